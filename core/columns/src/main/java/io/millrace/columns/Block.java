@@ -1,0 +1,55 @@
+package io.millrace.columns;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows whose columns are all in memory. */
+public record Block(Schema schema, int count, List<Column> columns) implements Rows {
+  public static Block of(Rows rows) {
+    if (rows instanceof Block block) {
+      return block;
+    }
+    return new Block(
+        rows.schema(),
+        rows.count(),
+        IntStream.range(0, rows.schema().columnCount()).mapToObj(rows::column).toList());
+  }
+
+  @Override
+  public Column column(int index) {
+    return columns.get(index);
+  }
+
+  /** One value as a row shows it: null, a number, a string or a list. */
+  public @Nullable Object value(int column, int row) {
+    if (column(column) instanceof TextColumn text) {
+      return text.texts().value(text.ids()[row]);
+    }
+    NumberColumn numbers = (NumberColumn) column(column);
+    if (numbers.nulls().get(row)) {
+      return null;
+    }
+    long bits = numbers.values()[row];
+    return switch (schema.type(column)) {
+      case DOUBLE -> Double.valueOf(Double.longBitsToDouble(bits));
+      case FLOAT -> Float.valueOf((float) Double.longBitsToDouble(bits));
+      default -> Long.valueOf(bits);
+    };
+  }
+
+  /** Deals the rows into parts. The result has a view for each part, which may be empty. */
+  public List<Rows> split(int parts, IntUnaryOperator partOfRow) {
+    if (parts == 1) {
+      return List.of(this);
+    }
+    List<IntArrayList> rows = Stream.generate(IntArrayList::new).limit(parts).toList();
+    for (int row = 0; row < count; row++) {
+      rows.get(partOfRow.applyAsInt(row)).add(row);
+    }
+    return rows.stream().map(part -> select(part.toIntArray())).toList();
+  }
+}

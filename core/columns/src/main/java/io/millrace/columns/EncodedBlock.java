@@ -1,0 +1,95 @@
+package io.millrace.columns;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A block in its wire form, whose columns are decoded one at a time.
+ *
+ * <p>The form is a version byte, the row count, the schema's length and JSON, the end offset of
+ * each column, and the columns. Carrying its own schema, a block never races with a spec change.
+ */
+public final class EncodedBlock implements Rows {
+  private static final byte VERSION = 1;
+  private static final int PREFIX_BYTES = 1 + 2 * Integer.BYTES;
+
+  private static final LoadingCache<Schema, byte[]> SCHEMA_JSON =
+      CacheBuilder.newBuilder().maximumSize(256).build(CacheLoader.from(Json::write));
+  private static final LoadingCache<String, Schema> SCHEMAS =
+      CacheBuilder.newBuilder()
+          .maximumSize(256)
+          .build(CacheLoader.from(json -> Json.read(json.getBytes(UTF_8), Schema.class)));
+
+  /** Where a block's bytes are kept. */
+  public interface Source {
+    /** A heap buffer over a range of the block. */
+    ByteBuffer read(int offset, int length);
+  }
+
+  private final Source source;
+  private final Schema schema;
+  private final int count;
+  private final int[] offsets;
+
+  public EncodedBlock(Source source) {
+    this.source = source;
+    ByteBuffer prefix = source.read(0, PREFIX_BYTES);
+    byte version = prefix.get();
+    if (version != VERSION) {
+      throw new IllegalArgumentException("block format " + version + " is not " + VERSION);
+    }
+    count = prefix.getInt();
+    int schemaBytes = prefix.getInt();
+    schema = SCHEMAS.getUnchecked(UTF_8.decode(source.read(PREFIX_BYTES, schemaBytes)).toString());
+    int tableBytes = Integer.BYTES * schema.columnCount();
+    offsets = new int[schema.columnCount() + 1];
+    offsets[0] = PREFIX_BYTES + schemaBytes + tableBytes;
+    source
+        .read(PREFIX_BYTES + schemaBytes, tableBytes)
+        .asIntBuffer()
+        .get(offsets, 1, offsets.length - 1);
+  }
+
+  public static EncodedBlock wrap(ByteBuffer bytes) {
+    return new EncodedBlock((offset, length) -> bytes.slice(bytes.position() + offset, length));
+  }
+
+  public static byte[] encode(Rows rows) {
+    byte[] schema = SCHEMA_JSON.getUnchecked(rows.schema());
+    List<byte[]> columns =
+        IntStream.range(0, rows.schema().columnCount())
+            .mapToObj(index -> ColumnCodec.encode(rows.column(index)))
+            .toList();
+    int end = PREFIX_BYTES + schema.length + Integer.BYTES * columns.size();
+    ByteBuffer out = ByteBuffer.allocate(end + columns.stream().mapToInt(c -> c.length).sum());
+    out.put(VERSION).putInt(rows.count()).putInt(schema.length).put(schema);
+    for (byte[] column : columns) {
+      end += column.length;
+      out.putInt(end);
+    }
+    columns.forEach(out::put);
+    return out.array();
+  }
+
+  @Override
+  public Schema schema() {
+    return schema;
+  }
+
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public Column column(int index) {
+    ByteBuffer bytes = source.read(offsets[index], offsets[index + 1] - offsets[index]);
+    return ColumnCodec.decode(bytes, schema.type(index), count);
+  }
+}

@@ -1,0 +1,55 @@
+package io.millrace.columns;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.SignStyle;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+
+/** A span of epoch milliseconds that includes its start and excludes its end. */
+public record Interval(long start, long end) {
+  /** Every instant that Druid can store. */
+  public static final Interval ETERNITY = new Interval(Long.MIN_VALUE / 2, Long.MAX_VALUE / 2);
+
+  private static final DateTimeFormatter ISO =
+      new DateTimeFormatterBuilder()
+          .appendValue(ChronoField.YEAR, 4, 10, SignStyle.NORMAL)
+          .appendPattern("-MM-dd'T'HH:mm:ss.SSS'Z'")
+          .toFormatter(Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  /** Reads what {@link #toString} wrote. */
+  @JsonCreator
+  public static Interval parse(String text) {
+    int slash = text.indexOf('/');
+    return new Interval(millis(text.substring(0, slash)), millis(text.substring(slash + 1)));
+  }
+
+  /** Spells an instant as Druid does: {@code 2024-03-04T10:00:00.000Z}. */
+  public static String iso(long millis) {
+    return ISO.format(Instant.ofEpochMilli(millis));
+  }
+
+  /** Reads what {@link #iso} wrote. */
+  public static long millis(String iso) {
+    return ISO.parse(iso, Instant::from).toEpochMilli();
+  }
+
+  public boolean contains(long millis) {
+    return start <= millis && millis < end;
+  }
+
+  public boolean overlaps(Interval other) {
+    return start < other.end && other.start < end;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return iso(start) + "/" + iso(end);
+  }
+}

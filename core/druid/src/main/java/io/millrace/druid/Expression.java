@@ -1,0 +1,102 @@
+package io.millrace.druid;
+
+import com.google.common.collect.Iterables;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.druid.math.expr.Expr;
+import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.ExpressionType;
+import org.apache.druid.math.expr.Parser;
+import org.jspecify.annotations.Nullable;
+
+/** An expression in Druid's language. */
+public final class Expression {
+  private final Expr expr;
+
+  private Expression(Expr expr) {
+    this.expr = expr;
+  }
+
+  /** Throws {@link IllegalArgumentException} with the cause if the text is not an expression. */
+  public static Expression parse(String text) {
+    try {
+      return new Expression(Parser.parse(text, DruidLibrary.macros()));
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+
+  /** The fields that it reads. */
+  public Set<String> inputs() {
+    return expr.analyzeInputs().getRequiredBindings();
+  }
+
+  /** Evaluates to null, a number, a string or an array, for the scope's current event. */
+  public Supplier<@Nullable Object> bind(Scope scope) {
+    Bindings bindings =
+        new Bindings(inputs().stream().collect(Collectors.toMap(name -> name, scope::field)));
+    // A lambda's parameters look like fields, so an expression with one is remembered only whole.
+    Expr remembering =
+        expr.stringify().contains("->")
+            ? remember(expr, scope, bindings)
+            : expr.visit(part -> remember(part, scope, bindings));
+    return () -> remembering.eval(bindings).value();
+  }
+
+  /** Each part that reads one field, such as a cast, runs once per distinct value of it. */
+  private static Expr remember(Expr part, Scope scope, Bindings bindings) {
+    Set<String> inputs = part.analyzeInputs().getRequiredBindings();
+    if (inputs.size() != 1 || part.isIdentifier()) {
+      return part;
+    }
+    return new Remembered(
+        part, scope.oncePerValue(Iterables.getOnlyElement(inputs), () -> part.eval(bindings)));
+  }
+
+  private record Bindings(Map<String, Supplier<@Nullable Object>> fields)
+      implements Expr.ObjectBinding {
+    @Override
+    public @Nullable Object get(String name) {
+      return eval(name).value();
+    }
+
+    @Override
+    public ExpressionType getType(String name) {
+      return eval(name).type();
+    }
+
+    private ExprEval<?> eval(String name) {
+      Supplier<@Nullable Object> field = fields.get(name);
+      return ExprEval.bestEffortOf(field == null ? null : field.get());
+    }
+  }
+
+  private record Remembered(Expr part, Supplier<ExprEval<?>> result) implements Expr {
+    @Override
+    public ExprEval<?> eval(ObjectBinding bindings) {
+      return result.get();
+    }
+
+    @Override
+    public String stringify() {
+      return part.stringify();
+    }
+
+    @Override
+    public Expr visit(Shuttle shuttle) {
+      return shuttle.visit(this);
+    }
+
+    @Override
+    public BindingAnalysis analyzeInputs() {
+      return part.analyzeInputs();
+    }
+
+    @Override
+    public @Nullable ExpressionType getOutputType(InputBindingInspector inspector) {
+      return part.getOutputType(inspector);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.millrace.druid;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
+import io.millrace.columns.Schema;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.druid.query.filter.DimFilter;
+import org.apache.druid.query.filter.ValueMatcher;
+import org.apache.druid.segment.RowAdapter;
+import org.apache.druid.segment.RowBasedColumnSelectorFactory;
+import org.apache.druid.segment.column.RowSignature;
+import org.jspecify.annotations.Nullable;
+
+/** One of Druid's filters. */
+public final class Filter {
+  private final DimFilter filter;
+  private final Set<String> inputs;
+
+  private Filter(DimFilter filter) {
+    this.filter = filter;
+    // Building the filter parses its expressions and patterns, so that a bad one is refused now.
+    this.inputs = filter.toFilter().getRequiredColumns();
+  }
+
+  /** Throws {@link IllegalArgumentException} with the cause if the JSON is not a filter. */
+  public static Filter parse(JsonNode json) {
+    try {
+      return new Filter(DruidLibrary.mapper().treeToValue(json, DimFilter.class));
+    } catch (InvalidTypeIdException e) {
+      throw new IllegalArgumentException(
+          e.getTypeId() == null
+              ? "a filter needs a type"
+              : "unknown type \"" + e.getTypeId() + "\"",
+          e);
+    } catch (JsonProcessingException | RuntimeException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      throw new IllegalArgumentException(
+          cause instanceof JsonProcessingException invalid
+              ? invalid.getOriginalMessage()
+              : requireNonNullElse(cause.getMessage(), "a required key is missing"),
+          e);
+    }
+  }
+
+  /** The fields that it reads. */
+  public Set<String> inputs() {
+    return inputs;
+  }
+
+  /** Tells whether the scope's current event passes. */
+  public Supplier<Boolean> bind(Scope scope) {
+    // Druid asks for some columns only at the first match, when the event is already decoded.
+    inputs.forEach(scope::field);
+    ValueMatcher matcher =
+        filter
+            .toFilter()
+            .makeMatcher(
+                RowBasedColumnSelectorFactory.create(
+                    new ScopeAdapter(scope), () -> scope, RowSignature.empty(), false));
+    Supplier<Boolean> matches = () -> matcher.matches(false);
+    return inputs.size() == 1
+        ? scope.oncePerValue(Iterables.getOnlyElement(inputs), matches)
+        : matches;
+  }
+
+  private record ScopeAdapter(Scope scope) implements RowAdapter<Scope> {
+    @Override
+    public ToLongFunction<Scope> timestampFunction() {
+      Supplier<@Nullable Object> time = scope.field(Schema.TIME_NAME);
+      return event -> (Long) requireNonNull(time.get());
+    }
+
+    @Override
+    public Function<Scope, @Nullable Object> columnFunction(String name) {
+      Supplier<@Nullable Object> field = scope.field(name);
+      return event -> field.get();
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.millrace.druid;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.druid.java.util.common.Intervals;
+import org.apache.druid.segment.ColumnValueSelector;
+import org.apache.druid.segment.Cursor;
+import org.apache.druid.segment.CursorBuildSpec;
+import org.apache.druid.segment.CursorHolder;
+import org.apache.druid.segment.IndexIO;
+import org.apache.druid.segment.QueryableIndex;
+import org.apache.druid.segment.QueryableIndexCursorFactory;
+import org.apache.druid.segment.column.ColumnConfig;
+import org.apache.druid.utils.CompressionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** An {@code index.zip}, opened the way a Druid Historical opens it. */
+public final class SegmentReader implements Closeable {
+  private final Path unzipped;
+  private final QueryableIndex index;
+
+  public SegmentReader(InputStream zip) throws IOException {
+    unzipped = Files.createTempDirectory("millrace-segment");
+    try {
+      CompressionUtils.unzip(zip, unzipped.toFile());
+      index = new IndexIO(DruidLibrary.mapper(), ColumnConfig.DEFAULT).loadIndex(unzipped.toFile());
+    } catch (IOException | RuntimeException e) {
+      MoreFiles.deleteRecursively(unzipped, RecursiveDeleteOption.ALLOW_INSECURE);
+      throw e;
+    }
+  }
+
+  /** Prints the rows that lie in an interval, in stored order. */
+  public void scan(Interval interval, RowPrinter printer) {
+    Set<String> columns = new LinkedHashSet<>();
+    index.getAvailableDimensions().forEach(columns::add);
+    columns.addAll(index.getColumnNames());
+    columns.remove(Schema.TIME_NAME);
+    List<String> names = List.copyOf(columns);
+    CursorBuildSpec range =
+        CursorBuildSpec.builder()
+            .setInterval(Intervals.utc(interval.start(), interval.end()))
+            .build();
+    try (CursorHolder holder = new QueryableIndexCursorFactory(index).makeCursorHolder(range)) {
+      Cursor cursor = holder.asCursor();
+      if (cursor == null) {
+        return;
+      }
+      Function<String, ColumnValueSelector<?>> selector =
+          cursor.getColumnSelectorFactory()::makeColumnValueSelector;
+      ColumnValueSelector<?> time = selector.apply(Schema.TIME_NAME);
+      List<ColumnValueSelector<?>> selectors = names.stream().map(selector).toList();
+      @Nullable Object[] values = new Object[names.size()];
+      for (; !cursor.isDone(); cursor.advanceUninterruptibly()) {
+        Arrays.setAll(values, column -> selectors.get(column).getObject());
+        printer.print(time.getLong(), names, values);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    index.close();
+    MoreFiles.deleteRecursively(unzipped, RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+}

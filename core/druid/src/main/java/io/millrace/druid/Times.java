@@ -1,0 +1,38 @@
+package io.millrace.druid;
+
+import io.millrace.columns.Interval;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.apache.druid.java.util.common.DateTimes;
+import org.apache.druid.java.util.common.parsers.TimestampParser;
+import org.joda.time.DateTime;
+import org.joda.time.DateTimeZone;
+import org.joda.time.chrono.ISOChronology;
+
+/** Times as Druid specs spell them. Bad text throws {@link IllegalArgumentException}. */
+public final class Times {
+  private Times() {}
+
+  /** Epoch milliseconds from text in a {@code timestampSpec} format. */
+  public static ToLongFunction<String> parser(String format) {
+    Function<String, DateTime> parser = TimestampParser.createTimestampParser(format);
+    return text -> parser.apply(text).getMillis();
+  }
+
+  public static long instant(String iso) {
+    return DateTimes.of(iso).getMillis();
+  }
+
+  public static Interval interval(String iso) {
+    var parsed = new org.joda.time.Interval(iso, ISOChronology.getInstanceUTC());
+    return new Interval(parsed.getStartMillis(), parsed.getEndMillis());
+  }
+
+  static DateTimeZone zone(String id) {
+    try {
+      return DateTimes.inferTzFromString(id, false);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("unknown time zone \"" + id + "\"", e);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.millrace.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Longs;
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pipeline;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads CSV and TSV. An empty cell is null, and a row of empty cells is no event. */
+final class DelimitedDecoder implements Decoder {
+  private final Pipeline pipeline;
+  private final Format.Delimited format;
+  private final byte[] input;
+  private final @Nullable Header sharedHeader;
+  private final Event event;
+  private final Listener listener;
+  private @Nullable Layout layout;
+
+  /** A header, bound to the event's fields. */
+  private record Layout(
+      Header header, @Nullable Field[] fields, DelimitedFraming framing, RecordSplitter splitter) {}
+
+  DelimitedDecoder(
+      Pipeline pipeline,
+      Format.Delimited format,
+      byte[] input,
+      @Nullable Header sharedHeader,
+      Event event,
+      Listener listener) {
+    this.pipeline = pipeline;
+    this.format = format;
+    this.input = input;
+    this.event = event;
+    this.listener = listener;
+    boolean headerless = !format.hasHeader() && format.skipLines() == 0;
+    this.sharedHeader =
+        sharedHeader == null && headerless
+            ? new Header(format.separator(), format.columns())
+            : sharedHeader;
+  }
+
+  @Override
+  public void decode(int from, int to) {
+    Header header = sharedHeader;
+    int at = Lines.skipByteOrderMark(input, from, to);
+    if (header == null) {
+      Header.Found found = Header.find(pipeline, format, input, from, to);
+      header = found.header();
+      at = found.bodyStart();
+    }
+    Layout bound;
+    try {
+      bound = layoutOf(header);
+    } catch (BadEventException e) {
+      listener.onReject(from, to, e.reason());
+      return;
+    }
+    while (at < to) {
+      at = Lines.after(input, decodeRecord(bound, at, to), to);
+    }
+  }
+
+  /** Returns where the record ends. One with bad quotes is rejected by its first line alone. */
+  private int decodeRecord(Layout bound, int start, int to) {
+    int end = bound.framing.recordEnd(input, start, to);
+    try {
+      if (end == DelimitedFraming.UNCLOSED) {
+        throw new BadEventException("a quoted field is never closed");
+      }
+      if (Lines.skipBlank(input, start, end) == end) {
+        return end;
+      }
+      bound.splitter.split(start, end);
+    } catch (BadEventException e) {
+      end = Lines.end(input, start, to);
+      listener.onReject(start, end, e.reason());
+      return end;
+    }
+    try {
+      if (fill(bound.fields, bound.splitter)) {
+        listener.onEvent();
+      }
+    } catch (BadEventException e) {
+      listener.onReject(start, end, e.reason());
+    }
+    return end;
+  }
+
+  /** Returns whether any cell has text. */
+  private boolean fill(@Nullable Field[] fields, RecordSplitter cells) {
+    int count = cells.cellCount();
+    while (count > 0 && cells.length(count - 1) == 0) {
+      count--;
+    }
+    if (count > fields.length) {
+      throw new BadEventException(
+          "the row has %d fields, but there are %d columns".formatted(count, fields.length));
+    }
+    event.clear();
+    for (int cell = 0; cell < count; cell++) {
+      Field field = fields[cell];
+      if (field != null && cells.length(cell) > 0) {
+        field.setText(cells.bytes(), cells.start(cell), cells.length(cell));
+        if (cells.mayHaveLists() || format.parseNumbers()) {
+          refine(field);
+        }
+      }
+    }
+    return count > 0;
+  }
+
+  private void refine(Field field) {
+    String text = field.text();
+    if (text.contains(format.listSeparator())) {
+      field.set(Splitter.on(format.listSeparator()).splitToStream(text).map(this::scalar).toList());
+    } else if (format.parseNumbers()) {
+      field.set(scalar(text));
+    }
+  }
+
+  private Object scalar(String text) {
+    if (!format.parseNumbers()) {
+      return text;
+    }
+    Long whole = Longs.tryParse(text);
+    return whole != null ? whole : requireNonNullElse(Doubles.tryParse(text), text);
+  }
+
+  private Layout layoutOf(Header header) {
+    if (layout == null || !layout.header.equals(header)) {
+      @Nullable Field[] fields = new Field[header.columns().size()];
+      Set<Field> filled = new HashSet<>();
+      for (int column = 0; column < fields.length; column++) {
+        Field field = event.find(header.columns().get(column));
+        if (field != null && !filled.add(field)) {
+          throw new BadEventException("the header has two columns named \"" + field.name() + "\"");
+        }
+        fields[column] = field;
+      }
+      layout =
+          new Layout(
+              header,
+              fields,
+              new DelimitedFraming(header.separator(), format.quoted()),
+              new RecordSplitter(input, header.separator(), format));
+    }
+    return layout;
+  }
+}

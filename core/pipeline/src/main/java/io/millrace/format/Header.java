@@ -1,0 +1,102 @@
+package io.millrace.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pipeline;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The separator and column names of one CSV or TSV input. */
+public record Header(String separator, List<String> columns) {
+  /** How far down a header is looked for, under titles and notes. */
+  private static final int LINES_SEARCHED = 30;
+
+  private static final ImmutableList<String> USUAL_SEPARATORS =
+      ImmutableList.of(",", ";", "\t", "|");
+
+  /** A header, and where the records under it start. */
+  record Found(Header header, int bodyStart) {}
+
+  /**
+   * Reads the top of an input.
+   *
+   * <p>The header is the first line that names the time column, under any of the usual separators.
+   * If none does, it is the first line that the spec does not skip.
+   */
+  static Found find(Pipeline pipeline, Format.Delimited format, byte[] bytes, int from, int to) {
+    int start = Lines.skipByteOrderMark(bytes, from, to);
+    for (int i = 0; i < format.skipLines(); i++) {
+      start = Lines.after(bytes, Lines.end(bytes, start, to), to);
+    }
+    if (!format.hasHeader()) {
+      return new Found(new Header(format.separator(), format.columns()), start);
+    }
+    Set<String> wanted = pipeline.inputFields();
+    Found first = null;
+    for (int i = 0; i < LINES_SEARCHED && start < to; i++) {
+      int lineEnd = Lines.end(bytes, start, to);
+      if (Lines.skipBlank(bytes, start, lineEnd) < lineEnd) {
+        Found best = bestSplit(wanted, format, bytes, start, to);
+        if (best.header.columns.contains(pipeline.time().name())) {
+          return best;
+        }
+        first = requireNonNullElse(first, best);
+      }
+      start = Lines.after(bytes, lineEnd, to);
+    }
+    return requireNonNullElse(first, new Found(new Header(format.separator(), List.of()), start));
+  }
+
+  /** Splits a line by the separator that yields the most wanted names; the spec's wins a tie. */
+  private static Found bestSplit(
+      Set<String> wanted, Format.Delimited format, byte[] bytes, int start, int to) {
+    return Stream.concat(Stream.of(format.separator()), USUAL_SEPARATORS.stream())
+        .distinct()
+        .map(
+            separator -> {
+              int end = new DelimitedFraming(separator, true).recordEnd(bytes, start, to);
+              end = end == DelimitedFraming.UNCLOSED ? Lines.end(bytes, start, to) : end;
+              List<String> names = split(new String(bytes, start, end - start, UTF_8), separator);
+              return new Found(
+                  new Header(separator, respell(names, wanted)), Lines.after(bytes, end, to));
+            })
+        .max(
+            Comparator.comparingLong(
+                found -> found.header.columns.stream().filter(wanted::contains).count()))
+        .orElseThrow();
+  }
+
+  private static List<String> split(String line, String separator) {
+    try {
+      return CsvReader.builder().fieldSeparator(separator).ofSingleCsvRecord(line).getFields();
+    } catch (CsvParseException e) {
+      return List.of(line);
+    }
+  }
+
+  /** Gives a name the spec's spelling if only letter case or spaces around it tell them apart. */
+  private static List<String> respell(List<String> names, Set<String> wanted) {
+    Map<String, String> absent = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Sets.difference(wanted, Set.copyOf(names)).forEach(name -> absent.put(name, name));
+    List<String> spelt = new ArrayList<>();
+    for (String name : names) {
+      if (name.isEmpty()) {
+        spelt.add("column_" + (spelt.size() + 1));
+      } else {
+        spelt.add(wanted.contains(name) ? name : absent.getOrDefault(name.strip(), name));
+      }
+    }
+    return spelt;
+  }
+}

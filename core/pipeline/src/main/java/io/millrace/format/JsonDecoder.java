@@ -1,0 +1,197 @@
+package io.millrace.format;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.millrace.pipeline.Format;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads JSON objects: one to a line, several to a line, spread over lines, or in an array.
+ *
+ * <p>A broken object is rejected with the rest of its line and the lines indented under it.
+ */
+final class JsonDecoder implements Decoder {
+  private static final int MAX_REMEMBERED_KEYS = 10_000;
+
+  private final Format.JsonObjects format;
+  private final byte[] input;
+  private final Event event;
+  private final Listener listener;
+  private final Map<String, Key> keys = new HashMap<>();
+  private final Key objectStart = new Key("", null);
+  private RangeJsonParser parser;
+
+  /** A key, and the one that last followed it. Events mostly repeat their order of keys. */
+  private static final class Key {
+    final SerializedString name;
+    final @Nullable Field field;
+    Key next = this;
+
+    Key(String name, @Nullable Field field) {
+      this.name = new SerializedString(name);
+      this.field = field;
+    }
+  }
+
+  JsonDecoder(Format.JsonObjects format, byte[] input, Event event, Listener listener) {
+    this.format = format;
+    this.input = input;
+    this.event = event;
+    this.listener = listener;
+    parser = RangeJsonParser.of(input, format.features());
+  }
+
+  @Override
+  public void decode(int from, int to) {
+    for (int at = skipSeparators(from, to); at < to; at = skipSeparators(at, to)) {
+      at = decodeEvent(from, at, to);
+    }
+  }
+
+  /** Returns where the event ends. */
+  private int decodeEvent(int rangeStart, int start, int to) {
+    try {
+      parser.aim(start, to);
+      JsonToken first = parser.nextToken();
+      if (first == null) {
+        // Only comments were left, and the parser closes itself at the end of its input.
+        parser = RangeJsonParser.of(input, format.features());
+        return to;
+      }
+      if (first != JsonToken.START_OBJECT) {
+        return rejectBroken(rangeStart, start, to, "not a JSON object");
+      }
+      readFields();
+    } catch (IOException e) {
+      return rejectBroken(rangeStart, start, to, "not JSON: " + JsonErrors.describe(e));
+    } catch (BadEventException e) {
+      return rejectBroken(rangeStart, start, to, e.reason());
+    }
+    int end = parser.position();
+    try {
+      listener.onEvent();
+    } catch (BadEventException e) {
+      listener.onReject(start, end, e.reason());
+    }
+    return end;
+  }
+
+  private void readFields() throws IOException {
+    event.clear();
+    for (Key key = nextKey(objectStart); key != null; key = nextKey(key)) {
+      JsonToken token = parser.nextToken();
+      Field field = key.field;
+      if (field == null) {
+        parser.skipChildren();
+      } else if (token == JsonToken.VALUE_STRING) {
+        parser.readString(field);
+      } else if (token == JsonToken.VALUE_NUMBER_INT && fitsLong()) {
+        field.setLong(parser.getLongValue());
+      } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
+        field.setDouble(parser.getDoubleValue());
+      } else {
+        field.set(readValue(token));
+      }
+    }
+  }
+
+  private @Nullable Key nextKey(Key previous) throws IOException {
+    if (parser.nextFieldName(previous.next.name) && previous.next != objectStart) {
+      return previous.next;
+    }
+    if (parser.currentToken() != JsonToken.FIELD_NAME) {
+      return null;
+    }
+    String name = parser.currentName();
+    Key key = keys.get(name);
+    if (key == null) {
+      key = new Key(name, event.find(name));
+      if (keys.size() == MAX_REMEMBERED_KEYS) {
+        return key;
+      }
+      keys.put(name, key);
+    }
+    previous.next = key;
+    return key;
+  }
+
+  private boolean fitsLong() throws IOException {
+    return parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+  }
+
+  /** Builds the objects that Druid would: every number is a long or a double. */
+  private @Nullable Object readValue(JsonToken token) throws IOException {
+    return switch (token) {
+      case VALUE_TRUE -> Boolean.TRUE;
+      case VALUE_FALSE -> Boolean.FALSE;
+      case VALUE_STRING -> parser.getText();
+      case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
+      case VALUE_NUMBER_INT ->
+          fitsLong() ? (Object) parser.getLongValue() : (Object) parser.getDoubleValue();
+      case START_ARRAY -> {
+        List<@Nullable Object> list = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          list.add(readValue(parser.currentToken()));
+        }
+        yield list;
+      }
+      case START_OBJECT -> {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+          object.put(parser.currentName(), readValue(parser.nextToken()));
+        }
+        yield object;
+      }
+      default -> null;
+    };
+  }
+
+  /** Passes over what may stand between events, an array's brackets and commas included. */
+  private int skipSeparators(int from, int to) {
+    int at = from;
+    while (at < to && input[at] != '{') {
+      int next = Lines.skipBlank(input, Lines.skipByteOrderMark(input, at, to), to);
+      if (next > at) {
+        at = next;
+      } else if (input[at] == ',' || input[at] == ']' || opensEvents(at, to)) {
+        at++;
+      } else {
+        break;
+      }
+    }
+    return at;
+  }
+
+  private boolean opensEvents(int at, int to) {
+    int next = Lines.skipBlank(input, at + 1, to);
+    return input[at] == '[' && (next == to || input[next] == '{' || input[next] == ']');
+  }
+
+  private int rejectBroken(int rangeStart, int start, int to, String reason) {
+    int lineStart = Lines.lastStart(input, rangeStart, start);
+    int indent = Lines.skipBlank(input, lineStart, start) - lineStart;
+    int end = Lines.end(input, start, to);
+    while (end < to) {
+      int next = Lines.after(input, end, to);
+      int nextEnd = Lines.end(input, next, to);
+      int text = Lines.skipBlank(input, next, nextEnd);
+      boolean pretty =
+          input[start] == '{'
+              && Lines.skipBlank(input, start + 1, to) > Lines.end(input, start, to);
+      if (!pretty || text == nextEnd || (text - next <= indent && input[text] == '{')) {
+        break;
+      }
+      end = nextEnd;
+    }
+    listener.onReject(start, end, reason);
+    parser = RangeJsonParser.of(input, format.features());
+    return end;
+  }
+}

@@ -1,0 +1,66 @@
+package io.millrace.format;
+
+import java.util.Arrays;
+import org.apache.commons.io.ByteOrderMark;
+
+/** Finds lines in bytes. A line ends with LF, CRLF or a lone CR. */
+public final class Lines {
+  private static final byte[] BOM = ByteOrderMark.UTF_8.getBytes();
+
+  private Lines() {}
+
+  /** How many lines end in the range. */
+  public static int count(byte[] bytes, int from, int to) {
+    int count = 0;
+    for (int at = from; at < to; at++) {
+      if (bytes[at] == '\n' || (bytes[at] == '\r' && (at + 1 == to || bytes[at + 1] != '\n'))) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  static boolean isBreak(byte value) {
+    return value == '\n' || value == '\r';
+  }
+
+  /** The position of the first line break, or the end of the range. */
+  static int end(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && !isBreak(bytes[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  /** The start of the line after a break. */
+  static int after(byte[] bytes, int lineEnd, int to) {
+    boolean crlf = lineEnd + 1 < to && bytes[lineEnd] == '\r' && bytes[lineEnd + 1] == '\n';
+    return Math.min(to, lineEnd + (crlf ? 2 : 1));
+  }
+
+  /** The start of the last line, which may be unfinished. */
+  static int lastStart(byte[] bytes, int from, int to) {
+    int at = to;
+    while (at > from && !isBreak(bytes[at - 1])) {
+      at--;
+    }
+    return at;
+  }
+
+  static int skipBlank(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && (bytes[at] == ' ' || bytes[at] == '\t' || isBreak(bytes[at]))) {
+      at++;
+    }
+    return at;
+  }
+
+  static int skipByteOrderMark(byte[] bytes, int from, int to) {
+    boolean marked =
+        to - from >= BOM.length
+            && bytes[from] == BOM[0]
+            && Arrays.equals(bytes, from, from + BOM.length, BOM, 0, BOM.length);
+    return marked ? from + BOM.length : from;
+  }
+}

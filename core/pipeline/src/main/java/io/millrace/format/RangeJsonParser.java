@@ -1,0 +1,112 @@
+package io.millrace.format;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.ObjectCodec;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
+import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
+import com.google.common.base.Utf8;
+import io.millrace.pipeline.Limits;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Map;
+
+/**
+ * Jackson's UTF-8 parser, with two things that its interface lacks: it can be pointed at another
+ * range of its input, so that one parser serves many records, and it leaves plain strings where
+ * they are.
+ */
+final class RangeJsonParser extends UTF8StreamJsonParser {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final Factory FACTORY = new Factory();
+
+  private RangeJsonParser(
+      IOContext context, int features, ByteQuadsCanonicalizer names, byte[] input) {
+    super(context, features, null, (ObjectCodec) null, names, input, 0, input.length, 0, false);
+  }
+
+  static RangeJsonParser of(byte[] input, Map<Feature, Boolean> features) {
+    RangeJsonParser parser = FACTORY.parserOf(input);
+    features.forEach(parser::configure);
+    return parser;
+  }
+
+  /** May be called only between top-level values. */
+  void aim(int from, int to) {
+    _inputPtr = from;
+    _inputEnd = to;
+  }
+
+  int position() {
+    return _inputPtr;
+  }
+
+  /** Reads the current string token into a field. */
+  void readString(Field field) throws IOException {
+    int end = _tokenIncomplete ? plainEnd() : -1;
+    if (end < 0) {
+      field.set(getText());
+    } else {
+      field.setText(_inputBuffer, _inputPtr, end - _inputPtr);
+      _inputPtr = end + 1;
+      _tokenIncomplete = false;
+    }
+  }
+
+  /**
+   * The closing quote of a string that is valid UTF-8 as it stands, or -1 to leave it to Jackson.
+   */
+  private int plainEnd() {
+    byte[] input = _inputBuffer;
+    long seen = 0;
+    for (int at = _inputPtr; at < _inputEnd && at + Long.BYTES <= input.length; at += Long.BYTES) {
+      long word = (long) WORDS.get(input, at);
+      long stops =
+          below(word ^ ('"' * ONES), 1) | below(word ^ ('\\' * ONES), 1) | below(word, ' ');
+      seen |= word;
+      if (stops != 0) {
+        int end = at + (Long.numberOfTrailingZeros(stops) >>> 3);
+        boolean plain =
+            end < _inputEnd
+                && input[end] == '"'
+                && ((seen & HIGH_BITS) == 0
+                    || Utf8.isWellFormed(input, _inputPtr, end - _inputPtr));
+        return plain ? end : -1;
+      }
+    }
+    return -1;
+  }
+
+  /** The lowest set bit marks the first byte of the word that is less than the limit. */
+  private static long below(long word, int limit) {
+    return (word - limit * ONES) & ~word & HIGH_BITS;
+  }
+
+  private static final class Factory extends JsonFactory {
+    private static final long serialVersionUID = 1;
+
+    Factory() {
+      super(
+          new JsonFactoryBuilder()
+              .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxNestingDepth(Limits.JSON_DEPTH).build()));
+    }
+
+    RangeJsonParser parserOf(byte[] input) {
+      return new RangeJsonParser(
+          _createContext(_createContentReference(input), true),
+          _parserFeatures,
+          _byteSymbolCanonicalizer.makeChild(_factoryFeatures),
+          input);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.millrace.ingest;
+
+import com.google.common.collect.Iterables;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a user should hear about their data: the first rejects, and the values that became null. */
+public record Findings(List<Reject> firstRejects, List<Nulled> nulled) {
+  public static final Findings NONE = new Findings(List.of(), List.of());
+  public static final int REJECTS_KEPT = 5;
+
+  /** Where a rejected event came from, and why it was rejected. */
+  public record Reject(String origin, String reason) {}
+
+  public Findings plus(Findings later) {
+    if (later.equals(NONE)) {
+      return this;
+    }
+    Map<String, Nulled> byColumn = new LinkedHashMap<>();
+    for (Nulled values : Iterables.concat(nulled, later.nulled)) {
+      byColumn.merge(
+          values.column(),
+          values,
+          (a, b) -> new Nulled(a.column(), a.count() + b.count(), a.example()));
+    }
+    return new Findings(
+        Stream.concat(firstRejects.stream(), later.firstRejects.stream())
+            .limit(REJECTS_KEPT)
+            .toList(),
+        List.copyOf(byColumn.values()));
+  }
+
+  /** Why a job with these findings and counts must fail, if it must. */
+  public Optional<String> failure(long read, long rejected, long maxRejects) {
+    String first =
+        firstRejects.isEmpty()
+            ? ""
+            : "; the first, at "
+                + firstRejects.get(0).origin()
+                + ": "
+                + firstRejects.get(0).reason();
+    if (rejected > maxRejects) {
+      return Optional.of(
+          "%,d events were rejected, and the spec allows %,d%s"
+              .formatted(rejected, maxRejects, first));
+    }
+    return read > 0 && rejected == read
+        ? Optional.of("all %,d events were rejected%s".formatted(read, first))
+        : Optional.empty();
+  }
+}

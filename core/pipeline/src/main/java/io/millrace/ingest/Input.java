@@ -1,0 +1,54 @@
+package io.millrace.ingest;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import io.millrace.format.BadEventException;
+import io.millrace.format.Field;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A field that a column or filter reads: straight from the event, or computed when first needed.
+ */
+final class Input {
+  private final Field field;
+  private final @Nullable Supplier<@Nullable Object> computation;
+  private boolean computed;
+
+  Input(Field field) {
+    this.field = field;
+    computation = null;
+  }
+
+  Input(String name, Supplier<@Nullable Object> computation) {
+    field = new Field(name);
+    this.computation = computation;
+  }
+
+  Field get() {
+    if (computation != null && !computed) {
+      compute(computation);
+    }
+    return field;
+  }
+
+  /** The event has changed. */
+  void reset() {
+    computed = false;
+  }
+
+  private void compute(Supplier<@Nullable Object> expression) {
+    try {
+      field.set(expression.get());
+    } catch (RuntimeException | StackOverflowError e) {
+      throw new BadEventException(
+          "the transform of \"" + field.name() + "\" failed: " + describe(e));
+    }
+    computed = true;
+  }
+
+  static String describe(Throwable error) {
+    return Ascii.truncate(requireNonNullElse(error.getMessage(), error.toString()), 200, "...");
+  }
+}

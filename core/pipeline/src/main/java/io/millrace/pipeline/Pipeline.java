@@ -1,0 +1,47 @@
+package io.millrace.pipeline;
+
+import io.millrace.columns.Schema;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Set;
+
+/** Where events come from, how they are read and changed, and which columns they fill. */
+public record Pipeline(
+    String datasource,
+    Source source,
+    Format format,
+    TimeField time,
+    Transforms transforms,
+    Columns columns,
+    TimeBuckets buckets,
+    Tuning tuning) {
+
+  /** The columns that the spec lists. A block may add dimensions that it discovered. */
+  public Schema schema() {
+    return new Schema(
+        columns.dimensions().stream().map(Columns.DimensionRule::dimension).toList(),
+        columns.metrics().stream().map(Columns.MetricRule::metric).toList(),
+        columns.rollup(),
+        new Schema.Timing(time.name(), time.format(), buckets.query().json()));
+  }
+
+  /** The input fields that something reads by name. */
+  public Set<String> inputFields() {
+    Set<String> names = new LinkedHashSet<>();
+    names.add(time.name());
+    columns.dimensions().forEach(rule -> names.add(rule.dimension().name()));
+    columns.metrics().stream()
+        .map(Columns.MetricRule::field)
+        .filter(Objects::nonNull)
+        .forEach(names::add);
+    transforms.expressions().values().forEach(expression -> names.addAll(expression.inputs()));
+    if (transforms.filter() != null) {
+      names.addAll(transforms.filter().inputs());
+    }
+    return names;
+  }
+
+  public Pipeline withSource(Source other) {
+    return new Pipeline(datasource, other, format, time, transforms, columns, buckets, tuning);
+  }
+}

@@ -1,0 +1,13 @@
+package io.millrace.pipeline;
+
+import io.millrace.druid.Expression;
+import io.millrace.druid.Filter;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computed fields by name, and the filter that events must pass.
+ *
+ * <p>Expressions see only the input. The filter and the columns see computed fields too.
+ */
+public record Transforms(Map<String, Expression> expressions, @Nullable Filter filter) {}

@@ -1,0 +1,31 @@
+package io.millrace.pipeline;
+
+import com.google.common.base.Ascii;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How segments are cut and published.
+ *
+ * @param append whether a job adds to the data that is there, or replaces the spans it writes
+ * @param maxRejects a job with more rejected events than this fails
+ * @param publishPeriod how often a stream publishes; null leaves it to the fleet
+ */
+public record Tuning(
+    int maxRowsPerSegment, boolean append, long maxRejects, @Nullable Duration publishPeriod) {
+  /** Reads {@code PT30S} or {@code 30s}, or throws {@link IllegalArgumentException}. */
+  public static Duration publishPeriod(String text) {
+    String advice = "\"" + text + "\" is not a period from 1s to 24h, such as 30s or PT5M";
+    Duration period;
+    try {
+      period = Duration.parse(Ascii.toUpperCase(text).startsWith("P") ? text : "PT" + text);
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(advice, e);
+    }
+    if (period.toSeconds() < 1 || period.compareTo(Duration.ofDays(1)) > 0) {
+      throw new IllegalArgumentException(advice);
+    }
+    return period;
+  }
+}

@@ -1,0 +1,48 @@
+package io.millrace.segment;
+
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.function.IntUnaryOperator;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The Roaring bitmaps of a segment. */
+final class Bitmaps {
+  private Bitmaps() {}
+
+  static Part of(BitSet rows) {
+    RoaringBitmap bitmap = BitSetUtil.bitmapOf(rows);
+    bitmap.runOptimize();
+    ByteBuffer buffer = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
+    bitmap.serialize(buffer);
+    return Part.of(buffer.array());
+  }
+
+  /**
+   * For each id, the rows that hold it.
+   *
+   * @param rowOfValue the row that each position of {@code ids} belongs to
+   */
+  static Part index(int[] ids, int cardinality, IntUnaryOperator rowOfValue) {
+    // A counting sort by id leaves each id's rows together and in order.
+    int[] next = new int[cardinality + 1];
+    for (int id : ids) {
+      next[id + 1]++;
+    }
+    for (int id = 0; id < cardinality; id++) {
+      next[id + 1] += next[id];
+    }
+    int[] rows = new int[ids.length];
+    for (int at = 0; at < ids.length; at++) {
+      rows[next[ids[at]]++] = rowOfValue.applyAsInt(at);
+    }
+    IndexedValues bitmaps = new IndexedValues();
+    for (int id = 0, from = 0; id < cardinality; from = next[id++]) {
+      RoaringBitmap bitmap = new RoaringBitmap();
+      bitmap.addN(rows, from, next[id] - from);
+      bitmap.runOptimize();
+      bitmap.serialize(bitmaps.add(bitmap.serializedSizeInBytes()));
+    }
+    return bitmaps.finish();
+  }
+}

@@ -1,0 +1,120 @@
+package io.millrace.segment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.primitives.Ints;
+import io.millrace.columns.MultiValue;
+import io.millrace.columns.NumberColumn;
+import io.millrace.columns.TextColumn;
+import io.millrace.columns.TextDictionary;
+import io.millrace.columns.Texts;
+import io.millrace.columns.TooLargeException;
+import io.millrace.columns.ValueType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One column as a segment stores it: a JSON descriptor, and then the data. */
+record ColumnFile(Part bytes, boolean multiValued) {
+  static final String BITMAP_TYPE = "{\"type\":\"roaring\"}";
+
+  private static final byte COMPRESSED_STRINGS = 2;
+  private static final byte MULTI_VALUE_IDS = 3;
+  private static final int FLAG_MULTI_VALUE = 2;
+  private static final int FLAG_NO_BITMAPS = 4;
+
+  /** An element is held several times over, as an int, while its column is written. */
+  private static final long MAX_LIST_ELEMENTS =
+      Math.min(1 << 27, Runtime.getRuntime().maxMemory() / 64);
+
+  static ColumnFile of(NumberColumn column, ValueType type) {
+    Part values =
+        type == ValueType.FLOAT
+            ? CompressedValues.ints(floatBits(column.values()))
+            : CompressedValues.longs(column.values());
+    Part nulls = column.nulls().isEmpty() ? Part.of() : Part.sized(Bitmaps.of(column.nulls()));
+    String encoding = Ascii.toLowerCase(type.name()) + "V2";
+    return described(type, encoding, false, Part.concat(Part.sized(values), nulls));
+  }
+
+  /** The column's dictionary must be sorted. */
+  static ColumnFile of(TextColumn column, boolean indexed) {
+    Texts texts = column.texts();
+    // Lists sort after every string.
+    if (!texts.isMultiValue(texts.size() - 1)) {
+      return strings(column, null, indexed);
+    }
+    TextDictionary elements = new TextDictionary();
+    IntArrayList ids = new IntArrayList();
+    int[] offsets = new int[column.ids().length + 1];
+    for (int row = 0; row < column.ids().length; row++) {
+      int id = column.ids()[row];
+      int start = texts.starts()[id];
+      if (texts.isMultiValue(id)) {
+        MultiValue.expand(texts.bytes(), start, texts.lengths()[id], elements, ids);
+      } else {
+        ids.add(id == Texts.NULL ? id : elements.intern(texts.bytes(), start, texts.lengths()[id]));
+      }
+      offsets[row + 1] = ids.size();
+      if (ids.size() > MAX_LIST_ELEMENTS) {
+        throw new TooLargeException("the elements of a multi-value column");
+      }
+    }
+    return strings(new TextColumn(elements.texts(), ids.toIntArray()).sorted(), offsets, indexed);
+  }
+
+  /** With offsets, row {@code r} has the ids from {@code offsets[r]} to {@code offsets[r + 1]}. */
+  private static ColumnFile strings(TextColumn column, int @Nullable [] offsets, boolean indexed) {
+    // Druid's dictionary has null only if some row does.
+    int firstId = Ints.contains(column.ids(), Texts.NULL) ? 0 : 1;
+    int[] ids = column.ids().clone();
+    for (int at = 0; at < ids.length; at++) {
+      ids[at] -= firstId;
+    }
+    int cardinality = column.texts().size() - firstId;
+    Part values = CompressedValues.ids(ids, cardinality - 1);
+    if (offsets != null) {
+      values = Part.concat(Part.of(MULTI_VALUE_IDS), CompressedValues.ints(offsets), values);
+    }
+    int flags = (offsets == null ? 0 : FLAG_MULTI_VALUE) | (indexed ? 0 : FLAG_NO_BITMAPS);
+    Part data =
+        Part.concat(
+            Part.of(COMPRESSED_STRINGS),
+            Part.ofInts(flags),
+            IndexedValues.of(column.texts(), firstId),
+            values,
+            indexed ? Bitmaps.index(ids, cardinality, rowOfValue(offsets)) : Part.of());
+    return described(ValueType.STRING, "stringDictionary", offsets != null, data);
+  }
+
+  private static IntUnaryOperator rowOfValue(int @Nullable [] offsets) {
+    if (offsets == null) {
+      return IntUnaryOperator.identity();
+    }
+    int[] rows = new int[offsets[offsets.length - 1]];
+    for (int row = 0; row + 1 < offsets.length; row++) {
+      Arrays.fill(rows, offsets[row], offsets[row + 1], row);
+    }
+    return at -> rows[at];
+  }
+
+  private static int[] floatBits(long[] doubleBits) {
+    int[] bits = new int[doubleBits.length];
+    Arrays.setAll(
+        bits, row -> Float.floatToIntBits((float) Double.longBitsToDouble(doubleBits[row])));
+    return bits;
+  }
+
+  private static ColumnFile described(
+      ValueType type, String encoding, boolean multiValued, Part data) {
+    String descriptor =
+        """
+        {"valueType":"%s","hasMultipleValues":%b,"parts":[\
+        {"type":"%s","byteOrder":"LITTLE_ENDIAN","bitmapSerdeFactory":%s}]}"""
+            .formatted(type, multiValued, encoding, BITMAP_TYPE);
+    return new ColumnFile(
+        Part.concat(Part.sized(Part.of(descriptor.getBytes(UTF_8))), data), multiValued);
+  }
+}

@@ -1,0 +1,76 @@
+package io.millrace.segment;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+
+/** Druid's block layout for fixed-width values: little-endian pages of up to 64 KiB, in LZ4. */
+final class CompressedValues {
+  private static final byte VERSION = 2;
+  private static final byte LZ4_ID = 1;
+  private static final int PAGE_BYTES = 64 << 10;
+
+  private static final int LEVEL = Integer.getInteger("lz4", 3);
+  private static final LZ4Compressor LZ4 =
+      LEVEL == 0
+          ? LZ4Factory.fastestInstance().fastCompressor()
+          : LZ4Factory.fastestInstance().highCompressor(LEVEL);
+
+  /** Puts a range of values into a page. */
+  private interface Filler {
+    void fill(ByteBuffer page, int from, int count);
+  }
+
+  private CompressedValues() {}
+
+  /** Longs, or the bits of doubles. */
+  static Part longs(long[] values) {
+    return versioned(
+        pages(
+            values.length,
+            Long.BYTES,
+            (page, from, count) -> page.asLongBuffer().put(values, from, count)));
+  }
+
+  /** Ints, or the bits of floats. */
+  static Part ints(int[] values) {
+    return versioned(
+        pages(
+            values.length,
+            Integer.BYTES,
+            (page, from, count) -> page.asIntBuffer().put(values, from, count)));
+  }
+
+  /** Dictionary ids, each in as few bytes as the largest needs. */
+  static Part ids(int[] ids, int largest) {
+    int width = Math.max(1, Integer.BYTES - Integer.numberOfLeadingZeros(largest) / Byte.SIZE);
+    Filler filler =
+        (page, from, count) -> {
+          // Each write covers the unused high bytes of the one before.
+          for (int i = 0; i < count; i++) {
+            page.putInt(i * width, ids[from + i]);
+          }
+        };
+    return Part.concat(Part.of(VERSION, (byte) width), pages(ids.length, width, filler));
+  }
+
+  private static Part versioned(Part pages) {
+    return Part.concat(Part.of(VERSION), pages);
+  }
+
+  private static Part pages(int total, int width, Filler filler) {
+    int perPage = Integer.highestOneBit(PAGE_BYTES / width);
+    int pageBytes = Math.min(total, perPage) * width;
+    ByteBuffer page = ByteBuffer.allocate(pageBytes + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    byte[] compressed = new byte[LZ4.maxCompressedLength(pageBytes)];
+    IndexedValues pages = new IndexedValues();
+    for (int from = 0; from < total; from += perPage) {
+      int count = Math.min(perPage, total - from);
+      filler.fill(page, from, count);
+      int length = LZ4.compress(page.array(), 0, count * width, compressed, 0);
+      pages.add(length).put(compressed, 0, length);
+    }
+    return Part.concat(Part.ofInts(total, perPage), Part.of(LZ4_ID), pages.finish());
+  }
+}

@@ -1,0 +1,126 @@
+package io.millrace.segment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Longs;
+import io.millrace.columns.Column;
+import io.millrace.columns.Dimension;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Json;
+import io.millrace.columns.Metric;
+import io.millrace.columns.NumberColumn;
+import io.millrace.columns.Rows;
+import io.millrace.columns.Schema;
+import io.millrace.columns.TextColumn;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+
+/** Writes a segment's {@code index.zip} in one pass, with one column in memory at a time. */
+public final class SegmentZip {
+  private static final int FORMAT_VERSION = 9;
+
+  /** Druid maps each data file whole, so none may reach 2 GiB. */
+  private static final long DATA_FILE_BYTES = 1L << 30;
+
+  private final ZipOutputStream zip;
+  private final StringBuilder directory = new StringBuilder();
+  private int dataFiles;
+  private long dataFileBytes;
+  private long totalBytes;
+
+  private SegmentZip(OutputStream out, int zipLevel) {
+    zip = new BufferedZip(out);
+    zip.setLevel(zipLevel);
+  }
+
+  /**
+   * Writes {@link SortedRows}, or a slice of them, and leaves the stream open.
+   *
+   * @return the unzipped size, which is what Druid calls a segment's size
+   */
+  public static long write(Rows rows, Interval interval, OutputStream out, int zipLevel)
+      throws IOException {
+    SegmentZip segment = new SegmentZip(CloseShieldOutputStream.wrap(out), zipLevel);
+    try (ZipOutputStream unused = segment.zip) {
+      segment.writeFiles(rows, interval);
+    }
+    return segment.totalBytes;
+  }
+
+  private void writeFiles(Rows rows, Interval interval) throws IOException {
+    addFile("version.bin", Part.ofInts(FORMAT_VERSION));
+    addFile("factory.json", utf8("{\"type\":\"mMapSegmentFactory\"}"));
+    Schema schema = rows.schema();
+    List<String> sortedBy = new ArrayList<>();
+    boolean inDruidsOrder = true;
+    for (int index = 0; index < schema.columnCount(); index++) {
+      if (index != Schema.EVENTS) {
+        Column column = rows.column(index);
+        ColumnFile file =
+            column instanceof TextColumn text
+                ? ColumnFile.of(text, schema.dimension(index).indexed())
+                : ColumnFile.of((NumberColumn) column, schema.type(index));
+        addData(schema.name(index), file.bytes());
+        // Druid orders lists by another rule, so the claim stops at the first column with any.
+        inDruidsOrder &= !file.multiValued();
+        if (inDruidsOrder && schema.isKey(index)) {
+          sortedBy.add(schema.name(index));
+        }
+      }
+    }
+    addData("index.drd", index(schema, interval));
+    addData("metadata.drd", Part.of(Json.write(SegmentMetadata.of(schema, sortedBy))));
+    addFile("meta.smoosh", utf8("v1," + Integer.MAX_VALUE + "," + dataFiles + "\n" + directory));
+  }
+
+  private static Part index(Schema schema, Interval interval) {
+    List<String> dimensions = schema.dimensions().stream().map(Dimension::name).toList();
+    List<String> columns =
+        Stream.concat(schema.metrics().stream().map(Metric::name), dimensions.stream()).toList();
+    return Part.concat(
+        IndexedValues.of(columns),
+        IndexedValues.of(dimensions),
+        Part.of(Longs.toByteArray(interval.start())),
+        Part.of(Longs.toByteArray(interval.end())),
+        Part.sized(utf8(ColumnFile.BITMAP_TYPE)));
+  }
+
+  /** Adds a named part to the current data file, and a line to the directory of parts. */
+  private void addData(String name, Part part) throws IOException {
+    long size = part.size();
+    if (dataFiles == 0 || dataFileBytes + size > DATA_FILE_BYTES) {
+      zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", dataFiles++)));
+      dataFileBytes = 0;
+    }
+    directory.append(
+        name + "," + (dataFiles - 1) + "," + dataFileBytes + "," + (dataFileBytes + size) + "\n");
+    part.writeTo(zip);
+    dataFileBytes += size;
+    totalBytes += size;
+  }
+
+  private void addFile(String name, Part content) throws IOException {
+    zip.putNextEntry(new ZipEntry(name));
+    content.writeTo(zip);
+    totalBytes += content.size();
+  }
+
+  private static Part utf8(String text) {
+    return Part.of(text.getBytes(UTF_8));
+  }
+
+  /** The JDK's stream calls zlib and its target once for every 512 bytes. */
+  private static final class BufferedZip extends ZipOutputStream {
+    BufferedZip(OutputStream out) {
+      super(out);
+      buf = new byte[64 << 10];
+    }
+  }
+}

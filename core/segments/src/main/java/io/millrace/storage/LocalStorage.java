@@ -1,0 +1,101 @@
+package io.millrace.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Deep storage in a folder. Like Druid's own local storage, it does not compress segments again.
+ */
+public record LocalStorage(Path root) implements DeepStorage {
+  private static final int BUFFER_BYTES = 64 << 10;
+
+  public LocalStorage {
+    root = root.toAbsolutePath().normalize();
+  }
+
+  @Override
+  public <T> T write(String path, Content<T> content) throws IOException {
+    Path target = resolve(path);
+    Path folder = requireNonNull(target.getParent());
+    Files.createDirectories(folder);
+    Path partial = folder.resolve("." + UUID.randomUUID() + ".partial");
+    try (FileChannel file =
+        FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
+      T result = content.writeTo(out);
+      out.flush();
+      file.force(true);
+      Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+      syncFolders(folder);
+      return result;
+    } catch (IOException | RuntimeException e) {
+      Files.deleteIfExists(partial);
+      removeIfEmpty(folder);
+      throw e;
+    }
+  }
+
+  @Override
+  public InputStream open(String path) throws IOException {
+    return Files.newInputStream(resolve(path));
+  }
+
+  @Override
+  public List<String> list(String folder) throws IOException {
+    try (Stream<Path> files = Files.list(resolve(folder))) {
+      return files.map(file -> file.getFileName().toString()).toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+
+  @Override
+  public void delete(String path) throws IOException {
+    Path file = resolve(path);
+    Files.deleteIfExists(file);
+    removeIfEmpty(requireNonNull(file.getParent()));
+  }
+
+  @Override
+  public int zipLevel() {
+    return 0;
+  }
+
+  private Path resolve(String path) {
+    Path resolved = root.resolve(path).normalize();
+    if (!resolved.startsWith(root)) {
+      throw new IllegalArgumentException(path + " is outside deep storage");
+    }
+    return resolved;
+  }
+
+  /** A new name is durable only once the folders that lead to it are. */
+  private void syncFolders(Path deepest) throws IOException {
+    for (Path folder = deepest;
+        folder != null && folder.startsWith(root);
+        folder = folder.getParent()) {
+      try (FileChannel channel = FileChannel.open(folder)) {
+        channel.force(true);
+      }
+    }
+  }
+
+  private static void removeIfEmpty(Path folder) {
+    // Unlike Files.delete, this leaves a folder that has files without a word.
+    boolean unused = folder.toFile().delete();
+  }
+}
