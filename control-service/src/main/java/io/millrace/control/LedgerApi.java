@@ -1,0 +1,43 @@
+package io.millrace.control;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Ledger;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.NotFoundException;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.util.List;
+
+/** What became of every event. */
+@Path("/millrace/v1")
+@Produces(MediaType.APPLICATION_JSON)
+public final class LedgerApi {
+  private final FleetClient client;
+
+  LedgerApi(Fleet fleet) {
+    client = new FleetClient(fleet);
+  }
+
+  @GET
+  @Path("datasources/{name}/ledger")
+  public Ledger ofDatasource(String name) {
+    return client
+        .ledger(name)
+        .orElseThrow(() -> new NotFoundException("no datasource is named " + name));
+  }
+
+  @GET
+  @Path("jobs/{id}/ledger")
+  public Ledger ofJob(String id) {
+    return Ledger.of(List.of(job(client, id)));
+  }
+
+  static Account job(FleetClient client, String id) {
+    return client.accounts(submission -> id.equals(submission.id().job())).stream()
+        .findFirst()
+        .orElseThrow(() -> new NotFoundException("no job has the id " + id));
+  }
+}

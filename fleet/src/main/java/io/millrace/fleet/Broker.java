@@ -1,0 +1,156 @@
+package io.millrace.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import io.millrace.fleet.wire.Frame;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The fleet's Kafka cluster, and the clients that reach it. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+  private static final int TIMEOUT_MILLIS = 10_000;
+
+  private final FleetSettings settings;
+  private final Supplier<Admin> admin;
+  private volatile boolean connected;
+
+  Broker(FleetSettings settings) {
+    this.settings = settings;
+    // A client cannot be made before the broker's name resolves, which may be after this starts.
+    admin = Suppliers.memoize(this::connect);
+  }
+
+  public Admin admin() {
+    return admin.get();
+  }
+
+  /** What every client starts from. */
+  public Map<String, Object> clientConfig() {
+    Map<String, Object> config = new HashMap<>();
+    config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, settings.bootstrapServers());
+    config.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+    config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+    // Blocks are large. Fixed socket buffers would take them in many small system calls.
+    config.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
+    config.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
+    config.putAll(settings.kafka());
+    return config;
+  }
+
+  /** A consumer of committed records that has no position until it is given one. */
+  public KafkaConsumer<byte[], byte[]> newConsumer(Map<String, Object> overrides) {
+    Map<String, Object> config = clientConfig();
+    config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
+    config.putAll(overrides);
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  /** Writes one record, and returns once the brokers have it. */
+  void send(String topic, String key, byte[] value) {
+    Map<String, Object> config = clientConfig();
+    config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Frame.MAX_BYTES);
+    config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, TIMEOUT_MILLIS);
+    config.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+      await(producer.send(new ProducerRecord<>(topic, 0, key.getBytes(UTF_8), value)));
+    }
+  }
+
+  /** The topics among these that exist. */
+  public Map<String, TopicDescription> describe(Collection<String> topics) {
+    Map<String, TopicDescription> found = new HashMap<>();
+    admin()
+        .describeTopics(topics)
+        .topicNameValues()
+        .forEach(
+            (name, description) -> {
+              try {
+                found.put(name, await(description));
+              } catch (UnknownTopicOrPartitionException e) {
+                LOG.debug("there is no topic {}", name, e);
+              }
+            });
+    return found;
+  }
+
+  /** The oldest offset that each partition still has. */
+  public Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {
+    return Maps.transformValues(
+        await(
+            admin().listOffsets(Maps.toMap(partitions, partition -> OffsetSpec.earliest())).all()),
+        found -> found.offset());
+  }
+
+  long endOffset(TopicPartition partition, IsolationLevel isolation) {
+    return await(
+            admin()
+                .listOffsets(
+                    Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(isolation))
+                .partitionResult(partition))
+        .offset();
+  }
+
+  /** The result of a request, or the {@link KafkaException} that it failed with. */
+  public static <T> T await(Future<T> request) {
+    try {
+      return request.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof KafkaException failure
+          ? failure
+          : new KafkaException(e.getCause());
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (connected) {
+      admin().close(Duration.ZERO);
+    }
+  }
+
+  private Admin connect() {
+    Map<String, Object> config = clientConfig();
+    config.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+    config.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+    Admin client = Admin.create(config);
+    connected = true;
+    return client;
+  }
+}

@@ -1,0 +1,34 @@
+package io.millrace.fleet;
+
+import io.millrace.fleet.streams.StreamsApp;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+
+/** Pauses processing while the disk is nearly full, before an embedded broker would fail on it. */
+record DiskWatch(FleetSettings settings, Problems problems, Set<StreamsApp> apps)
+    implements Runnable {
+  private static final String SUBJECT = "disk space";
+
+  @Override
+  public void run() {
+    boolean full;
+    try {
+      Path folder = Files.createDirectories(settings.stateDir());
+      full = Files.getFileStore(folder).getUsableSpace() >> 20 < settings.minFreeDiskMib();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    apps.forEach(app -> app.setPaused(full));
+    if (full) {
+      problems.report(
+          SUBJECT,
+          "the disk of %s has under %d MiB free; paused until it has more"
+              .formatted(settings.stateDir(), settings.minFreeDiskMib()));
+    } else {
+      problems.clear(SUBJECT);
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package io.millrace.fleet;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.millrace.columns.Json;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.streams.AppSpec;
+import io.millrace.fleet.streams.StreamsApp;
+import io.millrace.fleet.wire.Checkpoint;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.storage.DeepStorage;
+import io.millrace.storage.LocalStorage;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One process's part in the fleet: its clients, its background work and its problems. */
+public final class Fleet implements AutoCloseable {
+  public static final String BROKER = "broker";
+
+  private static final Duration WATCH_PERIOD = Duration.ofSeconds(3);
+  private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
+
+  private final FleetSettings settings;
+  private final Problems problems;
+  private final Broker broker;
+  private final Table<Submission> submissions;
+  private final Table<Account> accounts;
+  private final Table<Checkpoint> checkpoints;
+  private final Specs specs;
+  private final DeepStorage storage;
+  private final Set<StreamsApp> apps = ConcurrentHashMap.newKeySet();
+  private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
+  private final ScheduledExecutorService timers =
+      Executors.newScheduledThreadPool(
+          4, new ThreadFactoryBuilder().setNameFormat("millrace-timer-%d").setDaemon(true).build());
+  private volatile @Nullable Topics topics;
+  private volatile boolean started;
+  private volatile boolean closing;
+
+  public Fleet(FleetSettings settings, Problems problems) {
+    this.settings = settings;
+    this.problems = problems;
+    broker = own(new Broker(settings));
+    submissions = table(Topic.SPECS, value -> (Submission) Frame.decode(value).message());
+    accounts = table(Topic.LEDGER, value -> Json.read(value, Account.class));
+    checkpoints = table(Topic.CHECKPOINTS, value -> Json.read(value, Checkpoint.class));
+    specs = new Specs(submissions);
+    storage = new LocalStorage(settings.deepStorage());
+  }
+
+  /** Waits for the broker, for as long as it takes, and creates the fleet's topics. */
+  public void connect() throws InterruptedException {
+    while (topics == null) {
+      try {
+        topics = Topics.ensure(broker, settings);
+        problems.clear(BROKER);
+      } catch (TopicExistsException e) {
+        LOG.debug("another replica is creating the topics", e);
+        Thread.sleep(200);
+      } catch (KafkaException e) {
+        reportBroker(e);
+        Thread.sleep(1_000);
+      }
+    }
+  }
+
+  /** Starts services on a connected fleet. */
+  public void start(Iterable<? extends Service> services) {
+    services.forEach(service -> service.start(this));
+    every("disk", WATCH_PERIOD, new DiskWatch(settings, problems, apps));
+    every("broker watch", WATCH_PERIOD, this::watchBroker);
+    started = true;
+  }
+
+  /** Runs a Streams application until it, or the fleet, is closed. */
+  public StreamsApp run(AppSpec spec) {
+    StreamsApp app = new StreamsApp(this, spec, timers, apps::remove);
+    apps.add(app);
+    app.start();
+    return app;
+  }
+
+  /** Repeats a task. While it fails, that is one of the process's problems. */
+  public void every(String subject, Duration period, Runnable task) {
+    Runnable guarded =
+        () -> {
+          try {
+            task.run();
+            problems.clear(subject);
+          } catch (RuntimeException e) {
+            LOG.debug("{} failed", subject, e);
+            // When the broker is lost everything times out, and that is said once.
+            if (!closing && !(e instanceof RetriableException)) {
+              problems.retrying(subject, e);
+            }
+          }
+        };
+    var unused =
+        timers.scheduleWithFixedDelay(guarded, 0, period.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Closes a resource with the fleet, after the applications have stopped. */
+  public <T extends AutoCloseable> T own(T resource) {
+    resources.push(resource);
+    return resource;
+  }
+
+  /** Whether the broker answers and every application that all datasources share is working. */
+  public boolean isReady() {
+    return started
+        && !problems.current().containsKey(BROKER)
+        && apps.stream().allMatch(app -> !app.spec().shared() || app.isWorking());
+  }
+
+  public FleetSettings settings() {
+    return settings;
+  }
+
+  public Problems problems() {
+    return problems;
+  }
+
+  public Broker broker() {
+    return broker;
+  }
+
+  public Topics topics() {
+    Topics known = topics;
+    if (known == null) {
+      throw new KafkaException("the broker has not been reached yet");
+    }
+    return known;
+  }
+
+  public Specs specs() {
+    return specs;
+  }
+
+  public Table<Account> accounts() {
+    return accounts;
+  }
+
+  public Table<Checkpoint> checkpoints() {
+    return checkpoints;
+  }
+
+  public DeepStorage storage() {
+    return storage;
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    timers.shutdownNow();
+    StreamsApp.closeAll(List.copyOf(apps));
+    for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
+      try {
+        resource.close();
+      } catch (Exception e) {
+        LOG.warn("cannot close {}", resource, e);
+      }
+    }
+  }
+
+  private <T> Table<T> table(Topic topic, Function<byte[], T> decoder) {
+    return own(new Table<>(broker, topic.nameIn(settings.name()), decoder));
+  }
+
+  private void watchBroker() {
+    try {
+      Broker.await(broker.admin().describeCluster().clusterId());
+      problems.clear(BROKER);
+    } catch (KafkaException e) {
+      reportBroker(e);
+    }
+  }
+
+  private void reportBroker(KafkaException failure) {
+    if (!closing) {
+      String cause =
+          failure instanceof RetriableException ? "" : " (" + Problems.describe(failure) + ")";
+      problems.report(
+          BROKER, "cannot reach " + settings.bootstrapServers() + cause + "; waiting for it");
+    }
+  }
+}

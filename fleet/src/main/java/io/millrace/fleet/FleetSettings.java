@@ -1,0 +1,48 @@
+package io.millrace.fleet;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** Set as properties, such as {@code millrace.state-dir}, or as {@code MILLRACE_STATE_DIR}. */
+@ConfigMapping(prefix = "millrace")
+public interface FleetSettings {
+  /** Starts the name of every topic and group, so that fleets can share a cluster. */
+  @WithDefault("millrace")
+  String name();
+
+  @WithDefault("127.0.0.1:9092")
+  String bootstrapServers();
+
+  /** More properties for every Kafka client. */
+  Map<String, String> kafka();
+
+  /** The partitions of each work topic when it is created, and so the most replicas of a stage. */
+  @WithDefault("12")
+  int partitions();
+
+  @WithDefault("millrace-data/deep-storage")
+  Path deepStorage();
+
+  /** RocksDB and scratch files. Each replica needs its own; losing it loses nothing. */
+  @WithDefault("millrace-data/state")
+  Path stateDir();
+
+  /** Processing pauses while the disk of the state folder has less room than this. */
+  @WithDefault("256")
+  long minFreeDiskMib();
+
+  /** How often a stream publishes, unless its spec says otherwise. */
+  @WithDefault("PT30S")
+  Duration publishPeriod();
+
+  @WithDefault("PT1S")
+  Duration commitInterval();
+
+  /** The folders that a spec sent to the API may read. */
+  @WithDefault(".")
+  List<Path> fileRoots();
+}

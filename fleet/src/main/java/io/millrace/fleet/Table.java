@@ -1,0 +1,85 @@
+package io.millrace.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The latest value of each key of a compacted topic. It reads only when asked to. */
+public final class Table<T> implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Broker broker;
+  private final TopicPartition partition;
+  private final Function<byte[], T> decoder;
+  private final Map<String, T> values = new ConcurrentHashMap<>();
+  private @Nullable KafkaConsumer<byte[], byte[]> consumer;
+
+  Table(Broker broker, String topic, Function<byte[], T> decoder) {
+    this.broker = broker;
+    this.decoder = decoder;
+    partition = new TopicPartition(topic, 0);
+  }
+
+  /** The values as of the last refresh. */
+  public Map<String, T> values() {
+    return Collections.unmodifiableMap(values);
+  }
+
+  /** Reads up to the oldest open transaction. */
+  public Map<String, T> refresh() {
+    return readTo(broker.endOffset(partition, IsolationLevel.READ_COMMITTED));
+  }
+
+  /** Waits for open transactions to end, so that no committed value can be hidden behind one. */
+  public Map<String, T> refreshFully() {
+    return readTo(broker.endOffset(partition, IsolationLevel.READ_UNCOMMITTED));
+  }
+
+  @Override
+  public synchronized void close() {
+    if (consumer != null) {
+      consumer.close();
+    }
+  }
+
+  private synchronized Map<String, T> readTo(long end) {
+    if (end == 0) {
+      return values();
+    }
+    if (consumer == null) {
+      consumer = broker.newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+      consumer.assign(List.of(partition));
+    }
+    Map<String, byte[]> latest = new HashMap<>();
+    try {
+      Instant giveUp = Instant.now().plus(PATIENCE);
+      while (consumer.position(partition, PATIENCE) < end) {
+        if (Instant.now().isAfter(giveUp)) {
+          throw new org.apache.kafka.common.errors.TimeoutException(
+              "cannot read " + partition.topic() + " to its end");
+        }
+        consumer
+            .poll(POLL)
+            .forEach(record -> latest.put(new String(record.key(), UTF_8), record.value()));
+      }
+    } finally {
+      latest.forEach(
+          (key, value) ->
+              values.compute(key, (same, old) -> value == null ? null : decoder.apply(value)));
+    }
+    return values();
+  }
+}

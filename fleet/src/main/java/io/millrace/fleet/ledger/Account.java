@@ -1,0 +1,60 @@
+package io.millrace.fleet.ledger;
+
+import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.ingest.Findings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the stages have reported about one pipeline.
+ *
+ * @param holdings the events that each task last said it had staged
+ */
+public record Account(
+    PipelineId id, Counts counts, List<Holding> holdings, Findings findings, @Nullable Job job) {
+
+  /** Events staged by the task that reads one partition of a hop. */
+  public record Holding(Hop hop, int partition, long events) {}
+
+  public static Account empty(PipelineId id) {
+    return new Account(
+        id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null);
+  }
+
+  public Account plus(Counts more, Findings found) {
+    return new Account(id, counts.plus(more), holdings, findings.plus(found), job);
+  }
+
+  public Account with(Job changed) {
+    return new Account(id, counts, holdings, findings, changed);
+  }
+
+  public Account holding(Hop hop, int partition, long events) {
+    List<Holding> changed = new ArrayList<>(holdings);
+    changed.removeIf(holding -> holding.hop == hop && holding.partition == partition);
+    if (events != 0) {
+      changed.add(new Holding(hop, partition, events));
+    }
+    changed.sort(Comparator.comparing(Holding::hop).thenComparingInt(Holding::partition));
+    return new Account(id, counts, changed, findings, job);
+  }
+
+  /** What is on a hop's topic, or staged by its readers. */
+  public long pending(Hop hop) {
+    return counts.inTransit(hop)
+        + holdings.stream().filter(holding -> holding.hop == hop).mapToLong(Holding::events).sum();
+  }
+
+  public long unpublished() {
+    return counts.get(Counter.UPLOADED)
+        - counts.get(Counter.STORED)
+        - counts.get(Counter.ABANDONED);
+  }
+
+  public boolean hasFailed() {
+    return job != null && job.failure() != null;
+  }
+}

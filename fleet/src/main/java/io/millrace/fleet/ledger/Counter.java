@@ -1,0 +1,31 @@
+package io.millrace.fleet.ledger;
+
+/** Counted in input events, unless the name says otherwise. The names are part of the format. */
+public enum Counter {
+  SPLITS_PLANNED,
+  SPLITS_FINISHED,
+  FILE_BYTES_PLANNED,
+  FILE_BYTES_READ,
+  RAW_BYTES_SENT,
+  RAW_BYTES_RECEIVED,
+  RAW_BYTES_MISSING,
+  READ,
+  FILTERED,
+  REJECTED,
+  PARSED_SENT,
+  PARSED_RECEIVED,
+  PARSED_MISSING,
+  ROLLED_UP_SENT,
+  ROLLED_UP_RECEIVED,
+  ROLLED_UP_MISSING,
+  /** In uploaded segments. */
+  UPLOADED,
+  /** In uploaded segments of a failed job. */
+  ABANDONED,
+  /** Staged for a failed job, and thrown away. */
+  DISCARDED,
+  STORED,
+  ROWS_STORED,
+  SEGMENTS_STORED,
+  SEGMENT_BYTES_STORED
+}

@@ -1,0 +1,59 @@
+package io.millrace.fleet.ledger;
+
+import io.millrace.fleet.wire.Hop;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Nulled;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * The balance of a pipeline or datasource, in input events.
+ *
+ * <p>Every figure but {@code lost} is counted where it happens. {@code lost} is what they leave
+ * unexplained, so it is zero when the ledger balances.
+ *
+ * @param discarded read by a job that then failed
+ */
+public record Ledger(
+    long read,
+    long stored,
+    long filtered,
+    long rejected,
+    long inFlight,
+    long discarded,
+    long lost,
+    long rows,
+    long segments,
+    long segmentBytes,
+    List<Findings.Reject> firstRejects,
+    List<Nulled> notNumbers) {
+
+  public static Ledger of(Collection<Account> accounts) {
+    Counts counts = accounts.stream().map(Account::counts).reduce(Counts.NONE, Counts::plus);
+    Findings findings =
+        accounts.stream().map(Account::findings).reduce(Findings.NONE, Findings::plus);
+    long inFlight =
+        accounts.stream()
+            .mapToLong(
+                each -> each.pending(Hop.PARSED) + each.pending(Hop.ROLLED_UP) + each.unpublished())
+            .sum();
+    long read = counts.get(Counter.READ);
+    long stored = counts.get(Counter.STORED);
+    long filtered = counts.get(Counter.FILTERED);
+    long rejected = counts.get(Counter.REJECTED);
+    long discarded = counts.get(Counter.DISCARDED) + counts.get(Counter.ABANDONED);
+    return new Ledger(
+        read,
+        stored,
+        filtered,
+        rejected,
+        inFlight,
+        discarded,
+        read - stored - filtered - rejected - inFlight - discarded,
+        counts.get(Counter.ROWS_STORED),
+        counts.get(Counter.SEGMENTS_STORED),
+        counts.get(Counter.SEGMENT_BYTES_STORED),
+        findings.firstRejects(),
+        findings.nulled());
+  }
+}

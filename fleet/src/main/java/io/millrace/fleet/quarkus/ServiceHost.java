@@ -1,0 +1,61 @@
+package io.millrace.fleet.quarkus;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.Service;
+import io.quarkus.arc.All;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts the services that are in this application, without making its start wait for the broker.
+ */
+@Singleton
+public final class ServiceHost {
+  private static final Logger LOG = LoggerFactory.getLogger("io.millrace");
+
+  private final Fleet fleet;
+  private final Thread starter;
+
+  ServiceHost(FleetSettings settings, @All List<Service> services) {
+    fleet = new Fleet(settings, new Problems(LOG::warn));
+    starter = new Thread(() -> connectAndStart(services), "millrace-start");
+  }
+
+  @Produces
+  @Singleton
+  Fleet fleet() {
+    return fleet;
+  }
+
+  void start(@Observes StartupEvent unused) {
+    starter.start();
+  }
+
+  void stop(@Observes ShutdownEvent unused) {
+    starter.interrupt();
+    Uninterruptibles.joinUninterruptibly(starter);
+    fleet.close();
+  }
+
+  private void connectAndStart(List<Service> services) {
+    try {
+      fleet.connect();
+      fleet.start(services);
+    } catch (InterruptedException e) {
+      LOG.info("stopped before the broker was reached");
+    } catch (RuntimeException e) {
+      LOG.error("cannot start", e);
+      Quarkus.asyncExit(1);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Runs services inside Quarkus. */
+@NullMarked
+package io.millrace.fleet.quarkus;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package io.millrace.fleet.streams;
+
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A Streams application in which each input partition is handled by a {@link Stage}.
+ *
+ * @param name what problems and the consumer group call it
+ * @param checkpointScope the name that its checkpoints are kept under
+ * @param shared whether all datasources depend on it
+ * @param overrides Streams settings that differ from the fleet's
+ * @param packers makes what each consumer passes its polls through
+ */
+public record AppSpec(
+    String name,
+    String checkpointScope,
+    boolean shared,
+    List<Input> inputs,
+    Map<String, Object> overrides,
+    Supplier<Packer> packers) {
+
+  /** Topics, and what handles them. Only a {@code stateful} stage has a store. */
+  public record Input(List<String> topics, boolean stateful, Function<Task, Stage> stages) {}
+
+  /** May replace the records of a poll by fewer. */
+  public interface Packer {
+    ConsumerRecords<byte[], byte[]> pack(
+        ConsumerRecords<byte[], byte[]> polled, Function<TopicPartition, OptionalLong> lags);
+  }
+
+  /** An application that reads the fleet's own topics. */
+  public static AppSpec shared(String name, Input... inputs) {
+    return new AppSpec(name, name, true, List.of(inputs), Map.of(), () -> (polled, lags) -> polled);
+  }
+
+  /** A topic that was deleted and made again has another id, so it is read from its start. */
+  public static String checkpointScope(String datasource, TopicDescription topic) {
+    return datasource + "/" + topic.topicId();
+  }
+}

@@ -1,0 +1,107 @@
+package io.millrace.fleet.streams;
+
+import com.google.common.collect.Sets;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.Checkpoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/**
+ * The consumer under a Streams application. It never guesses where to start.
+ *
+ * <p>Kafka forgets a group's offsets a week after it empties, and any reset policy would then skip
+ * or repeat events. This one resumes from the fleet's own checkpoint, and stops at a gap.
+ */
+final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
+  private final Fleet fleet;
+  private final String scope;
+  private final AppSpec.Packer packer;
+
+  CheckpointedConsumer(Map<String, Object> config, Fleet fleet, AppSpec app) {
+    super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    this.fleet = fleet;
+    scope = app.checkpointScope();
+    packer = app.packers().get();
+  }
+
+  @Override
+  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    try {
+      return packer.pack(super.poll(timeout), this::currentLag);
+    } catch (NoOffsetForPartitionException e) {
+      resume(e.partitions());
+      return ConsumerRecords.empty();
+    } catch (OffsetOutOfRangeException e) {
+      throw gap(e.offsetOutOfRangePartitions());
+    }
+  }
+
+  @Override
+  public long position(TopicPartition partition) {
+    try {
+      return super.position(partition);
+    } catch (NoOffsetForPartitionException e) {
+      resume(e.partitions());
+      return super.position(partition);
+    }
+  }
+
+  /** Streams seeks to these after an aborted transaction, and fails if one is missing. */
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(super.committed(partitions));
+    starts(Set.copyOf(Sets.filter(partitions, partition -> offsets.get(partition) == null)))
+        .forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
+    return offsets;
+  }
+
+  private void resume(Set<TopicPartition> partitions) {
+    starts(partitions).forEach(this::seek);
+  }
+
+  private Map<TopicPartition, Long> starts(Set<TopicPartition> partitions) {
+    Map<TopicPartition, Long> starts = new HashMap<>();
+    if (!partitions.isEmpty()) {
+      Map<String, Checkpoint> known = fleet.checkpoints().refreshFully();
+      for (TopicPartition partition : partitions) {
+        Checkpoint checkpoint = known.get(Checkpoint.key(scope, partition));
+        if (checkpoint != null) {
+          starts.put(partition, checkpoint.next());
+        }
+      }
+      starts.putAll(fleet.broker().startOffsets(Sets.difference(partitions, starts.keySet())));
+    }
+    return starts;
+  }
+
+  private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
+    Map<TopicPartition, Long> first = fleet.broker().startOffsets(wanted.keySet());
+    List<String> gaps = new ArrayList<>();
+    wanted.forEach(
+        (partition, offset) -> {
+          long start = first.getOrDefault(partition, 0L);
+          gaps.add(
+              offset < start
+                  ? "offsets %d to %d of %s were deleted before they were read"
+                      .formatted(offset, start - 1, partition)
+                  : "%s ends before offset %d, where reading had got to"
+                      .formatted(partition, offset));
+        });
+    return new IllegalStateException(
+        String.join(", and ", gaps)
+            + " (to go on, set the offsets of group "
+            + groupMetadata().groupId()
+            + ")");
+  }
+}

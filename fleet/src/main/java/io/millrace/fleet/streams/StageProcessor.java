@@ -1,0 +1,128 @@
+package io.millrace.fleet.streams;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.Checkpoint;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.ingest.Findings;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Stage} as a Streams processor, and checkpoints after each record. */
+final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing> {
+  private static final PipelineId NO_PIPELINE = PipelineId.stream("");
+
+  private final Fleet fleet;
+  private final AppSpec app;
+  private final AppSpec.Input input;
+  private final String storeName;
+  private @Nullable Running running;
+
+  private record Running(ProcessorContext<byte[], Outgoing> context, Task task, Stage stage) {}
+
+  private StageProcessor(Fleet fleet, AppSpec app, AppSpec.Input input, String storeName) {
+    this.fleet = fleet;
+    this.app = app;
+    this.input = input;
+    this.storeName = storeName;
+  }
+
+  /** For each input, a source, its stage, and one sink that goes wherever a record says. */
+  static Topology topology(Fleet fleet, AppSpec app) {
+    Topology topology = new Topology();
+    for (AppSpec.Input input : app.inputs()) {
+      String name = StringUtils.substringAfterLast("." + input.topics().get(0), ".");
+      topology
+          .addSource(
+              "read-" + name,
+              new ByteArrayDeserializer(),
+              new ByteArrayDeserializer(),
+              input.topics().toArray(String[]::new))
+          .addProcessor(
+              "stage-" + name, () -> new StageProcessor(fleet, app, input, name), "read-" + name)
+          .<byte[], Outgoing>addSink(
+              "send-" + name,
+              (key, outgoing, context) -> outgoing.topic(),
+              new ByteArraySerializer(),
+              (topic, outgoing) -> outgoing.value(),
+              (topic, key, outgoing, count) -> Optional.of(Set.of(outgoing.partition())),
+              "stage-" + name);
+      if (input.stateful()) {
+        topology.addStateStore(
+            Stores.keyValueStoreBuilder(
+                    Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray())
+                .withLoggingEnabled(fleet.topics().changelogConfig()),
+            "stage-" + name);
+      }
+    }
+    return topology;
+  }
+
+  @Override
+  public void init(ProcessorContext<byte[], Outgoing> context) {
+    Task task = new Task(context, fleet.topics(), storeName);
+    running = new Running(context, task, input.stages().apply(task));
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    Running current = requireNonNull(running);
+    RecordMetadata at = current.context.recordMetadata().orElseThrow();
+    TopicPartition partition = new TopicPartition(at.topic(), at.partition());
+    long next = at.offset() + 1;
+    Frame frame = decode(record.value(), partition + "@" + at.offset(), current.task);
+    if (frame != null) {
+      if (frame.message() instanceof Message.Tick) {
+        current.task.tickArrived();
+      } else if (frame.message() instanceof Message.Packed packed) {
+        next = packed.nextOffset();
+      }
+      current.stage.handle(frame, at.offset());
+    }
+    long keepFrom = Math.min(next, current.stage.oldestNeeded());
+    current.task.put(
+        Topic.CHECKPOINTS,
+        Checkpoint.key(app.checkpointScope(), partition),
+        new Checkpoint(at.topic(), at.partition(), next, keepFrom));
+  }
+
+  @Override
+  public void close() {
+    if (running != null) {
+      running.stage.close();
+      running = null;
+    }
+  }
+
+  /** A record that is not the fleet's is set aside, so that it cannot stop every datasource. */
+  private @Nullable Frame decode(byte @Nullable [] value, String origin, Task task) {
+    try {
+      return Frame.decode(value);
+    } catch (IllegalArgumentException e) {
+      String reason = String.valueOf(e.getMessage());
+      byte[] bytes = requireNonNullElse(value, new byte[0]);
+      task.reject(NO_PIPELINE, new Findings.Reject(origin, reason), bytes, 0, bytes.length);
+      fleet
+          .problems()
+          .report("unreadable record", origin + " was moved to the rejects topic: " + reason);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.millrace.fleet.streams;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.fleet.Fleet;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Streams application. When it fails it says why, waits, and starts again. */
+public final class StreamsApp implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StreamsApp.class);
+  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(20);
+  private static final long MAX_RETRY_SECONDS = 15;
+
+  /** An application that runs for this long after a failure has got past it. */
+  private static final long RECOVERY_SECONDS = 5;
+
+  private final Fleet fleet;
+  private final AppSpec spec;
+  private final ScheduledExecutorService timers;
+  private final Consumer<StreamsApp> onClose;
+  private final AtomicInteger failures = new AtomicInteger();
+  private @Nullable KafkaStreams streams;
+  private volatile boolean working;
+  private volatile boolean closed;
+
+  public StreamsApp(
+      Fleet fleet, AppSpec spec, ScheduledExecutorService timers, Consumer<StreamsApp> onClose) {
+    this.fleet = fleet;
+    this.spec = spec;
+    this.timers = timers;
+    this.onClose = onClose;
+  }
+
+  /** Closes applications side by side, since each spends its time waiting. */
+  public static void closeAll(Collection<StreamsApp> apps) {
+    List<Thread> closers =
+        apps.stream().map(app -> new Thread(app::close, "millrace-close")).toList();
+    closers.forEach(Thread::start);
+    closers.forEach(Uninterruptibles::joinUninterruptibly);
+  }
+
+  public AppSpec spec() {
+    return spec;
+  }
+
+  /** True from its first assignment until it fails. Rebalancing and restoring count as working. */
+  public boolean isWorking() {
+    return working;
+  }
+
+  public synchronized void start() {
+    if (closed) {
+      return;
+    }
+    try {
+      StreamsSettings settings = new StreamsSettings(fleet, spec);
+      streams = new KafkaStreams(StageProcessor.topology(fleet, spec), settings.config(), settings);
+      streams.setUncaughtExceptionHandler(
+          failure -> {
+            failed(failure);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+          });
+      streams.setStateListener((state, previous) -> entered(state));
+      streams.start();
+    } catch (RuntimeException e) {
+      failed(e);
+      entered(KafkaStreams.State.ERROR);
+    }
+  }
+
+  public synchronized void setPaused(boolean paused) {
+    if (streams != null && paused != streams.isPaused()) {
+      if (paused) {
+        streams.pause();
+      } else {
+        streams.resume();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    stop();
+    fleet.problems().clear(spec.name());
+    onClose.accept(this);
+  }
+
+  private synchronized void stop() {
+    if (streams != null) {
+      streams.close(CLOSE_PATIENCE);
+      streams = null;
+    }
+  }
+
+  private void failed(Throwable failure) {
+    working = false;
+    if (!closed) {
+      if (failures.incrementAndGet() == 1) {
+        LOG.info("{} failed", spec.name(), failure);
+      }
+      fleet.problems().retrying(spec.name(), failure);
+    }
+  }
+
+  private void entered(KafkaStreams.State state) {
+    int failuresSoFar = failures.get();
+    if (state == KafkaStreams.State.RUNNING) {
+      working = true;
+      later(
+          RECOVERY_SECONDS,
+          () -> {
+            if (working && failures.compareAndSet(failuresSoFar, 0)) {
+              fleet.problems().clear(spec.name());
+            }
+          });
+    } else if (state == KafkaStreams.State.ERROR) {
+      working = false;
+      later(
+          Math.min(MAX_RETRY_SECONDS, 1L << Math.min(4, Math.max(0, failuresSoFar - 1))),
+          () -> {
+            stop();
+            start();
+          });
+    }
+  }
+
+  private void later(long seconds, Runnable task) {
+    try {
+      var unused = timers.schedule(task, seconds, TimeUnit.SECONDS);
+    } catch (RejectedExecutionException e) {
+      LOG.debug("the fleet is closing", e);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.millrace.fleet.window;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.hash.Hashing;
+import io.millrace.columns.EncodedBlock;
+import io.millrace.columns.Rollup;
+import io.millrace.columns.Rows;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Topic;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Sends a task's rows to the next stage, as blocks that fit a record. */
+public final class Router {
+  private static final int TARGET_BYTES = 1 << 20;
+
+  /**
+   * A backlog moves to the next writer after this many rows, or four full segments if that is more.
+   */
+  private static final long MIN_ROWS_PER_SLOT = 20_000_000;
+
+  private final Task task;
+  private final LoadingCache<Window.Key, AtomicLong> backlogRows =
+      CacheBuilder.newBuilder().maximumSize(1_000).build(CacheLoader.from(() -> new AtomicLong()));
+
+  public Router(Task task) {
+    this.task = task;
+  }
+
+  /** Returns the events sent. Rows with the same key reach the same partition. */
+  public long toRollup(Window.Key key, Rows rows, Deadline deadline, int shards) {
+    List<Rows> parts =
+        Rollup.shard(rows, Integer.highestOneBit(Math.min(shards, task.partitions(Topic.PARSED))));
+    long events = 0;
+    for (int shard = 0; shard < parts.size(); shard++) {
+      events += send(Topic.PARSED, home(key, deadline) + shard, key, parts.get(shard), deadline);
+    }
+    return events;
+  }
+
+  /** Returns the events sent. An interval stays with one writer until it has filled segments. */
+  public long toWriter(Window.Key key, Rows rows, Deadline deadline) {
+    long slot = 0;
+    if (!deadline.firm()) {
+      long rowsPerSlot = Math.max(MIN_ROWS_PER_SLOT, 4L * key.flow().maxRowsPerSegment());
+      slot = backlogRows.getUnchecked(key).getAndAdd(rows.count()) / rowsPerSlot;
+    }
+    return send(Topic.ROLLED_UP, home(key, deadline) + slot, key, rows, deadline);
+  }
+
+  /**
+   * A live stream moves on by one partition each period, so that its work goes round the replicas.
+   */
+  private static long home(Window.Key key, Deadline deadline) {
+    long hash =
+        Hashing.murmur3_32_fixed()
+            .newHasher()
+            .putUnencodedChars(key.flow().id().key())
+            .putLong(key.interval().start())
+            .hash()
+            .padToLong();
+    return hash + (deadline.firm() ? deadline.at() / key.flow().publishPeriodMillis() : 0);
+  }
+
+  private long send(Topic topic, long slot, Window.Key key, Rows rows, Deadline deadline) {
+    int count = rows.count();
+    if (count == 0) {
+      return 0;
+    }
+    byte[] block = EncodedBlock.encode(rows);
+    if (block.length <= 2 * TARGET_BYTES || count == 1) {
+      long events = rows.events();
+      task.send(
+          topic,
+          slot,
+          new Message.Run(
+              key.flow(), key.interval(), count, rows.schema().columnCount(), events, deadline),
+          block);
+      return events;
+    }
+    int step = Math.max(1, count / (block.length / TARGET_BYTES));
+    long events = 0;
+    for (int from = 0; from < count; from += step) {
+      events += send(topic, slot, key, rows.slice(from, Math.min(count, from + step)), deadline);
+    }
+    return events;
+  }
+}

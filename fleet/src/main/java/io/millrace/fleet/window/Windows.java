@@ -1,0 +1,151 @@
+package io.millrace.fleet.window;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.streams.Shelf;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Report;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The blocks that a task has staged: listed in its store, and indexed in memory. */
+public final class Windows {
+  private final Task task;
+  private final Hop hop;
+  private final Shelf<Staged> shelf;
+  private final long grace;
+  private final Map<Window.Key, Window> windows = new LinkedHashMap<>();
+  private final NavigableMap<Long, Staged> byOffset = new TreeMap<>();
+  private final Map<String, Long> eventsByPipeline = new HashMap<>();
+
+  /** The windows of the task that reads a hop, as its store has them. */
+  public Windows(Task task, Hop hop, Duration commitInterval) {
+    this.task = task;
+    this.hop = hop;
+    // A block is seen only when its sender commits.
+    grace = commitInterval.toMillis() * 3 / 2;
+    shelf = task.shelf("staged", Staged.class);
+    shelf.forEach("", this::index);
+  }
+
+  public @Nullable Window get(Window.Key key) {
+    return windows.get(key);
+  }
+
+  public Staged block(long offset) {
+    return requireNonNull(byOffset.get(offset));
+  }
+
+  /** Stages a block, and counts it as received. */
+  public void add(Message.Run run, long offset, int bytes) {
+    put(new Staged(offset, run, bytes, System.currentTimeMillis(), 0, run.events(), null));
+    report(run.flow().id(), Counts.of(hop.received, run.events()), List.of());
+  }
+
+  /** Lets go of rows, and reports what became of them. */
+  public void release(
+      PipelineId id, List<Staged.Portion> portions, Counts outcome, List<SegmentFile> files) {
+    for (Staged.Portion portion : portions) {
+      Staged block = block(portion.offset());
+      unindex(block);
+      if (portion.rows() < block.rows()) {
+        put(block.without(portion));
+      } else {
+        shelf.delete(block.offset());
+      }
+    }
+    report(id, outcome, files);
+  }
+
+  /** Makes a job's windows due. The mark is on each window's newest block, which leaves last. */
+  public void flush(Message.Flush flush) {
+    for (Window window : matching(each -> each.key().flow().id().equals(flush.id()))) {
+      Staged newest = window.newest();
+      unindex(newest);
+      put(newest.flushed(flush));
+    }
+  }
+
+  /** Throws away the windows of failed jobs, and returns their blocks. */
+  public List<Staged> discardFailed() {
+    List<Staged> discarded = new ArrayList<>();
+    for (Window window : matching(Window::isDiscarded)) {
+      List<Staged> blocks = List.copyOf(window.blocks());
+      long events = blocks.stream().mapToLong(Staged::events).sum();
+      release(
+          window.key().flow().id(),
+          Lists.transform(blocks, Staged::whole),
+          Counts.of(Counter.DISCARDED, events),
+          List.of());
+      discarded.addAll(blocks);
+    }
+    return discarded;
+  }
+
+  public void answer(Message.Audit audit) {
+    task.report(new Message.Audited(audit.audit(), hop, task.partition(), eventsByPipeline));
+  }
+
+  public boolean isDue(Window window) {
+    return window.isDue(System.currentTimeMillis(), grace);
+  }
+
+  public boolean any(Predicate<Window> test) {
+    return windows.values().stream().anyMatch(test);
+  }
+
+  /** Oldest first. */
+  public List<Window> matching(Predicate<Window> test) {
+    return windows.values().stream().filter(test).toList();
+  }
+
+  public long oldestOffset() {
+    return byOffset.isEmpty() ? Long.MAX_VALUE : byOffset.firstKey();
+  }
+
+  private void report(PipelineId id, Counts counts, List<SegmentFile> files) {
+    long held = eventsByPipeline.getOrDefault(id.key(), 0L);
+    task.report(new Report.Held(id, counts, hop, task.partition(), held, files));
+  }
+
+  private void put(Staged block) {
+    shelf.put(block.offset(), block);
+    index(block);
+  }
+
+  private void index(Staged block) {
+    byOffset.put(block.offset(), block);
+    windows.computeIfAbsent(block.key(), Window::new).add(block);
+    hold(block, block.events());
+  }
+
+  private void unindex(Staged block) {
+    byOffset.remove(block.offset());
+    Window window = requireNonNull(windows.get(block.key()));
+    window.remove(block);
+    if (window.blocks().isEmpty()) {
+      windows.remove(block.key());
+    }
+    hold(block, -block.events());
+  }
+
+  private void hold(Staged block, long events) {
+    eventsByPipeline.merge(
+        block.run().flow().id().key(), events, (a, b) -> a + b == 0 ? null : a + b);
+  }
+}

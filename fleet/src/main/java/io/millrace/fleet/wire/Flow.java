@@ -1,0 +1,23 @@
+package io.millrace.fleet.wire;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.hash.Hashing;
+import io.millrace.columns.Json;
+import io.millrace.pipeline.Pipeline;
+import java.time.Duration;
+
+/**
+ * What the stages after the parser know of a pipeline.
+ *
+ * @param layout a hash of the listed columns; blocks merge only with others of the same
+ */
+public record Flow(PipelineId id, long layout, int maxRowsPerSegment, long publishPeriodMillis) {
+  public static Flow of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
+    return new Flow(
+        id,
+        Hashing.farmHashFingerprint64().hashBytes(Json.write(pipeline.schema())).asLong(),
+        pipeline.tuning().maxRowsPerSegment(),
+        requireNonNullElse(pipeline.tuning().publishPeriod(), defaultPeriod).toMillis());
+  }
+}

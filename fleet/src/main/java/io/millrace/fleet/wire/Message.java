@@ -1,0 +1,72 @@
+package io.millrace.fleet.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The header of a record on one of the fleet's work topics. Its class name is part of the format.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+public sealed interface Message
+    permits Submission,
+        Report,
+        Message.Lane,
+        Message.RawChunk,
+        Message.Packed,
+        Message.Run,
+        Message.Tick,
+        Message.Flush,
+        Message.Audit,
+        Message.Audited,
+        Message.Commit,
+        Message.Abandon {
+
+  /**
+   * Files that a job reads one after another. A connector reads some, and sends itself the rest.
+   *
+   * @param place how far the first of them has been read
+   * @param bytesCounted how much of its size the ledger already shows as read
+   */
+  record Lane(PipelineId id, List<Split> splits, Chunk.Place place, long bytesCounted, int shards)
+      implements Message {}
+
+  /** The payload is part of a file. */
+  record RawChunk(PipelineId id, String file, Chunk.Place place, int shards) implements Message {}
+
+  /** The payload is one poll of a user's partition. It never leaves the process. */
+  record Packed(int count, long nextOffset, Lag lag) implements Message {
+    /** How the partition stood after the poll. */
+    public enum Lag {
+      LIVE,
+      BEHIND,
+      JUST_CAUGHT_UP
+    }
+  }
+
+  /** The payload is a column block, whose rows all lie in one segment interval. */
+  record Run(Flow flow, Interval interval, int rows, int columns, long events, Deadline deadline)
+      implements Message {}
+
+  /** A task's timer asks it to act. */
+  record Tick() implements Message {}
+
+  /** All of a job's blocks have arrived: pass them on, or throw them away. */
+  record Flush(PipelineId id, boolean discard) implements Message {}
+
+  /** Asks a task to answer once it has read everything that was sent to it before. */
+  record Audit(long audit) implements Message {}
+
+  /** The answer to an audit, with the events that the task holds, by pipeline key. */
+  record Audited(long audit, Hop hop, int partition, Map<String, Long> held) implements Message {}
+
+  /** The payload is a manifest, as gzipped JSON. */
+  record Commit(PipelineId id, Counts counts) implements Message {}
+
+  /** Uploads of a failed job, to be deleted. */
+  record Abandon(List<String> paths) implements Message {}
+}

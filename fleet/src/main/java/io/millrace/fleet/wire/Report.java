@@ -1,0 +1,33 @@
+package io.millrace.fleet.wire;
+
+import io.millrace.catalog.SegmentFile;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.ingest.Findings;
+import java.util.List;
+
+/** What a stage did for one pipeline, sent in the transaction that did it. */
+public sealed interface Report extends Message {
+  PipelineId id();
+
+  /** What to add to the pipeline's counters. */
+  Counts counts();
+
+  /** A job's files are listed, and the list is sealed. */
+  record Planned(PipelineId id, Counts counts, boolean append, long maxRejects) implements Report {}
+
+  /** A job cannot succeed. */
+  record Failed(PipelineId id, Counts counts, String reason) implements Report {}
+
+  /** Input was read or parsed, or a commit was published. */
+  record Counted(PipelineId id, Counts counts, Findings findings) implements Report {}
+
+  /**
+   * A task's staged rows changed.
+   *
+   * @param held the events that it now holds for the pipeline
+   * @param files the segments that it uploaded
+   */
+  record Held(
+      PipelineId id, Counts counts, Hop hop, int partition, long held, List<SegmentFile> files)
+      implements Report {}
+}

@@ -1,0 +1,33 @@
+package io.millrace.fleet.wire;
+
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import io.millrace.spec.DruidSpec;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A spec, as its user wrote it.
+ *
+ * @param baseDir where its relative paths start
+ * @param files if there are any, they replace the spec's input
+ * @param fileRoots the only folders that it may read; null allows any
+ * @param attached whether a command waits for it, so that it should end if that command does
+ */
+public record Submission(
+    PipelineId id,
+    String spec,
+    String baseDir,
+    List<String> files,
+    @Nullable List<String> fileRoots,
+    boolean attached)
+    implements Message {
+
+  public Pipeline compile() {
+    Pipeline pipeline = DruidSpec.read(spec, Path.of(baseDir)).pipeline();
+    return files.isEmpty()
+        ? pipeline
+        : pipeline.withSource(Source.LocalFiles.of(files.stream().map(Path::of).toList()));
+  }
+}

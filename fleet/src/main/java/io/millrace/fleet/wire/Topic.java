@@ -1,0 +1,51 @@
+package io.millrace.fleet.wire;
+
+import com.google.common.base.CaseFormat;
+
+/**
+ * The fleet's own topics. Each is named {@code <fleet>.<name>}, such as {@code millrace.rolled-up}.
+ */
+public enum Topic {
+  /** Submitted specs. */
+  SPECS(Kind.TABLE),
+  /** The files that jobs have yet to read. */
+  SPLITS(Kind.SHARED_WORK),
+  /** Chunks of files. */
+  RAW(Kind.SHARED_WORK),
+  /** Blocks on their way to roll-up. */
+  PARSED(Kind.SHARED_WORK),
+  /** Blocks on their way to a segment. */
+  ROLLED_UP(Kind.SHARED_WORK),
+  /** What every stage did, for the catalog to account. */
+  REPORTS(Kind.ORDERED_WORK),
+  /** Commits on their way to deep storage. */
+  CATALOG(Kind.ORDERED_WORK),
+  /** The account of each pipeline. */
+  LEDGER(Kind.TABLE),
+  /** How far each partition has been processed. Unlike group offsets, these never expire. */
+  CHECKPOINTS(Kind.TABLE),
+  /** Rejected events. */
+  REJECTS(Kind.ARCHIVE);
+
+  /** How a topic is partitioned and cleaned. None ever expires by time. */
+  public enum Kind {
+    /** Many partitions, trimmed behind their reader. */
+    SHARED_WORK,
+    /** One partition, trimmed behind its reader. */
+    ORDERED_WORK,
+    /** One partition, compacted. */
+    TABLE,
+    /** One partition, kept. */
+    ARCHIVE
+  }
+
+  public final Kind kind;
+
+  Topic(Kind kind) {
+    this.kind = kind;
+  }
+
+  public String nameIn(String fleet) {
+    return fleet + "." + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
+  }
+}

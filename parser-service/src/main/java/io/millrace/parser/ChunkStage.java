@@ -1,0 +1,42 @@
+package io.millrace.parser;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.streams.Stage;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import java.time.Duration;
+import java.util.Map;
+
+/** Parses the chunks of files that the connector cut. */
+final class ChunkStage implements Stage {
+  private static final int JOBS_AT_ONCE = 8;
+
+  private final Task task;
+  private final LoadingCache<PipelineId, Parser> parsers;
+
+  ChunkStage(Fleet fleet, Task task) {
+    this.task = task;
+    Duration period = fleet.settings().publishPeriod();
+    parsers =
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(JOBS_AT_ONCE)
+            .build(
+                CacheLoader.from(id -> new Parser(task, id, fleet.specs().pipeline(id), period)));
+  }
+
+  @Override
+  public void handle(Frame frame, long offset) {
+    if (frame.message() instanceof Message.RawChunk chunk) {
+      parsers.getUnchecked(chunk.id()).parse(chunk, frame.payloadBytes());
+    } else if (frame.message() instanceof Message.Audit audit) {
+      task.report(new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of()));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.millrace.parser;
+
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.window.Router;
+import io.millrace.fleet.window.Window;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.wire.Flow;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Report;
+import io.millrace.format.Chunk;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Ingester;
+import io.millrace.ingest.Origins;
+import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Pipeline;
+import java.time.Duration;
+import org.apache.kafka.common.TopicPartition;
+
+/** Parses one pipeline's input in one task, and sends on blocks, rejects and counts. */
+final class Parser {
+  private final Task task;
+  private final Router router;
+  private final Pipeline pipeline;
+  private final Flow flow;
+  private final Ingester ingester;
+  private Counts sent = Counts.NONE;
+  private long rowsSent;
+
+  Parser(Task task, PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
+    this.task = task;
+    this.pipeline = pipeline;
+    router = new Router(task);
+    flow = Flow.of(id, pipeline, defaultPeriod);
+    ingester = new Ingester(pipeline);
+  }
+
+  Pipeline pipeline() {
+    return pipeline;
+  }
+
+  Flow flow() {
+    return flow;
+  }
+
+  /** All the rows that this parser has sent. */
+  long rowsSent() {
+    return rowsSent;
+  }
+
+  void parse(Message.RawChunk raw, byte[] bytes) {
+    Chunk chunk = new Chunk(raw.place(), bytes);
+    sent = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes.length);
+    Outcome outcome = ingester.ingest(chunk, sink(Deadline.NONE, raw.shards()));
+    report(outcome, bytes, Origins.inFile(raw.file(), chunk));
+  }
+
+  void parse(Pack pack, TopicPartition source, Deadline deadline, int shards) {
+    sent = Counts.NONE;
+    Outcome outcome =
+        ingester.ingest(pack.bytes(), pack.start(), pack.ends(), sink(deadline, shards));
+    report(outcome, pack.bytes(), position -> source + "@" + pack.offsetOf(position));
+  }
+
+  /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */
+  private Ingester.Sink sink(Deadline deadline, int shards) {
+    return (interval, rows) -> {
+      Window.Key key = new Window.Key(flow, interval);
+      rowsSent += rows.count();
+      sent =
+          rows.schema().rollup()
+              ? sent.plus(Counter.PARSED_SENT, router.toRollup(key, rows, deadline, shards))
+              : sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, rows, deadline));
+    };
+  }
+
+  private void report(Outcome outcome, byte[] input, Origins origins) {
+    for (Outcome.Rejection rejection : outcome.rejections()) {
+      Findings.Reject reject =
+          new Findings.Reject(origins.of(rejection.from()), rejection.reason());
+      task.reject(flow.id(), reject, input, rejection.from(), rejection.to());
+    }
+    task.report(
+        new Report.Counted(flow.id(), sent.plus(Counts.of(outcome)), outcome.findings(origins)));
+  }
+}

@@ -1,0 +1,88 @@
+package io.millrace.parser;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.IntMath;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.streams.Stage;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Parses one partition of a user's topic, by whichever spec the datasource has at the time. */
+final class StreamStage implements Stage {
+  /** A backlog that sends nothing to an interval for this long has moved past it. */
+  private static final long BACKLOG_QUIET_MILLIS = 10_000;
+
+  private static final long RATE_WINDOW_MILLIS = 10_000;
+
+  /** Well under what one roll-up replica can merge. */
+  private static final long ROWS_PER_SECOND_PER_SHARD = 250_000;
+
+  private final Fleet fleet;
+  private final Task task;
+  private final PipelineId id;
+  private final TopicPartition source;
+  private final int sourcePartitions;
+  private @Nullable Parser parser;
+  private long rateStart = System.currentTimeMillis();
+  private long rateRows;
+  private int shards = 1;
+
+  StreamStage(Fleet fleet, Task task, PipelineId id, TopicDescription topic) {
+    this.fleet = fleet;
+    this.task = task;
+    this.id = id;
+    source = new TopicPartition(topic.name(), task.partition());
+    sourcePartitions = topic.partitions().size();
+  }
+
+  @Override
+  public void handle(Frame frame, long offset) {
+    Message.Packed packed = (Message.Packed) frame.message();
+    Parser current = currentParser();
+    long now = System.currentTimeMillis();
+    long period = current.flow().publishPeriodMillis();
+    Deadline deadline =
+        switch (packed.lag()) {
+          case LIVE -> Deadline.endOfPeriod(now, period);
+          case BEHIND -> new Deadline(now + Math.min(period, BACKLOG_QUIET_MILLIS), false);
+          case JUST_CAUGHT_UP -> new Deadline(now, false);
+        };
+    long rowsBefore = current.rowsSent();
+    current.parse(Pack.of(frame.payload(), packed.count()), source, deadline, shards);
+    followRate(current.rowsSent() - rowsBefore, now);
+  }
+
+  /** A spec that names another topic is for another application, which is about to replace this. */
+  private Parser currentParser() {
+    Pipeline latest = fleet.specs().pipeline(id);
+    boolean sameTopic =
+        latest.source() instanceof Source.Topic topic && topic.name().equals(source.topic());
+    if (!sameTopic) {
+      return requireNonNull(parser, "the spec no longer reads " + source.topic());
+    }
+    if (parser == null || !parser.pipeline().equals(latest)) {
+      parser = new Parser(task, id, latest, fleet.settings().publishPeriod());
+    }
+    return parser;
+  }
+
+  private void followRate(long rows, long now) {
+    rateRows += rows;
+    if (now - rateStart >= RATE_WINDOW_MILLIS) {
+      long topicRowsPerSecond = rateRows * sourcePartitions * 1_000 / (now - rateStart);
+      shards =
+          IntMath.ceilingPowerOfTwo((int) (1 + topicRowsPerSecond / ROWS_PER_SECOND_PER_SHARD));
+      rateStart = now;
+      rateRows = 0;
+    }
+  }
+}

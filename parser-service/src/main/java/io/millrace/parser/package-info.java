@@ -1,0 +1,5 @@
+/** The parser service: events in, column blocks out. It keeps no state. */
+@NullMarked
+package io.millrace.parser;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,141 @@
+package io.millrace.rollup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.millrace.columns.Block;
+import io.millrace.columns.Concatenation;
+import io.millrace.columns.EncodedBlock;
+import io.millrace.columns.Rollup;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.streams.Shelf;
+import io.millrace.fleet.streams.Stage;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.window.Router;
+import io.millrace.fleet.window.Staged;
+import io.millrace.fleet.window.Window;
+import io.millrace.fleet.window.Windows;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Topic;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps blocks in RocksDB, by pipeline and interval, and merges each window when it is full or due.
+ *
+ * <p>A late event just opens its window again. The writer merges once more, so nothing here decides
+ * what is stored, only how much has to travel.
+ */
+final class RollupStage implements Stage {
+  private static final Logger LOG = LoggerFactory.getLogger(RollupStage.class);
+  private static final long MAX_WINDOW_BYTES = 16 << 20;
+
+  /** Decoded, a cell takes up to eight bytes, however few it took on the wire. */
+  private static final long MAX_WINDOW_CELLS = 4_000_000;
+
+  /** One transaction merges about this much, to stay far from its time-out. */
+  private static final long MAX_BYTES_PER_TICK = 32 << 20;
+
+  private final Task task;
+  private final Router router;
+  private final Windows windows;
+  private final Shelf<byte[]> blocks;
+
+  RollupStage(Task task, Duration commitInterval) {
+    this.task = task;
+    router = new Router(task);
+    windows = new Windows(task, Hop.PARSED, commitInterval);
+    blocks = task.binaryShelf("block");
+    task.tickWhen(Topic.PARSED, () -> windows.any(windows::isDue));
+  }
+
+  @Override
+  public void handle(Frame frame, long offset) {
+    if (frame.message() instanceof Message.Run run) {
+      stage(run, frame.payloadBytes(), offset);
+    } else if (frame.message() instanceof Message.Flush flush) {
+      windows.flush(flush);
+      emitDue();
+    } else if (frame.message() instanceof Message.Tick) {
+      emitDue();
+    } else if (frame.message() instanceof Message.Audit audit) {
+      windows.answer(audit);
+    }
+  }
+
+  private void stage(Message.Run run, byte[] block, long offset) {
+    Window window = windows.get(new Window.Key(run.flow(), run.interval()));
+    if (window != null
+        && (window.bytes() + block.length > MAX_WINDOW_BYTES
+            || (window.rows() + run.rows()) * run.columns() > MAX_WINDOW_CELLS)) {
+      // The new block stays behind, so the writer can be told to wait for more of a backlog.
+      emit(window, run.deadline().firm() ? deadlineOf(window) : Deadline.NONE);
+    }
+    blocks.put(offset, block);
+    windows.add(run, offset, block.length);
+  }
+
+  private void emitDue() {
+    windows.discardFailed().forEach(block -> blocks.delete(block.offset()));
+    long bytes = 0;
+    for (Window window : windows.matching(windows::isDue)) {
+      bytes += window.bytes();
+      emit(window, deadlineOf(window));
+      if (bytes > MAX_BYTES_PER_TICK) {
+        break;
+      }
+    }
+    task.commitSoon();
+  }
+
+  private static Deadline deadlineOf(Window window) {
+    return window.blocks().stream()
+        .map(block -> block.run().deadline())
+        .filter(Deadline::firm)
+        .min(Comparator.comparingLong(Deadline::at))
+        .orElse(window.newest().run().deadline());
+  }
+
+  private void emit(Window window, Deadline deadline) {
+    List<Staged> staged = List.copyOf(window.blocks());
+    List<byte[]> encoded =
+        staged.stream().map(block -> requireNonNull(blocks.get(block.offset()))).toList();
+    Block merged = merge(encoded);
+    long events = 0;
+    if (merged != null) {
+      events = router.toWriter(window.key(), merged, deadline);
+    } else {
+      // The writer finds the block at fault, and sets it aside.
+      for (int i = 0; i < staged.size(); i++) {
+        task.send(Topic.ROLLED_UP, task.partition(), staged.get(i).run(), encoded.get(i));
+        events += staged.get(i).events();
+      }
+    }
+    staged.forEach(block -> blocks.delete(block.offset()));
+    windows.release(
+        window.key().flow().id(),
+        Lists.transform(staged, Staged::whole),
+        Counts.of(Counter.ROLLED_UP_SENT, events),
+        List.of());
+  }
+
+  private static @Nullable Block merge(List<byte[]> encoded) {
+    try {
+      List<EncodedBlock> parts =
+          encoded.stream().map(ByteBuffer::wrap).map(EncodedBlock::wrap).toList();
+      return Rollup.merge(Block.of(new Concatenation(parts)));
+    } catch (RuntimeException e) {
+      LOG.warn("cannot merge a window; passing its blocks on as they are", e);
+      return null;
+    }
+  }
+}

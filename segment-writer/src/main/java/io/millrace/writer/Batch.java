@@ -1,0 +1,95 @@
+package io.millrace.writer;
+
+import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
+import io.millrace.fleet.window.Staged;
+import io.millrace.fleet.window.Window;
+import io.millrace.fleet.wire.Flow;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The rows of one window that are merged together, into one segment or a few small ones. */
+record Batch(Window.Key key, List<Slice> slices) {
+  /** Sorting and writing hold about this many bytes for each row, beside the dictionaries. */
+  private static final int HEAP_BYTES_PER_ROW = 96;
+
+  /** Small segments are cut from batches of this many rows, so that they still roll up well. */
+  private static final long MIN_ROWS = 250_000;
+
+  private static final long MAX_BYTES = 1L << 30;
+
+  /** One round's blocks are copied to a scratch file, which this keeps from growing further. */
+  private static final long MAX_ROUND_BYTES = 1L << 30;
+
+  /** Rows {@code from} to {@code to} of a staged block. */
+  record Slice(Staged block, int from, int to) {}
+
+  static boolean isFull(Window window) {
+    return window.rows() >= maxRows(window.key().flow()) || window.bytes() >= MAX_BYTES;
+  }
+
+  /** The full batches of each window, and the rest of it too if it is due. */
+  static List<Batch> plan(List<Window> windows, Predicate<Window> isDue) {
+    List<Batch> batches = new ArrayList<>();
+    long bytes = 0;
+    for (Window window : windows) {
+      for (Batch batch : cut(window, isDue.test(window))) {
+        bytes += batch.slices.stream().mapToLong(slice -> slice.block.bytes()).sum();
+        if (bytes > MAX_ROUND_BYTES && !batches.isEmpty()) {
+          return batches;
+        }
+        batches.add(batch);
+      }
+    }
+    return batches;
+  }
+
+  /** Two batches that together have the same rows, in the same order. */
+  List<Batch> halves() {
+    if (slices.size() > 1) {
+      return Lists.partition(slices, (slices.size() + 1) / 2).stream()
+          .map(half -> new Batch(key, half))
+          .toList();
+    }
+    Slice only = slices.get(0);
+    int middle = (only.from + only.to) / 2;
+    return List.of(
+        new Batch(key, List.of(new Slice(only.block, only.from, middle))),
+        new Batch(key, List.of(new Slice(only.block, middle, only.to))));
+  }
+
+  private static List<Batch> cut(Window window, boolean toTheEnd) {
+    long maxRows = maxRows(window.key().flow());
+    List<Batch> batches = new ArrayList<>();
+    List<Slice> slices = new ArrayList<>();
+    long rows = 0;
+    long bytes = 0;
+    for (Staged block : window.blocks()) {
+      for (int from = block.firstRow(); from < block.run().rows(); ) {
+        int to = (int) Math.min(block.run().rows(), from + maxRows - rows);
+        slices.add(new Slice(block, from, to));
+        rows += to - from;
+        bytes += block.bytes();
+        from = to;
+        if (rows == maxRows || bytes >= MAX_BYTES) {
+          batches.add(new Batch(window.key(), slices));
+          slices = new ArrayList<>();
+          rows = 0;
+          bytes = 0;
+        }
+      }
+    }
+    if (toTheEnd && !slices.isEmpty()) {
+      batches.add(new Batch(window.key(), slices));
+    }
+    return batches;
+  }
+
+  private static long maxRows(Flow flow) {
+    long perSegment = flow.maxRowsPerSegment();
+    long wholeSegments = perSegment * LongMath.divide(MIN_ROWS, perSegment, RoundingMode.CEILING);
+    return Math.min(wholeSegments, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW);
+  }
+}

@@ -1,0 +1,180 @@
+package io.millrace.writer;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Concatenation;
+import io.millrace.columns.EncodedBlock;
+import io.millrace.columns.Rows;
+import io.millrace.columns.SortedRows;
+import io.millrace.columns.TooLargeException;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.window.Staged;
+import io.millrace.fleet.wire.Flow;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.ingest.Findings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns batches into uploaded segments, on one thread for the whole process, which bounds its
+ * memory. A stream thread never waits for it.
+ */
+final class Builder implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Builder.class);
+  private static final String SUBJECT = "segment building";
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+  private static final long DICTIONARY_BYTES = Math.min(HEAP / 4, 1 << 30);
+  private static final long COLUMN_CACHE_BYTES = HEAP / 8;
+
+  private final Fleet fleet;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("millrace-builder").setDaemon(true).build());
+  private final KafkaConsumer<byte[], byte[]> consumer;
+
+  Builder(Fleet fleet) {
+    this.fleet = fleet;
+    consumer =
+        fleet
+            .broker()
+            .newConsumer(
+                Map.of(
+                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                    "earliest",
+                    ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+                    4 << 20));
+  }
+
+  Round start(int partition, List<Batch> batches) {
+    Round round =
+        new Round(new TopicPartition(fleet.topics().name(Topic.ROLLED_UP), partition), batches);
+    thread.execute(() -> run(round));
+    return round;
+  }
+
+  /** Stops a round, and deletes the uploads that its stage never announced. */
+  void cancel(Round round) {
+    round.cancel();
+    thread.execute(
+        () -> {
+          for (Round.Result result : round.takeResults()) {
+            if (result instanceof Round.Built built) {
+              delete(built.files());
+            }
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    thread.execute(() -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
+    MoreExecutors.shutdownAndAwaitTermination(thread, Duration.ofSeconds(20));
+  }
+
+  private void run(Round round) {
+    Round.State outcome = Round.State.FAILED;
+    try (Spool spool = new Spool(fleet.settings().stateDir())) {
+      spool.fill(consumer, round);
+      for (Batch batch : round.batches()) {
+        buildOrDivide(round, spool, batch);
+      }
+      outcome = Round.State.DONE;
+      fleet.problems().clear(SUBJECT);
+    } catch (CancellationException e) {
+      LOG.debug("a round of {} ended early", round.partition(), e);
+    } catch (IOException | RuntimeException e) {
+      fleet.problems().retrying(SUBJECT, e);
+    } finally {
+      round.end(outcome);
+    }
+  }
+
+  /** Halves a batch that fails, until it fits in memory or the block at fault stands alone. */
+  private void buildOrDivide(Round round, Spool spool, Batch batch) throws IOException {
+    try {
+      round.add(build(round, spool, batch));
+    } catch (UncheckedIOException | CancellationException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      Batch.Slice first = batch.slices().get(0);
+      if (batch.slices().size() == 1
+          && !(e instanceof TooLargeException && first.to() - first.from() > 1)) {
+        round.add(setAside(round, spool, first, e));
+        throw new CancellationException("the next round starts from what is left");
+      }
+      for (Batch half : batch.halves()) {
+        buildOrDivide(round, spool, half);
+      }
+    }
+  }
+
+  private Round.Built build(Round round, Spool spool, Batch batch) throws IOException {
+    List<Rows> parts = new ArrayList<>();
+    List<Staged.Portion> portions = new ArrayList<>();
+    for (Batch.Slice slice : batch.slices()) {
+      Rows part = new EncodedBlock(spool.source(slice.block())).slice(slice.from(), slice.to());
+      parts.add(part);
+      portions.add(new Staged.Portion(slice.block().offset(), part.count(), part.events()));
+    }
+    Flow flow = batch.key().flow();
+    Rows sorted = new SortedRows(new Concatenation(parts, DICTIONARY_BYTES), COLUMN_CACHE_BYTES);
+    List<SegmentFile> files = new ArrayList<>();
+    try {
+      for (int from = 0, to; from < sorted.count(); from = to) {
+        round.checkCancelled();
+        to = (int) Math.min(sorted.count(), (long) from + flow.maxRowsPerSegment());
+        files.add(
+            SegmentFile.upload(
+                fleet.storage(),
+                flow.id().datasource(),
+                batch.key().interval(),
+                sorted.slice(from, to)));
+      }
+    } catch (IOException | RuntimeException e) {
+      delete(files);
+      throw e;
+    }
+    return new Round.Built(flow.id(), portions, files);
+  }
+
+  private static Round.SetAside setAside(
+      Round round, Spool spool, Batch.Slice slice, RuntimeException cause) {
+    Staged block = slice.block();
+    LOG.error("setting aside {}@{}", round.partition(), block.offset(), cause);
+    String reason =
+        spool.has(block)
+            ? "a block of %d events cannot be merged: %s"
+                .formatted(block.events(), Problems.describe(cause))
+            : "a block of %d events was deleted from its topic".formatted(block.events());
+    return new Round.SetAside(
+        block.run().flow().id(),
+        block.offset(),
+        new Findings.Reject(round.partition() + "@" + block.offset(), reason),
+        spool.has(block) ? spool.source(block).read(0, block.bytes()).array() : null);
+  }
+
+  private void delete(List<SegmentFile> files) {
+    for (SegmentFile file : files) {
+      try {
+        fleet.storage().delete(file.path());
+      } catch (IOException e) {
+        LOG.warn("cannot delete the unpublished upload {}", file.path(), e);
+      }
+    }
+  }
+}

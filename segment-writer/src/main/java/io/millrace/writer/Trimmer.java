@@ -1,0 +1,63 @@
+package io.millrace.writer;
+
+import com.google.common.collect.Maps;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.Checkpoint;
+import io.millrace.fleet.wire.Topic;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+
+/** Deletes what the work topics' readers no longer need. Nothing else ever expires from them. */
+final class Trimmer implements Runnable, AutoCloseable {
+  private final Fleet fleet;
+  private final Set<String> workTopics;
+  private final Map<TopicPartition, Long> trimmedTo = new HashMap<>();
+
+  Trimmer(Fleet fleet) {
+    this.fleet = fleet;
+    workTopics =
+        Arrays.stream(Topic.values())
+            .filter(
+                topic ->
+                    topic.kind == Topic.Kind.SHARED_WORK || topic.kind == Topic.Kind.ORDERED_WORK)
+            .map(fleet.topics()::name)
+            .collect(Collectors.toSet());
+  }
+
+  @Override
+  public synchronized void run() {
+    Map<TopicPartition, Long> keepFrom = new HashMap<>();
+    for (Checkpoint checkpoint : fleet.checkpoints().refresh().values()) {
+      if (workTopics.contains(checkpoint.topic())) {
+        keepFrom.merge(
+            new TopicPartition(checkpoint.topic(), checkpoint.partition()),
+            checkpoint.keepFrom(),
+            Math::min);
+      }
+    }
+    keepFrom.entrySet().removeAll(trimmedTo.entrySet());
+    if (!keepFrom.isEmpty()) {
+      Broker.await(
+          fleet
+              .broker()
+              .admin()
+              .deleteRecords(Maps.transformValues(keepFrom, RecordsToDelete::beforeOffset))
+              .all());
+      trimmedTo.putAll(keepFrom);
+    }
+  }
+
+  /** A short run may end before the timer has trimmed its data. */
+  @Override
+  public void close() {
+    if (!fleet.problems().current().containsKey(Fleet.BROKER)) {
+      run();
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.millrace.writer;
+
+import io.millrace.catalog.Manifests;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Service;
+import io.millrace.fleet.Topics;
+import io.millrace.fleet.streams.AppSpec;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.writer.catalog.CatalogStage;
+import io.millrace.writer.catalog.PublishStage;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+
+/** Builds segments, commits them to the catalog, and publishes the commits to deep storage. */
+@Singleton
+public final class WriterService implements Service {
+  @Override
+  public void start(Fleet fleet) {
+    Topics topics = fleet.topics();
+    Builder builder = fleet.own(new Builder(fleet));
+    Manifests manifests = new Manifests(fleet.storage());
+    fleet.run(
+        AppSpec.shared(
+            "writer",
+            new AppSpec.Input(
+                List.of(topics.name(Topic.ROLLED_UP)),
+                true,
+                task -> new WriterStage(fleet, task, builder)),
+            new AppSpec.Input(
+                List.of(topics.name(Topic.REPORTS)),
+                true,
+                task -> new CatalogStage(task, manifests, fleet.problems()))));
+    // Its own application, so that slow or failing storage holds up nothing else.
+    fleet.run(
+        AppSpec.shared(
+            "publisher",
+            new AppSpec.Input(
+                List.of(topics.name(Topic.CATALOG)),
+                false,
+                task -> new PublishStage(task, manifests))));
+    fleet.every("topic trimming", Duration.ofSeconds(10), fleet.own(new Trimmer(fleet)));
+  }
+}

@@ -1,0 +1,128 @@
+package io.millrace.writer;
+
+import io.millrace.catalog.SegmentFile;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.streams.Stage;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.window.Staged;
+import io.millrace.fleet.window.Window;
+import io.millrace.fleet.window.Windows;
+import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.ingest.Findings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists the blocks of one partition by interval, and has them built when there are enough or their
+ * time has come.
+ *
+ * <p>Only offsets are staged. The blocks stay in the topic until their segment commits, so they
+ * need no changelog, and a task moves to another replica without copying them.
+ */
+final class WriterStage implements Stage {
+  private static final long RETRY_MILLIS = 2_000;
+
+  private final Task task;
+  private final Builder builder;
+  private final Problems problems;
+  private final Windows windows;
+  private @Nullable Round round;
+  private long notBefore;
+
+  WriterStage(Fleet fleet, Task task, Builder builder) {
+    this.task = task;
+    this.builder = builder;
+    problems = fleet.problems();
+    windows = new Windows(task, Hop.ROLLED_UP, fleet.settings().commitInterval());
+    task.tickWhen(Topic.ROLLED_UP, this::hasWork);
+  }
+
+  @Override
+  public void handle(Frame frame, long offset) {
+    if (frame.message() instanceof Message.Run run) {
+      windows.add(run, offset, frame.payload().remaining());
+    } else if (frame.message() instanceof Message.Flush flush) {
+      windows.flush(flush);
+      work();
+    } else if (frame.message() instanceof Message.Tick) {
+      work();
+    } else if (frame.message() instanceof Message.Audit audit) {
+      windows.answer(audit);
+    }
+  }
+
+  @Override
+  public long oldestNeeded() {
+    return windows.oldestOffset();
+  }
+
+  @Override
+  public void close() {
+    if (round != null) {
+      builder.cancel(round);
+    }
+  }
+
+  private boolean hasWork() {
+    if (round != null) {
+      return round.hasNews();
+    }
+    return System.currentTimeMillis() >= notBefore && windows.any(this::isReady);
+  }
+
+  private boolean isReady(Window window) {
+    return windows.isDue(window) || Batch.isFull(window);
+  }
+
+  private void work() {
+    task.commitSoon();
+    if (round != null) {
+      Round.State state = round.state();
+      round.takeResults().forEach(this::commit);
+      if (state == Round.State.BUILDING) {
+        return;
+      }
+      round = null;
+      if (state == Round.State.FAILED) {
+        notBefore = System.currentTimeMillis() + RETRY_MILLIS;
+        return;
+      }
+    }
+    windows.discardFailed();
+    List<Batch> batches = Batch.plan(windows.matching(this::isReady), windows::isDue);
+    if (!batches.isEmpty()) {
+      round = builder.start(task.partition(), batches);
+    }
+  }
+
+  /** One transaction lets go of the blocks and announces the segments that were made of them. */
+  private void commit(Round.Result result) {
+    PipelineId id = result.id();
+    if (result instanceof Round.Built built) {
+      long events = built.files().stream().mapToLong(SegmentFile::events).sum();
+      windows.release(id, built.portions(), Counts.of(Counter.UPLOADED, events), built.files());
+    } else if (result instanceof Round.SetAside bad) {
+      Findings.Reject reject = bad.reject();
+      problems.report("block of " + id.datasource(), reject.origin() + ": " + reject.reason());
+      if (id.isJob()) {
+        task.report(new Report.Failed(id, Counts.NONE, reject.reason()));
+      }
+      // A block that has vanished is counted nowhere, so the ledger shows it as lost.
+      Staged.Portion rest = windows.block(bad.offset()).whole();
+      Counts counts = Counts.NONE;
+      if (bad.bytes() != null) {
+        task.reject(id, reject, bad.bytes(), 0, bad.bytes().length);
+        counts = Counts.of(Counter.REJECTED, rest.events());
+      }
+      windows.release(id, List.of(rest), counts, List.of());
+    }
+  }
+}
