@@ -1,0 +1,110 @@
+"""Millrace's five services as separate processes, on the peer's Kafka broker, for the benchmarks."""
+import importlib.machinery
+import importlib.util
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from argparse import Namespace
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+SERVICES = ["connector-service", "parser-service", "rollup-service", "segment-writer", "control-service"]
+
+_loader = importlib.machinery.SourceFileLoader("druid_peer", str(BENCH / "peer/druid-peer"))
+druid_peer = importlib.util.module_from_spec(importlib.util.spec_from_loader("druid_peer", _loader))
+_loader.exec_module(druid_peer)
+
+
+def open_peer():
+    return druid_peer.Peer(Namespace(dir=None))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def workload_spec(workload, datasource, topic, bootstrap):
+    """The very spec that Druid is given."""
+    spec = json.loads((BENCH / "peer/specs" / (workload + ".json")).read_text())
+    spec["spec"]["dataSchema"]["dataSource"] = datasource
+    spec["spec"]["ioConfig"]["topic"] = topic
+    spec["spec"]["ioConfig"]["consumerProperties"]["bootstrap.servers"] = bootstrap
+    return spec
+
+
+class Fleet:
+    """One replica of each service, with default settings, under a fleet name of its own."""
+
+    def __init__(self, peer):
+        self.peer = peer
+        self.name = f"bench{time.time_ns() // 1_000_000}"
+        self.dir = peer.dir / self.name
+        self.ports = {service: free_port() for service in SERVICES}
+        self.processes = {}
+
+    def __enter__(self):
+        self.dir.mkdir()
+        for service, port in self.ports.items():
+            settings = dict(MILLRACE_NAME=self.name, MILLRACE_BOOTSTRAP_SERVERS=self.peer.bootstrap,
+                            MILLRACE_DEEP_STORAGE=str(self.dir / "deep"), MILLRACE_STATE_DIR=str(self.dir / service),
+                            QUARKUS_HTTP_PORT=str(port))
+            with open(self.peer.dir / "logs" / (service + ".log"), "wb") as log:
+                self.processes[service] = subprocess.Popen(
+                    [BENCH.parent / "bin/millrace-service", service], env={**os.environ, **settings},
+                    stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        try:
+            for service in SERVICES:
+                self.wait(service + " to be ready", lambda: self.http("/q/health/ready", service=service))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *failure):
+        for process in self.processes.values():
+            process.terminate()
+        for process in self.processes.values():
+            process.wait()
+        shutil.rmtree(self.dir)
+
+    def http(self, path, body=None, service="control-service"):
+        request = urllib.request.Request(f"http://127.0.0.1:{self.ports[service]}{path}",
+                                         None if body is None else json.dumps(body).encode(),
+                                         {"Content-Type": "application/json"})
+        with druid_peer.OPENER.open(request, timeout=60) as response:
+            return json.load(response)
+
+    def wait(self, what, check, seconds=1800):
+        def while_alive():
+            for service, process in self.processes.items():
+                if process.poll() is not None:
+                    sys.exit(f"{service} has ended; see {self.peer.dir}/logs/{service}.log")
+            return check()
+        return self.peer.wait(what, while_alive, ["kafka"], seconds, every=1)
+
+    def cpu(self):
+        """CPU seconds so far, by process."""
+        pids = {service: process.pid for service, process in self.processes.items()}
+        return {name: druid_peer.cpu(pid) for name, pid in {**pids, "kafka": self.peer.pid("kafka")}.items()}
+
+    def cpu_since(self, before):
+        return {name: round(seconds - before[name], 2) for name, seconds in self.cpu().items()}
+
+    def peak_rss_mib(self):
+        return {service: druid_peer.peak_rss(process.pid) >> 20 for service, process in self.processes.items()}
+
+    def ingest(self, spec, events):
+        """Submits a supervisor, and returns its ledger once all of the events are published."""
+        datasource = self.http("/druid/indexer/v1/supervisor", spec)["id"]
+
+        def settled():
+            ledger = self.http(f"/millrace/v1/datasources/{datasource}/ledger")
+            return ledger if ledger["read"] >= events and ledger["inFlight"] == 0 else None
+        return self.wait("every event to be published", settled)

@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Ingests each workload from one preloaded topic through real Druid and then Millrace, and compares their CPU."""
+import argparse
+import contextlib
+import io
+import json
+import sys
+import time
+
+from fleet import Fleet, open_peer, workload_spec
+
+MIN_SPEEDUP = 3
+MAX_SIZE_RATIO = 1.15
+
+
+def run_druid(peer, workload, args):
+    lines = io.StringIO()
+    with contextlib.redirect_stdout(lines):
+        peer.bench(argparse.Namespace(workload=workload, events=args.events, seed=args.seed, runs=2,
+                                      keep=False, timeout=3000))
+    peer.stop("worker", "broker", "historical")
+    peer.stop("coordinator")
+    peer.stop("zookeeper")
+    return [dict(cpu=dict(indexer=run["ingest_cpu_s"], kafka=run["kafka_cpu_s"]), wall=run["wall_s"],
+                 rows=run["rows_stored"], segments=run["segments"], bytes=run["segment_bytes"])
+            for run in map(json.loads, lines.getvalue().splitlines())]
+
+
+def run_millrace(peer, workload, args):
+    peer.kafka_up()
+    topic, summary = peer.load(workload, args.events, args.seed)
+    runs = []
+    with Fleet(peer) as fleet:
+        for run in (1, 2):
+            before, began = fleet.cpu(), time.time()
+            ledger = fleet.ingest(workload_spec(workload, f"{workload}_{run}", topic, peer.bootstrap), args.events)
+            if ledger["stored"] != summary["kept"] or ledger["lost"]:
+                sys.exit(f"{summary['kept']} events should be stored, but the ledger is {ledger}")
+            runs.append(dict(cpu=fleet.cpu_since(before), wall=round(time.time() - began, 1), rows=ledger["rows"],
+                             segments=ledger["segments"], bytes=ledger["segmentBytes"],
+                             peak_rss_mib=fleet.peak_rss_mib()))
+    return runs
+
+
+def total(run):
+    return sum(run["cpu"].values())
+
+
+def compare(results, events):
+    """Prints the table, and returns whether every target is met."""
+    print("| workload | Druid CPU s, cold / warm | Millrace CPU s, cold / warm | events per CPU s, Druid / Millrace "
+          "| speed-up, cold / warm | segment bytes, Millrace ÷ Druid |\n|---|---|---|---|---|---|")
+    met = True
+    for workload, (druid, millrace) in results.items():
+        cold, warm = (total(theirs) / total(ours) for theirs, ours in zip(druid, millrace))
+        size = millrace[1]["bytes"] / druid[1]["bytes"]
+        met &= warm >= MIN_SPEEDUP and size <= MAX_SIZE_RATIO
+        print(f"| `{workload}` | {total(druid[0]):.1f} / {total(druid[1]):.1f} "
+              f"| {total(millrace[0]):.1f} / {total(millrace[1]):.1f} "
+              f"| {events / total(druid[1]):,.0f} / {events / total(millrace[1]):,.0f} "
+              f"| {cold:.1f}× / **{warm:.1f}×** | {size:.2f} |")
+    return met
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=["wiki", "flows", "rides"])
+    parser.add_argument("--events", type=int, default=5_000_000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--without-druid", action="store_true", help="measure Millrace alone, as when tuning it")
+    args = parser.parse_args()
+    systems = [("millrace", run_millrace)] if args.without_druid else [("druid", run_druid), ("millrace", run_millrace)]
+    peer = open_peer()
+    results = {}
+    try:
+        for workload in args.workloads:
+            for system, run in systems:
+                runs = run(peer, workload, args)
+                results.setdefault(workload, []).append(runs)
+                for number, each in enumerate(runs, 1):
+                    print(json.dumps(dict(workload=workload, system=system, run=number,
+                                          cpu_s=round(total(each), 1), **each)), flush=True)
+    finally:
+        peer.stop("worker", "broker", "historical", "coordinator", "kafka", "zookeeper")
+    if not args.without_druid and not compare(results, args.events):
+        sys.exit(f"a workload is under {MIN_SPEEDUP}× Druid's speed, or over {MAX_SIZE_RATIO}× its size")
+
+
+if __name__ == "__main__":
+    main()

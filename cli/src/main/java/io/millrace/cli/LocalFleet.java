@@ -1,0 +1,66 @@
+package io.millrace.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.wire.Submission;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.nio.file.Path;
+
+/** The fleet of a single process, before its services start. */
+final class LocalFleet {
+  /** One process has one thread for each stage, so more partitions would only add stores. */
+  private static final String PARTITIONS = "2";
+
+  private LocalFleet() {}
+
+  /** Sets the properties that every service in this process reads. */
+  static void configure(DataDir dataDir, String bootstrapServers, boolean embedded) {
+    System.setProperty("millrace.bootstrap-servers", bootstrapServers);
+    System.setProperty("millrace.deep-storage", literal(dataDir.deepStorage()));
+    System.setProperty("millrace.state-dir", literal(dataDir.state()));
+    if (embedded) {
+      System.setProperty("millrace.partitions", PARTITIONS);
+    }
+  }
+
+  /** A connected fleet, on which any job whose command has gone is cancelled. */
+  static Fleet connect(boolean embedded) throws InterruptedException {
+    FleetSettings settings =
+        new SmallRyeConfigBuilder()
+            .addSystemSources()
+            .addDefaultInterceptors()
+            .withMapping(FleetSettings.class)
+            .build()
+            .getConfigMapping(FleetSettings.class);
+    Fleet fleet = new Fleet(settings, new Problems(Messages::warn));
+    fleet.connect();
+    if (embedded) {
+      cancelInterrupted(new FleetClient(fleet));
+    }
+    return fleet;
+  }
+
+  /** Keeps a path from being read as a property expression. */
+  static String literal(Path path) {
+    return path.toAbsolutePath().toString().replace("${", "\\${");
+  }
+
+  private static void cancelInterrupted(FleetClient client) {
+    for (Account account : client.accounts(Submission::attached)) {
+      Job job = requireNonNull(account.job());
+      if (job.phase() == Job.Phase.PUBLISHING) {
+        Messages.warn(
+            "the interrupted job " + account.id().job() + " had committed, and will be published");
+      } else if (!job.isOver()) {
+        client.cancel(account.id(), "its command was interrupted");
+        Messages.say("discarding the interrupted job " + account.id().job());
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.millrace.cli;
+
+import io.millrace.fleet.Problems;
+import io.millrace.format.BadInputException;
+import io.millrace.spec.SpecException;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import org.apache.kafka.common.KafkaException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. Only {@code serve} starts Quarkus, so the other commands answer quickly. */
+@QuarkusMain
+@Command(
+    name = "millrace",
+    description = "Ingests events into Apache Druid segments.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {
+      CheckCommand.class,
+      PreviewCommand.class,
+      RunCommand.class,
+      ServeCommand.class,
+      DumpCommand.class
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    CommandLine commands =
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure));
+    if (args.length == 0 || !args[0].equals("serve")) {
+      // These commands say what a user needs to hear themselves.
+      System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+      System.setProperty("slf4j.internal.verbosity", "WARN");
+    }
+    System.exit(commands.execute(args));
+  }
+
+  private static int explain(Exception failure) throws Exception {
+    if (failure instanceof RowOutput.ClosedException) {
+      return CommandLine.ExitCode.OK;
+    }
+    if (failure instanceof SpecException) {
+      Messages.error("the spec is refused. " + failure.getMessage());
+    } else if (failure instanceof CommandException || failure instanceof BadInputException) {
+      Messages.error(String.valueOf(failure.getMessage()));
+    } else if (failure instanceof IOException
+        || failure instanceof UncheckedIOException
+        || failure instanceof InvalidPathException
+        || failure instanceof KafkaException) {
+      Messages.error(Problems.describe(failure));
+    } else {
+      throw failure;
+    }
+    return CommandLine.ExitCode.SOFTWARE;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"millrace " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.millrace.cli;
+
+import com.google.common.base.CharMatcher;
+
+/** Standard error: messages, and one line of progress that they push down. */
+final class Messages {
+  /** The launcher finds this out, since Java cannot ask about one stream alone. */
+  static final boolean TERMINAL = Boolean.getBoolean("terminal.stderr");
+
+  private static final String CLEAR_LINE = "\r\u001b[K";
+  private static boolean progressShown;
+  private static boolean silent;
+
+  private Messages() {}
+
+  static synchronized void say(String message) {
+    endProgress();
+    if (!silent) {
+      System.err.println(printable(message));
+    }
+  }
+
+  /** Says no more, since what fails while the process is being stopped is no news. */
+  static synchronized void silence() {
+    silent = true;
+  }
+
+  static void warn(String message) {
+    say("warning: " + message);
+  }
+
+  static void error(String message) {
+    say("error: " + message);
+  }
+
+  static synchronized void progress(String line) {
+    if (TERMINAL) {
+      System.err.print(CLEAR_LINE + line);
+      progressShown = true;
+    } else {
+      System.err.println(line);
+    }
+  }
+
+  static synchronized void endProgress() {
+    if (progressShown) {
+      System.err.print(CLEAR_LINE);
+      progressShown = false;
+    }
+  }
+
+  /** Keeps data from steering the terminal. */
+  static String printable(String text) {
+    return CharMatcher.javaIsoControl().replaceFrom(text, '\uFFFD');
+  }
+}

@@ -1,0 +1,123 @@
+package io.millrace.cli;
+
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Chunk;
+import io.millrace.format.ChunkReader;
+import io.millrace.format.Split;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Ingester;
+import io.millrace.ingest.Origins;
+import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Pipeline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "preview",
+    description = "Prints the rows that a spec would store. Needs no broker, and stores nothing.")
+final class PreviewCommand implements Callable<Integer> {
+  @Parameters(index = "0", paramLabel = "SPEC", description = "A Druid ingestion spec.")
+  private Path spec = Path.of("");
+
+  @Parameters(
+      index = "1..*",
+      paramLabel = "FILE",
+      description = "Files to read instead of the spec's input.")
+  private List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "Rows to print; 0 is all. Default: ${DEFAULT-VALUE}.")
+  private long limit = 20;
+
+  @Mixin private Summary summary = new Summary();
+
+  private Counts counts = Counts.NONE;
+  private Findings findings = Findings.NONE;
+
+  @Override
+  public Integer call() throws IOException {
+    if (limit < 0) {
+      throw new CommandException("--limit cannot be negative");
+    }
+    Pipeline pipeline = SpecFile.read(spec).reading(files);
+    List<Split> splits = Split.list(pipeline.source());
+    summary.checkWritable();
+    boolean readAll;
+    PreviewRows rows;
+    try (RowOutput out = RowOutput.open()) {
+      rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
+      readAll = read(pipeline, splits, rows);
+      rows.finish();
+    }
+    Counts all =
+        counts
+            .plus(Counter.UPLOADED, rows.events())
+            .plus(Counter.STORED, rows.events())
+            .plus(Counter.ROWS_STORED, rows.count());
+    Ledger ledger =
+        Ledger.of(
+            List.of(Account.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings)));
+    summary.show(ledger);
+    if (limit > 0 && rows.count() > limit) {
+      Messages.say(
+          (readAll
+                  ? "showed %,d of %,d rows".formatted(limit, rows.count())
+                  : "stopped reading there")
+              + "; --limit 0 shows all");
+    }
+    Optional<String> failure =
+        findings.failure(ledger.read(), ledger.rejected(), pipeline.tuning().maxRejects());
+    if (failure.isPresent()) {
+      throw new CommandException(failure.get());
+    }
+    return 0;
+  }
+
+  /** Returns whether it read to the end. It stops early only if no row or count could change. */
+  private boolean read(Pipeline pipeline, List<Split> splits, PreviewRows rows) {
+    Ingester ingester = new Ingester(pipeline);
+    Progress progress = new Progress();
+    double totalBytes = splits.stream().mapToLong(Split::bytes).sum();
+    long doneBytes = 0;
+    for (Split split : splits) {
+      try (ChunkReader reader =
+          new ChunkReader(pipeline, split.open(pipeline.source()), Chunk.Place.START)) {
+        for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
+          if (rows.hasPrintedEnough() && !summary.isWanted()) {
+            return false;
+          }
+          count(ingester.ingest(chunk, rows), Origins.inFile(split.name(), chunk));
+          progress.update(
+              "events",
+              counts.get(Counter.READ),
+              (doneBytes + reader.storedBytesRead()) / totalBytes);
+        }
+      } catch (IOException | BadInputException e) {
+        throw new CommandException("cannot read " + split.name() + ": " + Problems.describe(e));
+      }
+      doneBytes += split.bytes();
+    }
+    return true;
+  }
+
+  private void count(Outcome outcome, Origins origins) {
+    counts = counts.plus(Counts.of(outcome));
+    findings = findings.plus(outcome.findings(origins));
+  }
+}

@@ -1,0 +1,123 @@
+package io.millrace.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connector.ConnectorService;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.Split;
+import io.millrace.parser.ParserService;
+import io.millrace.pipeline.Source;
+import io.millrace.rollup.RollupService;
+import io.millrace.writer.WriterService;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = "Runs a batch spec to its end, through the whole fleet on an embedded broker.")
+final class RunCommand implements Callable<Integer> {
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  /** The share of the progress bar for building and publishing, after all is parsed. */
+  private static final double WRITING_SHARE = 0.25;
+
+  @Parameters(index = "0", paramLabel = "SPEC", description = "A Druid batch ingestion spec.")
+  private Path spec = Path.of("");
+
+  @Parameters(
+      index = "1..*",
+      paramLabel = "FILE",
+      description = "Files to read instead of the spec's input.")
+  private List<Path> files = new ArrayList<>();
+
+  @Mixin private DataDir dataDir = new DataDir();
+  @Mixin private Summary summary = new Summary();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    SpecFile read = SpecFile.read(spec);
+    Source source = read.reading(files).source();
+    if (source instanceof Source.Topic) {
+      throw new CommandException(
+          spec + " is a Kafka supervisor spec. Give it to `millrace serve`, or name files to read");
+    }
+    // A mistyped path is refused now, not after the broker has started.
+    var unused = Split.list(source);
+    summary.checkWritable();
+    try (Closeable lock = dataDir.lock();
+        EmbeddedBroker broker = new EmbeddedBroker(dataDir.kafka(), 0)) {
+      LocalFleet.configure(dataDir, broker.address(), true);
+      // Somebody is waiting, and nothing else shares this broker.
+      System.setProperty("millrace.commit-interval", "PT0.2S");
+      try (Fleet fleet = LocalFleet.connect(true);
+          OnExit stop = new OnExit(fleet, broker)) {
+        FleetClient client = new FleetClient(fleet);
+        PipelineId job = client.submitOwnJob(read.text(), files, true).id();
+        fleet.start(
+            List.of(
+                new ConnectorService(),
+                ParserService.batchOnly(),
+                new RollupService(),
+                new WriterService()));
+        return finish(follow(client, job));
+      }
+    }
+  }
+
+  private static Account follow(FleetClient client, PipelineId job) throws InterruptedException {
+    Progress progress = new Progress();
+    while (true) {
+      Account account = client.account(job);
+      if (requireNonNull(account.job()).phase() == Job.Phase.ENDED) {
+        return account;
+      }
+      progress.update("events", account.counts().get(Counter.READ), shareDone(account.counts()));
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private static double shareDone(Counts counts) {
+    double parsed =
+        share(counts.get(Counter.FILE_BYTES_READ), counts.get(Counter.FILE_BYTES_PLANNED))
+            * share(counts.get(Counter.RAW_BYTES_RECEIVED), counts.get(Counter.RAW_BYTES_SENT));
+    long kept =
+        counts.get(Counter.READ) - counts.get(Counter.FILTERED) - counts.get(Counter.REJECTED);
+    return parsed * (1 - WRITING_SHARE + WRITING_SHARE * share(counts.get(Counter.UPLOADED), kept));
+  }
+
+  private static double share(long part, long whole) {
+    return whole == 0 ? 0 : (double) part / whole;
+  }
+
+  private int finish(Account account) throws IOException {
+    Ledger ledger = Ledger.of(List.of(account));
+    summary.show(ledger);
+    String failure = requireNonNull(account.job()).failure();
+    if (failure != null) {
+      throw new CommandException("the job failed, and published nothing: " + failure);
+    }
+    Messages.say(
+        "published %s of %s in %s, under %s"
+            .formatted(
+                Summary.count(ledger.rows(), "row", "rows"),
+                account.id().datasource(),
+                Summary.count(ledger.segments(), "segment", "segments"),
+                dataDir.deepStorage()));
+    return 0;
+  }
+}

@@ -1,0 +1,67 @@
+package io.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.columns.Json;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Nulled;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** How a command ends: its ledger in words, and as a JSON report if one is asked for. */
+final class Summary {
+  @picocli.CommandLine.Option(
+      names = "--report",
+      paramLabel = "FILE",
+      description = "Write the counts here, as JSON.")
+  private @Nullable Path report;
+
+  boolean isWanted() {
+    return report != null;
+  }
+
+  /** Fails before the work, not after it, if the report cannot be written. */
+  void checkWritable() throws IOException {
+    if (report != null) {
+      Files.write(report, new byte[0]);
+    }
+  }
+
+  void show(Ledger ledger) throws IOException {
+    if (report != null) {
+      Files.writeString(report, new String(Json.write(ledger), UTF_8) + "\n");
+    }
+    for (Findings.Reject reject : ledger.firstRejects()) {
+      Messages.warn("rejected " + reject.origin() + ": " + reject.reason());
+    }
+    for (Nulled nulled : ledger.notNumbers()) {
+      Messages.warn(
+          "column %s is null for %s, such as \"%s\""
+              .formatted(
+                  nulled.column(),
+                  count(
+                      nulled.count(), "value that is not a number", "values that are not numbers"),
+                  nulled.example()));
+    }
+    Messages.say(
+        "read %,d = stored %,d + filtered %,d + rejected %,d%s%s"
+            .formatted(
+                ledger.read(),
+                ledger.stored(),
+                ledger.filtered(),
+                ledger.rejected(),
+                term("discarded", ledger.inFlight() + ledger.discarded()),
+                term("lost", ledger.lost())));
+  }
+
+  static String count(long count, String one, String many) {
+    return "%,d %s".formatted(count, count == 1 ? one : many);
+  }
+
+  private static String term(String name, long count) {
+    return count == 0 ? "" : " + %s %,d".formatted(name, count);
+  }
+}
