@@ -190,6 +190,8 @@
             <argLine>@${maven.multiModuleProjectDirectory}/config/jvm.options</argLine>
             <systemPropertyVariables>
               <millrace-checkout>${maven.multiModuleProjectDirectory}</millrace-checkout>
+              <slf4j.provider>org.slf4j.helpers.NOP_FallbackServiceProvider</slf4j.provider>
+              <slf4j.internal.verbosity>WARN</slf4j.internal.verbosity>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -10,7 +10,7 @@ import java.util.Set;
 /** Pauses processing while the disk is nearly full, before an embedded broker would fail on it. */
 record DiskWatch(FleetSettings settings, Problems problems, Set<StreamsApp> apps)
     implements Runnable {
-  private static final String SUBJECT = "disk space";
+  static final String SUBJECT = "disk space";
 
   @Override
   public void run() {

@@ -91,6 +91,7 @@ public final class Fleet implements AutoCloseable {
   public StreamsApp run(AppSpec spec) {
     StreamsApp app = new StreamsApp(this, spec, timers, apps::remove);
     apps.add(app);
+    app.setPaused(problems.current().containsKey(DiskWatch.SUBJECT));
     app.start();
     return app;
   }

@@ -25,7 +25,7 @@ record Pack(byte[] bytes, int start, int[] ends, long[] offsets) {
     int total = 0;
     for (int i = 0; i < count; i++) {
       ConsumerRecord<byte[], byte[]> record = records.get(i);
-      lengths[i] = Math.max(0, record.serializedValueSize());
+      lengths[i] = record.value() == null ? 0 : record.value().length;
       offsets[i] = record.offset();
       total += lengths[i];
     }

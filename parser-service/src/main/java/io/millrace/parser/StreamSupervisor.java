@@ -19,7 +19,6 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.streams.StreamsConfig;
 
 /** Keeps one Streams application running for each stream that this replica should read. */
 final class StreamSupervisor {
@@ -100,7 +99,6 @@ final class StreamSupervisor {
   }
 
   private AppSpec app(Plan plan, TopicDescription topic) {
-    long commitMillis = fleet.settings().commitInterval().toMillis();
     Map<String, Object> overrides = new HashMap<>();
     overrides.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, plan.fetchBytes);
     overrides.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, plan.fetchBytes);
@@ -108,8 +106,6 @@ final class StreamSupervisor {
     overrides.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Frame.MAX_BYTES);
     // The broker gathers events into blocks worth sending, and a quiet stream seldom wakes.
     overrides.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, plan.fetchBytes / 2);
-    overrides.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) commitMillis);
-    overrides.put(StreamsConfig.POLL_MS_CONFIG, commitMillis);
     overrides.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 3_000);
     overrides.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 500);
     String datasource = plan.id.datasource();

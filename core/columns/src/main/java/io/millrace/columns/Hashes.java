@@ -19,9 +19,9 @@ final class Hashes {
 
   static long of(byte[] bytes, int start, int length) {
     if (length < Long.BYTES) {
-      return mix(GOLDEN_RATIO, mix(length, shortWord(bytes, start, length)));
+      return mix(GOLDEN_RATIO, mix((long) length << 56, shortWord(bytes, start, length)));
     }
-    long hash = length;
+    long hash = mix(GOLDEN_RATIO, length);
     int last = start + length - Long.BYTES;
     for (int at = start; at < last; at += Long.BYTES) {
       hash = mix(hash, word(bytes, at));

@@ -31,6 +31,7 @@ public final class StreamsApp implements AutoCloseable {
   private final Consumer<StreamsApp> onClose;
   private final AtomicInteger failures = new AtomicInteger();
   private @Nullable KafkaStreams streams;
+  private boolean paused;
   private volatile boolean working;
   private volatile boolean closed;
 
@@ -72,6 +73,7 @@ public final class StreamsApp implements AutoCloseable {
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
           });
       streams.setStateListener((state, previous) -> entered(state));
+      setPaused(paused);
       streams.start();
     } catch (RuntimeException e) {
       failed(e);
@@ -79,7 +81,8 @@ public final class StreamsApp implements AutoCloseable {
     }
   }
 
-  public synchronized void setPaused(boolean paused) {
+  public synchronized void setPaused(boolean pause) {
+    paused = pause;
     if (streams != null && paused != streams.isPaused()) {
       if (paused) {
         streams.pause();

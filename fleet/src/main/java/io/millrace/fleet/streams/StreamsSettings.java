@@ -25,10 +25,11 @@ record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier 
 
   StreamsConfig config() {
     FleetSettings settings = fleet.settings();
+    long commitMillis = settings.commitInterval().toMillis();
     Map<String, Object> config = fleet.broker().clientConfig();
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, settings.name() + "." + app.name());
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, settings.commitInterval().toMillis());
+    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, commitMillis);
     config.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDir().toAbsolutePath().toString());
     config.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, fleet.topics().replicas());
     config.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
@@ -36,6 +37,10 @@ record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier 
     config.put(
         StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, WallclockTimestampExtractor.class);
     config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+    // Both end as soon as a record arrives. Only a stage with a timer must wake without one.
+    boolean hasTimer = app.inputs().stream().anyMatch(AppSpec.Input::stateful);
+    config.put(StreamsConfig.POLL_MS_CONFIG, hasTimer ? commitMillis / 4 : commitMillis);
+    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) commitMillis);
     config.put(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG, 0);
     // State is short-lived, so moving a task at once costs less than warming a copy up first.
     config.put(StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG, StickyTaskAssignor.class.getName());

@@ -1,0 +1,67 @@
+package io.millrace.columns;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EncodedBlockTest {
+  @Provide
+  Arbitrary<List<List<Object>>> tables() {
+    return Tables.tables();
+  }
+
+  @Property(seed = "1")
+  void decodesWhatItEncoded(@ForAll("tables") List<List<Object>> rows) {
+    EncodedBlock decoded = roundTrip(Tables.block(Tables.SCHEMA, rows));
+
+    assertThat(decoded.schema()).isEqualTo(Tables.SCHEMA);
+    assertThat(Tables.values(decoded)).isEqualTo(rows);
+  }
+
+  @Property(seed = "2")
+  void encodesAnySlice(@ForAll("tables") List<List<Object>> rows) {
+    int from = rows.size() / 3;
+
+    Rows slice = Tables.block(Tables.SCHEMA, rows).slice(from, rows.size());
+
+    assertThat(Tables.values(roundTrip(slice))).isEqualTo(rows.subList(from, rows.size()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      longs = {0, 255, 256, 65_535, 65_536, 4_294_967_295L, 4_294_967_296L, Long.MAX_VALUE})
+  void keepsNumbersAtTheEdgeOfEachWidth(long span) {
+    long[] values = {-7, span - 7};
+
+    byte[] encoded = ColumnCodec.encode(new NumberColumn(values, new BitSet()));
+
+    NumberColumn decoded =
+        (NumberColumn) ColumnCodec.decode(ByteBuffer.wrap(encoded), ValueType.LONG, 2);
+    assertThat(decoded.values()).isEqualTo(values);
+  }
+
+  @Test
+  void refusesAnotherFormatVersion() {
+    byte[] encoded =
+        EncodedBlock.encode(Tables.block(Tables.SCHEMA, Tables.table(new Random(1), 3, 2)));
+    encoded[0] = 2;
+
+    assertThatThrownBy(() -> EncodedBlock.wrap(ByteBuffer.wrap(encoded)))
+        .hasMessageContaining("block format 2");
+  }
+
+  private static EncodedBlock roundTrip(Rows rows) {
+    return EncodedBlock.wrap(ByteBuffer.wrap(EncodedBlock.encode(rows)));
+  }
+}

@@ -1,0 +1,76 @@
+package io.millrace.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.ingest.Ingested;
+import io.millrace.pipeline.Source;
+import io.millrace.pipeline.Tuning;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DruidSpecTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          'dataSource':'../up'                                        | dataSource: a name has
+          'dataSource':null                                           | dataSource: is required
+          'timestampSpec':{'format':'yyyy-qq'}                        | timestampSpec.format: Unable to parse
+          'dimensionsSpec':{'dimensions':'site'}                      | dimensionsSpec.dimensions: expected a list
+          'dimensionsSpec':{'dimensions':['a','a']}                   | dimensionsSpec.dimensions[1]: two columns
+          'dimensionsSpec':{'dimensions':['a,b']}                     | dimensionsSpec.dimensions[0]: Druid cannot read
+          'metricsSpec':[{'type':'longMedian','name':'m'}]            | metricsSpec[0].type: aggregator "longMedian"
+          'metricsSpec':[{'type':'longSum','name':'m','feildName':1}] | metricsSpec[0].feildName: unknown key; did you mean "fieldName"
+          'granularitySpec':{'queryGranularity':'fortnight'}          | granularitySpec.queryGranularity: unknown granularity
+          'granularitySpec':{'queryGranulartiy':'hour'}               | granularitySpec.queryGranulartiy: unknown key; did you mean
+          'granularitySpec':{'rollup':'maybe'}                        | granularitySpec.rollup: expected true or false
+          'granularitySpec':{'intervals':['2024/2023']}               | granularitySpec.intervals[0]:
+          'granularitySpec':{'segmentGranularity':{'type':'period','period':'P1D','timeZone':'Mars'}} | granularitySpec.segmentGranularity: unknown time zone "Mars"
+          'transformSpec':{'transforms':[{'name':'a','expression':'shout(a)'}]} | transformSpec.transforms[0].expression:
+          'transformSpec':{'transforms':[{'name':'a','expression':'timestamp_parse(a,`yyyy`,`Mars`)'}]} | transformSpec.transforms[0].expression: unknown time zone
+          'transformSpec':{'filter':{'type':'psychic'}}               | transformSpec.filter: unknown type "psychic"
+          'transformSpec':{'filter':{'type':'javascript','dimension':'a','function':'f'}} | transformSpec.filter: JavaScript is disabled
+          """)
+  void refusesWithThePathAndTheCause(String schema, String message) {
+    assertThatThrownBy(() -> Ingested.pipeline(Ingested.JSON, schema))
+        .isInstanceOf(SpecException.class)
+        .hasMessageStartingWith("$.spec.dataSchema." + message);
+  }
+
+  @Test
+  void refusesBrokenJsonWithItsLine() {
+    assertThatThrownBy(() -> DruidSpec.read("{\n\"type\": \"kafka\",\n\"spec\": {", Path.of("")))
+        .hasMessageStartingWith("line 3, column 10: not JSON");
+  }
+
+  @Test
+  void readsASupervisorAndSaysWhatHasNoEffect() {
+    DruidSpec spec =
+        DruidSpec.read(
+            Ingested.json(
+                """
+                {'type':'kafka','dataSchema':{'dataSource':'weir','timestampSpec':{}},
+                 'ioConfig':{'topic':'gauges','inputFormat':{'type':'json'},'taskCount':4,
+                   'consumerProperties':{'bootstrap.servers':'127.0.0.1:9092','sasl.jaas.config':'hunter2'}},
+                 'tuningConfig':{'maxRowsPerSegment':1000,'publishPeriod':'PT5S','colour':'blue'}}"""),
+            Path.of(""));
+
+    assertThat(spec.pipeline().source())
+        .isEqualTo(new Source.Topic("gauges", "127.0.0.1:9092", false));
+    assertThat(spec.pipeline().tuning())
+        .isEqualTo(new Tuning(1_000, true, Long.MAX_VALUE, Duration.ofSeconds(5)));
+    assertThat(spec.warnings())
+        .noneMatch(warning -> warning.contains("hunter2"))
+        .extracting(warning -> warning.substring(0, warning.indexOf(':')))
+        .containsExactlyInAnyOrder(
+            "$.ioConfig.consumerProperties.sasl.jaas.config",
+            "$.ioConfig.taskCount",
+            "$.tuningConfig.colour");
+  }
+}

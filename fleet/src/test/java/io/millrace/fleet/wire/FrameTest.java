@@ -1,0 +1,91 @@
+package io.millrace.fleet.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.format.Chunk;
+import io.millrace.format.Header;
+import io.millrace.format.Split;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Nulled;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
+class FrameTest {
+  @Provide
+  Arbitrary<Message> messages() {
+    return Combinators.combine(
+            Arbitraries.strings().ofMaxLength(20),
+            Arbitraries.longs().between(1, Long.MAX_VALUE / 2))
+        .flatAs((text, number) -> Arbitraries.of(everyKind(text, number)));
+  }
+
+  @Property(seed = "1", tries = 500)
+  void decodesWhatItEncoded(@ForAll("messages") Message message, @ForAll byte[] payload) {
+    Frame frame = Frame.decode(Frame.encode(message, payload));
+
+    assertThat(frame.message()).isEqualTo(message);
+    assertThat(frame.payloadBytes()).isEqualTo(payload);
+  }
+
+  @Property(seed = "2")
+  void refusesOtherBytes(@ForAll byte[] bytes) {
+    assertThatThrownBy(() -> Frame.decode(bytes)).isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @Test
+  void readsFormatOne() {
+    String json =
+        "{\"type\":\"Flush\",\"id\":{\"datasource\":\"weir\",\"job\":\"j\"},\"discard\":true}";
+    byte[] stored =
+        ByteBuffer.allocate(5 + json.length())
+            .put((byte) 1)
+            .putInt(json.length())
+            .put(json.getBytes(UTF_8))
+            .array();
+
+    assertThat(Frame.decode(stored).message())
+        .isEqualTo(new Message.Flush(new PipelineId("weir", "j"), true));
+  }
+
+  private static List<Message> everyKind(String text, long number) {
+    PipelineId id = new PipelineId(text, number % 2 == 0 ? null : text);
+    Counts counts = Counts.of(Counter.READ, number).plus(Counter.STORED, 1);
+    Interval interval = new Interval(-number, number);
+    Chunk.Place place =
+        new Chunk.Place(number, 3, new Header(";", List.of(text)), Chunk.Content.EVENTS);
+    SegmentFile file = new SegmentFile(text, interval, interval, 1, 2, 3, List.of(text), List.of());
+    Findings findings =
+        new Findings(
+            List.of(new Findings.Reject(text, text)), List.of(new Nulled(text, number, text)));
+    return List.of(
+        new Submission(id, text, text, List.of(text), null, true),
+        new Message.Lane(id, List.of(new Split(text, number)), place, number, 2),
+        new Message.RawChunk(id, text, Chunk.Place.START, 1),
+        new Message.Packed(5, number, Message.Packed.Lag.BEHIND),
+        new Message.Run(new Flow(id, number, 5, 6), interval, 7, 8, number, Deadline.NONE),
+        new Message.Tick(),
+        new Message.Flush(id, true),
+        new Message.Audit(number),
+        new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number)),
+        new Message.Commit(id, counts),
+        new Message.Abandon(List.of(text)),
+        new Report.Planned(id, Counts.NONE, true, number),
+        new Report.Failed(id, counts, text),
+        new Report.Counted(id, counts, findings),
+        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file)));
+  }
+}

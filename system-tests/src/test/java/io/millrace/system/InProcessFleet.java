@@ -1,0 +1,169 @@
+package io.millrace.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Suppliers;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.millrace.cli.EmbeddedBroker;
+import io.millrace.connector.ConnectorService;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.Service;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.parser.ParserService;
+import io.millrace.rollup.RollupService;
+import io.millrace.writer.WriterService;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** A fleet of its own in the test's JVM, on a broker that the tests share. */
+final class InProcessFleet implements AutoCloseable {
+  private static final Supplier<EmbeddedBroker> BROKER =
+      Suppliers.memoize(InProcessFleet::startBroker);
+
+  private final Path folder;
+  private final Map<String, String> settings = new HashMap<>();
+  private final List<String> announced = new CopyOnWriteArrayList<>();
+  private Fleet fleet;
+
+  InProcessFleet(Path folder) {
+    this.folder = folder;
+    set("name", "fleet" + System.nanoTime());
+    set("bootstrap-servers", servers());
+    set("partitions", "2");
+    set("deep-storage", deepStorage().toString());
+    set("state-dir", folder.resolve("state").toString());
+    set("publish-period", "PT1S");
+    set("commit-interval", "PT0.2S");
+    restart();
+  }
+
+  static String servers() {
+    return BROKER.get().address();
+  }
+
+  void set(String key, String value) {
+    settings.put("millrace." + key, value);
+  }
+
+  /** Stops every service, and starts these with the settings as they now are. */
+  void restart(Service... services) {
+    if (fleet != null) {
+      fleet.close();
+    }
+    FleetSettings parsed =
+        new SmallRyeConfigBuilder()
+            .withDefaultValues(settings)
+            .withMapping(FleetSettings.class)
+            .build()
+            .getConfigMapping(FleetSettings.class);
+    fleet = new Fleet(parsed, new Problems(announced::add));
+    try {
+      fleet.connect();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+    fleet.start(List.of(services));
+  }
+
+  void startAll() {
+    restart(new ConnectorService(), new ParserService(), new RollupService(), new WriterService());
+  }
+
+  Fleet fleet() {
+    return fleet;
+  }
+
+  FleetClient client() {
+    return new FleetClient(fleet);
+  }
+
+  Admin admin() {
+    return fleet.broker().admin();
+  }
+
+  Path deepStorage() {
+    return folder.resolve("deep");
+  }
+
+  String newTopic(int partitions) {
+    String name = "gauges" + System.nanoTime();
+    Broker.await(admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    return name;
+  }
+
+  Ledger awaitLedger(String datasource, Predicate<Ledger> condition) {
+    return Checkout.eventually("the ledger of " + datasource)
+        .until(() -> client().ledger(datasource).orElseThrow(), condition);
+  }
+
+  Ledger awaitPublished(String datasource, long read) {
+    return awaitLedger(datasource, ledger -> ledger.read() >= read && ledger.inFlight() == 0);
+  }
+
+  void awaitProblem(String words) {
+    Checkout.eventually("a problem")
+        .untilAsserted(() -> assertThat(announced).anyMatch(line -> line.contains(words)));
+  }
+
+  Published published(String datasource) throws IOException {
+    return Published.read(deepStorage(), datasource);
+  }
+
+  /** The first committed records of one of the fleet's topics. */
+  List<ConsumerRecord<byte[], byte[]>> read(Topic topic, int count) {
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    try (var consumer = fleet.broker().newConsumer(Map.of("auto.offset.reset", "earliest"))) {
+      consumer.assign(
+          IntStream.range(0, fleet.topics().partitions(topic))
+              .mapToObj(number -> new TopicPartition(fleet.topics().name(topic), number))
+              .toList());
+      Checkout.eventually(count + " records")
+          .pollInSameThread()
+          .until(
+              () -> {
+                consumer.poll(Duration.ofMillis(200)).forEach(records::add);
+                return records.size() >= count;
+              });
+    }
+    return records;
+  }
+
+  @Override
+  public void close() {
+    fleet.close();
+  }
+
+  private static EmbeddedBroker startBroker() {
+    try {
+      Path logs = Path.of("target/broker");
+      if (Files.exists(logs)) {
+        MoreFiles.deleteRecursively(logs, RecursiveDeleteOption.ALLOW_INSECURE);
+      }
+      return new EmbeddedBroker(logs, 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
