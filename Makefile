@@ -37,15 +37,17 @@ test-faults:
 
 ## Spotless, Checkstyle, and Error Prone with NullAway.
 lint:
-	$(MVN) -Plint clean compile
+	$(MVN) $(MAVEN_FLAGS) -Plint clean compile
 
 format:
 	$(MVN) -q spotless:apply
 
 ## Compares CPU with real Druid. Needs Linux, Python 3, 6 GB of memory and 10 GB of disk.
 bench: build
+	bench/startup.py
 	bench/speed.py
 
+## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build
 	bench/memory.py
 

@@ -1,4 +1,5 @@
 """Millrace's five services as separate processes, on the peer's Kafka broker, for the benchmarks."""
+import contextlib
 import importlib.machinery
 import importlib.util
 import json
@@ -20,8 +21,18 @@ druid_peer = importlib.util.module_from_spec(importlib.util.spec_from_loader("dr
 _loader.exec_module(druid_peer)
 
 
+@contextlib.contextmanager
 def open_peer():
-    return druid_peer.Peer(Namespace(dir=None))
+    """The peer. Whatever it has started is stopped afterwards, and its topics are deleted."""
+    peer = druid_peer.Peer(Namespace(dir=None))
+    try:
+        yield peer
+    finally:
+        peer.stop("worker", "broker", "historical", "coordinator", "kafka", "zookeeper")
+        if not os.environ.get("BENCH_KEEP_TOPICS"):
+            shutil.rmtree(peer.dir / "kafka", ignore_errors=True)
+            for summary in peer.dir.glob("topic-*.json"):
+                summary.unlink()
 
 
 def free_port():
@@ -100,11 +111,15 @@ class Fleet:
     def peak_rss_mib(self):
         return {service: druid_peer.peak_rss(process.pid) >> 20 for service, process in self.processes.items()}
 
-    def ingest(self, spec, events):
-        """Submits a supervisor, and returns its ledger once all of the events are published."""
-        datasource = self.http("/druid/indexer/v1/supervisor", spec)["id"]
+    def submit(self, spec):
+        return self.http("/druid/indexer/v1/supervisor", spec)["id"]
 
+    def published(self, datasource, events):
+        """The datasource's ledger, once this many events are read and none is in flight."""
         def settled():
             ledger = self.http(f"/millrace/v1/datasources/{datasource}/ledger")
             return ledger if ledger["read"] >= events and ledger["inFlight"] == 0 else None
         return self.wait("every event to be published", settled)
+
+    def ingest(self, spec, events):
+        return self.published(self.submit(spec), events)

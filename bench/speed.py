@@ -70,9 +70,8 @@ def main():
     parser.add_argument("--without-druid", action="store_true", help="measure Millrace alone, as when tuning it")
     args = parser.parse_args()
     systems = [("millrace", run_millrace)] if args.without_druid else [("druid", run_druid), ("millrace", run_millrace)]
-    peer = open_peer()
     results = {}
-    try:
+    with open_peer() as peer:
         for workload in args.workloads:
             for system, run in systems:
                 runs = run(peer, workload, args)
@@ -80,8 +79,6 @@ def main():
                 for number, each in enumerate(runs, 1):
                     print(json.dumps(dict(workload=workload, system=system, run=number,
                                           cpu_s=round(total(each), 1), **each)), flush=True)
-    finally:
-        peer.stop("worker", "broker", "historical", "coordinator", "kafka", "zookeeper")
     if not args.without_druid and not compare(results, args.events):
         sys.exit(f"a workload is under {MIN_SPEEDUP}× Druid's speed, or over {MAX_SIZE_RATIO}× its size")
 
