@@ -19,6 +19,7 @@
     <module>core/druid</module>
     <module>core/pipeline</module>
     <module>core/segments</module>
+    <module>core/s3</module>
     <module>fleet</module>
     <module>parser-service</module>
     <module>rollup-service</module>
@@ -33,6 +34,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
+    <test.jvm/>
+    <aws.version>2.59.7</aws.version>
     <kafka.version>4.1.2</kafka.version>
   </properties>
 
@@ -135,6 +138,24 @@
         <artifactId>archunit</artifactId>
         <version>1.4.1</version>
       </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>s3</artifactId>
+        <version>${aws.version}</version>
+        <!-- Only the blocking client is used. -->
+        <exclusions>
+          <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>sts</artifactId>
+        <version>${aws.version}</version>
+        <!-- Only the blocking client is used. -->
+        <exclusions>
+          <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        </exclusions>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -187,7 +208,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>@${maven.multiModuleProjectDirectory}/config/jvm.options</argLine>
+            <argLine>@${maven.multiModuleProjectDirectory}/config/jvm.options ${test.jvm}</argLine>
+            <environmentVariables>
+              <!-- The tests' own S3 server takes these, so no client looks any further. -->
+              <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
+              <AWS_SECRET_ACCESS_KEY>test-secret</AWS_SECRET_ACCESS_KEY>
+              <AWS_REGION>us-east-1</AWS_REGION>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <systemPropertyVariables>
               <millrace-checkout>${maven.multiModuleProjectDirectory}</millrace-checkout>
               <slf4j.provider>org.slf4j.helpers.NOP_FallbackServiceProvider</slf4j.provider>
@@ -281,8 +309,8 @@
                     <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <!-- Columns are records of arrays on purpose, and are never compared. -->
-                    <arg>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <!-- Columns are records of arrays, never compared; buffers are the code's own, on the heap. -->
+                    <arg>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:ByteBufferBackingArray:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

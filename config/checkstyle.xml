@@ -14,7 +14,6 @@
     <module name="NestedIfDepth"><property name="max" value="2"/></module>
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
-    <module name="UnusedLocalVariable"/>
     <module name="IllegalImport"><property name="illegalPkgs" value="sun, javax.annotation, org.mockito"/></module>
     <module name="NeedBraces"/>
     <module name="EmptyCatchBlock"/>

@@ -6,6 +6,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The folder that holds a single-process fleet's deep storage, topics and state. */
@@ -16,8 +19,17 @@ final class DataDir {
       description = "Where everything is kept. Default: ${DEFAULT-VALUE}.")
   private Path root = Path.of("millrace-data");
 
-  Path deepStorage() {
-    return root.resolve("deep-storage");
+  @Option(
+      names = "--deep-storage",
+      paramLabel = "LOCATION",
+      description = "A folder or s3://bucket/prefix. Default: DIR/deep-storage.")
+  private @Nullable String deepStorage;
+
+  String deepStorage() {
+    return Stream.of(deepStorage, System.getenv("MILLRACE_DEEP_STORAGE"))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(root.resolve("deep-storage").toString());
   }
 
   Path state() {
@@ -30,7 +42,7 @@ final class DataDir {
 
   /** Takes the folder for this process, until the result is closed or the process ends. */
   Closeable lock() throws IOException {
-    Files.createDirectories(deepStorage());
+    Files.createDirectories(root);
     FileChannel file =
         FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (file.tryLock() == null) {

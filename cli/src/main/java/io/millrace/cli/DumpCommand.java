@@ -6,7 +6,6 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Timeline;
 import io.millrace.druid.SegmentReader;
 import io.millrace.storage.DeepStorage;
-import io.millrace.storage.LocalStorage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -26,7 +25,13 @@ final class DumpCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    DeepStorage storage = new LocalStorage(dataDir.deepStorage());
+    try (DeepStorage storage = LocalFleet.openStorage(dataDir)) {
+      dump(storage);
+    }
+    return 0;
+  }
+
+  private void dump(DeepStorage storage) throws IOException {
     Manifest current = new Manifests(storage).current(datasource);
     if (current.number() == 0) {
       throw new CommandException(
@@ -49,6 +54,5 @@ final class DumpCommand implements Callable<Integer> {
       }
     }
     Messages.endProgress();
-    return 0;
   }
 }

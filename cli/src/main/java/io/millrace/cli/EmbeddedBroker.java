@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -29,6 +30,12 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** Starts a broker whose logs are in a folder. Port 0 takes any that is free. */
   public EmbeddedBroker(Path folder, int wantedPort) throws IOException {
+    this(folder, wantedPort, Map.of());
+  }
+
+  /** The same, with some of the broker's properties replaced. */
+  public EmbeddedBroker(Path folder, int wantedPort, Map<String, String> overrides)
+      throws IOException {
     port = freePort(wantedPort);
     if (!Files.exists(folder.resolve("meta.properties"))) {
       format(folder);
@@ -41,8 +48,9 @@ public final class EmbeddedBroker implements AutoCloseable {
                   + ". Free some space and start again; nothing is lost");
           Runtime.getRuntime().halt(1);
         });
-    server =
-        new KafkaRaftServer(KafkaConfig.fromProps(config(folder, freePort(0)), false), Time.SYSTEM);
+    Properties config = config(folder, freePort(0));
+    config.putAll(overrides);
+    server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
     server.startup();
   }
 

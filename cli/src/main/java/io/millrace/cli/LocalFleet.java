@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
@@ -9,8 +10,8 @@ import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.storage.DeepStorage;
 import io.smallrye.config.SmallRyeConfigBuilder;
-import java.nio.file.Path;
 
 /** The fleet of a single process, before its services start. */
 final class LocalFleet {
@@ -22,23 +23,35 @@ final class LocalFleet {
   /** Sets the properties that every service in this process reads. */
   static void configure(DataDir dataDir, String bootstrapServers, boolean embedded) {
     System.setProperty("millrace.bootstrap-servers", bootstrapServers);
-    System.setProperty("millrace.deep-storage", literal(dataDir.deepStorage()));
+
     System.setProperty("millrace.state-dir", literal(dataDir.state()));
     if (embedded) {
       System.setProperty("millrace.partitions", PARTITIONS);
     }
   }
 
+  /** The data folder's deep storage. Opening it first refuses a wrong setting before any work. */
+  static DeepStorage openStorage(DataDir dataDir) {
+    System.setProperty("millrace.deep-storage", literal(dataDir.deepStorage()));
+    try {
+      return Fleet.openStorage(settings());
+    } catch (IllegalArgumentException e) {
+      throw new CommandException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  static FleetSettings settings() {
+    return new SmallRyeConfigBuilder()
+        .addSystemSources()
+        .addDefaultInterceptors()
+        .withMapping(FleetSettings.class)
+        .build()
+        .getConfigMapping(FleetSettings.class);
+  }
+
   /** A connected fleet, on which any job whose command has gone is cancelled. */
   static Fleet connect(boolean embedded) throws InterruptedException {
-    FleetSettings settings =
-        new SmallRyeConfigBuilder()
-            .addSystemSources()
-            .addDefaultInterceptors()
-            .withMapping(FleetSettings.class)
-            .build()
-            .getConfigMapping(FleetSettings.class);
-    Fleet fleet = new Fleet(settings, new Problems(Messages::warn));
+    Fleet fleet = new Fleet(settings(), new Problems(Messages::warn), new SimpleMeterRegistry());
     fleet.connect();
     if (embedded) {
       cancelInterrupted(new FleetClient(fleet));
@@ -47,8 +60,8 @@ final class LocalFleet {
   }
 
   /** Keeps a path from being read as a property expression. */
-  static String literal(Path path) {
-    return path.toAbsolutePath().toString().replace("${", "\\${");
+  static String literal(Object path) {
+    return path.toString().replace("${", "\\${");
   }
 
   private static void cancelInterrupted(FleetClient client) {

@@ -6,7 +6,6 @@ import io.millrace.spec.SpecException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.InvalidPathException;
 import org.apache.kafka.common.KafkaException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,7 +24,8 @@ import picocli.CommandLine.ScopeType;
       PreviewCommand.class,
       RunCommand.class,
       ServeCommand.class,
-      DumpCommand.class
+      DumpCommand.class,
+      SmokeTestCommand.class
     })
 public final class Main {
   private Main() {}
@@ -53,7 +53,7 @@ public final class Main {
       Messages.error(String.valueOf(failure.getMessage()));
     } else if (failure instanceof IOException
         || failure instanceof UncheckedIOException
-        || failure instanceof InvalidPathException
+        || failure instanceof IllegalArgumentException
         || failure instanceof KafkaException) {
       Messages.error(Problems.describe(failure));
     } else {

@@ -59,6 +59,7 @@ final class RunCommand implements Callable<Integer> {
     // A mistyped path is refused now, not after the broker has started.
     var unused = Split.list(source);
     summary.checkWritable();
+    LocalFleet.openStorage(dataDir).close();
     try (Closeable lock = dataDir.lock();
         EmbeddedBroker broker = new EmbeddedBroker(dataDir.kafka(), 0)) {
       LocalFleet.configure(dataDir, broker.address(), true);

@@ -71,6 +71,7 @@ final class ServeCommand implements Callable<Integer> {
     for (Path spec : specs) {
       read.add(SpecFile.read(spec));
     }
+    LocalFleet.openStorage(dataDir).close();
     CountDownLatch stopped = new CountDownLatch(1);
     try (Closeable lock = dataDir.lock()) {
       configure();

@@ -1,7 +1,5 @@
 package io.millrace.control;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.millrace.fleet.Problems;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.WebApplicationException;
@@ -18,22 +16,25 @@ public final class ErrorReplies {
 
   @ServerExceptionMapper
   Response refused(SpecException refusal) {
-    return reply(Response.Status.BAD_REQUEST, refusal.getMessage());
+    return reply(Response.status(Response.Status.BAD_REQUEST), refusal.getMessage());
   }
 
   @ServerExceptionMapper
   Response unavailable(KafkaException failure) {
     return reply(
-        Response.Status.SERVICE_UNAVAILABLE, "Kafka did not answer: " + Problems.describe(failure));
+        Response.status(Response.Status.SERVICE_UNAVAILABLE),
+        "Kafka did not answer: " + Problems.describe(failure));
   }
 
   @ServerExceptionMapper
   Response other(WebApplicationException failure) {
-    return reply(failure.getResponse().getStatusInfo(), failure.getMessage());
+    return reply(Response.fromResponse(failure.getResponse()), failure.getMessage());
   }
 
-  private static Response reply(Response.StatusType status, @Nullable String message) {
-    Failure body = new Failure(requireNonNullElse(message, status.getReasonPhrase()));
-    return Response.status(status).type(MediaType.APPLICATION_JSON).entity(body).build();
+  private static Response reply(Response.ResponseBuilder reply, @Nullable String message) {
+    return reply
+        .type(MediaType.APPLICATION_JSON)
+        .entity(new Failure(String.valueOf(message)))
+        .build();
   }
 }

@@ -3,6 +3,7 @@ package io.millrace.control;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -15,9 +16,11 @@ import java.util.List;
 @Path("/millrace/v1")
 @Produces(MediaType.APPLICATION_JSON)
 public final class LedgerApi {
+  private final Fleet fleet;
   private final FleetClient client;
 
   LedgerApi(Fleet fleet) {
+    this.fleet = fleet;
     client = new FleetClient(fleet);
   }
 
@@ -33,6 +36,12 @@ public final class LedgerApi {
   @Path("jobs/{id}/ledger")
   public Ledger ofJob(String id) {
     return Ledger.of(List.of(job(client, id)));
+  }
+
+  @GET
+  @Path("lag")
+  public Lag lag() {
+    return Lags.byDatasource(fleet).values().stream().reduce(Lag.NONE, Lag::plus);
   }
 
   static Account job(FleetClient client, String id) {

@@ -44,7 +44,7 @@ public final class Broker implements AutoCloseable {
   private final Supplier<Admin> admin;
   private volatile boolean connected;
 
-  Broker(FleetSettings settings) {
+  public Broker(FleetSettings settings) {
     this.settings = settings;
     // A client cannot be made before the broker's name resolves, which may be after this starts.
     admin = Suppliers.memoize(this::connect);
@@ -63,7 +63,8 @@ public final class Broker implements AutoCloseable {
     // Blocks are large. Fixed socket buffers would take them in many small system calls.
     config.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
     config.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
-    config.putAll(settings.kafka());
+    config.putAll(KafkaSecurity.clientConfig(settings.kafkaSecurity()));
+    config.putAll(settings.clientProperties());
     return config;
   }
 
@@ -108,11 +109,13 @@ public final class Broker implements AutoCloseable {
     return found;
   }
 
-  /** The oldest offset that each partition still has. */
-  public Map<TopicPartition, Long> startOffsets(Set<TopicPartition> partitions) {
+  /**
+   * The earliest or the latest offset of each partition, as a reader of committed records sees it.
+   */
+  public Map<TopicPartition, Long> offsets(Set<TopicPartition> partitions, OffsetSpec which) {
+    ListOffsetsOptions committed = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
     return Maps.transformValues(
-        await(
-            admin().listOffsets(Maps.toMap(partitions, partition -> OffsetSpec.earliest())).all()),
+        await(admin().listOffsets(Maps.toMap(partitions, any -> which), committed).all()),
         found -> found.offset());
   }
 

@@ -2,50 +2,53 @@ package io.millrace.fleet;
 
 import com.google.common.base.Splitter;
 import io.millrace.spec.SpecException;
-import java.time.Duration;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.common.KafkaException;
+import java.util.Set;
 
-/** Makes sure that a spec's {@code bootstrap.servers} means the fleet's own cluster. */
+/**
+ * Makes sure that a spec's {@code bootstrap.servers} means the fleet's own cluster. It compares
+ * addresses, and never connects to one that a spec names.
+ */
 final class ClusterCheck {
-  private static final String PATH = "ioConfig.consumerProperties.bootstrap.servers";
-  private static final int TIMEOUT_MILLIS = 4_000;
-
   private ClusterCheck() {}
 
   static void requireOwnCluster(Fleet fleet, String servers) {
-    String own = fleet.settings().bootstrapServers();
-    if (addresses(own).containsAll(addresses(servers)) && !addresses(servers).isEmpty()) {
-      return;
-    }
-    String ownId = Broker.await(fleet.broker().admin().describeCluster().clusterId());
-    String advice = "Millrace reads only its own cluster, at " + own;
-    String otherId;
-    try {
-      otherId = clusterId(servers);
-    } catch (KafkaException e) {
-      throw new SpecException(PATH, "no Kafka broker answers at " + servers + ". " + advice);
-    }
-    if (!otherId.equals(ownId)) {
-      throw new SpecException(PATH, servers + " is another Kafka cluster. " + advice);
+    FleetSettings settings = fleet.settings();
+    Set<String> own = new HashSet<>(addresses(settings.bootstrapServers()));
+    settings.bootstrapAliases().ifPresent(own::addAll);
+    Broker.await(fleet.broker().admin().describeCluster().nodes())
+        .forEach(node -> own.add(node.host() + ":" + node.port()));
+    for (String server : addresses(servers)) {
+      if (!own.contains(server)
+          && Collections.disjoint(
+              resolve(server), own.stream().flatMap(each -> resolve(each).stream()).toList())) {
+        throw new SpecException(
+            "ioConfig.consumerProperties.bootstrap.servers",
+            ("%s is not the fleet's Kafka cluster, and no other can be read. Use %s, leave the key out, or, "
+                    + "if it is another name for that cluster, list it in millrace.bootstrap-aliases")
+                .formatted(server, settings.bootstrapServers()));
+      }
     }
   }
 
-  /** Asks without the fleet's credentials, which must not go to a host that a spec names. */
-  private static String clusterId(String servers) {
-    Admin other =
-        Admin.create(
-            Map.of(
-                AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, servers,
-                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS,
-                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS));
+  private static List<InetSocketAddress> resolve(String server) {
+    String host = org.apache.kafka.common.utils.Utils.getHost(server);
     try {
-      return Broker.await(other.describeCluster().clusterId());
-    } finally {
-      other.close(Duration.ZERO);
+      if (host == null) {
+        return List.of();
+      }
+      int port = org.apache.kafka.common.utils.Utils.getPort(server);
+      return Arrays.stream(InetAddress.getAllByName(host))
+          .map(address -> new InetSocketAddress(address, port))
+          .toList();
+    } catch (UnknownHostException | IllegalArgumentException e) {
+      return List.of();
     }
   }
 

@@ -12,6 +12,15 @@ record DiskWatch(FleetSettings settings, Problems problems, Set<StreamsApp> apps
     implements Runnable {
   static final String SUBJECT = "disk space";
 
+  /** NaN if a file went away while it was being counted. */
+  static double bytesUnder(Path folder) {
+    try {
+      return (double) org.apache.commons.io.file.PathUtils.sizeOfDirectory(folder);
+    } catch (IOException | UncheckedIOException e) {
+      return Double.NaN;
+    }
+  }
+
   @Override
   public void run() {
     boolean full;

@@ -1,6 +1,8 @@
 package io.millrace.fleet;
 
+import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.streams.AppSpec;
@@ -10,7 +12,7 @@ import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.storage.DeepStorage;
-import io.millrace.storage.LocalStorage;
+import io.millrace.storage.StorageProvider;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -21,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -30,8 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /** One process's part in the fleet: its clients, its background work and its problems. */
 public final class Fleet implements AutoCloseable {
-  public static final String BROKER = "broker";
-
+  private static final String BROKER = "broker";
   private static final Duration WATCH_PERIOD = Duration.ofSeconds(3);
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
@@ -42,7 +44,8 @@ public final class Fleet implements AutoCloseable {
   private final Table<Account> accounts;
   private final Table<Checkpoint> checkpoints;
   private final Specs specs;
-  private final DeepStorage storage;
+  private final Supplier<DeepStorage> storage;
+  private final MeterRegistry metrics;
   private final Set<StreamsApp> apps = ConcurrentHashMap.newKeySet();
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
   private final ScheduledExecutorService timers =
@@ -52,15 +55,22 @@ public final class Fleet implements AutoCloseable {
   private volatile boolean started;
   private volatile boolean closing;
 
-  public Fleet(FleetSettings settings, Problems problems) {
+  public Fleet(FleetSettings settings, Problems problems, MeterRegistry metrics) {
     this.settings = settings;
+    this.metrics = metrics;
     this.problems = problems;
     broker = own(new Broker(settings));
     submissions = table(Topic.SPECS, value -> (Submission) Frame.decode(value).message());
     accounts = table(Topic.LEDGER, value -> Json.read(value, Account.class));
     checkpoints = table(Topic.CHECKPOINTS, value -> Json.read(value, Checkpoint.class));
-    specs = new Specs(submissions);
-    storage = new LocalStorage(settings.deepStorage());
+    specs = new Specs(submissions, problems);
+    storage = Suppliers.memoize(() -> own(openStorage(settings)));
+  }
+
+  /** Throws {@link IllegalArgumentException} if the settings name no storage that can be used. */
+  public static DeepStorage openStorage(FleetSettings settings) {
+    return StorageProvider.open(
+        settings.deepStorage(), settings.storage(), Plugins.loaders(settings.pluginsDir()));
   }
 
   /** Waits for the broker, for as long as it takes, and creates the fleet's topics. */
@@ -83,6 +93,9 @@ public final class Fleet implements AutoCloseable {
   public void start(Iterable<? extends Service> services) {
     services.forEach(service -> service.start(this));
     every("disk", WATCH_PERIOD, new DiskWatch(settings, problems, apps));
+    metrics.gauge("millrace.problems", problems, each -> each.current().size());
+    metrics.gauge(
+        "millrace.state.bytes", this, fleet -> DiskWatch.bytesUnder(fleet.settings.stateDir()));
     every("broker watch", WATCH_PERIOD, this::watchBroker);
     started = true;
   }
@@ -121,10 +134,28 @@ public final class Fleet implements AutoCloseable {
     return resource;
   }
 
+  /** Whether starting has gone as far as it can. Without a broker it waits, which is no failure. */
+  public boolean hasStarted() {
+    return started || isBrokerLost();
+  }
+
+  /** False while a shared application's thread is dead, unless a lost broker explains it. */
+  public boolean isAlive() {
+    return isBrokerLost() || apps.stream().noneMatch(app -> app.spec().shared() && app.hasDied());
+  }
+
+  public boolean isBrokerLost() {
+    return problems.current().containsKey(BROKER);
+  }
+
+  public boolean isClosing() {
+    return closing;
+  }
+
   /** Whether the broker answers and every application that all datasources share is working. */
   public boolean isReady() {
     return started
-        && !problems.current().containsKey(BROKER)
+        && !isBrokerLost()
         && apps.stream().allMatch(app -> !app.spec().shared() || app.isWorking());
   }
 
@@ -161,7 +192,11 @@ public final class Fleet implements AutoCloseable {
   }
 
   public DeepStorage storage() {
-    return storage;
+    return storage.get();
+  }
+
+  public MeterRegistry metrics() {
+    return metrics;
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.millrace.pipeline.Source;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -33,17 +34,40 @@ public record FleetClient(Fleet fleet) {
 
   /** Starts a datasource's stream, or changes its spec. Throws {@link SpecException} to refuse. */
   public Accepted submitStream(String spec) {
+    return submitStream(spec, null);
+  }
+
+  /** The same, for a spec that is a file of the specs folder. */
+  public Accepted submitStream(String spec, @Nullable String specFile) {
     DruidSpec compiled = DruidSpec.read(spec, Path.of(""));
     if (!(compiled.pipeline().source() instanceof Source.Topic topic)) {
       throw new SpecException("$.type", "a supervisor spec must have the type kafka");
+    }
+    if (Arrays.stream(Topic.values())
+        .anyMatch(own -> fleet.topics().name(own).equals(topic.name()))) {
+      throw new SpecException("ioConfig.topic", topic.name() + " is one of the fleet's own topics");
     }
     ClusterCheck.requireOwnCluster(fleet, topic.bootstrapServers());
     PipelineId id = PipelineId.stream(compiled.pipeline().datasource());
     if (!topic.fromEarliest() && isNewTopic(id, topic.name())) {
       startAtEnd(id, topic.name());
     }
-    send(new Submission(id, spec, "", List.of(), List.of(), false));
+    send(
+        new Submission(
+            id,
+            compiled.redacted(),
+            "",
+            List.of(),
+            List.of(),
+            false,
+            specFile,
+            compiled.suspended()));
     return new Accepted(id, compiled.warnings());
+  }
+
+  /** Stops reading a stream. Submitting its spec again resumes it. */
+  public void suspend(Submission stream) {
+    send(new Submission(stream.id(), stream.spec(), "", List.of(), List.of(), false, null, true));
   }
 
   /** Starts a batch job that may read only under the fleet's file roots. */
@@ -85,12 +109,9 @@ public record FleetClient(Fleet fleet) {
         .toList();
   }
 
-  /** The sum of a datasource's stream and jobs, leaving out jobs that failed. */
   public Optional<Ledger> ledger(String datasource) {
     List<Account> accounts = accounts(each -> each.id().datasource().equals(datasource));
-    return accounts.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Ledger.of(accounts.stream().filter(each -> !each.hasFailed()).toList()));
+    return accounts.isEmpty() ? Optional.empty() : Optional.of(Ledger.ofDatasource(accounts));
   }
 
   private Accepted submitJob(
@@ -109,7 +130,9 @@ public record FleetClient(Fleet fleet) {
     PipelineId id = PipelineId.newJob(compiled.pipeline().datasource());
     List<String> names =
         files.stream().map(file -> file.toAbsolutePath().normalize().toString()).toList();
-    send(new Submission(id, spec, base.toString(), names, roots, attached));
+    send(
+        new Submission(
+            id, compiled.redacted(), base.toString(), names, roots, attached, null, false));
     return new Accepted(id, compiled.warnings());
   }
 

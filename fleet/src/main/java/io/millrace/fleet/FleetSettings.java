@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Set as properties, such as {@code millrace.state-dir}, or as {@code MILLRACE_STATE_DIR}. */
 @ConfigMapping(prefix = "millrace")
@@ -17,15 +18,35 @@ public interface FleetSettings {
   @WithDefault("127.0.0.1:9092")
   String bootstrapServers();
 
+  /** Other addresses by which specs may name the fleet's cluster. */
+  Optional<List<String>> bootstrapAliases();
+
+  KafkaSecurity kafkaSecurity();
+
   /** More properties for every Kafka client. */
-  Map<String, String> kafka();
+  Map<String, String> clientProperties();
 
   /** The partitions of each work topic when it is created, and so the most replicas of a stage. */
   @WithDefault("12")
   int partitions();
 
+  /** A folder, {@code s3://bucket/prefix}, or a URI that a plugin serves. */
   @WithDefault("millrace-data/deep-storage")
-  Path deepStorage();
+  String deepStorage();
+
+  /** The options of that kind of storage. */
+  Map<String, String> storage();
+
+  Optional<Path> pluginsDir();
+
+  /**
+   * A name that this replica keeps across restarts, so that it gets its partitions straight back.
+   */
+  Optional<String> memberId();
+
+  /** Other replicas that keep a copy of each task's state. */
+  @WithDefault("0")
+  int standbyReplicas();
 
   /** RocksDB and scratch files. Each replica needs its own; losing it loses nothing. */
   @WithDefault("millrace-data/state")
@@ -45,4 +66,10 @@ public interface FleetSettings {
   /** The folders that a spec sent to the API may read. */
   @WithDefault(".")
   List<Path> fileRoots();
+
+  /** The API's tokens. Without them it listens only on loopback. */
+  Optional<Path> apiTokensDir();
+
+  /** Supervisor specs that the control service applies when it starts. */
+  Optional<Path> specsDir();
 }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 
 /** What is holding this process up. Each problem is announced when it starts and when it ends. */
 public final class Problems {
@@ -57,6 +58,9 @@ public final class Problems {
     if (cause instanceof EOFException) {
       return "the file is cut short";
     }
-    return requireNonNullElse(cause.getMessage(), cause.toString()).lines().findFirst().orElse("");
+    String line =
+        requireNonNullElse(cause.getMessage(), cause.toString()).lines().findFirst().orElse("");
+    // S3's request ids differ each time, which would make one problem look like many.
+    return StringUtils.substringBefore(line, " (Service: ");
   }
 }

@@ -5,27 +5,55 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The submitted specs, compiled on demand. */
 public final class Specs {
   private final Table<Submission> submissions;
+  private final Problems problems;
   private final LoadingCache<Submission, Pipeline> compiled =
       CacheBuilder.newBuilder()
           .weakKeys()
           .expireAfterAccess(Duration.ofMinutes(10))
           .build(CacheLoader.from(Submission::compile));
 
-  Specs(Table<Submission> submissions) {
+  Specs(Table<Submission> submissions, Problems problems) {
+    this.problems = problems;
     this.submissions = submissions;
   }
 
   public Collection<Submission> refresh() {
     return submissions.refresh().values();
+  }
+
+  /**
+   * The topic of each stream that should be running. A spec that no longer compiles stops only its
+   * own.
+   */
+  public Map<PipelineId, String> activeStreams() {
+    Map<PipelineId, String> topics = new HashMap<>();
+    for (Submission each : refresh()) {
+      String subject = "spec of " + each.id().datasource();
+      try {
+        if (!each.id().isJob()
+            && !each.suspended()
+            && pipeline(each).source() instanceof Source.Topic topic) {
+          topics.put(each.id(), topic.name());
+          problems.clear(subject);
+        }
+      } catch (UncheckedExecutionException e) {
+        problems.report(subject, "refused: " + Problems.describe(e));
+      }
+    }
+    return topics;
   }
 
   /** The same object for as long as the spec is in use and unchanged. */

@@ -28,7 +28,7 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
                 topic ->
                     new NewTopic(
                             topic.nameIn(settings.name()),
-                            topic.kind == Topic.Kind.SHARED_WORK ? settings.partitions() : 1,
+                            newPartitions(topic, settings),
                             (short) replicas)
                         .configs(config(topic.kind, replicas)))
             .toList();
@@ -41,11 +41,9 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
       Broker.await(broker.admin().createTopics(missing).all());
     }
     Map<Topic, Integer> counts = new EnumMap<>(Topic.class);
-    for (int i = 0; i < wanted.size(); i++) {
-      TopicDescription found = existing.get(wanted.get(i).name());
-      counts.put(
-          Topic.values()[i],
-          found == null ? wanted.get(i).numPartitions() : found.partitions().size());
+    for (Topic topic : Topic.values()) {
+      TopicDescription found = existing.get(topic.nameIn(settings.name()));
+      counts.put(topic, found == null ? newPartitions(topic, settings) : found.partitions().size());
     }
     return new Topics(settings.name(), counts, replicas);
   }
@@ -61,6 +59,10 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
   /** A changelog is a table whose values are blocks, nearly all of them soon deleted. */
   public Map<String, String> changelogConfig() {
     return config(Topic.Kind.TABLE, replicas);
+  }
+
+  private static int newPartitions(Topic topic, FleetSettings settings) {
+    return topic.kind == Topic.Kind.SHARED_WORK ? settings.partitions() : 1;
   }
 
   private static Map<String, String> config(Topic.Kind kind, int replicas) {

@@ -10,7 +10,6 @@ import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
-import java.time.Duration;
 import java.util.Map;
 
 /** Parses the chunks of files that the connector cut. */
@@ -22,13 +21,12 @@ final class ChunkStage implements Stage {
 
   ChunkStage(Fleet fleet, Task task) {
     this.task = task;
-    Duration period = fleet.settings().publishPeriod();
+
     parsers =
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(JOBS_AT_ONCE)
-            .build(
-                CacheLoader.from(id -> new Parser(task, id, fleet.specs().pipeline(id), period)));
+            .build(CacheLoader.from(id -> new Parser(fleet, task, id, fleet.specs().pipeline(id))));
   }
 
   @Override

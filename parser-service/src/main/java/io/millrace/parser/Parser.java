@@ -1,5 +1,8 @@
 package io.millrace.parser;
 
+import com.google.common.base.Ascii;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Task;
@@ -16,11 +19,12 @@ import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Origins;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
-import java.time.Duration;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /** Parses one pipeline's input in one task, and sends on blocks, rejects and counts. */
 final class Parser {
+  private final MeterRegistry metrics;
   private final Task task;
   private final Router router;
   private final Pipeline pipeline;
@@ -29,11 +33,12 @@ final class Parser {
   private Counts sent = Counts.NONE;
   private long rowsSent;
 
-  Parser(Task task, PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
+  Parser(Fleet fleet, Task task, PipelineId id, Pipeline pipeline) {
+    metrics = fleet.metrics();
     this.task = task;
     this.pipeline = pipeline;
     router = new Router(task);
-    flow = Flow.of(id, pipeline, defaultPeriod);
+    flow = Flow.of(id, pipeline, fleet.settings().publishPeriod());
     ingester = new Ingester(pipeline);
   }
 
@@ -82,6 +87,18 @@ final class Parser {
           new Findings.Reject(origins.of(rejection.from()), rejection.reason());
       task.reject(flow.id(), reject, input, rejection.from(), rejection.to());
     }
+    metrics.counter("millrace.stage.events", "stage", "parser").increment((double) outcome.read());
+    outcome.rejections().stream()
+        .limit(outcome.rejected())
+        .collect(
+            Collectors.groupingBy(
+                rejection -> Ascii.toLowerCase(rejection.kind().name()), Collectors.counting()))
+        .forEach(
+            (kind, count) ->
+                metrics
+                    .counter(
+                        "millrace.rejects", "datasource", flow.id().datasource(), "reason", kind)
+                    .increment((double) count));
     task.report(
         new Report.Counted(flow.id(), sent.plus(Counts.of(outcome)), outcome.findings(origins)));
   }

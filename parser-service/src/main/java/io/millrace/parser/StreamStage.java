@@ -70,7 +70,7 @@ final class StreamStage implements Stage {
       return requireNonNull(parser, "the spec no longer reads " + source.topic());
     }
     if (parser == null || !parser.pipeline().equals(latest)) {
-      parser = new Parser(task, id, latest, fleet.settings().publishPeriod());
+      parser = new Parser(fleet, task, id, latest);
     }
     return parser;
   }

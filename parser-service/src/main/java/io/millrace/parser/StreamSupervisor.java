@@ -1,15 +1,11 @@
 package io.millrace.parser;
 
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Problems;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.pipeline.Source;
 import io.millrace.storage.SafeNames;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +21,7 @@ final class StreamSupervisor {
   private final Fleet fleet;
   private final Replicas replicas;
   private final Map<Plan, StreamsApp> running = new HashMap<>();
+  private Set<PipelineId> known = Set.of();
 
   /** All that an application is made from. Any other change of spec needs no restart. */
   private record Plan(PipelineId id, String topic, Uuid topicId, int partitions, int fetchBytes) {}
@@ -54,19 +51,10 @@ final class StreamSupervisor {
   }
 
   private Map<PipelineId, TopicDescription> ownStreams() {
-    Map<PipelineId, String> topicNames = new HashMap<>();
-    for (Submission submission : fleet.specs().refresh()) {
-      try {
-        if (!submission.id().isJob()
-            && fleet.specs().pipeline(submission).source() instanceof Source.Topic topic) {
-          topicNames.put(submission.id(), topic.name());
-        }
-      } catch (UncheckedExecutionException e) {
-        fleet
-            .problems()
-            .report(subject(submission.id()), "its spec is refused: " + Problems.describe(e));
-      }
-    }
+    Map<PipelineId, String> topicNames = fleet.specs().activeStreams();
+    Sets.difference(known, topicNames.keySet())
+        .forEach(gone -> fleet.problems().clear(subject(gone)));
+    known = topicNames.keySet();
     Map<PipelineId, TopicDescription> streams = new HashMap<>();
     if (topicNames.isEmpty()) {
       return streams;

@@ -138,12 +138,17 @@ final class Builder implements AutoCloseable {
       for (int from = 0, to; from < sorted.count(); from = to) {
         round.checkCancelled();
         to = (int) Math.min(sorted.count(), (long) from + flow.maxRowsPerSegment());
+        long began = System.nanoTime();
         files.add(
             SegmentFile.upload(
                 fleet.storage(),
                 flow.id().datasource(),
                 batch.key().interval(),
                 sorted.slice(from, to)));
+        fleet
+            .metrics()
+            .timer("millrace.segment.upload")
+            .record(Duration.ofNanos(System.nanoTime() - began));
       }
     } catch (IOException | RuntimeException e) {
       delete(files);

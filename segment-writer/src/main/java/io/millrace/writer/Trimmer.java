@@ -56,7 +56,7 @@ final class Trimmer implements Runnable, AutoCloseable {
   /** A short run may end before the timer has trimmed its data. */
   @Override
   public void close() {
-    if (!fleet.problems().current().containsKey(Fleet.BROKER)) {
+    if (!fleet.isBrokerLost()) {
       run();
     }
   }

@@ -38,7 +38,7 @@ public final class WriterService implements Service {
             new AppSpec.Input(
                 List.of(topics.name(Topic.CATALOG)),
                 false,
-                task -> new PublishStage(task, manifests))));
+                task -> new PublishStage(fleet, task, manifests))));
     fleet.every("topic trimming", Duration.ofSeconds(10), fleet.own(new Trimmer(fleet)));
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Suppliers;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.cli.EmbeddedBroker;
 import io.millrace.connector.ConnectorService;
 import io.millrace.fleet.Broker;
@@ -78,7 +79,7 @@ final class InProcessFleet implements AutoCloseable {
             .withMapping(FleetSettings.class)
             .build()
             .getConfigMapping(FleetSettings.class);
-    fleet = new Fleet(parsed, new Problems(announced::add));
+    fleet = new Fleet(parsed, new Problems(announced::add), new SimpleMeterRegistry());
     try {
       fleet.connect();
     } catch (InterruptedException e) {

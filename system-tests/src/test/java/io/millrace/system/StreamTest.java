@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -102,7 +103,9 @@ class StreamTest {
                 fleet
                     .fleet()
                     .broker()
-                    .startOffsets(Set.of(new TopicPartition(work, 0), new TopicPartition(work, 1)))
+                    .offsets(
+                        Set.of(new TopicPartition(work, 0), new TopicPartition(work, 1)),
+                        OffsetSpec.earliest())
                     .values()
                     .stream()
                     .allMatch(start -> start > 0));
@@ -235,14 +238,10 @@ class StreamTest {
                 .datasource())
         .isEqualTo("gauges");
 
-    try (BrokerProcess other = new BrokerProcess(folder.resolve("other"))) {
-      String spec = Gauges.streamSpec("elsewhere", topic, other.address(), true, "");
-      Checkout.eventually("the other cluster to be told apart")
-          .untilAsserted(
-              () ->
-                  assertThatThrownBy(() -> fleet.client().submitStream(spec))
-                      .hasMessageContaining("another Kafka cluster"));
-    }
+    String spec =
+        Gauges.streamSpec("elsewhere", topic, "127.0.0.1:" + Checkout.freePort(), true, "");
+    assertThatThrownBy(() -> fleet.client().submitStream(spec))
+        .hasMessageContaining("is not the fleet's Kafka cluster");
     assertThat(fleet.client().ledger("elsewhere")).isEmpty();
   }
 

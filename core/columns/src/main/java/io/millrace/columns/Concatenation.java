@@ -16,7 +16,8 @@ public final class Concatenation implements Rows {
   private final long dictionaryLimit;
   private final Schema schema;
   private final int count;
-  private final Map<Schema, Map<Dimension, Integer>> dimensionIndexes = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Map<Dimension, Integer>> dimensionIndexes =
+      new IdentityHashMap<>();
 
   public Concatenation(List<? extends Rows> parts) {
     this(parts, Integer.MAX_VALUE / 2);

@@ -1,6 +1,5 @@
 package io.millrace.druid;
 
-import com.google.common.collect.Iterables;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -52,7 +51,7 @@ public final class Expression {
       return part;
     }
     return new Remembered(
-        part, scope.oncePerValue(Iterables.getOnlyElement(inputs), () -> part.eval(bindings)));
+        part, scope.oncePerValue(inputs.iterator().next(), () -> part.eval(bindings)));
   }
 
   private record Bindings(Map<String, Supplier<@Nullable Object>> fields)

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import io.millrace.columns.Schema;
 import java.util.Set;
 import java.util.function.Function;
@@ -67,9 +66,7 @@ public final class Filter {
                 RowBasedColumnSelectorFactory.create(
                     new ScopeAdapter(scope), () -> scope, RowSignature.empty(), false));
     Supplier<Boolean> matches = () -> matcher.matches(false);
-    return inputs.size() == 1
-        ? scope.oncePerValue(Iterables.getOnlyElement(inputs), matches)
-        : matches;
+    return inputs.size() == 1 ? scope.oncePerValue(inputs.iterator().next(), matches) : matches;
   }
 
   private record ScopeAdapter(Scope scope) implements RowAdapter<Scope> {

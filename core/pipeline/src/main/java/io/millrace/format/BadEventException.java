@@ -11,8 +11,24 @@ import org.jspecify.annotations.Nullable;
 public final class BadEventException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  public BadEventException(String reason) {
+  /** The few kinds of reason, by which rejects are counted. */
+  public enum Kind {
+    MALFORMED,
+    TIMESTAMP,
+    VALUE,
+    TRANSFORM,
+    LIMIT
+  }
+
+  private final Kind kind;
+
+  public BadEventException(Kind kind, String reason) {
     super(reason, null, false, false);
+    this.kind = kind;
+  }
+
+  public Kind kind() {
+    return kind;
   }
 
   /** Enough of a value to recognise it by. */

@@ -11,7 +11,7 @@ public interface Decoder {
     /** The event's fields are filled. Throws {@link BadEventException} to reject it. */
     void onEvent();
 
-    void onReject(int from, int to, String reason);
+    void onReject(int from, int to, BadEventException reason);
   }
 
   /** Reads all the events in a range of the input: a Kafka record, or a chunk of a file. */

@@ -57,7 +57,7 @@ final class DelimitedDecoder implements Decoder {
     try {
       bound = layoutOf(header);
     } catch (BadEventException e) {
-      listener.onReject(from, to, e.reason());
+      listener.onReject(from, to, e);
       return;
     }
     while (at < to) {
@@ -70,7 +70,8 @@ final class DelimitedDecoder implements Decoder {
     int end = bound.framing.recordEnd(input, start, to);
     try {
       if (end == DelimitedFraming.UNCLOSED) {
-        throw new BadEventException("a quoted field is never closed");
+        throw new BadEventException(
+            BadEventException.Kind.MALFORMED, "a quoted field is never closed");
       }
       if (Lines.skipBlank(input, start, end) == end) {
         return end;
@@ -78,7 +79,7 @@ final class DelimitedDecoder implements Decoder {
       bound.splitter.split(start, end);
     } catch (BadEventException e) {
       end = Lines.end(input, start, to);
-      listener.onReject(start, end, e.reason());
+      listener.onReject(start, end, e);
       return end;
     }
     try {
@@ -86,7 +87,7 @@ final class DelimitedDecoder implements Decoder {
         listener.onEvent();
       }
     } catch (BadEventException e) {
-      listener.onReject(start, end, e.reason());
+      listener.onReject(start, end, e);
     }
     return end;
   }
@@ -99,6 +100,7 @@ final class DelimitedDecoder implements Decoder {
     }
     if (count > fields.length) {
       throw new BadEventException(
+          BadEventException.Kind.MALFORMED,
           "the row has %d fields, but there are %d columns".formatted(count, fields.length));
     }
     event.clear();
@@ -138,7 +140,9 @@ final class DelimitedDecoder implements Decoder {
       for (int column = 0; column < fields.length; column++) {
         Field field = event.find(header.columns().get(column));
         if (field != null && !filled.add(field)) {
-          throw new BadEventException("the header has two columns named \"" + field.name() + "\"");
+          throw new BadEventException(
+              BadEventException.Kind.MALFORMED,
+              "the header has two columns named \"" + field.name() + "\"");
         }
         fields[column] = field;
       }

@@ -55,6 +55,7 @@ public final class Event {
     }
     if (discovered.size() == Limits.DISCOVERED_DIMENSIONS) {
       throw new BadEventException(
+          BadEventException.Kind.LIMIT,
           "field \"%s\" is past the limit of %d discovered dimensions"
               .formatted(BadEventException.excerpt(name), Limits.DISCOVERED_DIMENSIONS));
     }

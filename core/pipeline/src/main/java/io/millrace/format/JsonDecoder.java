@@ -66,19 +66,28 @@ final class JsonDecoder implements Decoder {
         return to;
       }
       if (first != JsonToken.START_OBJECT) {
-        return rejectBroken(rangeStart, start, to, "not a JSON object");
+        return rejectBroken(
+            rangeStart,
+            start,
+            to,
+            new BadEventException(BadEventException.Kind.MALFORMED, "not a JSON object"));
       }
       readFields();
     } catch (IOException e) {
-      return rejectBroken(rangeStart, start, to, "not JSON: " + JsonErrors.describe(e));
+      return rejectBroken(
+          rangeStart,
+          start,
+          to,
+          new BadEventException(
+              BadEventException.Kind.MALFORMED, "not JSON: " + JsonErrors.describe(e)));
     } catch (BadEventException e) {
-      return rejectBroken(rangeStart, start, to, e.reason());
+      return rejectBroken(rangeStart, start, to, e);
     }
     int end = parser.position();
     try {
       listener.onEvent();
     } catch (BadEventException e) {
-      listener.onReject(start, end, e.reason());
+      listener.onReject(start, end, e);
     }
     return end;
   }
@@ -129,8 +138,8 @@ final class JsonDecoder implements Decoder {
   /** Builds the objects that Druid would: every number is a long or a double. */
   private @Nullable Object readValue(JsonToken token) throws IOException {
     return switch (token) {
-      case VALUE_TRUE -> Boolean.TRUE;
-      case VALUE_FALSE -> Boolean.FALSE;
+      case VALUE_TRUE -> true;
+      case VALUE_FALSE -> false;
       case VALUE_STRING -> parser.getText();
       case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
       case VALUE_NUMBER_INT ->
@@ -174,7 +183,7 @@ final class JsonDecoder implements Decoder {
     return input[at] == '[' && (next == to || input[next] == '{' || input[next] == ']');
   }
 
-  private int rejectBroken(int rangeStart, int start, int to, String reason) {
+  private int rejectBroken(int rangeStart, int start, int to, BadEventException reason) {
     int lineStart = Lines.lastStart(input, rangeStart, start);
     int indent = Lines.skipBlank(input, lineStart, start) - lineStart;
     int end = Lines.end(input, start, to);

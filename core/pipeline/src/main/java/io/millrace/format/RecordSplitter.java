@@ -65,10 +65,12 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
     }
     if (starved || unread <= recordEnd) {
       records = open();
-      throw new BadEventException("a quoted field has more text after its closing quote");
+      throw new BadEventException(
+          BadEventException.Kind.MALFORMED, "a quoted field has more text after its closing quote");
     }
     if (seenBits > Byte.MAX_VALUE && !Utf8.isWellFormed(input, from, to - from)) {
-      throw new BadEventException("the row is not UTF-8 text; save the file as UTF-8");
+      throw new BadEventException(
+          BadEventException.Kind.MALFORMED, "the row is not UTF-8 text; save the file as UTF-8");
     }
   }
 

@@ -101,6 +101,7 @@ final class BlockBuilder {
     }
     if (textBytes > Limits.EVENT_BYTES) {
       throw new BadEventException(
+          BadEventException.Kind.LIMIT,
           "the row's text is over the limit of " + (Limits.EVENT_BYTES >> 20) + " MiB");
     }
     segmentOfRow.add(segment);
@@ -173,7 +174,8 @@ final class BlockBuilder {
   private static void requireStorableName(String name) {
     Optional<String> objection = Columns.objectionToName(name);
     if (objection.isPresent()) {
-      throw new BadEventException(objection.get() + "; add it to dimensionExclusions");
+      throw new BadEventException(
+          BadEventException.Kind.VALUE, objection.get() + "; add it to dimensionExclusions");
     }
   }
 

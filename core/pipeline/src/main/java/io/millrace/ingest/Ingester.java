@@ -2,6 +2,7 @@ package io.millrace.ingest;
 
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
+import io.millrace.format.BadEventException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Decoder;
 import io.millrace.format.Event;
@@ -39,7 +40,11 @@ public final class Ingester {
       String reason = "the event is over the limit of " + (Limits.EVENT_BYTES >> 20) + " MiB";
       int events = chunk.place().content() == Chunk.Content.OVERSIZED_EVENT ? 1 : 0;
       return new Outcome(
-          events, 0, events, List.of(new Outcome.Rejection(0, length, reason)), List.of());
+          events,
+          0,
+          events,
+          List.of(new Outcome.Rejection(0, length, BadEventException.Kind.LIMIT, reason)),
+          List.of());
     }
     Batch batch = new Batch(sink);
     Decoder.of(pipeline, chunk.bytes(), chunk.place().header(), event, batch).decode(0, length);
@@ -90,9 +95,9 @@ public final class Ingester {
     }
 
     @Override
-    public void onReject(int from, int to, String reason) {
+    public void onReject(int from, int to, BadEventException reason) {
       read++;
-      rejections.add(new Outcome.Rejection(from, to, reason));
+      rejections.add(new Outcome.Rejection(from, to, reason.kind(), reason.reason()));
     }
 
     Outcome finish() {

@@ -43,6 +43,7 @@ final class Input {
       field.set(expression.get());
     } catch (RuntimeException | StackOverflowError e) {
       throw new BadEventException(
+          BadEventException.Kind.TRANSFORM,
           "the transform of \"" + field.name() + "\" failed: " + describe(e));
     }
     computed = true;

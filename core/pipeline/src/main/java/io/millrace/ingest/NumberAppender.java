@@ -127,6 +127,7 @@ final class NumberAppender {
 
   private BadEventException outOfRange(@Nullable Object value) {
     return new BadEventException(
+        BadEventException.Kind.VALUE,
         BadEventException.excerpt(value) + " is outside the range of long column \"" + name + "\"");
   }
 }

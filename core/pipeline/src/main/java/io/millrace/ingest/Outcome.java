@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import io.millrace.format.BadEventException;
 import java.util.List;
 
 /**
@@ -10,7 +11,7 @@ import java.util.List;
 public record Outcome(
     long read, long filtered, long rejected, List<Rejection> rejections, List<Nulled> nulled) {
   /** An event that cannot be stored, as a range of the input. */
-  public record Rejection(int from, int to, String reason) {}
+  public record Rejection(int from, int to, BadEventException.Kind kind, String reason) {}
 
   /** The first rejects, with their origins, and the values that became null. */
   public Findings findings(Origins origins) {

@@ -66,7 +66,9 @@ final class SegmentFinder {
     try {
       return buckets.apply(time);
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new BadEventException("the time " + Interval.iso(time) + " fits no granularity bucket");
+      throw new BadEventException(
+          BadEventException.Kind.TIMESTAMP,
+          "the time " + Interval.iso(time) + " fits no granularity bucket");
     }
   }
 }

@@ -44,7 +44,9 @@ final class TimeParser {
   long millis(Field field) {
     if (field.kind() == Field.Kind.NULL) {
       if (spec.whenMissing() == null) {
-        throw new BadEventException("the event has no timestamp in \"" + spec.name() + "\"");
+        throw new BadEventException(
+            BadEventException.Kind.TIMESTAMP,
+            "the event has no timestamp in \"" + spec.name() + "\"");
       }
       return spec.whenMissing();
     }
@@ -52,6 +54,7 @@ final class TimeParser {
       return storable(parse(field));
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw new BadEventException(
+          BadEventException.Kind.TIMESTAMP,
           "\"%s\" in \"%s\" is not a timestamp of format \"%s\""
               .formatted(BadEventException.excerpt(field.value()), spec.name(), spec.format()));
     }
@@ -64,6 +67,7 @@ final class TimeParser {
     millis = value instanceof Number number ? number : millis;
     if (millis == null || !Interval.ETERNITY.contains(millis.longValue())) {
       throw new BadEventException(
+          BadEventException.Kind.TIMESTAMP,
           "the transform of __time gave " + BadEventException.excerpt(value) + ", not a time");
     }
     return millis.longValue();

@@ -63,7 +63,8 @@ final class TransformedEvent {
     } catch (BadEventException e) {
       throw e;
     } catch (RuntimeException | StackOverflowError e) {
-      throw new BadEventException("the filter failed: " + Input.describe(e));
+      throw new BadEventException(
+          BadEventException.Kind.TRANSFORM, "the filter failed: " + Input.describe(e));
     }
   }
 

@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Where events come from. */
 public sealed interface Source {
-  /** A stream. {@code fromEarliest} applies only the first time that the topic is read. */
+  /**
+   * A stream, on the fleet's cluster if no servers are named. {@code fromEarliest} applies only the
+   * first time that the topic is read.
+   */
   record Topic(String name, String bootstrapServers, boolean fromEarliest) implements Source {}
 
   /** The listed files, and those anywhere under {@code baseDir} whose names match the filter. */

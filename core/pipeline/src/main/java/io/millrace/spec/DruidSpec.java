@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
@@ -24,8 +25,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A Druid ingestion spec, compiled, with what was noticed on the way. */
-public record DruidSpec(Pipeline pipeline, List<String> warnings) {
+/**
+ * A Druid ingestion spec, compiled, with what was noticed on the way.
+ *
+ * @param redacted JSON that compiles to the same pipeline, and holds no secret
+ */
+public record DruidSpec(
+    Pipeline pipeline, boolean suspended, String redacted, List<String> warnings) {
   public static final int MAX_BYTES = 2 << 20;
 
   private static final ObjectMapper MAPPER =
@@ -41,7 +47,7 @@ public record DruidSpec(Pipeline pipeline, List<String> warnings) {
     SpecNode spec = root.get("spec").isPresent() ? root.get("spec") : root;
     root.accept("id", "context", "resource");
     spec.accept("context");
-    root.refuseIfSet("suspended", "a suspended supervisor is not supported");
+    boolean suspended = root.get("suspended").flag(false);
     SpecNode schema = spec.require("dataSchema");
     SpecNode io = spec.require("ioConfig");
     schema.refuseIfSet("parser", "is not supported; use timestampSpec and inputFormat");
@@ -61,7 +67,18 @@ public record DruidSpec(Pipeline pipeline, List<String> warnings) {
             TimeSpecs.buckets(granularity, stream),
             TuningSpecs.read(spec.get("tuningConfig"), io, stream));
     root.checkUnknownKeys();
-    return new DruidSpec(pipeline, List.copyOf(warnings));
+    return new DruidSpec(pipeline, suspended, redact(root.json()), List.copyOf(warnings));
+  }
+
+  /** Only credentials could be among the consumer properties, and Millrace uses none of them. */
+  private static String redact(JsonNode spec) {
+    JsonNode copy = spec.deepCopy();
+    for (JsonNode properties : copy.findValues("consumerProperties")) {
+      if (properties instanceof ObjectNode object) {
+        object.retain("bootstrap.servers");
+      }
+    }
+    return copy.toString();
   }
 
   private static JsonNode parse(String text) {
@@ -74,7 +91,8 @@ public record DruidSpec(Pipeline pipeline, List<String> warnings) {
       JsonLocation at = requireNonNullElse(e.getLocation(), JsonLocation.NA);
       throw new SpecException(
           "line " + at.getLineNr() + ", column " + at.getColumnNr(),
-          "not JSON: " + JsonErrors.describe(e));
+          // Jackson quotes a word that it cannot read, which may be a password without its quotes.
+          "not JSON: " + JsonErrors.describe(e).replaceFirst("token '.*", "word"));
     } catch (IOException e) {
       throw new SpecException("$", "not JSON: " + e.getMessage());
     }

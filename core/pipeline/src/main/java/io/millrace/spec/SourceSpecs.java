@@ -18,8 +18,8 @@ final class SourceSpecs {
     if (!TOPIC_NAME.matcher(topic.text()).matches()) {
       throw topic.refusal("\"" + topic.text() + "\" is not a valid name for a Kafka topic");
     }
-    SpecNode properties = io.require("consumerProperties");
-    String servers = properties.require("bootstrap.servers").text();
+    SpecNode properties = io.get("consumerProperties");
+    String servers = properties.get("bootstrap.servers").text("");
     for (String key : properties.keys()) {
       if (!key.equals("bootstrap.servers")) {
         properties.get(key).warn("has no effect: the fleet's own Kafka settings apply");

@@ -6,8 +6,11 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** Immutable files under paths such as {@code wikipedia/catalog/000000000001.json}. */
-public interface DeepStorage {
-  /** Writes a file's content, and may return something that it learned in doing so. */
+public interface DeepStorage extends AutoCloseable {
+  /**
+   * Writes a file's content, and may return something that it learned in doing so. It may be asked
+   * twice.
+   */
   interface Content<T> {
     T writeTo(OutputStream out) throws IOException;
   }
@@ -26,4 +29,7 @@ public interface DeepStorage {
 
   /** How hard to compress {@code index.zip}, from 0 to 9. Its columns are compressed already. */
   int zipLevel();
+
+  @Override
+  default void close() {}
 }

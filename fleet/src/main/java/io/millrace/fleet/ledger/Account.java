@@ -12,24 +12,30 @@ import org.jspecify.annotations.Nullable;
  * All that the stages have reported about one pipeline.
  *
  * @param holdings the events that each task last said it had staged
+ * @param waitingSince since when a stream has had events in flight without publishing any
  */
 public record Account(
-    PipelineId id, Counts counts, List<Holding> holdings, Findings findings, @Nullable Job job) {
+    PipelineId id,
+    Counts counts,
+    List<Holding> holdings,
+    Findings findings,
+    @Nullable Job job,
+    @Nullable Long waitingSince) {
 
   /** Events staged by the task that reads one partition of a hop. */
   public record Holding(Hop hop, int partition, long events) {}
 
   public static Account empty(PipelineId id) {
     return new Account(
-        id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null);
+        id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null, null);
   }
 
   public Account plus(Counts more, Findings found) {
-    return new Account(id, counts.plus(more), holdings, findings.plus(found), job);
+    return new Account(id, counts.plus(more), holdings, findings.plus(found), job, waitingSince);
   }
 
   public Account with(Job changed) {
-    return new Account(id, counts, holdings, findings, changed);
+    return new Account(id, counts, holdings, findings, changed, waitingSince);
   }
 
   public Account holding(Hop hop, int partition, long events) {
@@ -39,13 +45,24 @@ public record Account(
       changed.add(new Holding(hop, partition, events));
     }
     changed.sort(Comparator.comparing(Holding::hop).thenComparingInt(Holding::partition));
-    return new Account(id, counts, changed, findings, job);
+    return new Account(id, counts, changed, findings, job, waitingSince);
   }
 
   /** What is on a hop's topic, or staged by its readers. */
   public long pending(Hop hop) {
     return counts.inTransit(hop)
         + holdings.stream().filter(holding -> holding.hop == hop).mapToLong(Holding::events).sum();
+  }
+
+  /** Starts a stream's wait, starts it again because something was published, or ends it. */
+  public Account timed(long now, boolean published) {
+    Long since = published || waitingSince == null ? Long.valueOf(now) : waitingSince;
+    return new Account(
+        id, counts, holdings, findings, job, job != null || inFlight() == 0 ? null : since);
+  }
+
+  public long inFlight() {
+    return pending(Hop.PARSED) + pending(Hop.ROLLED_UP) + unpublished();
   }
 
   public long unpublished() {

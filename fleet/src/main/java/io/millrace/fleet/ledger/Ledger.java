@@ -1,6 +1,5 @@
 package io.millrace.fleet.ledger;
 
-import io.millrace.fleet.wire.Hop;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Nulled;
 import java.util.Collection;
@@ -28,15 +27,16 @@ public record Ledger(
     List<Findings.Reject> firstRejects,
     List<Nulled> notNumbers) {
 
+  /** The sum of a datasource's stream and jobs, leaving out jobs that failed. */
+  public static Ledger ofDatasource(Collection<Account> accounts) {
+    return of(accounts.stream().filter(each -> !each.hasFailed()).toList());
+  }
+
   public static Ledger of(Collection<Account> accounts) {
     Counts counts = accounts.stream().map(Account::counts).reduce(Counts.NONE, Counts::plus);
     Findings findings =
         accounts.stream().map(Account::findings).reduce(Findings.NONE, Findings::plus);
-    long inFlight =
-        accounts.stream()
-            .mapToLong(
-                each -> each.pending(Hop.PARSED) + each.pending(Hop.ROLLED_UP) + each.unpublished())
-            .sum();
+    long inFlight = accounts.stream().mapToLong(Account::inFlight).sum();
     long read = counts.get(Counter.READ);
     long stored = counts.get(Counter.STORED);
     long filtered = counts.get(Counter.FILTERED);

@@ -1,6 +1,7 @@
 package io.millrace.fleet.quarkus;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Problems;
@@ -26,8 +27,8 @@ public final class ServiceHost {
   private final Fleet fleet;
   private final Thread starter;
 
-  ServiceHost(FleetSettings settings, @All List<Service> services) {
-    fleet = new Fleet(settings, new Problems(LOG::warn));
+  ServiceHost(FleetSettings settings, MeterRegistry metrics, @All List<Service> services) {
+    fleet = new Fleet(settings, new Problems(LOG::warn), metrics);
     starter = new Thread(() -> connectAndStart(services), "millrace-start");
   }
 

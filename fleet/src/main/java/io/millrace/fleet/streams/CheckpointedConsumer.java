@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
@@ -80,13 +81,17 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
           starts.put(partition, checkpoint.next());
         }
       }
-      starts.putAll(fleet.broker().startOffsets(Sets.difference(partitions, starts.keySet())));
+      starts.putAll(
+          fleet
+              .broker()
+              .offsets(Sets.difference(partitions, starts.keySet()), OffsetSpec.earliest()));
     }
     return starts;
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
-    Map<TopicPartition, Long> first = fleet.broker().startOffsets(wanted.keySet());
+    Map<TopicPartition, Long> first =
+        fleet.broker().offsets(wanted.keySet(), OffsetSpec.earliest());
     List<String> gaps = new ArrayList<>();
     wanted.forEach(
         (partition, offset) -> {

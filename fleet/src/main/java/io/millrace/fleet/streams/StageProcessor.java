@@ -95,6 +95,12 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
         next = packed.nextOffset();
       }
       current.stage.handle(frame, at.offset());
+      if (frame.message() instanceof Message.Run run) {
+        fleet
+            .metrics()
+            .counter("millrace.stage.events", "stage", app.name())
+            .increment((double) run.events());
+      }
     }
     long keepFrom = Math.min(next, current.stage.oldestNeeded());
     current.task.put(

@@ -60,6 +60,11 @@ public final class StreamsApp implements AutoCloseable {
     return working;
   }
 
+  /** True from the death of its thread until another has its partitions. */
+  public boolean hasDied() {
+    return !working && failures.get() > 0;
+  }
+
   public synchronized void start() {
     if (closed) {
       return;
@@ -102,7 +107,9 @@ public final class StreamsApp implements AutoCloseable {
 
   private synchronized void stop() {
     if (streams != null) {
-      streams.close(CLOSE_PATIENCE);
+      // A static member would keep its partitions until its session timed out.
+      boolean leave = closed && fleet.settings().memberId().isPresent() && !fleet.isBrokerLost();
+      streams.close(new KafkaStreams.CloseOptions().timeout(CLOSE_PATIENCE).leaveGroup(leave));
       streams = null;
     }
   }

@@ -16,12 +16,11 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
-import org.apache.kafka.streams.processor.assignment.assignors.StickyTaskAssignor;
 
 /** The Streams settings and clients of one application. */
 record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier {
   private static final int SESSION_MILLIS = 10_000;
-  private static final int TRANSACTION_MILLIS = 15_000;
+  private static final int TRANSACTION_MILLIS = 12_000;
 
   StreamsConfig config() {
     FleetSettings settings = fleet.settings();
@@ -37,13 +36,24 @@ record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier 
     config.put(
         StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, WallclockTimestampExtractor.class);
     config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
-    // Both end as soon as a record arrives. Only a stage with a timer must wake without one.
-    boolean hasTimer = app.inputs().stream().anyMatch(AppSpec.Input::stateful);
-    config.put(StreamsConfig.POLL_MS_CONFIG, hasTimer ? commitMillis / 4 : commitMillis);
+    // Both end as soon as a record arrives. Only a stateful stage has a timer to wake for.
+    boolean stateful = app.inputs().stream().anyMatch(AppSpec.Input::stateful);
+    config.put(StreamsConfig.POLL_MS_CONFIG, stateful ? commitMillis / 4 : commitMillis);
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) commitMillis);
     config.put(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG, 0);
-    // State is short-lived, so moving a task at once costs less than warming a copy up first.
-    config.put(StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG, StickyTaskAssignor.class.getName());
+    if (settings.standbyReplicas() > 0 && stateful) {
+      // Kafka's own assignor fails over to a standby.
+      config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, settings.standbyReplicas());
+      config.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
+    } else {
+      config.put(StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG, RoundRobinAssignor.class.getName());
+    }
+    settings
+        .memberId()
+        .ifPresent(
+            id ->
+                config.put(
+                    StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), id));
 
     // Streams counts records, and one record here can be a megabyte.
     config.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);

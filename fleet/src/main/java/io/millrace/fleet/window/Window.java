@@ -63,7 +63,7 @@ public final class Window {
     if (key.flow.id().isJob()) {
       return newest().flush() != null;
     }
-    long due = firmTimes.isEmpty() ? time(newest()) : firmTimes.firstEntry().getElement();
+    long due = firmTimes.isEmpty() ? time(newest()) : firmTimes.elementSet().first();
     long longestWait = Math.max(MAX_BACKLOG_WAIT_MILLIS, key.flow.publishPeriodMillis());
     return now >= Math.min(due, blocks.firstEntry().getValue().arrivedAt() + longestWait) + grace;
   }

@@ -8,11 +8,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A spec, as its user wrote it.
+ * A spec, as its user wrote it, less its secrets.
  *
  * @param baseDir where its relative paths start
  * @param files if there are any, they replace the spec's input
  * @param fileRoots the only folders that it may read; null allows any
+ * @param specFile the file of the specs folder that a stream came from
+ * @param suspended whether a stream is stopped, keeping its place
  * @param attached whether a command waits for it, so that it should end if that command does
  */
 public record Submission(
@@ -21,7 +23,9 @@ public record Submission(
     String baseDir,
     List<String> files,
     @Nullable List<String> fileRoots,
-    boolean attached)
+    boolean attached,
+    @Nullable String specFile,
+    boolean suspended)
     implements Message {
 
   public Pipeline compile() {

@@ -72,7 +72,7 @@ class FrameTest {
         new Findings(
             List.of(new Findings.Reject(text, text)), List.of(new Nulled(text, number, text)));
     return List.of(
-        new Submission(id, text, text, List.of(text), null, true),
+        new Submission(id, text, text, List.of(text), null, true, text, false),
         new Message.Lane(id, List.of(new Split(text, number)), place, number, 2),
         new Message.RawChunk(id, text, Chunk.Place.START, 1),
         new Message.Packed(5, number, Message.Packed.Lag.BEHIND),

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.millrace.catalog.Manifests;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.streams.Shelf;
@@ -50,12 +51,14 @@ public final class CatalogStage implements Stage {
     if (frame.message() instanceof Report report) {
       String key = report.id().key();
       Account account = open.containsKey(key) ? open.get(key) : shelf.get(key);
-      save(apply(requireNonNullElse(account, Account.empty(report.id())), report));
+      save(
+          apply(requireNonNullElse(account, Account.empty(report.id())), report),
+          report.counts().get(Counter.STORED) > 0);
     } else if (frame.message() instanceof Message.Tick) {
       auditor.start(open.values());
     } else if (frame.message() instanceof Message.Audited answer) {
       for (Account account : auditor.apply(answer, open.values())) {
-        save(account);
+        save(account, false);
       }
     }
   }
@@ -82,8 +85,10 @@ public final class CatalogStage implements Stage {
     return account;
   }
 
-  private void save(Account changed) {
-    Account account = jobs.advance(changed, () -> replacingJobs(changed.id()));
+  private void save(Account changed, boolean published) {
+    Account account =
+        jobs.advance(changed, () -> replacingJobs(changed.id()))
+            .timed(System.currentTimeMillis(), published);
     long lost = Ledger.of(List.of(account)).lost();
     if (lost != 0) {
       problems.report(

@@ -1,0 +1,162 @@
+package io.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.columns.Json;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Ledger;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "smoke-test",
+    description = {
+      "Produces events to a running fleet, and checks its ledger. This is what `helm test` runs.",
+      "It finds Kafka by the MILLRACE_* variables, and stores into the datasource millrace-test."
+    })
+final class SmokeTestCommand implements Callable<Integer> {
+  private static final String DATASOURCE = "millrace-test";
+  private static final int GOOD_EVENTS = 1_000;
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  @Option(names = "--url", description = "The API. Default: ${DEFAULT-VALUE}.")
+  private URI url = URI.create("http://127.0.0.1:8081");
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Holds a token that may write.")
+  private @Nullable Path tokenFile;
+
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    String health = send(request("/q/health/ready"));
+    if (health.contains("refused: ")) {
+      throw new CommandException("a spec was refused: " + health.replaceAll("\\s+", " "));
+    }
+    FleetSettings settings = LocalFleet.settings();
+    String topic = settings.name() + ".test";
+    try (Broker broker = new Broker(settings)) {
+      if (broker.describe(List.of(topic)).isEmpty()) {
+        Broker.await(
+            broker
+                .admin()
+                .createTopics(List.of(new NewTopic(topic, Optional.of(1), Optional.empty())))
+                .all());
+      }
+      submit(topic, false);
+      try {
+        return check(produce(broker, topic));
+      } finally {
+        submit(topic, true);
+      }
+    }
+  }
+
+  /** Returns how many events the topic has had, those of earlier tests included. */
+  private static long produce(Broker broker, String topic) {
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(
+            broker.clientConfig(), new ByteArraySerializer(), new ByteArraySerializer())) {
+      String good = "{\"timestamp\":" + System.currentTimeMillis() + ",\"site\":\"weir\"}";
+      var sent =
+          Stream.concat(
+                  Collections.nCopies(GOOD_EVENTS, good).stream(),
+                  Stream.of("meant to be rejected"))
+              .map(event -> producer.send(new ProducerRecord<>(topic, event.getBytes(UTF_8))))
+              .toList();
+      return sent.stream().mapToLong(each -> Broker.await(each).offset() + 1).max().orElseThrow();
+    }
+  }
+
+  private int check(long events) throws IOException, InterruptedException {
+    Instant giveUp = Instant.now().plus(PATIENCE);
+    Ledger ledger;
+    do {
+      Thread.sleep(1_000);
+      ledger =
+          Json.read(
+              send(request("/millrace/v1/datasources/" + DATASOURCE + "/ledger")).getBytes(UTF_8),
+              Ledger.class);
+    } while ((ledger.read() < events || ledger.inFlight() > 0) && Instant.now().isBefore(giveUp));
+    long rejects = events / (GOOD_EVENTS + 1);
+    String found =
+        "of %,d events produced, %,d were read, %,d stored and %,d rejected"
+            .formatted(events, ledger.read(), ledger.stored(), ledger.rejected());
+    if (ledger.read() != events
+        || ledger.rejected() != rejects
+        || ledger.stored() != events - rejects) {
+      throw new CommandException(
+          found + "; " + rejects + " should be rejected, and the rest stored");
+    }
+    Messages.say(found + ", as they should be");
+    return 0;
+  }
+
+  private void submit(String topic, boolean suspended) throws IOException, InterruptedException {
+    String spec =
+        """
+        {"type": "kafka", "suspended": %b, "spec": {
+          "dataSchema": {"dataSource": "%s", "timestampSpec": {}, "metricsSpec": [{"type": "count", "name": "count"}]},
+          "ioConfig": {"topic": "%s", "useEarliestOffset": true, "inputFormat": {"type": "json"}},
+          "tuningConfig": {"publishPeriod": "PT2S"}}}"""
+            .formatted(suspended, DATASOURCE, topic);
+    send(
+        request("/druid/indexer/v1/supervisor")
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(spec)));
+  }
+
+  private HttpRequest.Builder request(String path) throws IOException {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url.resolve(path)).timeout(Duration.ofMinutes(1));
+    if (tokenFile != null) {
+      request.header(
+          "Authorization",
+          "Bearer " + Files.readString(tokenFile).strip().lines().findFirst().orElse(""));
+    }
+    return request;
+  }
+
+  private String send(HttpRequest.Builder request) throws InterruptedException {
+    try {
+      HttpResponse<String> reply = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      if (reply.statusCode() != 200) {
+        throw new CommandException(
+            reply.uri()
+                + " answered "
+                + reply.statusCode()
+                + ": "
+                + reply.body().replaceAll("\\s+", " "));
+      }
+      return reply.body();
+    } catch (IOException e) {
+      throw new CommandException("cannot reach " + url + ": " + Problems.describe(e));
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.millrace.control;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.millrace.fleet.FleetSettings;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.ForbiddenException;
+import jakarta.ws.rs.HttpMethod;
+import jakarta.ws.rs.NotAuthorizedException;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+
+/**
+ * Lets in the holders of a token or, if there are no tokens, programs on this machine. Never
+ * another site's page.
+ */
+@Singleton
+public final class ApiGuard {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1]|::1)(:\\d+)?");
+
+  private final String boundTo;
+  private final Optional<Tokens> tokens;
+
+  ApiGuard(@ConfigProperty(name = "quarkus.http.host") String boundTo, FleetSettings settings) {
+    this.boundTo = boundTo;
+    tokens = settings.apiTokensDir().map(Tokens::new);
+  }
+
+  void refuseToStartOpen(@Observes @Priority(0) StartupEvent unused) {
+    tokens.ifPresent(Tokens::check);
+    if (tokens.isEmpty() && !LOOPBACK.matcher(boundTo).matches()) {
+      throw new IllegalStateException(
+          "the API cannot listen on " + boundTo + " without tokens; set millrace.api-tokens-dir");
+    }
+  }
+
+  /**
+   * A page can make a browser send here, saved password and all, but under the page's own Origin or
+   * Host.
+   */
+  @ServerRequestFilter(preMatching = true)
+  void admit(ContainerRequestContext request) {
+    String host = requireNonNullElse(request.getUriInfo().getRequestUri().getAuthority(), "");
+    String origin = request.getHeaderString("Origin");
+    if (origin != null && !origin.equals("http://" + host) && !origin.equals("https://" + host)) {
+      throw new ForbiddenException("the API does not answer other sites' pages");
+    }
+    if (tokens.isEmpty()) {
+      if (!LOOPBACK.matcher(host).matches()) {
+        throw new ForbiddenException("without tokens, the API answers only at a loopback address");
+      }
+      return;
+    }
+    Tokens.Role role =
+        tokens
+            .get()
+            .roleOf(request.getHeaderString("Authorization"))
+            .orElseThrow(
+                () ->
+                    new NotAuthorizedException(
+                        "send a token, as a bearer or as a password",
+                        (Object) "Basic realm=\"millrace\""));
+    if (role != Tokens.Role.WRITE
+        && !Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(request.getMethod())) {
+      throw new ForbiddenException("this token may only read");
+    }
+  }
+}

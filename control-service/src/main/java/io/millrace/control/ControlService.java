@@ -1,0 +1,23 @@
+package io.millrace.control;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Service;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+
+/**
+ * What the control service does besides answering: it applies mounted specs, and keeps its metrics.
+ */
+@Singleton
+public final class ControlService implements Service {
+  @Override
+  public void start(Fleet fleet) {
+    fleet
+        .settings()
+        .specsDir()
+        .ifPresent(
+            folder ->
+                fleet.every("spec folder", Duration.ofSeconds(5), new SpecFolder(fleet, folder)));
+    fleet.every("ledger metrics", Duration.ofSeconds(10), new LedgerMetrics(fleet));
+  }
+}

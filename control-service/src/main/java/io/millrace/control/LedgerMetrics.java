@@ -1,0 +1,85 @@
+package io.millrace.control;
+
+import com.google.common.collect.Multimaps;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Ledger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The ledger, lag and freshness of each datasource, as gauges. Every replica shows the same. */
+final class LedgerMetrics implements Runnable {
+  private final Fleet fleet;
+  private final MultiGauge events;
+  private final MultiGauge lag;
+  private final MultiGauge waiting;
+
+  LedgerMetrics(Fleet fleet) {
+    this.fleet = fleet;
+    events = gauge("millrace.ledger.events", "Events by what became of them");
+    lag = gauge("millrace.lag", "Work that waits for a stage");
+    waiting =
+        gauge(
+            "millrace.freshness.seconds",
+            "How long a stream has had events in flight without publishing");
+  }
+
+  @Override
+  public void run() {
+    List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
+    List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
+    long now = System.currentTimeMillis();
+    Multimaps.index(
+            new FleetClient(fleet).accounts(any -> true), account -> account.id().datasource())
+        .asMap()
+        .forEach(
+            (datasource, accounts) -> {
+              Ledger ledger = Ledger.ofDatasource(accounts);
+              Map.of(
+                      "read", ledger.read(),
+                      "stored", ledger.stored(),
+                      "filtered", ledger.filtered(),
+                      "rejected", ledger.rejected(),
+                      "in_flight", ledger.inFlight(),
+                      "lost", ledger.lost())
+                  .forEach((state, count) -> eventRows.add(row(datasource, count, "state", state)));
+              long since =
+                  accounts.stream()
+                      .map(Account::waitingSince)
+                      .filter(Objects::nonNull)
+                      .reduce(now, Math::min);
+              waitingRows.add(row(datasource, (now - since) / 1_000));
+            });
+    List<MultiGauge.Row<?>> lagRows = new ArrayList<>();
+    Lags.byDatasource(fleet)
+        .forEach(
+            (datasource, each) ->
+                Map.of(
+                        "connector",
+                        each.connector(),
+                        "parser",
+                        each.parser(),
+                        "rollup",
+                        each.rollup(),
+                        "writer",
+                        each.writer())
+                    .forEach(
+                        (stage, count) -> lagRows.add(row(datasource, count, "stage", stage))));
+    events.register(eventRows, true);
+    waiting.register(waitingRows, true);
+    lag.register(lagRows, true);
+  }
+
+  private MultiGauge gauge(String name, String description) {
+    return MultiGauge.builder(name).description(description).register(fleet.metrics());
+  }
+
+  private static MultiGauge.Row<?> row(String datasource, long value, String... tags) {
+    return MultiGauge.Row.of(Tags.of(tags).and("datasource", datasource), value);
+  }
+}

@@ -1,0 +1,37 @@
+package io.millrace.fleet;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Users' own code. Each jar, or folder of jars, in the plugins folder has its own class loader. */
+final class Plugins {
+  private Plugins() {}
+
+  /** Millrace's own class loader, and then those of the plugins. */
+  static List<ClassLoader> loaders(Optional<Path> folder) {
+    ClassLoader own = Plugins.class.getClassLoader();
+    List<ClassLoader> loaders = Lists.newArrayList(own);
+    try {
+      for (Path plugin : folder.isPresent() ? MountedFiles.list(folder.get()) : List.<Path>of()) {
+        List<URL> jars = new ArrayList<>();
+        for (Path file : Files.isDirectory(plugin) ? MountedFiles.list(plugin) : List.of(plugin)) {
+          if (file.toString().endsWith(".jar")) {
+            jars.add(file.toUri().toURL());
+          }
+        }
+        loaders.add(new URLClassLoader(plugin.toString(), jars.toArray(URL[]::new), own));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return loaders;
+  }
+}

@@ -1,0 +1,32 @@
+package io.millrace.fleet.ledger;
+
+import io.millrace.fleet.wire.Hop;
+
+/**
+ * The work that waits for each stage. Autoscalers read it.
+ *
+ * @param connector files that jobs have yet to read
+ * @param parser records of streams' topics that are unread
+ * @param rollup events on their way to, or held by, the roll-up
+ * @param writer events on their way to, or held by, the writers
+ */
+public record Lag(long connector, long parser, long rollup, long writer) {
+  public static final Lag NONE = new Lag(0, 0, 0, 0);
+
+  public static Lag of(Account account) {
+    Counts counts = account.counts();
+    return new Lag(
+        counts.get(Counter.SPLITS_PLANNED) - counts.get(Counter.SPLITS_FINISHED),
+        0,
+        account.pending(Hop.PARSED),
+        account.pending(Hop.ROLLED_UP));
+  }
+
+  public Lag plus(Lag other) {
+    return new Lag(
+        connector + other.connector,
+        parser + other.parser,
+        rollup + other.rollup,
+        writer + other.writer);
+  }
+}

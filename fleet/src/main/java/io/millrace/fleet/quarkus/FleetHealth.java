@@ -1,0 +1,47 @@
+package io.millrace.fleet.quarkus;
+
+import io.millrace.fleet.Fleet;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Liveness;
+import org.eclipse.microprofile.health.Readiness;
+import org.eclipse.microprofile.health.Startup;
+
+/** The three probes. None fails a pod for what a restart cannot mend. */
+@Singleton
+public final class FleetHealth {
+  private final Fleet fleet;
+
+  FleetHealth(Fleet fleet) {
+    this.fleet = fleet;
+  }
+
+  @Produces
+  @Singleton
+  @Startup
+  HealthCheck started() {
+    return () -> HealthCheckResponse.named("started").status(fleet.hasStarted()).build();
+  }
+
+  @Produces
+  @Singleton
+  @Liveness
+  HealthCheck alive() {
+    return () -> HealthCheckResponse.named("alive").status(fleet.isAlive()).build();
+  }
+
+  /** The reply lists every problem, even one that stops a single stream. */
+  @Produces
+  @Singleton
+  @Readiness
+  HealthCheck ready() {
+    return () -> {
+      HealthCheckResponseBuilder reply = HealthCheckResponse.named("ready").status(fleet.isReady());
+      fleet.problems().current().forEach(reply::withData);
+      return reply.build();
+    };
+  }
+}
