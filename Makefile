@@ -1,9 +1,20 @@
 MVN ?= mvn -B
 MAVEN_FLAGS ?=
+VERSION := 0.1.0
 ARCHIVE := cli/target/millrace.jsa
+APPLICATIONS := connector-service parser-service rollup-service segment-writer control-service cli
 SOURCES := $(shell find . -name target -prune -o \( -path '*/src/main/*' -o -name pom.xml \) -type f -print)
+SYSTEM_TEST := $(MVN) $(MAVEN_FLAGS) test -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: run build test test-servers test-faults lint format bench bench-memory clean
+REGISTRY ?= localhost:5000/millrace
+BASE_IMAGE ?= eclipse-temurin:17.0.15_6-jre-noble
+PLATFORMS ?= linux/amd64,linux/arm64
+NAMESPACE ?= millrace
+MANIFESTS ?= k8s/millrace.yaml
+STORAGE ?= s3
+
+.PHONY: run build dist images manifests test test-servers test-faults test-chart test-cluster test-images \
+	lint format bench bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
 run: build
@@ -22,7 +33,32 @@ $(ARCHIVE): $(SOURCES)
 		bin/millrace run examples/gauges-batch.json --data-dir target/training 2>cli/target/training.log \
 		|| { cat cli/target/training.log >&2; exit 1; }
 
-## Runs the tests, on real brokers that come from Maven.
+## An archive of the command, the chart and the manual, which needs only Java to run.
+dist: DIST := target/millrace-$(VERSION)
+dist: build
+	rm -rf $(DIST)
+	mkdir -p $(DIST)/bin $(DIST)/config $(DIST)/app $(DIST)/helm
+	cp -R README.md LICENSE docs examples $(DIST)
+	cp bin/millrace $(DIST)/bin
+	cp config/jvm.options $(DIST)/config
+	cp -R cli/target/millrace-runner.jar cli/target/lib $(DIST)/app
+	cp -R helm/millrace $(DIST)/helm
+	tar -C target -czf $(DIST).tar.gz millrace-$(VERSION)
+
+## Builds the images with no Docker engine, and pushes them. Only a registry on loopback may be plain HTTP.
+images: build
+	for application in $(APPLICATIONS); do \
+		$(MVN) -q $(MAVEN_FLAGS) -f images/pom.xml jib:build -Dapplication=$$application -Dregistry=$(REGISTRY) \
+			-Djib.from.image=$(BASE_IMAGE) -Djib.from.platforms=$(PLATFORMS) \
+			$(if $(filter localhost:% 127.0.0.1:%,$(REGISTRY)),-Djib.allowInsecureRegistries=true) || exit 1; \
+	done
+
+## Renders k8s/ from the chart.
+manifests:
+	helm template millrace helm/millrace --namespace $(NAMESPACE) --skip-tests \
+		--set api.existingSecret=millrace-api --set storage.existingSecret=millrace-storage >$(MANIFESTS)
+
+## Runs the tests, on real Kafka and S3 servers that come from Maven.
 test:
 	$(MVN) $(MAVEN_FLAGS) package
 	rm -f $(ARCHIVE)
@@ -31,9 +67,20 @@ test:
 test-servers:
 	@echo "No test needs a system package."
 
-## The long form of the fault test: 2,000,000 events.
-test-faults:
-	$(MVN) $(MAVEN_FLAGS) package -pl system-tests -am -Dtest=FaultTest -Dsurefire.failIfNoSpecifiedTests=false -Dfaults=all
+## The long form of the fault test. STORAGE is s3 or local.
+test-faults: build
+	$(SYSTEM_TEST) -Dtest=FaultTest -Dfaults=all -Dstorage=$(STORAGE)
+
+## Needs helm, kubectl and promtool.
+test-chart:
+	helm/tests/check-chart
+
+## Installs, scales, upgrades and rolls back the chart on a local control plane. Needs Debian and micromamba.
+test-cluster: build
+	helm/tests/run-cluster
+
+test-images: build
+	helm/tests/run-images
 
 ## Spotless, Checkstyle, and Error Prone with NullAway.
 lint:
@@ -50,6 +97,10 @@ bench: build
 ## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build
 	bench/memory.py
+
+## How work spreads over replicas, and how long scaling and failures pause a partition.
+bench-scaling: build
+	$(SYSTEM_TEST) -Dtest=ScalingBench
 
 clean:
 	$(MVN) -q clean

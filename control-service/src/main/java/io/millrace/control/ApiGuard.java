@@ -2,10 +2,12 @@ package io.millrace.control;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Suppliers;
 import io.millrace.fleet.FleetSettings;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.ForbiddenException;
 import jakarta.ws.rs.HttpMethod;
@@ -13,8 +15,9 @@ import jakarta.ws.rs.NotAuthorizedException;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /**
@@ -26,15 +29,16 @@ public final class ApiGuard {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1]|::1)(:\\d+)?");
 
-  private final String boundTo;
-  private final Optional<Tokens> tokens;
+  // Quarkus makes request filters before its runtime configuration exists.
+  private final Supplier<Optional<Tokens>> configuredTokens;
 
-  ApiGuard(@ConfigProperty(name = "quarkus.http.host") String boundTo, FleetSettings settings) {
-    this.boundTo = boundTo;
-    tokens = settings.apiTokensDir().map(Tokens::new);
+  ApiGuard(Provider<FleetSettings> settings) {
+    configuredTokens = Suppliers.memoize(() -> settings.get().apiTokensDir().map(Tokens::new));
   }
 
   void refuseToStartOpen(@Observes @Priority(0) StartupEvent unused) {
+    Optional<Tokens> tokens = configuredTokens.get();
+    String boundTo = ConfigProvider.getConfig().getValue("quarkus.http.host", String.class);
     tokens.ifPresent(Tokens::check);
     if (tokens.isEmpty() && !LOOPBACK.matcher(boundTo).matches()) {
       throw new IllegalStateException(
@@ -53,6 +57,7 @@ public final class ApiGuard {
     if (origin != null && !origin.equals("http://" + host) && !origin.equals("https://" + host)) {
       throw new ForbiddenException("the API does not answer other sites' pages");
     }
+    Optional<Tokens> tokens = configuredTokens.get();
     if (tokens.isEmpty()) {
       if (!LOOPBACK.matcher(host).matches()) {
         throw new ForbiddenException("without tokens, the API answers only at a loopback address");

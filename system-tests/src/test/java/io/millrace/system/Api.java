@@ -13,13 +13,23 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** A client of the control service. */
-record Api(int port) {
+record Api(String host, int port, String token) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+  Api(int port) {
+    this("127.0.0.1", port, "");
+  }
+
+  Api withToken(String other) {
+    return new Api(host, port, other);
+  }
+
   HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-        .timeout(Duration.ofSeconds(60));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create("http://" + host + ":" + port + path))
+            .timeout(Duration.ofSeconds(60));
+    return token.isEmpty() ? request : request.header("Authorization", "Bearer " + token);
   }
 
   HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
@@ -42,6 +52,16 @@ record Api(int port) {
     HttpResponse<String> reply = get("/millrace/v1/datasources/" + datasource + "/ledger");
     assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
     return Json.read(reply.body().getBytes(UTF_8), Ledger.class);
+  }
+
+  /** The sum of the series whose name and labels start with some text. */
+  double metric(String start) throws IOException, InterruptedException {
+    return send(request("/q/metrics").header("Accept", "text/plain"))
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(start))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
   }
 
   void awaitReady() {

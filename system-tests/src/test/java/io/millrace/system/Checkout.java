@@ -1,5 +1,6 @@
 package io.millrace.system;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
@@ -39,6 +40,26 @@ final class Checkout {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static void signal(Process process, String signal) throws IOException, InterruptedException {
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid())
+                .start()
+                .waitFor())
+        .isZero();
+  }
+
+  /** A JVM like this one, that compiles little. */
+  static ProcessBuilder java(String... arguments) {
+    List<String> words =
+        Lists.newArrayList(
+            Path.of(System.getProperty("java.home"), "bin/java").toString(),
+            "-Xmx512m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1");
+    words.addAll(List.of(arguments));
+    return new ProcessBuilder(words);
   }
 
   static int freePort() {

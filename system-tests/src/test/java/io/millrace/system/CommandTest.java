@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -123,6 +124,13 @@ class CommandTest {
                           .header("Origin", "http://site.example"))
                   .statusCode())
           .isEqualTo(403);
+      Checkout.eventually("metrics")
+          .until(
+              () ->
+                  api.metric("millrace_ledger_events{datasource=\"gauges\",state=\"read\"") == 480);
+      assertThat(api.metric("millrace_rejects_total{datasource=\"gauges\",reason=\"timestamp\""))
+          .isEqualTo(1);
+      assertThat(api.get("/q/metrics").body()).contains(metricsThatAlertsAndPanelsUse());
       assertThat(millrace("run", BATCH, SAMPLE).err).contains("another millrace is using");
     } finally {
       serve.destroy();
@@ -142,6 +150,18 @@ class CommandTest {
     assertFails("millrace serve", "run", STREAM);
     assertFails("no published segments", "dump", "gauges");
     assertFails("were rejected", "preview", BATCH, BATCH);
+  }
+
+  private static List<String> metricsThatAlertsAndPanelsUse() throws IOException {
+    Path files = Checkout.ROOT.resolve("helm/millrace/files");
+    String queries =
+        Files.readString(files.resolve("alerts.yaml"))
+            + Files.readString(files.resolve("dashboard.json"));
+    return Pattern.compile("(millrace|jvm)_\\w+")
+        .matcher(queries)
+        .results()
+        .map(found -> found.group())
+        .toList();
   }
 
   private void assertFails(String words, Object... arguments) throws Exception {

@@ -10,6 +10,7 @@ import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.Manifests;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -42,10 +43,11 @@ import org.junit.jupiter.api.io.TempDir;
  * Two replicas of each stage, as separate processes, under faults while events flow.
  *
  * <p>One topic feeds a datasource that rolls up and one that does not. With {@code -Dfaults=all}
- * there are ten times the events, and every stage is scaled and frozen.
+ * there are ten times the events, every stage is scaled and frozen, and S3 is gone for a minute.
  */
 class FaultTest {
   private static final boolean LONG_FORM = "all".equals(System.getProperty("faults"));
+  private static final boolean ON_S3 = System.getProperty("storage", "s3").equals("s3");
   private static final long EVENTS = LONG_FORM ? 2_000_000 : 200_000;
   private static final String PARSER = "parser-service";
   private static final String ROLLUP = "rollup-service";
@@ -56,6 +58,8 @@ class FaultTest {
   private final ListMultimap<String, Replica> replicas = ArrayListMultimap.create();
   @TempDir private Path folder;
   private BrokerProcess broker;
+  private S3Server s3;
+  private DeepStorage storage;
   private Admin admin;
   private Api api;
   private long sent;
@@ -70,6 +74,9 @@ class FaultTest {
   @BeforeEach
   void start() {
     broker = new BrokerProcess(folder.resolve("kafka"));
+    // The server keeps the bucket "deep" as the folder of that name, where uploads can be watched.
+    s3 = new S3Server(folder);
+    storage = ON_S3 ? s3.open("deep") : new LocalStorage(folder.resolve("deep"));
     admin = Admin.create(Map.of("bootstrap.servers", broker.address()));
     api = add("control-service").api();
   }
@@ -79,6 +86,8 @@ class FaultTest {
     replicas.values().forEach(Replica::close);
     admin.close(Duration.ZERO);
     broker.close();
+    storage.close();
+    s3.close();
   }
 
   @Test
@@ -114,7 +123,7 @@ class FaultTest {
                   ledger.inFlight(),
                   ledger.lost()))
           .containsExactly(EVENTS, EVENTS - 2 * each, each, each, 0L, 0L);
-      Published.read(folder.resolve("deep"), datasource)
+      Published.read(storage, datasource)
           .assertHolds(LongStream.range(0, EVENTS).filter(id -> id % 1_000 > 1));
     }
   }
@@ -152,7 +161,7 @@ class FaultTest {
     connector.start();
 
     Checkout.eventually("the job to publish").until(() -> api.ledger("batch").stored() > 0);
-    Published.read(folder.resolve("deep"), "batch").assertHolds(LongStream.range(0, events));
+    Published.read(storage, "batch").assertHolds(LongStream.range(0, events));
   }
 
   private List<Fault> faults() {
@@ -169,6 +178,9 @@ class FaultTest {
       faults.add(new Fault("remove a " + stage, false, () -> replicas.get(stage).remove(0).stop()));
     }
     faults.add(new Fault("restart the broker", false, this::restartBroker));
+    if (ON_S3) {
+      faults.add(new Fault("S3 unreachable", false, this::loseStorage));
+    }
     for (String stage : LONG_FORM ? STAGES : List.of(WRITER)) {
       faults.add(new Fault("freeze a quiet " + stage, true, () -> freeze(stage)));
     }
@@ -223,7 +235,8 @@ class FaultTest {
   }
 
   private Replica add(String service) {
-    Replica replica = new Replica(service, Checkout.freePort(), broker.address(), folder);
+    Replica replica =
+        new Replica(service, broker.address(), folder, ON_S3 ? s3.settings("deep") : Map.of());
     replicas.put(service, replica);
     return replica;
   }
@@ -247,7 +260,7 @@ class FaultTest {
     restart(replicas.get(WRITER));
     awaitAllPublished("the kill");
     for (String datasource : DATASOURCES) {
-      new Manifests(new LocalStorage(folder.resolve("deep")))
+      new Manifests(storage)
           .current(datasource)
           .segments()
           .forEach(segment -> interrupted.remove(segment.file().path()));
@@ -263,6 +276,21 @@ class FaultTest {
           .map(file -> deep.relativize(file).toString())
           .collect(Collectors.toSet());
     }
+  }
+
+  private void loseStorage() throws Exception {
+    s3.close();
+    Instant back = Instant.now().plusSeconds(LONG_FORM ? 60 : 10);
+    Checkout.eventually("the lost storage to be reported")
+        .until(
+            () -> health("ready").contains("waiting to try again") && Instant.now().isAfter(back));
+    assertThat(health("live")).doesNotContain("DOWN");
+    s3.start();
+  }
+
+  private String health(String probe) throws Exception {
+    return replicas.get(WRITER).get(0).api().get("/q/health/" + probe).body()
+        + replicas.get(WRITER).get(1).api().get("/q/health/" + probe).body();
   }
 
   private void restartBroker() {
@@ -281,10 +309,10 @@ class FaultTest {
     Callable<Integer> members =
         () -> admin.describeConsumerGroups(List.of(group)).all().get().get(group).members().size();
     Replica sleeper = replicas.get(stage).get(0);
-    sleeper.signal("STOP");
+    Checkout.signal(sleeper.process(), "STOP");
     Checkout.eventually("its work to move").until(members, count -> count == 1);
     awaitAllPublished("the freeze");
-    sleeper.signal("CONT");
+    Checkout.signal(sleeper.process(), "CONT");
     Checkout.eventually("it to join again").until(members, count -> count == 2);
   }
 }

@@ -14,7 +14,10 @@ import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
@@ -49,6 +52,10 @@ final class InProcessFleet implements AutoCloseable {
   private Fleet fleet;
 
   InProcessFleet(Path folder) {
+    this(folder, Map.of());
+  }
+
+  InProcessFleet(Path folder, Map<String, String> overrides) {
     this.folder = folder;
     set("name", "fleet" + System.nanoTime());
     set("bootstrap-servers", servers());
@@ -57,6 +64,7 @@ final class InProcessFleet implements AutoCloseable {
     set("state-dir", folder.resolve("state").toString());
     set("publish-period", "PT1S");
     set("commit-interval", "PT0.2S");
+    overrides.forEach(this::set);
     restart();
   }
 
@@ -123,13 +131,23 @@ final class InProcessFleet implements AutoCloseable {
     return awaitLedger(datasource, ledger -> ledger.read() >= read && ledger.inFlight() == 0);
   }
 
+  /** Runs a batch spec to its end. */
+  Account run(String spec) {
+    return finish(client().submitOwnJob(spec, List.of(), false).id());
+  }
+
+  Account finish(PipelineId job) {
+    return Checkout.eventually("the job to end")
+        .until(() -> client().account(job), account -> account.job().phase() == Job.Phase.ENDED);
+  }
+
   void awaitProblem(String words) {
     Checkout.eventually("a problem")
         .untilAsserted(() -> assertThat(announced).anyMatch(line -> line.contains(words)));
   }
 
   Published published(String datasource) throws IOException {
-    return Published.read(deepStorage(), datasource);
+    return Published.read(fleet.storage(), datasource);
   }
 
   /** The first committed records of one of the fleet's topics. */

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -135,24 +133,14 @@ class JobTest {
                             "gauges", link.resolveSibling("../secret.json"), true, true, "")))
         .hasMessageContaining("outside the folders");
     Account linked =
-        finish(fleet.client().submitJob(Gauges.batchSpec("gauges", link, true, true, "")).id());
+        fleet.finish(
+            fleet.client().submitJob(Gauges.batchSpec("gauges", link, true, true, "")).id());
     assertThat(linked.job().failure()).contains("outside the folders");
   }
 
   private Account run(List<String> lines, boolean rollup, boolean append, String tuning)
       throws IOException {
     Path file = Files.write(Files.createTempFile(folder, "events", ".json"), lines);
-    return finish(
-        fleet
-            .client()
-            .submitOwnJob(
-                Gauges.batchSpec("gauges", file, rollup, append, tuning), List.of(), false)
-            .id());
-  }
-
-  private Account finish(PipelineId job) {
-    return Checkout.eventually("the job to end")
-        .until(
-            () -> fleet.client().account(job), account -> account.job().phase() == Job.Phase.ENDED);
+    return fleet.run(Gauges.batchSpec("gauges", file, rollup, append, tuning));
   }
 }

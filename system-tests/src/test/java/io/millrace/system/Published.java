@@ -32,7 +32,10 @@ record Published(List<SegmentFile> files, Map<String, Totals> totals, List<Long>
   }
 
   static Published read(Path deepStorage, String datasource) throws IOException {
-    DeepStorage storage = new LocalStorage(deepStorage);
+    return read(new LocalStorage(deepStorage), datasource);
+  }
+
+  static Published read(DeepStorage storage, String datasource) throws IOException {
     Published found =
         new Published(
             new ArrayList<>(), new HashMap<>(), new it.unimi.dsi.fastutil.longs.LongArrayList());
@@ -47,7 +50,10 @@ record Published(List<SegmentFile> files, Map<String, Totals> totals, List<Long>
     return found;
   }
 
-  /** Compares, key by key, with totals worked out from the events' numbers alone. */
+  /**
+   * Compares, key by key, with totals worked out from the events' numbers alone, and ids if every
+   * row has one.
+   */
   void assertHolds(LongStream events) {
     long[] expectedIds = events.toArray();
     Map<String, Totals> expected = new HashMap<>();
@@ -60,7 +66,7 @@ record Published(List<SegmentFile> files, Map<String, Totals> totals, List<Long>
     assertThat(difference.areEqual())
         .as(() -> Ascii.truncate(difference.toString(), 2_000, "..."))
         .isTrue();
-    if (!ids.isEmpty()) {
+    if (ids.size() == totals.values().stream().mapToLong(Totals::count).sum()) {
       long[] stored = ids.stream().mapToLong(Long::longValue).sorted().toArray();
       assertThat(Arrays.mismatch(stored, expectedIds)).as("the first wrong id").isEqualTo(-1);
     }

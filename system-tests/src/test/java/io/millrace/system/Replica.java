@@ -3,6 +3,7 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -16,16 +17,29 @@ final class Replica implements AutoCloseable {
   private final Api api = new Api(Checkout.freePort());
   private Process process;
 
-  Replica(String service, int number, String servers, Path folder) {
+  /** The overrides are environment variables. */
+  Replica(String service, String servers, Path folder, Map<String, String> overrides) {
     this.service = service;
-    name = service + "-" + number;
+    name = service + "-" + api.port();
     settings.put("MILLRACE_BOOTSTRAP_SERVERS", servers);
     settings.put("MILLRACE_PARTITIONS", "4");
     settings.put("MILLRACE_DEEP_STORAGE", folder.resolve("deep").toString());
     settings.put("MILLRACE_STATE_DIR", folder.resolve(name).toString());
     settings.put("MILLRACE_FILE_ROOTS", folder.toString());
     settings.put("QUARKUS_HTTP_PORT", String.valueOf(api.port()));
+    if (service.equals("rollup-service") || service.equals("segment-writer")) {
+      settings.put("MILLRACE_MEMBER_ID", name);
+    }
+    settings.putAll(overrides);
     start();
+  }
+
+  Process process() {
+    return process;
+  }
+
+  String log() throws IOException {
+    return Files.readString(Path.of("target/logs", name + ".log"));
   }
 
   Api api() {
@@ -47,14 +61,6 @@ final class Replica implements AutoCloseable {
   void stop() {
     process.destroy();
     assertThat(process.onExit()).succeedsWithin(Duration.ofMinutes(1));
-  }
-
-  void signal(String signal) throws IOException, InterruptedException {
-    assertThat(
-            new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid())
-                .start()
-                .waitFor())
-        .isZero();
   }
 
   @Override

@@ -189,8 +189,7 @@ class StreamTest {
     Published published = fleet.published("gauges");
     assertThat(published.ids())
         .containsExactlyInAnyOrderElementsOf(LongStream.range(50, 100).boxed().toList());
-    new Published(published.files(), published.totals(), List.of())
-        .assertHolds(LongStream.range(0, 100));
+    published.assertHolds(LongStream.range(0, 100));
   }
 
   @Test

@@ -65,6 +65,9 @@ class DruidSpecTest {
         .isEqualTo(new Source.Topic("gauges", "127.0.0.1:9092", false));
     assertThat(spec.pipeline().tuning())
         .isEqualTo(new Tuning(1_000, true, Long.MAX_VALUE, Duration.ofSeconds(5)));
+    assertThat(spec.redacted()).doesNotContain("hunter2");
+    assertThat(DruidSpec.read(spec.redacted(), Path.of("")).pipeline().source())
+        .isEqualTo(spec.pipeline().source());
     assertThat(spec.warnings())
         .noneMatch(warning -> warning.contains("hunter2"))
         .extracting(warning -> warning.substring(0, warning.indexOf(':')))

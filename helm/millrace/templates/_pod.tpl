@@ -1,0 +1,119 @@
+{{/* The pod of one of the five services. Takes (list $ component). */}}
+{{- define "millrace.pod" -}}
+{{- $ := first . }}
+{{- $component := last . }}
+{{- $own := include "millrace.serviceValues" . | fromYaml }}
+{{- $stateful := eq (include "millrace.kind" $component) "StatefulSet" }}
+{{- $secrets := include "millrace.kafkaSecrets" $ | fromYaml }}
+{{- $annotations := deepCopy $own.podAnnotations }}
+{{- $files := ternary $.Values.files dict (eq $component "connector") }}
+{{- if eq $component "control" }}
+{{- $_ := set $secrets "api" (include "millrace.apiSecret" $) }}
+{{- $_ := set $secrets "specs" (printf "%s-specs" (include "millrace.name" $)) }}
+{{- $_ := set $annotations "checksum/specs" (toJson $.Values.datasources | sha256sum) }}
+{{- end -}}
+metadata:
+  labels:
+    {{- include "millrace.selector" . | nindent 4 }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- include "millrace.podBasics" $ | nindent 2 }}
+  serviceAccountName: {{ include "millrace.name" $ }}-fleet
+  # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
+  terminationGracePeriodSeconds: 60
+  {{- range $key, $value := pick $own "nodeSelector" "tolerations" "affinity" }}
+  {{- if $value }}
+  {{ $key }}: {{ toJson $value }}
+  {{- end }}
+  {{- end }}
+  topologySpreadConstraints:
+    - maxSkew: 1
+      topologyKey: kubernetes.io/hostname
+      whenUnsatisfiable: ScheduleAnyway
+      labelSelector:
+        matchLabels:
+          {{- include "millrace.selector" . | nindent 10 }}
+  containers:
+    - name: {{ $component }}
+      {{- include "millrace.image" (list $ (get (include "millrace.services" $ | fromYaml) $component)) | nindent 6 }}
+      {{- $heap := int $own.heapMiB }}
+      args: {{ concat (list (printf "-Xms%dm" $heap) (printf "-Xmx%dm" $heap) (printf "-Xmn%dm" (div $heap 4))) $own.javaOptions (list "-jar" "/app/quarkus-run.jar") | toJson }}
+      {{- include "millrace.containerSecurity" $ | nindent 6 }}
+      resources: {{ toJson $own.resources }}
+      ports:
+        - { name: http, containerPort: 8080 }
+      env:
+        - { name: QUARKUS_HTTP_HOST, value: 0.0.0.0 }
+        - { name: QUARKUS_LOG_CONSOLE_JSON_ENABLED, value: {{ $.Values.fleet.jsonLogs | quote }} }
+        {{- include "millrace.kafkaEnv" $ | nindent 8 }}
+        - { name: MILLRACE_PARTITIONS, value: {{ $.Values.fleet.partitions | quote }} }
+        - { name: MILLRACE_PUBLISH_PERIOD, value: {{ $.Values.fleet.publishPeriod | quote }} }
+        - { name: MILLRACE_STATE_DIR, value: /data/state }
+        {{- if $.Values.plugins }}
+        - { name: MILLRACE_PLUGINS_DIR, value: /plugins }
+        {{- end }}
+        {{- if $stateful }}
+        - { name: MILLRACE_STANDBY_REPLICAS, value: {{ $.Values.fleet.standbyReplicas | quote }} }
+        - name: MILLRACE_MEMBER_ID
+          valueFrom:
+            fieldRef: { fieldPath: metadata.name }
+        {{- end }}
+        {{- if eq $component "control" }}
+        - { name: MILLRACE_API_TOKENS_DIR, value: /secrets/api }
+        - { name: MILLRACE_SPECS_DIR, value: /secrets/specs }
+        - { name: MILLRACE_FILE_ROOTS, value: /files }
+        {{- with $.Values.kafka.aliases }}
+        - { name: MILLRACE_BOOTSTRAP_ALIASES, value: {{ join "," . | quote }} }
+        {{- end }}
+        {{- end }}
+        {{- if eq $component "writer" }}
+        - { name: MILLRACE_DEEP_STORAGE, value: {{ $.Values.storage.location | default "s3://segments" | quote }} }
+        {{- $bundled := dict "endpoint" (printf "http://%s-s3.%s.svc:8080" (include "millrace.name" $) $.Release.Namespace) "region" "us-east-1" "create.bucket" true }}
+        {{- include "millrace.mapEnv" (list (ternary $bundled $.Values.storage.options (empty $.Values.storage.location)) "MILLRACE_STORAGE") | indent 8 }}
+        {{- end }}
+        {{- range $own.env }}
+        - {{ toJson . }}
+        {{- end }}
+      {{- if and (eq $component "writer") (include "millrace.storageSecret" $) }}
+      envFrom:
+        - secretRef: { name: {{ include "millrace.storageSecret" $ | quote }} }
+      {{- end }}
+      startupProbe:
+        httpGet: { path: /q/health/started, port: http }
+        periodSeconds: 2
+        timeoutSeconds: 5
+        failureThreshold: 150
+      # A service first tries to replace a dead thread itself, so it is given a minute and a half.
+      livenessProbe:
+        httpGet: { path: /q/health/live, port: http }
+        periodSeconds: 10
+        timeoutSeconds: 5
+        failureThreshold: 9
+      readinessProbe:
+        httpGet: { path: /q/health/ready, port: http }
+        periodSeconds: 3
+        timeoutSeconds: 5
+      volumeMounts:
+        {{- include "millrace.secretMounts" $secrets | nindent 8 }}
+        - { name: data, mountPath: /data }
+        {{- range $name, $_ := $.Values.plugins }}
+        - { name: plugin-{{ $name }}, mountPath: /plugins/{{ $name }}, readOnly: true }
+        {{- end }}
+        {{- range $name, $_ := $files }}
+        - { name: files-{{ $name }}, mountPath: /files/{{ $name }}, readOnly: true }
+        {{- end }}
+  volumes:
+    {{- include "millrace.secretVolumes" $secrets | nindent 4 }}
+    {{- if not $stateful }}
+    - { name: data, emptyDir: {} }
+    {{- end }}
+    {{- range $name, $volume := $.Values.plugins }}
+    - {{ merge (dict "name" (printf "plugin-%s" $name)) $volume | toJson }}
+    {{- end }}
+    {{- range $name, $volume := $files }}
+    - {{ merge (dict "name" (printf "files-%s" $name)) $volume | toJson }}
+    {{- end }}
+{{- end }}

@@ -1,0 +1,31 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $fleet := dict "podSelector" (dict "matchLabels" (omit (include "millrace.selector" (list $ "any") | fromYaml) "app.kubernetes.io/component")) }}
+{{- $clients := append .Values.networkPolicy.clients $fleet }}
+{{- $monitors := .Values.networkPolicy.monitors }}
+{{- $allowed := dict "connector" $monitors "parser" $monitors "rollup" $monitors "writer" $monitors "control" (concat $clients $monitors) }}
+{{- if not .Values.kafka.bootstrapServers }}
+{{- $_ := set $allowed "kafka" $clients }}
+{{- end }}
+{{- if not .Values.storage.location }}
+{{- $_ := set $allowed "s3" $clients }}
+{{- end }}
+{{- range $component, $peers := $allowed }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "millrace.metadata" (list $ $component) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "millrace.selector" (list $ $component) | nindent 6 }}
+  policyTypes: [Ingress]
+  {{- /* A rule with no peers would let everyone in. */}}
+  {{- with $peers }}
+  ingress:
+    - from: {{ toJson . }}
+      ports:
+        - port: {{ ternary 9092 8080 (eq $component "kafka") }}
+  {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,155 @@
+# These defaults bring up a whole fleet on an empty cluster, with one Kafka broker and an S3 store of its own.
+# For anything that you must not lose, start from values-production.yaml.
+
+image:
+  # Where `make images` pushed to.
+  registry: localhost:5000/millrace
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+fleet:
+  # Starts the name of every topic and consumer group. Fleets that share a Kafka cluster need different names.
+  name: millrace
+  # The partitions of the work topics when they are first created, and so the most replicas that a stage can use.
+  partitions: 12
+  publishPeriod: PT30S
+  # Copies of each roll-up and writer task's state on other replicas.
+  standbyReplicas: 0
+  jsonLogs: true
+
+# Kafka supervisor specs, applied by every install, upgrade and rollback. One that is removed is suspended.
+# Leave out consumerProperties: a stream reads the fleet's own cluster. Set the sample to null to drop it.
+datasources:
+  gauges:
+    type: kafka
+    spec:
+      dataSchema:
+        dataSource: gauges
+        timestampSpec: { column: time, format: iso }
+        dimensionsSpec: { dimensions: [site, state] }
+        metricsSpec:
+          - { type: count, name: readings }
+          - { type: longSum, name: litres, fieldName: litres }
+        granularitySpec: { segmentGranularity: day, queryGranularity: hour, rollup: true }
+      ioConfig:
+        topic: gauges
+        useEarliestOffset: true
+        inputFormat: { type: json }
+
+# Each of the five services takes these keys. A service's own block, below, overrides them.
+serviceDefaults:
+  # Unset, the number is left to `kubectl scale` and survives upgrades. It starts at 1.
+  replicas: null
+  heapMiB: 512
+  javaOptions: []
+  resources:
+    requests: { cpu: 250m, memory: 1Gi }
+    limits: { memory: 1Gi }
+  autoscaling:
+    # none, hpa (on CPU), or keda (on lag; the cluster must have KEDA).
+    kind: none
+    minReplicas: 1
+    maxReplicas: 12
+    cpuPercent: 200
+    # Files for the connector, and events for the other stages.
+    lagPerReplica: 5000000
+  # For rollup and writer, the services with state.
+  persistence: { size: 5Gi, storageClass: "" }
+  env: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+connector:
+  heapMiB: 256
+  resources:
+    requests: { cpu: 100m, memory: 512Mi }
+    limits: { memory: 512Mi }
+  autoscaling: { lagPerReplica: 20 }
+parser: {}
+rollup: {}
+writer:
+  autoscaling: { lagPerReplica: 20000000 }
+control:
+  heapMiB: 256
+  resources:
+    requests: { cpu: 100m, memory: 512Mi }
+    limits: { memory: 512Mi }
+
+api:
+  # A Secret with the keys write and read, each holding tokens of 16 characters or more, one to a line.
+  # If empty, the chart makes one, and keeps it across upgrades.
+  existingSecret: ""
+
+kafka:
+  # Set this to use your own cluster. If empty, the bundled broker runs.
+  bootstrapServers: ""
+  # Other addresses by which specs may name that cluster.
+  aliases: []
+  protocol: PLAINTEXT
+  sasl:
+    mechanism: SCRAM-SHA-512
+    # A Secret with the keys username and password.
+    existingSecret: ""
+  tls:
+    # A Secret with ca.crt, if the JVM does not already trust the brokers.
+    caSecret: ""
+    # A Secret with tls.crt and tls.key (PKCS #8), if the brokers ask for a certificate.
+    clientSecret: ""
+  # More properties for every client. Put no secret here.
+  properties: {}
+  bundled:
+    image: apache/kafka:4.1.2
+    resources:
+      requests: { cpu: 250m, memory: 1Gi }
+      limits: { memory: 1536Mi }
+    persistence: { size: 20Gi, storageClass: "" }
+
+storage:
+  # s3://bucket/prefix, or a URI that a plugin serves. If empty, the bundled store runs.
+  location: ""
+  # For S3: endpoint, region, path.style and create.bucket.
+  options: {}
+  # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. If empty, your own store is reached through the
+  # service account, and the bundled one through a Secret that the chart makes and keeps.
+  existingSecret: ""
+  bundled:
+    image: andrewgaul/s3proxy:4.0.0
+    resources:
+      requests: { cpu: 100m, memory: 512Mi }
+      limits: { memory: 768Mi }
+    persistence: { size: 20Gi, storageClass: "" }
+
+# Volumes of jars, by plugin name. Each has its own class loader.
+#   my-storage: { persistentVolumeClaim: { claimName: my-storage-jars } }
+plugins: {}
+
+# Volumes that batch jobs may read, by name. Each is mounted read-only in the connector, at /files/NAME.
+#   exports: { persistentVolumeClaim: { claimName: exports } }
+files: {}
+
+serviceAccount:
+  # Such as the role that gives the writer its bucket.
+  annotations: {}
+
+networkPolicy:
+  enabled: true
+  # Who may reach the API, the bundled broker and the bundled store. By default, the pods of this namespace.
+  clients:
+    - podSelector: {}
+  # Who may scrape metrics, and let KEDA read the lag.
+  monitors:
+    - namespaceSelector:
+        matchExpressions:
+          - { key: kubernetes.io/metadata.name, operator: In, values: [monitoring, keda] }
+
+# The first two need the Prometheus Operator, and the third Grafana's dashboard sidecar.
+monitoring:
+  serviceMonitor: false
+  alerts: false
+  dashboard: false
+  # The labels by which your Prometheus selects them.
+  labels: {}

@@ -1,0 +1,52 @@
+# For `promtool test rules`. In each case one series should fire the alert, and its healthy twin should not.
+rule_files: [../millrace/files/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'millrace_ledger_events{datasource="bad",state="lost"}', values: 0 0 7+0x30 }
+      - { series: 'millrace_ledger_events{datasource="good",state="lost"}', values: 0+0x32 }
+      - { series: 'millrace_freshness_seconds{datasource="bad"}', values: 0+60x32 }
+      - { series: 'millrace_freshness_seconds{datasource="good"}', values: 20+0x32 }
+      - { series: 'millrace_lag{datasource="bad",stage="parser"}', values: 200000+1000x32 }
+      - { series: 'millrace_lag{datasource="catching-up",stage="parser"}', values: 900000-1000x32 }
+      - { series: 'millrace_ledger_events{datasource="bad",state="read"}', values: 0+6000x32 }
+      - { series: 'millrace_ledger_events{datasource="good",state="read"}', values: 0+6000x32 }
+      - { series: 'millrace_rejects_total{datasource="bad",reason="timestamp"}', values: 0+600x32 }
+      - { series: 'millrace_rejects_total{datasource="good",reason="timestamp"}', values: 0+6x32 }
+      - { series: 'millrace_problems{service="writer"}', values: 1+0x32 }
+      - { series: 'millrace_problems{service="parser"}', values: 0+0x26 1+0x5 }
+      - { series: 'up{job="millrace",service="rollup",pod="0"}', values: 0+0x32 }
+      - { series: 'up{job="millrace",service="parser",pod="0"}', values: 0+0x32 }
+      - { series: 'up{job="millrace",service="parser",pod="1"}', values: 1+0x32 }
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: MillraceEventsLost
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: critical }
+            exp_annotations: { summary: The ledger of bad does not balance. }
+      - eval_time: 30m
+        alertname: MillraceNotPublishing
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: critical }
+            exp_annotations: { summary: "bad has events in flight, and has published nothing for 15 minutes." }
+      - eval_time: 30m
+        alertname: MillraceFallingBehind
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: warning }
+            exp_annotations: { summary: bad is produced to faster than it is read. }
+      - eval_time: 30m
+        alertname: MillraceRejectingEvents
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: warning }
+            exp_annotations: { summary: Over 1% of the events of bad are rejected. }
+      - eval_time: 30m
+        alertname: MillraceProblem
+        exp_alerts:
+          - exp_labels: { service: writer, severity: warning }
+            exp_annotations: { summary: writer has reported a problem for 10 minutes. }
+      - eval_time: 30m
+        alertname: MillraceServiceDown
+        exp_alerts:
+          - exp_labels: { service: rollup, severity: critical }
+            exp_annotations: { summary: No replica of rollup answers. }
