@@ -6,14 +6,14 @@ metadata:
   name: millrace-connector
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: connector
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: connector
   policyTypes: [Ingress]
   ingress:
@@ -28,14 +28,14 @@ metadata:
   name: millrace-control
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: control
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: control
   policyTypes: [Ingress]
   ingress:
@@ -50,14 +50,14 @@ metadata:
   name: millrace-kafka
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: kafka
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: kafka
   policyTypes: [Ingress]
   ingress:
@@ -72,14 +72,14 @@ metadata:
   name: millrace-parser
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: parser
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: parser
   policyTypes: [Ingress]
   ingress:
@@ -94,14 +94,14 @@ metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: rollup
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: rollup
   policyTypes: [Ingress]
   ingress:
@@ -116,14 +116,14 @@ metadata:
   name: millrace-s3
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: s3
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: s3
   policyTypes: [Ingress]
   ingress:
@@ -138,14 +138,14 @@ metadata:
   name: millrace-writer
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: writer
     app.kubernetes.io/version: "0.1.0"
 spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: writer
   policyTypes: [Ingress]
   ingress:
@@ -161,7 +161,7 @@ metadata:
   name: millrace-connector
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: connector
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -170,7 +170,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: connector
 ---
 # Source: millrace/templates/services.yaml
@@ -180,7 +180,7 @@ metadata:
   name: millrace-control
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: control
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -189,7 +189,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: control
 ---
 # Source: millrace/templates/services.yaml
@@ -199,7 +199,7 @@ metadata:
   name: millrace-parser
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: parser
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -208,7 +208,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: parser
 ---
 # Source: millrace/templates/services.yaml
@@ -218,7 +218,7 @@ metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: rollup
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -227,7 +227,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: rollup
 ---
 # Source: millrace/templates/services.yaml
@@ -237,7 +237,7 @@ metadata:
   name: millrace-writer
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: writer
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -246,7 +246,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: writer
 
 ---
@@ -254,11 +254,11 @@ spec:
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: millrace-fleet
+  name: millrace-writer
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
-    app.kubernetes.io/component: fleet
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: writer
     app.kubernetes.io/version: "0.1.0"
 ---
 # Source: millrace/templates/secrets.yaml
@@ -268,7 +268,7 @@ metadata:
   name: millrace-specs
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: specs
     app.kubernetes.io/version: "0.1.0"
 data:
@@ -282,7 +282,7 @@ metadata:
   name: millrace-kafka
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: kafka
     app.kubernetes.io/version: "0.1.0"
 data:
@@ -313,13 +313,13 @@ metadata:
   name: millrace-kafka
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: kafka
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: kafka
   ports:
     - { name: tcp, port: 9092 }
@@ -331,13 +331,13 @@ metadata:
   name: millrace-s3
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: s3
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: s3
   ports:
     - { name: tcp, port: 8080 }
@@ -349,14 +349,14 @@ metadata:
   name: millrace-connector
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: connector
     app.kubernetes.io/version: "0.1.0"
 spec:
   clusterIP: None
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: connector
   ports:
     - { name: http, port: 8080, targetPort: http }
@@ -368,13 +368,13 @@ metadata:
   name: millrace-control
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: control
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: control
   ports:
     - { name: http, port: 8081, targetPort: http }
@@ -386,14 +386,14 @@ metadata:
   name: millrace-parser
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: parser
     app.kubernetes.io/version: "0.1.0"
 spec:
   clusterIP: None
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: parser
   ports:
     - { name: http, port: 8080, targetPort: http }
@@ -405,14 +405,14 @@ metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: rollup
     app.kubernetes.io/version: "0.1.0"
 spec:
   clusterIP: None
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: rollup
   ports:
     - { name: http, port: 8080, targetPort: http }
@@ -424,14 +424,14 @@ metadata:
   name: millrace-writer
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: writer
     app.kubernetes.io/version: "0.1.0"
 spec:
   clusterIP: None
   selector:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: writer
   ports:
     - { name: http, port: 8080, targetPort: http }
@@ -443,20 +443,20 @@ metadata:
   name: millrace-connector
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: connector
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: connector
   template:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: connector
     spec:
       automountServiceAccountToken: false
@@ -468,7 +468,6 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
-      serviceAccountName: millrace-fleet
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -478,7 +477,7 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: millrace
-              app.kubernetes.io/instance: millrace
+              app.kubernetes.io/instance: "millrace"
               app.kubernetes.io/component: connector
       containers:
         - name: connector
@@ -530,20 +529,20 @@ metadata:
   name: millrace-control
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: control
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: control
   template:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: control
       annotations:
         checksum/specs: 6da22190c697542a8c34eeac3b0f1edb8c68932beb76a33eacb38c2512a164b1
@@ -557,7 +556,6 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
-      serviceAccountName: millrace-fleet
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -567,7 +565,7 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: millrace
-              app.kubernetes.io/instance: millrace
+              app.kubernetes.io/instance: "millrace"
               app.kubernetes.io/component: control
       containers:
         - name: control
@@ -628,20 +626,20 @@ metadata:
   name: millrace-parser
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: parser
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: parser
   template:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: parser
     spec:
       automountServiceAccountToken: false
@@ -653,7 +651,6 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
-      serviceAccountName: millrace-fleet
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -663,7 +660,7 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: millrace
-              app.kubernetes.io/instance: millrace
+              app.kubernetes.io/instance: "millrace"
               app.kubernetes.io/component: parser
       containers:
         - name: parser
@@ -715,7 +712,7 @@ metadata:
   name: millrace-kafka
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: kafka
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -724,7 +721,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: kafka
   volumeClaimTemplates:
     - metadata: { name: data }
@@ -736,7 +733,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: kafka
     spec:
       automountServiceAccountToken: false
@@ -804,7 +801,7 @@ metadata:
   name: millrace-s3
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: s3
     app.kubernetes.io/version: "0.1.0"
 spec:
@@ -813,7 +810,7 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: s3
   volumeClaimTemplates:
     - metadata: { name: data }
@@ -825,7 +822,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: s3
     spec:
       automountServiceAccountToken: false
@@ -874,14 +871,14 @@ metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: rollup
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: rollup
   serviceName: millrace-rollup
   podManagementPolicy: Parallel
@@ -897,7 +894,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: rollup
     spec:
       automountServiceAccountToken: false
@@ -909,7 +906,6 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
-      serviceAccountName: millrace-fleet
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -919,7 +915,7 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: millrace
-              app.kubernetes.io/instance: millrace
+              app.kubernetes.io/instance: "millrace"
               app.kubernetes.io/component: rollup
       containers:
         - name: rollup
@@ -974,14 +970,14 @@ metadata:
   name: millrace-writer
   labels:
     app.kubernetes.io/name: millrace
-    app.kubernetes.io/instance: millrace
+    app.kubernetes.io/instance: "millrace"
     app.kubernetes.io/component: writer
     app.kubernetes.io/version: "0.1.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: millrace
-      app.kubernetes.io/instance: millrace
+      app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: writer
   serviceName: millrace-writer
   podManagementPolicy: Parallel
@@ -997,7 +993,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: millrace
-        app.kubernetes.io/instance: millrace
+        app.kubernetes.io/instance: "millrace"
         app.kubernetes.io/component: writer
     spec:
       automountServiceAccountToken: false
@@ -1009,7 +1005,7 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
-      serviceAccountName: millrace-fleet
+      serviceAccountName: millrace-writer
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -1019,7 +1015,7 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: millrace
-              app.kubernetes.io/instance: millrace
+              app.kubernetes.io/instance: "millrace"
               app.kubernetes.io/component: writer
       containers:
         - name: writer

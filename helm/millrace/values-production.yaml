@@ -41,6 +41,7 @@ serviceAccount:
   annotations:
     eks.amazonaws.com/role-arn: arn:aws:iam::000000000000:role/millrace-writer
 
+# These need the Prometheus Operator.
 monitoring:
   serviceMonitor: true
   alerts: true

@@ -59,6 +59,7 @@ serviceDefaults:
   persistence: { size: 5Gi, storageClass: "" }
   env: []
   podAnnotations: {}
+  # The bundled servers and the test pod take these three from here too.
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -132,7 +133,7 @@ plugins: {}
 files: {}
 
 serviceAccount:
-  # Such as the role that gives the writer its bucket.
+  # Of the writer's service account, such as the role that gives it its bucket.
   annotations: {}
 
 networkPolicy:

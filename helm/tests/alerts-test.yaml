@@ -16,9 +16,15 @@ tests:
       - { series: 'millrace_rejects_total{datasource="good",reason="timestamp"}', values: 0+6x32 }
       - { series: 'millrace_problems{service="writer"}', values: 1+0x32 }
       - { series: 'millrace_problems{service="parser"}', values: 0+0x26 1+0x5 }
-      - { series: 'up{job="millrace",service="rollup",pod="0"}', values: 0+0x32 }
-      - { series: 'up{job="millrace",service="parser",pod="0"}', values: 0+0x32 }
-      - { series: 'up{job="millrace",service="parser",pod="1"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="connector"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="parser"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="rollup"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="writer"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="control"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="bad",service="connector"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="bad",service="parser"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="bad",service="writer"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="bad",service="control"}', values: 1+0x32 }
     alert_rule_test:
       - eval_time: 30m
         alertname: MillraceEventsLost
@@ -48,5 +54,5 @@ tests:
       - eval_time: 30m
         alertname: MillraceServiceDown
         exp_alerts:
-          - exp_labels: { service: rollup, severity: critical }
-            exp_annotations: { summary: No replica of rollup answers. }
+          - exp_labels: { namespace: bad, severity: critical }
+            exp_annotations: { summary: One of the five services has no replica that answers. }

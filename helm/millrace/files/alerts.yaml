@@ -36,8 +36,10 @@ groups:
         annotations:
           summary: "{{ $labels.service }} has reported a problem for 10 minutes."
       - alert: MillraceServiceDown
-        expr: max by (namespace, service) (up{job="millrace"}) == 0
+        expr: >-
+          sum by (namespace) (max by (namespace, service) (up{job="millrace"})) < 5
+          or absent(up{job="millrace"})
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: No replica of {{ $labels.service }} answers.
+          summary: One of the five services has no replica that answers.

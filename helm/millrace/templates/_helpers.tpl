@@ -1,6 +1,7 @@
 {{/* Short enough for a StatefulSet's name, a suffix and its revision hash to fit a label. */}}
 {{- define "millrace.name" -}}
-{{- ternary .Release.Name (printf "%s-millrace" .Release.Name) (contains "millrace" .Release.Name) | trunc 40 | trimSuffix "-" -}}
+{{- $release := replace "." "-" .Release.Name -}}
+{{- ternary $release (printf "millrace-%s" $release) (regexMatch "^([a-z].*)?millrace" $release) | trunc 40 | trimSuffix "-" -}}
 {{- end }}
 
 {{/* Each service's key in the values, and its image. */}}
@@ -20,7 +21,7 @@ control: control-service
 
 {{- define "millrace.selector" -}}
 app.kubernetes.io/name: millrace
-app.kubernetes.io/instance: {{ (first .).Release.Name }}
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
 app.kubernetes.io/component: {{ last . }}
 {{- end }}
 
@@ -72,6 +73,15 @@ securityContext:
   seccompProfile: { type: RuntimeDefault }
 {{- with .Values.image.pullSecrets }}
 imagePullSecrets: {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{/* Where a pod may run. Takes a service's values. */}}
+{{- define "millrace.placement" -}}
+{{- range $key, $value := pick . "nodeSelector" "tolerations" "affinity" }}
+{{- if $value }}
+{{ $key }}: {{ toJson $value }}
+{{- end }}
 {{- end }}
 {{- end }}
 

@@ -21,14 +21,12 @@ metadata:
   {{- end }}
 spec:
   {{- include "millrace.podBasics" $ | nindent 2 }}
-  serviceAccountName: {{ include "millrace.name" $ }}-fleet
+  {{- if eq $component "writer" }}
+  serviceAccountName: {{ include "millrace.name" $ }}-writer
+  {{- end }}
   # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
   terminationGracePeriodSeconds: 60
-  {{- range $key, $value := pick $own "nodeSelector" "tolerations" "affinity" }}
-  {{- if $value }}
-  {{ $key }}: {{ toJson $value }}
-  {{- end }}
-  {{- end }}
+  {{- include "millrace.placement" $own | replace "\n" "\n  " }}
   topologySpreadConstraints:
     - maxSkew: 1
       topologyKey: kubernetes.io/hostname

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "millrace.metadata" (list $ "fleet") | nindent 2 }}
+  {{- include "millrace.metadata" (list $ "writer") | nindent 2 }}
   {{- with .Values.serviceAccount.annotations }}
   annotations: {{ toJson . }}
   {{- end }}

@@ -29,4 +29,5 @@ spec:
         {{- include "millrace.selector" $id | nindent 8 }}
     spec:
       {{- include "millrace.podBasics" $ | nindent 6 }}
+      {{- include "millrace.placement" $.Values.serviceDefaults | replace "\n" "\n      " }}
 {{- end }}

@@ -8,6 +8,7 @@ metadata:
     helm.sh/hook-delete-policy: before-hook-creation
 spec:
   {{- include "millrace.podBasics" $ | nindent 2 }}
+  {{- include "millrace.placement" .Values.serviceDefaults | replace "\n" "\n  " }}
   restartPolicy: Never
   containers:
     - name: test

@@ -2,6 +2,7 @@ package io.millrace.fleet;
 
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Account;
@@ -203,6 +204,8 @@ public final class Fleet implements AutoCloseable {
   public void close() {
     closing = true;
     timers.shutdownNow();
+    // A timer may be starting an application.
+    Uninterruptibles.awaitTerminationUninterruptibly(timers, Duration.ofSeconds(10));
     StreamsApp.closeAll(List.copyOf(apps));
     for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
       try {

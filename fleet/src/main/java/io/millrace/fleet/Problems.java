@@ -35,7 +35,7 @@ public final class Problems {
 
   public void clear(String subject) {
     if (bySubject.remove(subject) != null) {
-      announcer.accept(subject + ": working again");
+      announcer.accept(subject + ": resolved");
     }
   }
 

@@ -18,6 +18,8 @@ import org.apache.kafka.common.Uuid;
 
 /** Keeps one Streams application running for each stream that this replica should read. */
 final class StreamSupervisor {
+  private static final int SMALLEST_FETCH = 256 << 10;
+
   private final Fleet fleet;
   private final Replicas replicas;
   private final Map<Plan, StreamsApp> running = new HashMap<>();
@@ -83,7 +85,7 @@ final class StreamSupervisor {
     if (streams <= 4) {
       return 8 << 20;
     }
-    return streams <= 24 ? 1 << 20 : 256 << 10;
+    return streams <= 24 ? 1 << 20 : SMALLEST_FETCH;
   }
 
   private AppSpec app(Plan plan, TopicDescription topic) {
@@ -94,6 +96,11 @@ final class StreamSupervisor {
     overrides.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Frame.MAX_BYTES);
     // The broker gathers events into blocks worth sending, and a quiet stream seldom wakes.
     overrides.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, plan.fetchBytes / 2);
+    if (plan.fetchBytes == SMALLEST_FETCH) {
+      overrides.put(
+          ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+          3 * (int) fleet.settings().commitInterval().toMillis());
+    }
     overrides.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 3_000);
     overrides.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 500);
     String datasource = plan.id.datasource();

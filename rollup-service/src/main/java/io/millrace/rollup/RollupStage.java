@@ -23,6 +23,7 @@ import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.Topic;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -97,12 +98,14 @@ final class RollupStage implements Stage {
     task.commitSoon();
   }
 
+  /** Rows of a backlog go where its earlier rows went, and tell that writer to stop waiting. */
   private static Deadline deadlineOf(Window window) {
-    return window.blocks().stream()
-        .map(block -> block.run().deadline())
-        .filter(Deadline::firm)
-        .min(Comparator.comparingLong(Deadline::at))
-        .orElse(window.newest().run().deadline());
+    List<Deadline> deadlines =
+        window.blocks().stream().map(block -> block.run().deadline()).toList();
+    if (deadlines.stream().allMatch(Deadline::firm)) {
+      return Collections.min(deadlines, Comparator.comparingLong(Deadline::at));
+    }
+    return new Deadline(System.currentTimeMillis(), false);
   }
 
   private void emit(Window window, Deadline deadline) {

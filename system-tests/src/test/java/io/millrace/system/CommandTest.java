@@ -149,7 +149,7 @@ class CommandTest {
     assertFails("absent.json does not exist", "run", BATCH, "absent.json");
     assertFails("millrace serve", "run", STREAM);
     assertFails("no published segments", "dump", "gauges");
-    assertFails("were rejected", "preview", BATCH, BATCH);
+    assertFails("every event was rejected", "preview", BATCH, BATCH);
   }
 
   private static List<String> metricsThatAlertsAndPanelsUse() throws IOException {

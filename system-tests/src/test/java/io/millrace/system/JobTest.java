@@ -75,7 +75,7 @@ class JobTest {
 
     Account failed = run(lines, true, false, "'maxParseExceptions':1");
 
-    assertThat(failed.job().failure()).contains("2 events were rejected", ":4991");
+    assertThat(failed.job().failure()).contains("there were 2", ":4991");
     assertThat(Ledger.of(List.of(failed)))
         .extracting(Ledger::discarded, Ledger::lost, Ledger::inFlight)
         .containsExactly(4_990L, 0L, 0L);

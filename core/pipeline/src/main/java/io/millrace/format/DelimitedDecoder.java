@@ -1,13 +1,16 @@
 package io.millrace.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +24,16 @@ final class DelimitedDecoder implements Decoder {
   private final Listener listener;
   private @Nullable Layout layout;
 
-  /** A header, bound to the event's fields. */
+  /**
+   * A header, bound to the event's fields. {@code commaDecimals} are the numeric ones, if they may
+   * have those.
+   */
   private record Layout(
-      Header header, @Nullable Field[] fields, DelimitedFraming framing, RecordSplitter splitter) {}
+      Header header,
+      @Nullable Field[] fields,
+      List<Field> commaDecimals,
+      DelimitedFraming framing,
+      RecordSplitter splitter) {}
 
   DelimitedDecoder(
       Pipeline pipeline,
@@ -40,7 +50,7 @@ final class DelimitedDecoder implements Decoder {
     boolean headerless = !format.hasHeader() && format.skipLines() == 0;
     this.sharedHeader =
         sharedHeader == null && headerless
-            ? new Header(format.separator(), format.columns())
+            ? new Header(format.separator(), format.columns(), false)
             : sharedHeader;
   }
 
@@ -77,13 +87,20 @@ final class DelimitedDecoder implements Decoder {
         return end;
       }
       bound.splitter.split(start, end);
+      if (bound.splitter.hasQuotes()
+          && Lines.end(input, start, end) < end
+          && swallowsRows(bound.header, start, end)) {
+        throw new BadEventException(
+            BadEventException.Kind.MALFORMED,
+            "a quote opens here, and the next row lies inside it");
+      }
     } catch (BadEventException e) {
       end = Lines.end(input, start, to);
       listener.onReject(start, end, e);
       return end;
     }
     try {
-      if (fill(bound.fields, bound.splitter)) {
+      if (fill(bound)) {
         listener.onEvent();
       }
     } catch (BadEventException e) {
@@ -92,8 +109,24 @@ final class DelimitedDecoder implements Decoder {
     return end;
   }
 
+  /** Whether a record's second line is a whole row itself, with a time shaped like the first's. */
+  private boolean swallowsRows(Header header, int start, int end) {
+    int time = header.columns().indexOf(pipeline.time().name());
+    List<String> shapes =
+        new String(input, start, end - start, UTF_8)
+            .lines()
+            .limit(2)
+            .map(Splitter.on(header.separator())::splitToList)
+            .filter(cells -> time >= 0 && cells.size() >= header.columns().size())
+            .map(cells -> cells.get(time).replaceAll("\\d", "0"))
+            .toList();
+    return shapes.size() == 2 && shapes.get(0).contains("0") && shapes.get(0).equals(shapes.get(1));
+  }
+
   /** Returns whether any cell has text. */
-  private boolean fill(@Nullable Field[] fields, RecordSplitter cells) {
+  private boolean fill(Layout bound) {
+    @Nullable Field[] fields = bound.fields;
+    RecordSplitter cells = bound.splitter;
     int count = cells.cellCount();
     while (count > 0 && cells.length(count - 1) == 0) {
       count--;
@@ -108,12 +141,32 @@ final class DelimitedDecoder implements Decoder {
       Field field = fields[cell];
       if (field != null && cells.length(cell) > 0) {
         field.setText(cells.bytes(), cells.start(cell), cells.length(cell));
-        if (cells.mayHaveLists() || format.parseNumbers()) {
+        if (bound.header.spaced() && cell > 0) {
+          dropSpace(field);
+        }
+        if (field.kind() == Field.Kind.TEXT && (cells.mayHaveLists() || format.parseNumbers())) {
           refine(field);
         }
       }
     }
+    for (Field number : bound.commaDecimals) {
+      if (number.kind() == Field.Kind.TEXT) {
+        CommaDecimals.respell(number);
+      }
+    }
     return count > 0;
+  }
+
+  private void dropSpace(Field field) {
+    String text = field.text();
+    if (text.startsWith(" \"") && format.quoted()) {
+      throw new BadEventException(
+          BadEventException.Kind.MALFORMED,
+          "a space stands before the opening quote of \"" + field.name() + "\"");
+    }
+    if (text.startsWith(" ")) {
+      field.set(Strings.emptyToNull(text.substring(1)));
+    }
   }
 
   private void refine(Field field) {
@@ -150,6 +203,9 @@ final class DelimitedDecoder implements Decoder {
           new Layout(
               header,
               fields,
+              header.separator().equals(";") && !format.separator().equals(";")
+                  ? pipeline.columns().numericFields().stream().map(event::field).toList()
+                  : List.of(),
               new DelimitedFraming(header.separator(), format.quoted()),
               new RecordSplitter(input, header.separator(), format));
     }

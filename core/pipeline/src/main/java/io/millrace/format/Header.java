@@ -16,9 +16,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
-/** The separator and column names of one CSV or TSV input. */
-public record Header(String separator, List<String> columns) {
+/**
+ * The separator and column names of one CSV or TSV input.
+ *
+ * @param spaced whether a space follows each separator, which is then no part of a value
+ */
+public record Header(String separator, List<String> columns, boolean spaced) {
   /** How far down a header is looked for, under titles and notes. */
   private static final int LINES_SEARCHED = 30;
 
@@ -40,7 +45,7 @@ public record Header(String separator, List<String> columns) {
       start = Lines.after(bytes, Lines.end(bytes, start, to), to);
     }
     if (!format.hasHeader()) {
-      return new Found(new Header(format.separator(), format.columns()), start);
+      return new Found(new Header(format.separator(), format.columns(), false), start);
     }
     Set<String> wanted = pipeline.inputFields();
     Found first = null;
@@ -55,7 +60,8 @@ public record Header(String separator, List<String> columns) {
       }
       start = Lines.after(bytes, lineEnd, to);
     }
-    return requireNonNullElse(first, new Found(new Header(format.separator(), List.of()), start));
+    return requireNonNullElse(
+        first, new Found(new Header(format.separator(), List.of(), false), start));
   }
 
   /** Splits a line by the separator that yields the most wanted names; the spec's wins a tie. */
@@ -68,8 +74,14 @@ public record Header(String separator, List<String> columns) {
               int end = new DelimitedFraming(separator, true).recordEnd(bytes, start, to);
               end = end == DelimitedFraming.UNCLOSED ? Lines.end(bytes, start, to) : end;
               List<String> names = split(new String(bytes, start, end - start, UTF_8), separator);
+              boolean spaced =
+                  names.size() > 1
+                      && names.stream()
+                          .skip(1)
+                          .allMatch(name -> name.startsWith(" ") && !wanted.contains(name));
               return new Found(
-                  new Header(separator, respell(names, wanted)), Lines.after(bytes, end, to));
+                  new Header(separator, respell(names, wanted), spaced),
+                  Lines.after(bytes, end, to));
             })
         .max(
             Comparator.comparingLong(
@@ -91,10 +103,11 @@ public record Header(String separator, List<String> columns) {
     Sets.difference(wanted, Set.copyOf(names)).forEach(name -> absent.put(name, name));
     List<String> spelt = new ArrayList<>();
     for (String name : names) {
+      String bare = StringUtils.unwrap(name.strip(), '"');
       if (name.isEmpty()) {
         spelt.add("column_" + (spelt.size() + 1));
       } else {
-        spelt.add(wanted.contains(name) ? name : absent.getOrDefault(name.strip(), name));
+        spelt.add(wanted.contains(name) ? name : absent.getOrDefault(bare, bare));
       }
     }
     return spelt;

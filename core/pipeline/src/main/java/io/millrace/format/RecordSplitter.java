@@ -37,6 +37,7 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
   private int cellCount;
   private int seenBits;
   private boolean mayHaveLists;
+  private boolean hasQuotes;
 
   RecordSplitter(byte[] input, String separator, Format.Delimited format) {
     this.input = input;
@@ -83,6 +84,10 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
     return mayHaveLists;
   }
 
+  boolean hasQuotes() {
+    return hasQuotes;
+  }
+
   byte[] bytes() {
     return cells;
   }
@@ -100,6 +105,7 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
     cellCount = 0;
     seenBits = 0;
     mayHaveLists = false;
+    hasQuotes = false;
   }
 
   @Override
@@ -115,6 +121,7 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
       cells[at + i] = (byte) value;
     }
     seenBits = seen;
+    hasQuotes |= quoted;
     if (cellCount + 2 > cellEnds.length) {
       cellEnds = Arrays.copyOf(cellEnds, 2 * cellEnds.length);
     }

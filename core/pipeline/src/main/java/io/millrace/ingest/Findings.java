@@ -44,11 +44,11 @@ public record Findings(List<Reject> firstRejects, List<Nulled> nulled) {
                 + firstRejects.get(0).reason();
     if (rejected > maxRejects) {
       return Optional.of(
-          "%,d events were rejected, and the spec allows %,d%s"
-              .formatted(rejected, maxRejects, first));
+          "the spec allows %,d rejected events, and there were %,d%s"
+              .formatted(maxRejects, rejected, first));
     }
     return read > 0 && rejected == read
-        ? Optional.of("all %,d events were rejected%s".formatted(read, first))
+        ? Optional.of("every event was rejected" + first)
         : Optional.empty();
   }
 }

@@ -41,7 +41,7 @@ final class Input {
   private void compute(Supplier<@Nullable Object> expression) {
     try {
       field.set(expression.get());
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (RuntimeException | StackOverflowError | LinkageError e) {
       throw new BadEventException(
           BadEventException.Kind.TRANSFORM,
           "the transform of \"" + field.name() + "\" failed: " + describe(e));

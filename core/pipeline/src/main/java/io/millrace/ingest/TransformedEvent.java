@@ -62,7 +62,7 @@ final class TransformedEvent {
       return filter == null || filter.get();
     } catch (BadEventException e) {
       throw e;
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (RuntimeException | StackOverflowError | LinkageError e) {
       throw new BadEventException(
           BadEventException.Kind.TRANSFORM, "the filter failed: " + Input.describe(e));
     }

@@ -4,9 +4,13 @@ import com.google.common.base.CharMatcher;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
+import io.millrace.columns.ValueType;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +39,17 @@ public record Columns(
 
   /** The fields that never become discovered dimensions. */
   public record Discovery(Set<String> excluded) {}
+
+  /** The fields that fill numeric dimensions and metrics. */
+  public Set<String> numericFields() {
+    return Stream.concat(
+            dimensions.stream()
+                .map(DimensionRule::dimension)
+                .filter(each -> each.type() != ValueType.STRING)
+                .map(Dimension::name),
+            metrics.stream().map(MetricRule::field).filter(Objects::nonNull))
+        .collect(Collectors.toSet());
+  }
 
   /** Why a segment cannot hold a column of this name, if it cannot. */
   public static Optional<String> objectionToName(String name) {

@@ -31,6 +31,7 @@ class DelimitedDecoderTest {
         "ts,site,n\n1,wehr ü,5\n2,pond,\n",
         "\uFEFFts,site,n\r\n1,wehr ü,5\r\n2,pond\r\n",
         "ts,site,n\r1,wehr ü,5\r2,pond,\r",
+        "ts, site, n\n1, wehr ü, 5\n2, pond, \n",
         "ts;site;n\n1;wehr ü;5\n2;pond;\n",
         "sep=;\nts;site;n\n1;wehr ü;5\n2;pond;\n",
         "n\tts\tsite\n5\t1\twehr ü\n\t2\tpond",
@@ -85,6 +86,31 @@ class DelimitedDecoderTest {
   void eachRecordMayHaveItsOwnHeader() {
     assertThat(Ingested.records(PIPELINE, "ts,site\n1,a", "n,ts\n7,2").rows())
         .containsExactly("1 site=a", "2 n=7");
+  }
+
+  @Test
+  void aSemicolonFileMayHaveDecimalCommasButNothingAmbiguous() {
+    Pipeline pipeline =
+        Ingested.pipeline(
+            Ingested.CSV, "'metricsSpec':[{'type':'doubleSum','name':'sum','fieldName':'n'}]");
+
+    Ingested result =
+        Ingested.file(
+            pipeline, "ts;n\n1;5,5\n2;1.234,5\n3;1 200\n4;2.5\n5;0.125\n6;1.200\n7;1,200\n");
+
+    assertThat(result.rows())
+        .containsExactly("1 sum=5.5", "2 sum=1234.5", "3 sum=1200.0", "4 sum=2.5", "5 sum=0.125");
+    assertThat(result.rejects())
+        .hasSize(2)
+        .allMatch(reject -> reject.contains("decimal or a thousands mark"));
+  }
+
+  @Test
+  void twoStrayQuotesDoNotSwallowTheRowsBetweenThem() {
+    Ingested result = Ingested.file(PIPELINE, "ts,site,n\n1,\"open,1\n2,b,2\n3,pipe 5\",3\n");
+
+    assertThat(result.rows()).containsExactly("2 site=b n=2", "3 site=pipe 5\" n=3");
+    assertThat(result.rejectedBytes()).containsExactly("1,\"open,1");
   }
 
   @Test

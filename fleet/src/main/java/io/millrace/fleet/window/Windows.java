@@ -72,12 +72,13 @@ public final class Windows {
     report(id, outcome, files);
   }
 
-  /** Makes a job's windows due. The mark is on each window's newest block, which leaves last. */
+  /** Makes a job's windows due. */
   public void flush(Message.Flush flush) {
-    for (Window window : matching(each -> each.key().flow().id().equals(flush.id()))) {
-      Staged newest = window.newest();
-      unindex(newest);
-      put(newest.flushed(flush));
+    for (Staged block : List.copyOf(byOffset.values())) {
+      if (block.run().flow().id().equals(flush.id())) {
+        unindex(block);
+        put(block.flushed(flush));
+      }
     }
   }
 

@@ -66,7 +66,7 @@ class FrameTest {
     Counts counts = Counts.of(Counter.READ, number).plus(Counter.STORED, 1);
     Interval interval = new Interval(-number, number);
     Chunk.Place place =
-        new Chunk.Place(number, 3, new Header(";", List.of(text)), Chunk.Content.EVENTS);
+        new Chunk.Place(number, 3, new Header(";", List.of(text), true), Chunk.Content.EVENTS);
     SegmentFile file = new SegmentFile(text, interval, interval, 1, 2, 3, List.of(text), List.of());
     Findings findings =
         new Findings(
