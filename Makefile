@@ -47,6 +47,7 @@ dist: build
 
 ## Builds the images with no Docker engine, and pushes them. Only a registry on loopback may be plain HTTP.
 images: build
+	mkdir -p images/target/classes
 	for application in $(APPLICATIONS); do \
 		$(MVN) -q $(MAVEN_FLAGS) -f images/pom.xml jib:build -Dapplication=$$application -Dregistry=$(REGISTRY) \
 			-Djib.from.image=$(BASE_IMAGE) -Djib.from.platforms=$(PLATFORMS) \
