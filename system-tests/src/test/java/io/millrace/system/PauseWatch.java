@@ -56,8 +56,8 @@ final class PauseWatch implements AutoCloseable {
     long now = System.currentTimeMillis();
     committed.forEach(
         (partition, offset) -> {
-          // A few offsets may be only transaction markers, which nothing has to process.
-          boolean hasWork = ends.get(partition).offset() - offset.offset() > 4;
+          // A single offset may be only a transaction marker, which nothing has to process.
+          boolean hasWork = ends.get(partition).offset() - offset.offset() > 1;
           Waiting state =
               waiting.compute(
                   group + partition,

@@ -37,6 +37,7 @@ class ScalingBench {
   private Admin admin;
   private Api api;
   private Load load;
+  private volatile int hoursSpread = 1;
 
   @BeforeEach
   void start() throws Exception {
@@ -56,7 +57,7 @@ class ScalingBench {
             LIGHT,
             id ->
                 "{\"ts\":"
-                    + System.currentTimeMillis()
+                    + (System.currentTimeMillis() - id % hoursSpread * 3_600_000)
                     + ",\"site\":\"site"
                     + id * 31 % 200_003
                     + "\",\"litres\":"
@@ -81,10 +82,18 @@ class ScalingBench {
 
   @Test
   void pauses() throws Exception {
+    // With many intervals, and a datasource that goes straight to the writers, every partition
+    // always has work.
+    hoursSpread = 36;
+    load.setRate(2_000);
+    api.submit(
+        "supervisor",
+        Gauges.streamSpec("plain", "gauges", "", false, "'publishPeriod':'" + PERIOD + "'"));
+    Checkout.eventually("the second datasource").until(() -> api.ledger("plain").stored() > 0);
     List<String> groups =
         admin.listGroups().all().get().stream()
             .map(GroupListing::groupId)
-            .filter(id -> !id.endsWith("replicas"))
+            .filter(id -> id.matches("millrace\\.(stream.*|rollup|writer)"))
             .toList();
     try (PauseWatch watch = new PauseWatch(admin, groups)) {
       for (String stage : STAGES) {
