@@ -205,7 +205,9 @@ public final class Fleet implements AutoCloseable {
     closing = true;
     timers.shutdownNow();
     // A timer may be starting an application.
-    Uninterruptibles.awaitTerminationUninterruptibly(timers, Duration.ofSeconds(10));
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(timers, Duration.ofSeconds(10))) {
+      LOG.debug("closing while a timer still runs");
+    }
     StreamsApp.closeAll(List.copyOf(apps));
     for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
       try {

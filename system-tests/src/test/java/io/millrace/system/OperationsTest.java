@@ -1,0 +1,121 @@
+package io.millrace.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Maps;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.rollup.RollupService;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the operations page tells an operator to rely on, or to do. */
+class OperationsTest {
+  @TempDir private Path folder;
+  private InProcessFleet fleet;
+  private String topic;
+
+  @BeforeEach
+  void start() {
+    fleet = new InProcessFleet(folder);
+    topic = fleet.newTopic(1);
+    fleet.client().submitStream(Gauges.streamSpec("gauges", topic, "", true, ""));
+  }
+
+  @AfterEach
+  void stop() {
+    fleet.close();
+  }
+
+  @Test
+  void aDeadThreadFailsLiveness() throws Exception {
+    fleet.startAll();
+    ingest(0, 100);
+    assertThat(fleet.fleet().isAlive()).isTrue();
+    fleet.restart();
+    TopicPartition parsed = new TopicPartition(fleet.fleet().topics().name(Topic.PARSED), 0);
+    fleet
+        .admin()
+        .alterConsumerGroupOffsets(
+            named("rollup"), Map.of(parsed, new OffsetAndMetadata(1_000_000)))
+        .all()
+        .get();
+
+    fleet.startAll();
+
+    fleet.awaitProblem("ends before offset 1000000");
+    Checkout.eventually("liveness to fail")
+        .until(() -> !fleet.fleet().isAlive() && !fleet.fleet().isReady());
+  }
+
+  @Test
+  void theWorkTopicsCanBeGivenMorePartitions() throws Exception {
+    fleet.startAll();
+    ingest(0, 1_000);
+    fleet.restart();
+
+    List<String> work = Stream.of("raw", "splits", "parsed", "rolled-up").map(this::named).toList();
+    fleet
+        .admin()
+        .createPartitions(Maps.toMap(work, any -> NewPartitions.increaseTo(5)))
+        .all()
+        .get();
+    fleet
+        .admin()
+        .deleteTopics(
+            List.of(named("rollup-parsed-changelog"), named("writer-rolled-up-changelog")))
+        .all()
+        .get();
+    fleet.set("state-dir", folder.resolve("empty").toString());
+    Checkout.eventually("the partitions")
+        .until(
+            () ->
+                fleet.fleet().broker().describe(work).values().stream()
+                    .allMatch(each -> each.partitions().size() == 5));
+    fleet.startAll();
+
+    ingest(1_000, 2_000);
+    fleet.published("gauges").assertHolds(LongStream.range(0, 2_000));
+  }
+
+  @Test
+  void aStandbyKeepsACopyOfEachTaskAndTakesOver() throws Exception {
+    fleet.set("standby-replicas", "1");
+    fleet.startAll();
+    Map<String, String> sameFleet =
+        Map.of("name", fleet.fleet().settings().name(), "standby-replicas", "1");
+    Path otherState = folder.resolve("other/state").resolve(named("rollup"));
+
+    try (InProcessFleet other = new InProcessFleet(folder.resolve("other"), sameFleet)) {
+      other.restart(new RollupService());
+      Checkout.eventually("both tasks, active or standby")
+          .until(
+              () ->
+                  Files.exists(otherState.resolve("0_0"))
+                      && Files.exists(otherState.resolve("0_1")));
+      ingest(0, 1_000);
+    }
+    ingest(1_000, 2_000);
+
+    fleet.published("gauges").assertHolds(LongStream.range(0, 2_000));
+  }
+
+  private String named(String suffix) {
+    return fleet.fleet().settings().name() + "." + suffix;
+  }
+
+  private void ingest(long from, long to) {
+    Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(from, to));
+    fleet.awaitPublished("gauges", to);
+  }
+}
