@@ -114,16 +114,7 @@ class CommandTest {
                   api.get("/druid/indexer/v1/task/" + task + "/status").body().contains("SUCCESS"));
       assertThat(api.get("/millrace/v1/jobs/" + task + "/ledger").body()).contains("\"stored\":10");
 
-      HttpResponse<String> refused = api.submit("supervisor", "{\"type\":\"kafka\"}");
-      assertThat(refused.statusCode()).isEqualTo(400);
-      assertThat(refused.body()).isEqualTo("{\"error\":\"$.dataSchema: is required\"}");
-      assertThat(api.get("/millrace/v1/datasources/none/ledger").statusCode()).isEqualTo(404);
-      assertThat(
-              api.send(
-                      api.request("/millrace/v1/datasources/gauges/ledger")
-                          .header("Origin", "http://site.example"))
-                  .statusCode())
-          .isEqualTo(403);
+      assertRefusals(api);
       Checkout.eventually("metrics")
           .until(
               () ->
@@ -150,6 +141,19 @@ class CommandTest {
     assertFails("millrace serve", "run", STREAM);
     assertFails("no published segments", "dump", "gauges");
     assertFails("every event was rejected", "preview", BATCH, BATCH);
+  }
+
+  private static void assertRefusals(Api api) throws Exception {
+    HttpResponse<String> refused = api.submit("supervisor", "{\"type\":\"kafka\"}");
+    assertThat(refused.statusCode()).isEqualTo(400);
+    assertThat(refused.body()).isEqualTo("{\"error\":\"$.dataSchema: is required\"}");
+    assertThat(api.get("/millrace/v1/datasources/none/ledger").statusCode()).isEqualTo(404);
+    assertThat(
+            api.send(
+                    api.request("/millrace/v1/datasources/gauges/ledger")
+                        .header("Origin", "http://site.example"))
+                .statusCode())
+        .isEqualTo(403);
   }
 
   private static List<String> metricsThatAlertsAndPanelsUse() throws IOException {
