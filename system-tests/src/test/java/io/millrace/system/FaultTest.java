@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,7 @@ class FaultTest {
   private Admin admin;
   private Api api;
   private long sent;
+  private boolean killedInTheGap;
 
   private interface Action {
     void run() throws Exception;
@@ -111,6 +113,7 @@ class FaultTest {
       strike(faults.get(i), EVENTS * (i + 1) / faults.size());
     }
 
+    assertThat(killedInTheGap).as("a kill left an upload that was never committed").isTrue();
     for (String datasource : DATASOURCES) {
       Ledger ledger = api.ledger(datasource);
       long each = EVENTS / 1_000;
@@ -171,8 +174,11 @@ class FaultTest {
       faults.add(
           new Fault("kill -9 " + stage, false, () -> restart(replicas.get(stage).subList(0, 1))));
     }
-    faults.add(
-        new Fault("kill -9 between upload and commit", false, this::killWritersAfterAnUpload));
+    // The gap is a fraction of a second, so there is a second try in case the first misses it.
+    faults.addAll(
+        Collections.nCopies(
+            2,
+            new Fault("kill -9 between upload and commit", false, this::killWritersAfterAnUpload)));
     for (String stage : LONG_FORM ? STAGES : List.of(ROLLUP)) {
       faults.add(new Fault("add a " + stage, false, () -> add(stage).api().awaitReady()));
       faults.add(new Fault("remove a " + stage, false, () -> replicas.get(stage).remove(0).stop()));
@@ -249,6 +255,9 @@ class FaultTest {
 
   /** The kill has landed in the gap if the upload that it followed is never published. */
   private void killWritersAfterAnUpload() throws Exception {
+    if (killedInTheGap) {
+      return;
+    }
     Set<String> before = uploads();
     await()
         .atMost(Duration.ofMinutes(1))
@@ -265,7 +274,7 @@ class FaultTest {
           .segments()
           .forEach(segment -> interrupted.remove(segment.file().path()));
     }
-    assertThat(interrupted).as("uploads that were never committed").isNotEmpty();
+    killedInTheGap = !interrupted.isEmpty();
   }
 
   private Set<String> uploads() throws IOException {
