@@ -177,6 +177,8 @@ class StreamTest {
     fleet.awaitPublished("gauges", 50);
 
     submit(false, "");
+    // The parser would otherwise notice the new spec only at its next look, up to a second later.
+    fleet.fleet().specs().refresh();
     fleet.admin().createPartitions(Map.of(topic, NewPartitions.increaseTo(3))).all().get();
     Checkout.eventually("the partitions")
         .until(
