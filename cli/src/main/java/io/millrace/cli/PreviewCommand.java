@@ -55,7 +55,7 @@ final class PreviewCommand implements Callable<Integer> {
     if (limit < 0) {
       throw new CommandException("--limit cannot be negative");
     }
-    Pipeline pipeline = SpecFile.read(spec).reading(files);
+    Pipeline pipeline = SpecFile.read(spec).pipeline().reading(files);
     List<Split> splits = Split.list(pipeline.source());
     summary.checkWritable();
     boolean readAll;

@@ -51,7 +51,7 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     SpecFile read = SpecFile.read(spec);
-    Source source = read.reading(files).source();
+    Source source = read.pipeline().reading(files).source();
     if (source instanceof Source.Topic) {
       throw new CommandException(
           spec + " is a Kafka supervisor spec. Give it to `millrace serve`, or name files to read");

@@ -3,13 +3,11 @@ package io.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Source;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /** A spec that was named on the command line. */
 record SpecFile(String text, Pipeline pipeline) {
@@ -25,10 +23,5 @@ record SpecFile(String text, Pipeline pipeline) {
     DruidSpec spec = DruidSpec.read(text, Path.of("").toAbsolutePath());
     spec.warnings().forEach(Messages::warn);
     return new SpecFile(text, spec.pipeline());
-  }
-
-  /** The pipeline, reading these files instead of its own input if there are any. */
-  Pipeline reading(List<Path> files) {
-    return files.isEmpty() ? pipeline : pipeline.withSource(Source.LocalFiles.of(files));
   }
 }

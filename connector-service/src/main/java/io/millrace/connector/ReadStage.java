@@ -2,6 +2,7 @@ package io.millrace.connector;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
@@ -55,7 +56,7 @@ final class ReadStage implements Stage {
     }
     task.commitSoon();
     PipelineId id = lane.id();
-    Account account = fleet.accounts().refresh().getOrDefault(id.key(), Account.empty(id));
+    Account account = new FleetClient(fleet).account(id);
     if (account.hasFailed()) {
       files.forget(id);
       report(id, Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));

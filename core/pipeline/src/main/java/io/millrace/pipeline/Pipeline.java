@@ -1,7 +1,9 @@
 package io.millrace.pipeline;
 
 import io.millrace.columns.Schema;
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
@@ -41,7 +43,9 @@ public record Pipeline(
     return names;
   }
 
-  public Pipeline withSource(Source other) {
-    return new Pipeline(datasource, other, format, time, transforms, columns, buckets, tuning);
+  /** The pipeline, reading these files instead of its own input if there are any. */
+  public Pipeline reading(List<Path> files) {
+    Source input = files.isEmpty() ? source : Source.LocalFiles.of(files);
+    return new Pipeline(datasource, input, format, time, transforms, columns, buckets, tuning);
   }
 }

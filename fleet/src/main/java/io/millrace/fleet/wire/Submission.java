@@ -1,7 +1,6 @@
 package io.millrace.fleet.wire;
 
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Source;
 import io.millrace.spec.DruidSpec;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,8 +29,6 @@ public record Submission(
 
   public Pipeline compile() {
     Pipeline pipeline = DruidSpec.read(spec, Path.of(baseDir)).pipeline();
-    return files.isEmpty()
-        ? pipeline
-        : pipeline.withSource(Source.LocalFiles.of(files.stream().map(Path::of).toList()));
+    return pipeline.reading(files.stream().map(Path::of).toList());
   }
 }
