@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Millrace publishing to a real Druid: equal answers, true counts through a segment's life, latency, and adoption."""
 import argparse
-import contextlib
 import gzip
 import itertools
 import json
@@ -9,24 +8,18 @@ import shutil
 import statistics
 import subprocess
 import sys
-import threading
 import time
 import urllib.error
 import zipfile
 from pathlib import Path
 
 from fleet import BENCH, Fleet, druid_peer, open_peer
+from live import HOUR, failure_of, percentiles, producing, repeating, require, run_task, stamped, stream_spec
 
 MAX_SLOWDOWN = 1.10
 PUBLISH_SECONDS = 5
 MAX_P99_SECONDS = 10
 REPLACED = 10 ** 9
-HOUR = 1735689600000
-
-
-def require(condition, failure):
-    if not condition:
-        sys.exit(failure)
 
 
 def wikiticker():
@@ -38,21 +31,6 @@ def wikiticker():
                                f"-DoutputDirectory={jar.parent}"], cwd=jar.parent)
     with zipfile.ZipFile(jar) as archive:
         return gzip.decompress(archive.read("wikipedia/wikiticker-2015-09-12-sampled.json.gz"))
-
-
-def failure_of(fleet, call, path, body):
-    """Starts a task, on Druid or on Millrace, and returns why it failed if it did."""
-    task = call(path, body)["task"]
-
-    def ended():
-        status = call(f"/druid/indexer/v1/task/{task}/status")["status"]
-        return status if status["statusCode"] != "RUNNING" else None
-    return fleet.wait("the task " + task, ended)["errorMsg"]
-
-
-def run_task(fleet, call, body, path="/druid/indexer/v1/task"):
-    failure = failure_of(fleet, call, path, body)
-    require(failure is None, f"a task failed: {failure}")
 
 
 def await_loaded(fleet, datasource):
@@ -117,54 +95,6 @@ def compare_queries(peer, fleet, days):
     return ratio <= MAX_SLOWDOWN
 
 
-def stream_spec(peer, name):
-    return dict(type="kafka", spec=dict(
-        dataSchema=dict(dataSource=name, timestampSpec=dict(column="ts", format="millis"),
-                        dimensionsSpec=dict(dimensions=[dict(type="long", name="id")]),
-                        granularitySpec=dict(segmentGranularity="hour", rollup=False)),
-        ioConfig=dict(type="kafka", topic=name, inputFormat=dict(type="json"), useEarliestOffset=True,
-                      consumerProperties={"bootstrap.servers": peer.bootstrap}, startDelay="PT1S", period="PT2S"),
-        tuningConfig=dict(type="kafka", maxRowsPerSegment=500)))
-
-
-@contextlib.contextmanager
-def repeating(action, pause):
-    """Repeats an action on another thread while the block runs."""
-    stop, failures = threading.Event(), []
-
-    def repeat():
-        try:
-            while not stop.wait(pause):
-                action()
-        except BaseException as failure:
-            failures.append(failure)
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
-    if failures:
-        raise failures[0]
-
-
-@contextlib.contextmanager
-def producing(peer, topic, partitions):
-    """Events numbered from 0, about 50 a second, all in one hour. Gives the time at which each was sent."""
-    sent = []
-    with open(peer.dir / "logs/produce.log", "ab") as log, subprocess.Popen(
-            [*druid_peer.tool("Produce", druid_peer.jars("kafka")), peer.bootstrap, topic, str(partitions)],
-            stdin=subprocess.PIPE, stdout=log, stderr=log, text=True) as producer:
-        time.sleep(8)  # It makes its topic first.
-
-        def send():
-            print(json.dumps(dict(ts=HOUR + len(sent), id=len(sent))), file=producer.stdin, flush=True)
-            sent.append(time.time())
-        with repeating(send, 0.02):
-            yield sent
-
-
 def totals(peer, name):
     live = f"FILTER(WHERE id < {REPLACED})"
     return peer.sql(f"SELECT COUNT(*) {live} AS n, MIN(id) {live} AS lo, MAX(id) {live} AS hi, SUM(id) {live} AS total, "
@@ -176,22 +106,6 @@ def is_true(state):
     n, lo, hi = state["n"], state["lo"], state["hi"]
     consecutive = n == 0 or (n == hi - lo + 1 and state["total"] == n * (lo + hi) // 2)
     return consecutive and (state["replaced"] == 7 and lo != 0 or state["replaced"] == 0 and lo == 0)
-
-
-def stamped(value):
-    return time.time(), value
-
-
-def percentiles(sent, seen, events):
-    """From when each event was sent to the first look that found it, among looks of (time, events so far)."""
-    delays, looks = [], iter(seen)
-    at, count = next(looks)
-    for number in events:
-        while count <= number:
-            at, count = next(looks)
-        delays.append(at - sent[number])
-    cuts = statistics.quantiles(delays, n=100)
-    return cuts[49], cuts[98]
 
 
 def follow_a_life(peer, fleet):
