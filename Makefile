@@ -16,7 +16,7 @@ CASES ?= ../shared/cases/druid
 THROUGH ?= preview
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	lint format bench bench-memory bench-scaling clean
+	lint format bench bench-sources bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
 run: build
@@ -66,9 +66,9 @@ test:
 	$(MVN) $(MAVEN_FLAGS) package
 	rm -f $(ARCHIVE)
 
-## Runs the tests that need system packages: Debian's postgresql and mariadb-server.
+## Runs the tests that need system packages: Debian's postgresql, mariadb-server and rabbitmq-server.
 test-servers:
-	$(SYSTEM_TEST) -Dtest=MirrorTrial
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,PullTrial,RabbitTrial,ObjectTrial'
 
 ## Queries, compaction, rollback and adoption with a real Druid. Needs Linux, Python 3 and 6 GB of memory.
 test-druid: build
@@ -104,6 +104,10 @@ format:
 bench: build
 	bench/startup.py
 	bench/speed.py
+
+## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.
+bench-sources: build
+	bench/sources.py
 
 ## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build

@@ -23,6 +23,7 @@
     <module>core/s3</module>
     <module>core/metadata</module>
     <module>fleet</module>
+    <module>edge</module>
     <module>parser-service</module>
     <module>rollup-service</module>
     <module>segment-writer</module>
@@ -176,6 +177,16 @@
         <groupId>org.apache.derby</groupId>
         <artifactId>derbyclient</artifactId>
         <version>10.14.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.rabbitmq</groupId>
+        <artifactId>amqp-client</artifactId>
+        <version>5.38.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents.client5</groupId>
+        <artifactId>httpclient5</artifactId>
+        <version>5.6.4</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

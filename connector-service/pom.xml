@@ -7,18 +7,17 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>millrace-connector-service</artifactId>
-  <description>Reads the input of batch jobs.</description>
+  <description>Reads the input of jobs, and brings in the streams that are not topics of the fleet's cluster.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-fleet</artifactId>
+      <artifactId>millrace-edge</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-sources</artifactId>
-      <version>${project.version}</version>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
     </dependency>
   </dependencies>
 

@@ -55,6 +55,12 @@
                   <classifier>jar-with-dependencies</classifier>
                   <destFileName>s3proxy.jar</destFileName>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>com.h2database</groupId>
+                  <artifactId>h2</artifactId>
+                  <version>2.4.240</version>
+                  <outputDirectory>${project.build.directory}/plugins</outputDirectory>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -2,16 +2,20 @@ package io.millrace.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Plugins;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.source.Surroundings;
 import io.millrace.storage.DeepStorage;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.function.Supplier;
 
 /** The fleet of a single process, before its services start. */
 final class LocalFleet {
@@ -37,6 +41,16 @@ final class LocalFleet {
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** For a command that reads input with no fleet. It may reach anything. */
+  static Surroundings surroundings(DataDir dataDir) {
+    Supplier<FleetSettings> settings = Suppliers.memoize(LocalFleet::settings);
+    return new Surroundings(
+        Suppliers.memoize(() -> openStorage(dataDir)),
+        () -> settings.get().storage(),
+        Suppliers.memoize(() -> Plugins.loaders(settings.get().pluginsDir())),
+        host -> true);
   }
 
   static FleetSettings settings() {

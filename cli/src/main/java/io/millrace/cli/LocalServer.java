@@ -58,8 +58,8 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
         if (spec.isStream()) {
           submitter.streams(spec.json().toString(), null);
           Messages.say(
-              (spec.pipeline().source() instanceof Source.Topic topic
-                      ? "reading topic " + topic.name()
+              (spec.pipeline().source() instanceof Source.Kafka kafka
+                      ? "reading topic " + kafka.topics()
                       : "taking events")
                   + " into "
                   + spec.pipeline().datasource());

@@ -15,6 +15,7 @@ import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.PreviewRows;
+import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
 import java.io.IOException;
@@ -46,6 +47,7 @@ final class PreviewCommand implements Callable<Integer> {
       description = "Rows to print; 0 is all. Default: ${DEFAULT-VALUE}.")
   private long limit = 20;
 
+  @Mixin private DataDir dataDir = new DataDir();
   @Mixin private Summary summary = new Summary();
 
   private Counts counts = Counts.NONE;
@@ -57,14 +59,16 @@ final class PreviewCommand implements Callable<Integer> {
       throw new CommandException("--limit cannot be negative");
     }
     Pipeline pipeline = specs.one().pipeline().reading(files);
-    List<Split> splits = Splits.list(pipeline.source());
     summary.checkWritable();
     boolean readAll;
     PreviewRows rows;
-    try (RowOutput out = RowOutput.open()) {
-      rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
-      readAll = read(pipeline, splits, rows);
-      rows.finish();
+    try (Splits input = new Splits(pipeline, LocalFleet.surroundings(dataDir))) {
+      List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
+      try (RowOutput out = RowOutput.open()) {
+        rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
+        readAll = read(pipeline, input, splits, rows);
+        rows.finish();
+      }
     }
     Counts all =
         counts
@@ -91,13 +95,13 @@ final class PreviewCommand implements Callable<Integer> {
   }
 
   /** Returns whether it read to the end. It stops early only if no row or count could change. */
-  private boolean read(Pipeline pipeline, List<Split> splits, PreviewRows rows) {
+  private boolean read(Pipeline pipeline, Splits input, List<Split> splits, PreviewRows rows) {
     Ingester ingester = new Ingester(pipeline);
     Progress progress = new Progress();
-    double totalBytes = splits.stream().mapToLong(Split::bytes).sum();
+    double totalBytes = Math.max(1, splits.stream().mapToLong(Split::bytes).sum());
     long doneBytes = 0;
     for (Split split : splits) {
-      try (SplitReader reader = Splits.open(pipeline, split, Chunk.Place.START)) {
+      try (SplitReader reader = input.open(split, Chunk.Place.START)) {
         for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
           if (rows.hasPrintedEnough() && !summary.isWanted()) {
             return false;

@@ -16,7 +16,9 @@ import io.millrace.fleet.wire.PipelineId;
 import io.millrace.parser.ParserService;
 import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
+import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
+import io.millrace.source.Surroundings;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
 import io.millrace.writer.WriterService;
@@ -73,7 +75,7 @@ final class RunCommand implements Callable<Integer> {
         PipelineId job = (chore ? submitter.task(spec) : submitter.job(spec, files, true)).id();
         fleet.start(
             List.of(
-                new ConnectorService(),
+                ConnectorService.batchOnly(),
                 ParserService.batchOnly(),
                 new RollupService(),
                 WriterService.tasksOnly()));
@@ -89,14 +91,14 @@ final class RunCommand implements Callable<Integer> {
     Source source = spec.pipeline().reading(files).source();
     if (source instanceof Source.Endless) {
       throw new CommandException(
-          specs
-              + (source instanceof Source.Topic
-                  ? " is a supervisor spec. Give it to `millrace serve`, or"
-                  : " reads a kind of stream that cannot run yet;")
-              + " name files to read");
+          specs + " is a supervisor spec. Give it to `millrace serve`, or name files to read");
     }
-    // A mistyped path is refused now, not after the broker has started.
-    var unused = Splits.list(source);
+    if (source instanceof Source.LocalFiles || source instanceof Source.LocalGlob) {
+      // A mistyped path is refused now, not after the broker has started.
+      try (Splits splits = new Splits(spec.pipeline().reading(files), Surroundings.LOCAL)) {
+        var unused = splits.list(SplitList.Purpose.GLANCE);
+      }
+    }
     return spec.json().toString();
   }
 
@@ -117,7 +119,7 @@ final class RunCommand implements Callable<Integer> {
   private static Account follow(FleetClient client, PipelineId job) throws InterruptedException {
     Progress progress = new Progress();
     while (true) {
-      Account account = client.account(job);
+      Account account = client.latestAttempt(job);
       if (requireNonNull(account.job()).phase() == Job.Phase.ENDED) {
         return account;
       }
@@ -128,7 +130,12 @@ final class RunCommand implements Callable<Integer> {
 
   private static double shareDone(Counts counts) {
     double parsed =
-        share(counts.get(Counter.FILE_BYTES_READ), counts.get(Counter.FILE_BYTES_PLANNED))
+        Math.max(
+                share(counts.get(Counter.FILE_BYTES_READ), counts.get(Counter.FILE_BYTES_PLANNED)),
+                counts.get(Counter.FILE_BYTES_PLANNED) > 0
+                    ? 0
+                    : share(
+                        counts.get(Counter.SPLITS_FINISHED), counts.get(Counter.SPLITS_PLANNED)))
             * share(counts.get(Counter.RAW_BYTES_RECEIVED), counts.get(Counter.RAW_BYTES_SENT));
     long kept =
         counts.get(Counter.READ) - counts.get(Counter.FILTERED) - counts.get(Counter.REJECTED);

@@ -48,13 +48,14 @@ final class SupervisorCommand extends ApiCommand {
       names = "--offset",
       paramLabel = "PARTITION=OFFSET",
       split = ",",
-      description = "Where reset moves a partition to.")
-  private Map<Integer, Long> offsets = new TreeMap<>();
+      description =
+          "Where reset moves a partition to. Under a topicPattern, a partition is TOPIC:NUMBER.")
+  private Map<String, Long> offsets = new TreeMap<>();
 
   @Option(
       names = "--all",
       description =
-          "Reset every partition to its start or end, as useEarliestOffset says. This repeats or skips events.")
+          "Reset every partition to its start or end, as useEarliestOffset says. This repeats or skips events. After incremental pulls, it has the next read everything.")
   private boolean all;
 
   @Override

@@ -1,25 +1,55 @@
 package io.millrace.connector;
 
+import com.google.common.base.Suppliers;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.Topics;
 import io.millrace.fleet.streams.AppSpec;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
-/** Plans each submitted job, and reads its files. */
+/**
+ * Plans each job and reads its input, and brings in the streams that are not topics of the fleet's
+ * cluster.
+ */
 @Singleton
 public final class ConnectorService implements Service {
   @Override
   public void start(Fleet fleet) {
-    Topics topics = fleet.topics();
-    fleet.run(
-        AppSpec.shared(
-            "connector",
-            new AppSpec.Input(
-                List.of(topics.name(Topic.SPECS)), false, task -> new PlanStage(fleet, task)),
-            new AppSpec.Input(
-                List.of(topics.name(Topic.SPLITS)), false, task -> new ReadStage(fleet, task))));
+    batchOnly().start(fleet);
+    Supplier<Replicas> replicas =
+        Suppliers.memoize(() -> fleet.own(new Replicas(fleet, "connector")));
+    Feeds feeds = fleet.own(new Feeds(fleet, replicas));
+    PullSchedule pulls = new PullSchedule(fleet, replicas);
+    fleet.every(
+        "sources",
+        Duration.ofSeconds(1),
+        () -> {
+          List<Submission> streams = fleet.specs().activeStreams();
+          feeds.reconcile(streams);
+          pulls.run(streams);
+        });
+  }
+
+  /** The service without streams, for a process that runs one job and ends. */
+  public static Service batchOnly() {
+    return fleet -> {
+      Topics topics = fleet.topics();
+      Workers workers = fleet.own(new Workers(fleet));
+      fleet.every("snapshots", Duration.ofSeconds(2), workers::releaseListings);
+      fleet.run(
+          AppSpec.shared(
+              "connector",
+              new AppSpec.Input(List.of(topics.name(Topic.SPECS)), false, SpecStage::new),
+              new AppSpec.Input(
+                  List.of(topics.name(Topic.SPLITS)),
+                  false,
+                  task -> new ReadStage(fleet, task, workers))));
+    };
   }
 }

@@ -15,110 +15,141 @@ import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
 import io.millrace.fleet.wire.Topic;
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
+import io.millrace.format.StartOverException;
 import io.millrace.ingest.Findings;
-import io.millrace.pipeline.Pipeline;
-import io.millrace.source.SplitReader;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a lane's files for a short step, and then sends itself what is left of the lane.
+ * Sends on what has been read of a lane, and then sends itself what is left of the lane.
  *
  * <p>The chunks and the new position commit together, so whichever replica takes the next step
  * repeats nothing and skips nothing.
  */
 final class ReadStage implements Stage {
-  private static final long STEP_BYTES = 16 << 20;
-  private static final int STEP_FILES = 500;
-
   /** A job waits while this much of it is unparsed, so that it cannot flood the broker. */
   private static final long MAX_UNPARSED_BYTES = 96 << 20;
 
-  private static final Duration PAUSE = Duration.ofMillis(100);
+  /** Further lanes wait for their turn. */
+  private static final int MAX_OPEN_LANES = 6;
 
   private final Fleet fleet;
   private final Task task;
-  private final OpenFiles files;
+  private final Workers workers;
+  private final Planner planner;
+  private final Map<Key, LaneReader> readers = new HashMap<>();
 
-  ReadStage(Fleet fleet, Task task) {
+  /** A lane is known by its last split, which it keeps to the end. */
+  private record Key(PipelineId job, int lastSplit) {}
+
+  ReadStage(Fleet fleet, Task task, Workers workers) {
     this.fleet = fleet;
     this.task = task;
-    files = new OpenFiles(fleet);
+    this.workers = workers;
+    planner = new Planner(fleet, task, workers);
   }
 
   @Override
   public void handle(Frame frame, long offset) {
-    if (!(frame.message() instanceof Message.Lane lane)) {
-      return;
-    }
-    task.commitSoon();
-    PipelineId id = lane.id();
-    Account account = new FleetClient(fleet).account(id);
-    if (account.hasFailed()) {
-      files.forget(id);
-      report(id, Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));
-    } else if (account.pending(Hop.RAW) > MAX_UNPARSED_BYTES) {
-      Uninterruptibles.sleepUninterruptibly(PAUSE);
-      task.send(Topic.SPLITS, task.partition(), lane);
-    } else {
-      step(lane, fleet.specs().pipeline(id), offset);
+    if (frame.message() instanceof Message.Plan plan) {
+      planner.handle(plan);
+      task.commitSoon();
+    } else if (frame.message() instanceof Message.Lane lane) {
+      Key key = new Key(lane.id(), lane.splits().get(lane.splits().size() - 1).ordinal());
+      if (readers.size() == MAX_OPEN_LANES && !readers.containsKey(key)) {
+        task.send(Topic.SPLITS, task.partition(), lane);
+        return;
+      }
+      Message.Lane rest = advance(key, lane, offset + task.partition());
+      if (rest != null) {
+        task.send(Topic.SPLITS, task.partition(), rest);
+      } else {
+        Optional.ofNullable(readers.remove(key)).ifPresent(LaneReader::close);
+      }
+      task.commitSoon();
     }
   }
 
+  /** A transaction that is aborted closes the stage too, so no reader is ever ahead of its lane. */
   @Override
   public void close() {
-    files.close();
+    planner.close();
+    readers.values().forEach(LaneReader::close);
   }
 
-  private void step(Message.Lane start, Pipeline pipeline, long firstSlot) {
+  /** Returns what is left of the lane, if anything. */
+  private Message.@Nullable Lane advance(Key key, Message.Lane lane, long firstSlot) {
+    Account account = new FleetClient(fleet).account(lane.id());
+    if (account.hasFailed()) {
+      report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));
+      return null;
+    }
+    if (account.pending(Hop.RAW) > MAX_UNPARSED_BYTES) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(workers.patienceMillis()));
+      return lane;
+    }
+    return step(
+        lane,
+        readers.computeIfAbsent(key, same -> new LaneReader(fleet, workers, lane)).take(),
+        firstSlot);
+  }
+
+  private Message.@Nullable Lane step(
+      Message.Lane start, List<LaneReader.Item> items, long firstSlot) {
     PipelineId id = start.id();
     Message.Lane lane = start;
     Counts counts = Counts.NONE;
-    long slot = firstSlot + task.partition();
-    while (!lane.splits().isEmpty()
-        && counts.get(Counter.RAW_BYTES_SENT) < STEP_BYTES
-        && counts.get(Counter.SPLITS_FINISHED) < STEP_FILES) {
+    long slot = firstSlot;
+    for (Iterator<LaneReader.Item> next = items.iterator();
+        next.hasNext() && !lane.splits().isEmpty(); ) {
+      LaneReader.Item item = next.next();
       Split split = lane.splits().get(0);
-      SplitReader reader;
-      Chunk chunk;
-      try {
-        reader = files.take(id, pipeline, split, lane.place());
-        chunk = OpenFiles.nextOrClose(reader);
-      } catch (IOException | UncheckedIOException | BadInputException | BadEventException e) {
-        String reason = "cannot read " + split.name() + ": " + Problems.describe(e);
-        task.report(
-            new Report.Failed(
-                id, counts.plus(Counter.SPLITS_FINISHED, lane.splits().size()), reason));
-        return;
-      }
-      long counted =
-          chunk == null ? split.bytes() : Math.min(split.bytes(), reader.storedBytesRead());
-      counts = counts.plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
-      if (chunk == null) {
-        counts = counts.plus(Counter.SPLITS_FINISHED, 1);
-        List<Split> rest = lane.splits().subList(1, lane.splits().size());
-        lane = new Message.Lane(id, rest, Chunk.Place.START, 0, lane.shards());
-      } else {
+      if (item instanceof LaneReader.Read read) {
+        Chunk chunk = read.chunk();
         task.send(
             Topic.RAW,
             slot++,
             new Message.RawChunk(id, split.name(), split.ordinal(), chunk.place(), lane.shards()),
             chunk.bytes());
-        counts = counts.plus(Counter.RAW_BYTES_SENT, chunk.bytes().length);
-        lane = new Message.Lane(id, lane.splits(), reader.place(), counted, lane.shards());
-        files.keep(id, split, reader);
+        long counted = Math.min(split.bytes(), read.storedBytes());
+        counts =
+            counts
+                .plus(Counter.RAW_BYTES_SENT, chunk.bytes().length)
+                .plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
+        lane = new Message.Lane(id, lane.splits(), read.next(), counted, lane.shards());
+      } else if (item instanceof LaneReader.Failed failed) {
+        task.report(
+            new Report.Failed(
+                id,
+                counts.plus(Counter.SPLITS_FINISHED, lane.splits().size()),
+                "cannot read " + split.name() + ": " + Problems.describe(failed.cause()),
+                failed.cause() instanceof StartOverException));
+        return null;
+      } else {
+        counts =
+            counts
+                .plus(Counter.SPLITS_FINISHED, 1)
+                .plus(Counter.FILE_BYTES_READ, split.bytes() - lane.bytesCounted());
+        lane =
+            new Message.Lane(
+                id,
+                lane.splits().subList(1, lane.splits().size()),
+                Chunk.Place.START,
+                0,
+                lane.shards());
       }
     }
-    report(id, counts);
-    if (!lane.splits().isEmpty()) {
-      task.send(Topic.SPLITS, task.partition(), lane);
+    if (!items.isEmpty()) {
+      report(id, counts);
     }
+    return lane.splits().isEmpty() ? null : lane;
   }
 
   private void report(PipelineId id, Counts counts) {

@@ -1,7 +1,11 @@
 package io.millrace.control;
 
+import io.millrace.edge.ApiGuard;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
@@ -14,6 +18,15 @@ public final class ControlService implements Service {
 
   public ControlService(Rates rates) {
     this.rates = rates;
+  }
+
+  void refuseToStartOpen(@Observes @Priority(0) StartupEvent unused, ApiGuard guard) {
+    guard
+        .lockout()
+        .ifPresent(
+            reason -> {
+              throw new IllegalStateException(reason);
+            });
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.millrace.control;
 
+import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.ledger.Lag;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.common.KafkaException;
 
 /** Measures the lag of each datasource. */
 final class Lags {
@@ -17,17 +19,26 @@ final class Lags {
         .accounts(any -> true)
         .forEach(account -> lags.merge(account.id().datasource(), Lag.of(account), Lag::plus));
 
-    StreamOffsets.places(fleet, fleet.specs().activeStreams())
+    Multimaps.index(fleet.specs().activeStreams(), fleet.streamTopics()::cluster)
+        .asMap()
         .forEach(
-            (id, places) ->
-                lags.merge(
-                    id.datasource(),
-                    new Lag(
-                        0,
-                        places.values().stream().mapToLong(StreamOffsets.Place::lag).sum(),
-                        0,
-                        0),
-                    Lag::plus));
+            (cluster, streams) -> {
+              try {
+                StreamOffsets.places(fleet, streams)
+                    .forEach(
+                        (id, places) ->
+                            lags.merge(
+                                id.datasource(),
+                                new Lag(0, StreamOffsets.lag(places), 0, 0),
+                                Lag::plus));
+              } catch (KafkaException e) {
+                // The connector reports another cluster that is down, and the other streams still
+                // need their figures.
+                if (cluster.equals(fleet.broker())) {
+                  throw e;
+                }
+              }
+            });
     return lags;
   }
 }

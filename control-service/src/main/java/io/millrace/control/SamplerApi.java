@@ -11,15 +11,18 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
+import io.millrace.edge.Reach;
 import io.millrace.fleet.Access;
+import io.millrace.fleet.ClusterCheck;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.Submitter;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Split;
+import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.source.Sampler;
+import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
@@ -75,7 +78,6 @@ public final class SamplerApi {
     }
     DruidSpec spec = DruidSpec.read(json.toString(), java.nio.file.Path.of("").toAbsolutePath());
     Access access = Access.of(fleet.settings());
-    access.check(spec.needs());
     int rows = Ints.constrainToRange(config.path("numRows").asInt(200), 1, MAX_ROWS);
     Instant giveUp =
         Instant.now()
@@ -83,22 +85,36 @@ public final class SamplerApi {
                 Longs.constrainToRange(config.path("timeoutMs").asLong(10_000), 1, MAX_MILLIS));
     Sampler sampler = new Sampler(spec.pipeline(), rows);
     try {
-      if (spec.pipeline().source() instanceof Source.Topic topic) {
-        Submitter.requireReadable(fleet, topic);
-        new TopicSample(fleet, topic).read(sampler, rows, giveUp);
+      if (spec.pipeline().source() instanceof Source.Kafka kafka) {
+        boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
+        new TopicSample(
+                fleet, elsewhere ? fleet.streamTopics().cluster(kafka) : fleet.broker(), kafka)
+            .read(sampler, rows, giveUp);
       } else {
-        List<Split> splits = Splits.list(spec.pipeline().source());
-        Access.checkTargets(access.fileRoots(), spec.pipeline().source(), splits);
-        for (int i = 0;
-            i < splits.size() && !sampler.isFull() && (i == 0 || Instant.now().isBefore(giveUp));
-            i++) {
-          sampler.read(splits.get(i));
-        }
+        access.check(spec.needs());
+        readSplits(spec.pipeline().reading(List.of()), access, sampler, giveUp);
       }
-    } catch (IOException | UncheckedIOException | BadInputException | BadEventException e) {
+    } catch (IOException
+        | UncheckedIOException
+        | BadInputException
+        | BadEventException
+        | IllegalArgumentException e) {
       throw new BadRequestException("cannot sample: " + Problems.describe(e));
     }
     return reply(spec.pipeline().schema().withDimensions(sampler.dimensions()), sampler.entries());
+  }
+
+  private void readSplits(Pipeline pipeline, Access access, Sampler sampler, Instant giveUp)
+      throws IOException {
+    try (Splits input = new Splits(pipeline, Reach.of(fleet, access))) {
+      List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
+      Access.checkTargets(access.fileRoots(), pipeline.source(), splits);
+      for (int i = 0;
+          i < splits.size() && !sampler.isFull() && (i == 0 || Instant.now().isBefore(giveUp));
+          i++) {
+        sampler.read(input, splits.get(i));
+      }
+    }
   }
 
   private static Reply reply(Schema schema, List<Sampler.Entry> entries) {

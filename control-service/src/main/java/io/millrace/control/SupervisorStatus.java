@@ -1,21 +1,31 @@
 package io.millrace.control;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.millrace.catalog.Positions;
+import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.pipeline.Source;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** How a stream stands, in Druid's terms. The whole fleet counts as its one task. */
 public record SupervisorStatus(String id, String generationTime, Payload payload) {
-  /** Offsets are by partition. */
+  /**
+   * Offsets are by partition or, for a pattern, by {@code topic:partition}. Only a stream that
+   * pulls has a watermark.
+   */
   public record Payload(
       String dataSource,
       String stream,
@@ -23,24 +33,25 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
       int replicas,
       List<ActiveTask> activeTasks,
       List<ActiveTask> publishingTasks,
-      Map<Integer, Long> latestOffsets,
-      Map<Integer, Long> minimumLag,
+      Map<String, Long> latestOffsets,
+      Map<String, Long> minimumLag,
       long aggregateLag,
       String offsetsLastUpdated,
       boolean suspended,
       boolean healthy,
       String state,
       String detailedState,
-      List<RecentError> recentErrors) {}
+      List<RecentError> recentErrors,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String watermark) {}
 
   /** Its starting offsets are those that have been published. */
   public record ActiveTask(
       String id,
-      Map<Integer, Long> startingOffsets,
+      Map<String, Long> startingOffsets,
       String startTime,
       String type,
-      Map<Integer, Long> currentOffsets,
-      Map<Integer, Long> lag) {}
+      Map<String, Long> currentOffsets,
+      Map<String, Long> lag) {}
 
   /** A problem that some process of the fleet has now. */
   public record RecentError(String timestamp, String message) {}
@@ -51,33 +62,36 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
 
   static SupervisorStatus of(Fleet fleet, Submission stream) {
     String datasource = stream.id().datasource();
-    String topic = SupervisorsApi.topic(fleet, stream).name();
+    Source source = fleet.specs().source(stream);
     String now = Interval.iso(System.currentTimeMillis());
-    Map<Integer, StreamOffsets.Place> places =
-        requireNonNull(StreamOffsets.places(fleet, Map.of(stream.id(), topic)).get(stream.id()));
-    Map<Integer, Long> lag = Maps.transformValues(places, StreamOffsets.Place::lag);
-    Set<String> shared =
-        Set.of(
-            "publishing",
-            "segment building",
-            "datasource " + datasource,
-            AppSpec.streamName(datasource, topic));
+    Map<TopicPartition, StreamOffsets.Place> found = places(fleet, stream);
+    Map<String, StreamOffsets.Place> places = new LinkedHashMap<>();
+    found.forEach((partition, place) -> places.put(key(source, partition), place));
+    Map<String, Long> lag = Maps.transformValues(places, StreamOffsets.Place::lag);
     List<RecentError> errors =
-        fleet
-            .notices()
-            .current(subject -> shared.contains(subject) || subject.endsWith(" of " + datasource))
-            .stream()
-            .map(problem -> new RecentError(now, problem))
-            .toList();
+        problems(fleet, stream).stream().map(problem -> new RecentError(now, problem)).toList();
     String state =
         stream.suspended() ? "SUSPENDED" : errors.isEmpty() ? "RUNNING" : "UNHEALTHY_SUPERVISOR";
+    Standpoint published = published(fleet, datasource);
+    Map<String, Long> starts = new LinkedHashMap<>();
+    for (Positions topic : published.positions) {
+      topic
+          .offsets()
+          .forEach(
+              (number, offset) -> {
+                TopicPartition partition = new TopicPartition(topic.topic(), number);
+                if (found.containsKey(partition)) {
+                  starts.put(key(source, partition), offset);
+                }
+              });
+    }
     List<ActiveTask> active =
         stream.suspended()
             ? List.of()
             : List.of(
                 new ActiveTask(
                     taskId(stream),
-                    published(fleet, datasource, topic),
+                    starts,
                     Interval.iso(stream.time()),
                     "ACTIVE",
                     Maps.transformValues(places, StreamOffsets.Place::next),
@@ -87,28 +101,77 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
         now,
         new Payload(
             datasource,
-            topic,
+            name(source),
             places.size(),
             1,
             active,
             List.of(),
             Maps.transformValues(places, StreamOffsets.Place::end),
             lag,
-            lag.values().stream().mapToLong(Long::longValue).sum(),
+            StreamOffsets.lag(found),
             now,
             stream.suspended(),
             errors.isEmpty(),
             state,
             state,
-            errors));
+            errors,
+            published.watermark.mark()));
   }
 
-  /** The status must be had while deep storage is down, since that is when it is needed. */
-  private static Map<Integer, Long> published(Fleet fleet, String datasource, String topic) {
+  /** Druid's name for a partition. */
+  static String key(Source source, TopicPartition partition) {
+    return (source instanceof Source.Kafka kafka && kafka.isPattern()
+            ? partition.topic() + ":"
+            : "")
+        + partition.partition();
+  }
+
+  private static String name(Source source) {
+    if (source instanceof Source.Kafka kafka) {
+      return kafka.topics();
+    }
+    if (source instanceof Source.Rabbit rabbit) {
+      return rabbit.queue();
+    }
+    return source instanceof Source.Pulls ? "sql" : "push";
+  }
+
+  /** The status must be had while another cluster is down, since that is when it is needed. */
+  private static Map<TopicPartition, StreamOffsets.Place> places(Fleet fleet, Submission stream) {
     try {
-      return fleet.catalogs().latest(datasource, catalog -> catalog.offsets(topic, null));
-    } catch (UncheckedIOException e) {
-      return Map.of();
+      return StreamOffsets.places(fleet, List.of(stream)).getOrDefault(stream.id(), Map.of());
+    } catch (KafkaException e) {
+      if (stream.relayed()) {
+        return Map.of();
+      }
+      throw e;
     }
   }
+
+  private static List<String> problems(Fleet fleet, Submission stream) {
+    String datasource = stream.id().datasource();
+    Set<String> subjects =
+        Sets.newHashSet("publishing", "segment building", "datasource " + datasource);
+    fleet
+        .streamTopics()
+        .parsed(List.of(stream))
+        .values()
+        .forEach(topic -> subjects.add(AppSpec.streamName(datasource, topic.name())));
+    return fleet
+        .notices()
+        .current(subject -> subjects.contains(subject) || subject.endsWith(" of " + datasource));
+  }
+
+  /** The same goes for deep storage. */
+  private static Standpoint published(Fleet fleet, String datasource) {
+    try {
+      return fleet
+          .catalogs()
+          .latest(datasource, catalog -> new Standpoint(catalog.positions(), catalog.watermark()));
+    } catch (UncheckedIOException e) {
+      return new Standpoint(List.of(), Watermark.NONE);
+    }
+  }
+
+  private record Standpoint(List<Positions> positions, Watermark watermark) {}
 }

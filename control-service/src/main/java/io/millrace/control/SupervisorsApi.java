@@ -8,11 +8,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Edit;
 import io.millrace.catalog.SpecVersion;
+import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
@@ -72,7 +73,7 @@ public final class SupervisorsApi {
   /** Offsets by partition. Druid has two names for each key. */
   public record Partitions(
       @JsonAlias("topic") @Nullable String stream,
-      @JsonAlias("partitionSequenceNumberMap") @Nullable Map<Integer, Long> partitionOffsetMap) {}
+      @JsonAlias("partitionSequenceNumberMap") @Nullable Map<String, Long> partitionOffsetMap) {}
 
   SupervisorsApi(Fleet fleet, Rates rates) {
     this.fleet = fleet;
@@ -200,65 +201,32 @@ public final class SupervisorsApi {
     return Map.of("status", "success");
   }
 
-  /** Goes to the first or the last offsets, as the spec's {@code useEarliestOffset} says. */
+  /**
+   * Goes to the first or the last offsets, as the spec's {@code useEarliestOffset} says. A
+   * datasource that is filled by incremental pulls forgets its watermark.
+   */
   @POST
   @Path("{id}/reset")
   public Accepted reset(String id) {
-    Submission stream = stream(id);
-    StreamOffsets offsets = offsets(stream);
-    return move(stream, offsets, offsets.bounds(topic(fleet, stream).fromEarliest()));
+    if (fleet.catalogs().latest(id, catalog -> !catalog.watermark().equals(Watermark.NONE))
+        && streams()
+            .noneMatch(
+                each ->
+                    each.id().datasource().equals(id)
+                        && fleet.specs().source(each) instanceof Source.Kafka)) {
+      Tasks tasks = new Tasks(fleet);
+      var unused = tasks.outcome(tasks.start("reset", id, new Edit.ForgetWatermark()));
+    } else {
+      new OffsetMoves(fleet, stream(id)).toBounds();
+    }
+    return new Accepted(id, List.of());
   }
 
   @POST
   @Path("{id}/resetOffsets")
   public Accepted resetOffsets(String id, byte[] body) {
-    Submission stream = stream(id);
-    StreamOffsets offsets = offsets(stream);
-    Partitions wanted = Bodies.read(body, Reset.class).partitions();
-    if (wanted == null
-        || wanted.partitionOffsetMap == null
-        || !offsets.topic().name().equals(wanted.stream)) {
-      throw new BadRequestException(
-          "give partitions.partitionOffsetMap, and "
-              + offsets.topic().name()
-              + " as partitions.stream");
-    }
-    Map<Integer, Long> first = offsets.bounds(true);
-    Map<Integer, Long> end = offsets.bounds(false);
-    wanted.partitionOffsetMap.forEach(
-        (partition, offset) -> {
-          if (!first.containsKey(partition)) {
-            throw new BadRequestException(wanted.stream + " has no partition " + partition);
-          }
-          if (offset == null
-              || offset < first.get(partition)
-              || offset > end.getOrDefault(partition, 0L)) {
-            throw new BadRequestException(
-                "partition %d has the offsets %d to %d"
-                    .formatted(partition, first.get(partition), end.get(partition)));
-          }
-        });
-    return move(stream, offsets, wanted.partitionOffsetMap);
-  }
-
-  static Source.Topic topic(Fleet fleet, Submission stream) {
-    return (Source.Topic) fleet.specs().pipeline(stream).source();
-  }
-
-  private Accepted move(Submission stream, StreamOffsets offsets, Map<Integer, Long> to) {
-    client.send(stream.suspending(true));
-    try {
-      offsets.moveTo(to);
-    } finally {
-      client.send(stream.suspending(stream.suspended()));
-    }
-    return new Accepted(stream.id().datasource(), List.of());
-  }
-
-  private StreamOffsets offsets(Submission stream) {
-    String topic = topic(fleet, stream).name();
-    return StreamOffsets.of(fleet, stream.id(), topic)
-        .orElseThrow(() -> new BadRequestException("the topic " + topic + " does not exist"));
+    new OffsetMoves(fleet, stream(id)).to(Bodies.read(body, Reset.class).partitions());
+    return new Accepted(id, List.of());
   }
 
   private Stream<Submission> streams() {

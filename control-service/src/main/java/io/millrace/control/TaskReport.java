@@ -64,6 +64,11 @@ public record TaskReport(Section ingestionStatsAndErrors, Ledger millrace) {
                 task.id(),
                 task.type(),
                 task.account().id().datasource()));
+    if (task.account().id().attempt() > 1) {
+      lines.add(
+          "its input changed while it was interrupted, so it started over; this is attempt "
+              + task.account().id().attempt());
+    }
     ledger
         .firstRejects()
         .forEach(reject -> lines.add("rejected " + reject.origin() + ": " + reject.reason()));

@@ -57,7 +57,9 @@ record Tasks(Fleet fleet) {
   /** Newest first. */
   List<Entry> all() {
     List<Submission> jobs =
-        fleet.specs().refresh().stream().filter(each -> each.id().isJob()).toList();
+        fleet.specs().refresh().stream()
+            .filter(each -> each.id().isJob() && each.id().attempt() == 1)
+            .toList();
     Collection<Chore> chores = fleet.chores().refresh().values();
     Map<String, Account> accounts = fleet.accounts().refresh();
     return Stream.concat(
@@ -66,7 +68,9 @@ record Tasks(Fleet fleet) {
                     job ->
                         entry(
                             job.id(),
-                            job.replayBefore() == null ? null : "replay",
+                            job.replayBefore() != null
+                                ? "replay"
+                                : job.id().isPull() ? PipelineId.PULL : null,
                             job.time(),
                             job.spec(),
                             accounts)),
@@ -85,7 +89,7 @@ record Tasks(Fleet fleet) {
 
   Optional<Entry> find(String id) {
     return all().stream()
-        .filter(task -> task.id.equals(id) || id.equals(task.account.id().job()))
+        .filter(task -> task.id.equals(id) || id.equals(task.account.id().atAttempt(1).job()))
         .findFirst();
   }
 
@@ -129,10 +133,10 @@ record Tasks(Fleet fleet) {
     JsonNode spec = SPECS.getUnchecked(text);
     String job = requireNonNull(id.job());
     return new Entry(
-        "replay".equals(type) ? job : spec.path("id").asText(job),
+        "replay".equals(type) || id.isPull() ? job : spec.path("id").asText(job),
         requireNonNullElse(type, spec.path("type").asText("index_parallel")),
         time,
         spec,
-        accounts.getOrDefault(id.key(), Account.empty(id)));
+        Account.latest(id, accounts));
   }
 }

@@ -14,25 +14,27 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads a few records of a topic, in no group: its first, or its latest. */
-record TopicSample(Fleet fleet, Source.Topic topic) {
+record TopicSample(Fleet fleet, Broker cluster, Source.Kafka topic) {
   void read(Sampler sampler, int rows, Instant giveUp) {
-    TopicDescription found = fleet.broker().describe(List.of(topic.name())).get(topic.name());
-    if (found == null) {
-      throw new BadInputException("the topic " + topic.name() + " does not exist");
+    Set<TopicPartition> partitions =
+        cluster.describe(fleet.streamTopics().names(topic, cluster)).values().stream()
+            .flatMap(found -> Broker.partitions(found).stream())
+            .collect(Collectors.toSet());
+    if (partitions.isEmpty()) {
+      throw new BadInputException("the topic " + topic.topics() + " does not exist");
     }
-    Set<TopicPartition> partitions = Broker.partitions(found);
-    Map<TopicPartition, Long> starts = fleet.broker().offsets(partitions, OffsetSpec.earliest());
-    Map<TopicPartition, Long> ends = fleet.broker().offsets(partitions, OffsetSpec.latest());
+    Map<TopicPartition, Long> starts = cluster.offsets(partitions, OffsetSpec.earliest());
+    Map<TopicPartition, Long> ends = cluster.offsets(partitions, OffsetSpec.latest());
     try (KafkaConsumer<byte[], byte[]> consumer =
-        fleet.broker().newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"))) {
+        cluster.newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"))) {
       consumer.assign(partitions);
       starts.forEach(
           (partition, start) ->

@@ -16,8 +16,8 @@ import org.apache.commons.io.IOCase;
 /**
  * What a spec that is sent to the API may reach.
  *
- * @param hosts patterns of a name, a name and port, or {@code s3://bucket}, with {@code *} for any
- *     text
+ * @param hosts patterns of a name, a name and port, {@code s3://bucket} or a JDBC address, with
+ *     {@code *} for any text
  * @param variables patterns of the environment variables that may serve as secrets
  */
 public record Access(List<String> fileRoots, List<String> hosts, List<String> variables) {
@@ -41,10 +41,18 @@ public record Access(List<String> fileRoots, List<String> hosts, List<String> va
                     ? null
                     : outside(what, fileRoots);
             case HOST ->
-                matches(hosts, what) || matches(hosts, what.replaceFirst(":\\d+$", ""))
+                allowsHost(what)
                     ? null
                     : what
                         + " is not among the hosts that the API may reach (millrace.allowed-hosts)";
+            case JDBC ->
+                hosts.stream()
+                        .anyMatch(
+                            pattern ->
+                                pattern.strip().matches("(?i)\\*|jdbc:.*")
+                                    && matches(List.of(pattern), what))
+                    ? null
+                    : "the API may use a plugin's driver, or parameters that read files or load classes, only if a pattern such as jdbc:h2:tcp://db/* in millrace.allowed-hosts matches the whole address";
             case VARIABLE ->
                 matches(variables, what)
                     ? null
@@ -55,6 +63,11 @@ public record Access(List<String> fileRoots, List<String> hosts, List<String> va
         throw new SpecException(need.path(), refusal);
       }
     }
+  }
+
+  /** Takes a name and port, or {@code s3://bucket}. */
+  public boolean allowsHost(String host) {
+    return matches(hosts, host) || matches(hosts, host.replaceFirst(":\\d+$", ""));
   }
 
   /** Checks where the links among a job's files lead, or throws {@link BadInputException}. */

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import io.millrace.fleet.wire.Frame;
+import io.millrace.pipeline.Secret;
+import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,19 +43,46 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The fleet's Kafka cluster, and the clients that reach it. */
+/** A Kafka cluster, and the clients that reach it. */
 public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
   private static final int TIMEOUT_MILLIS = 10_000;
 
-  private final FleetSettings settings;
+  private final Supplier<Map<String, Object>> properties;
   private final Supplier<Admin> admin;
+  private final Supplier<Set<String>> topicNames;
   private volatile boolean connected;
 
+  /** The fleet's own cluster. */
   public Broker(FleetSettings settings) {
-    this.settings = settings;
+    this(
+        () -> {
+          Map<String, Object> config =
+              new HashMap<>(KafkaSecurity.clientConfig(settings.kafkaSecurity()));
+          config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, settings.bootstrapServers());
+          config.putAll(settings.clientProperties());
+          return config;
+        });
+  }
+
+  /** The cluster that a spec names, which gets none of the fleet's own secrets. */
+  Broker(Source.Kafka source) {
+    this(
+        () -> {
+          Map<String, Object> config =
+              new HashMap<>(Maps.transformValues(source.properties(), Secret::reveal));
+          config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, source.servers());
+          return config;
+        });
+  }
+
+  private Broker(Supplier<Map<String, Object>> properties) {
+    this.properties = properties;
     // A client cannot be made before the broker's name resolves, which may be after this starts.
     admin = Suppliers.memoize(this::connect);
+    topicNames =
+        Suppliers.memoizeWithExpiration(
+            () -> await(admin().listTopics().names()), Duration.ofSeconds(3));
   }
 
   public Admin admin() {
@@ -63,21 +92,19 @@ public final class Broker implements AutoCloseable {
   /** What every client starts from. */
   public Map<String, Object> clientConfig() {
     Map<String, Object> config = new HashMap<>();
-    config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, settings.bootstrapServers());
     config.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
     config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
     // Blocks are large. Fixed socket buffers would take them in many small system calls.
     config.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
     config.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
-    config.putAll(KafkaSecurity.clientConfig(settings.kafkaSecurity()));
-    config.putAll(settings.clientProperties());
+    config.putAll(properties.get());
     return config;
   }
 
   /** A consumer of committed records that has no position until it is given one. */
   public KafkaConsumer<byte[], byte[]> newConsumer(Map<String, Object> overrides) {
     Map<String, Object> config = clientConfig();
-    config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    config.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
@@ -86,17 +113,23 @@ public final class Broker implements AutoCloseable {
     return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 
+  /** A producer that sends at once, and waits for all the replicas. */
+  public Producer<byte[], byte[]> newProducer(Map<String, Object> overrides) {
+    Map<String, Object> config = clientConfig();
+    config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Frame.MAX_BYTES);
+    config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, TIMEOUT_MILLIS);
+    config.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+    config.put(ProducerConfig.ACKS_CONFIG, "all");
+    config.putAll(overrides);
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
   /** Writes records by key to a topic of one partition, and returns once the brokers have them. */
   public void send(String topic, Map<String, byte @Nullable []> records) {
     if (records.isEmpty()) {
       return;
     }
-    Map<String, Object> config = clientConfig();
-    config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Frame.MAX_BYTES);
-    config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, TIMEOUT_MILLIS);
-    config.put(ProducerConfig.LINGER_MS_CONFIG, 0);
-    try (Producer<byte[], byte[]> producer =
-        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (Producer<byte[], byte[]> producer = newProducer(Map.of())) {
       records.entrySet().stream()
           .map(
               each ->
@@ -106,6 +139,32 @@ public final class Broker implements AutoCloseable {
           .toList()
           .forEach(Broker::await);
     }
+  }
+
+  public String clusterId() {
+    return await(admin().describeCluster().clusterId());
+  }
+
+  /** Those of a few seconds ago, without Kafka's own. */
+  public Set<String> topicNames() {
+    return topicNames.get();
+  }
+
+  /** Says what is missing at offsets that a consumer was refused. */
+  public String gap(Map<TopicPartition, Long> wanted) {
+    Map<TopicPartition, Long> first = offsets(wanted.keySet(), OffsetSpec.earliest());
+    List<String> gaps = new ArrayList<>();
+    wanted.forEach(
+        (partition, offset) -> {
+          long start = first.getOrDefault(partition, 0L);
+          gaps.add(
+              offset < start
+                  ? "offsets %d to %d of %s were deleted before they were read"
+                      .formatted(offset, start - 1, partition)
+                  : "%s ends before offset %d, where reading had got to"
+                      .formatted(partition, offset));
+        });
+    return String.join(", and ", gaps);
   }
 
   /** The topics among these that exist. */

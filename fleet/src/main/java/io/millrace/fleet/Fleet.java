@@ -51,6 +51,8 @@ public final class Fleet implements AutoCloseable {
   private final Table<Chore> chores;
   private final Notices notices;
   private final Specs specs;
+  private final StreamTopics streamTopics;
+  private final Supplier<List<ClassLoader>> plugins;
   private final Supplier<Catalogs> catalogs;
   private final Supplier<DeepStorage> storage;
   private final MeterRegistry metrics;
@@ -72,6 +74,8 @@ public final class Fleet implements AutoCloseable {
     accounts = table(Topic.LEDGER, value -> Json.read(value, Account.class));
     checkpoints = table(Topic.CHECKPOINTS, value -> Json.read(value, Checkpoint.class));
     specs = new Specs(submissions, problems);
+    streamTopics = own(new StreamTopics(this));
+    plugins = Suppliers.memoize(() -> Plugins.loaders(settings.pluginsDir()));
     storage = Suppliers.memoize(() -> own(openStorage(settings)));
     catalogs = Suppliers.memoize(() -> new Catalogs(storage.get()));
     chores = table(Topic.CHORES, value -> Json.read(value, Chore.class));
@@ -199,6 +203,14 @@ public final class Fleet implements AutoCloseable {
     return specs;
   }
 
+  public StreamTopics streamTopics() {
+    return streamTopics;
+  }
+
+  public List<ClassLoader> plugins() {
+    return plugins.get();
+  }
+
   public Table<Account> accounts() {
     return accounts;
   }
@@ -264,7 +276,7 @@ public final class Fleet implements AutoCloseable {
 
   private void watchBroker() {
     try {
-      Broker.await(broker.admin().describeCluster().clusterId());
+      var unused = broker.clusterId();
       problems.clear(BROKER);
     } catch (KafkaException e) {
       reportBroker(e);

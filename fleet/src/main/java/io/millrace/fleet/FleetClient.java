@@ -54,6 +54,11 @@ public record FleetClient(Fleet fleet) {
     return fleet.accounts().refresh().getOrDefault(id.key(), Account.empty(id));
   }
 
+  /** See {@link Account#latest}. */
+  public Account latestAttempt(PipelineId job) {
+    return Account.latest(job, fleet.accounts().refresh());
+  }
+
   /** The account of every submitted pipeline that matches. */
   public List<Account> accounts(Predicate<Submission> wanted) {
     Collection<Submission> submissions = fleet.specs().refresh();

@@ -68,6 +68,10 @@ public interface FleetSettings {
 
   Druid druid();
 
+  /** Pushing to a datasource is refused while this much of what it was sent is unparsed. */
+  @WithDefault("1024")
+  long pushBacklogMib();
+
   /** The folders that a spec sent to the API may read. */
   @WithDefault(".")
   List<Path> fileRoots();

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 public final class Generation {
   /** Raised by a release that sends what the one before it would misread. */
-  private static final int CURRENT = 2;
+  private static final int CURRENT = 3;
 
   private static final Pattern IN_CLIENT_ID = Pattern.compile("^generation(\\d{1,9})-");
 
@@ -26,7 +26,7 @@ public final class Generation {
    */
   static boolean isEarlierRunning(Broker broker, String fleet) {
     List<String> groups =
-        Stream.of("parser", "rollup", "writer", "publisher")
+        Stream.of("connector", "parser", "rollup", "writer", "publisher")
             .map(name -> fleet + "." + name)
             .toList();
     return broker.members(groups).stream()

@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Users' own code. Each jar, or folder of jars, in the plugins folder has its own class loader. */
-final class Plugins {
+public final class Plugins {
   private Plugins() {}
 
   /** Millrace's own class loader, and then those of the plugins. */
-  static List<ClassLoader> loaders(Optional<Path> folder) {
+  public static List<ClassLoader> loaders(Optional<Path> folder) {
     ClassLoader own = Plugins.class.getClassLoader();
     List<ClassLoader> loaders = Lists.newArrayList(own);
     try {

@@ -11,9 +11,9 @@ import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The submitted specs, compiled on demand. */
@@ -40,26 +40,26 @@ public final class Specs {
     return submissions.recent(period).values();
   }
 
-  /**
-   * The topic of each stream that should be running. A spec that no longer compiles stops only its
-   * own.
-   */
-  public Map<PipelineId, String> activeStreams() {
-    Map<PipelineId, String> topics = new HashMap<>();
+  /** The streams that should be running. A spec that no longer compiles stops only its own. */
+  public List<Submission> activeStreams() {
+    List<Submission> streams = new ArrayList<>();
     for (Submission each : refresh()) {
       String subject = "spec of " + each.id().datasource();
       try {
-        if (!each.id().isJob()
-            && !each.suspended()
-            && pipeline(each).source() instanceof Source.Topic topic) {
-          topics.put(each.id(), topic.name());
+        if (!each.id().isJob() && !each.suspended()) {
+          var unused = pipeline(each);
+          streams.add(each);
           problems.clear(subject);
         }
       } catch (UncheckedExecutionException e) {
         problems.report(subject, "refused: " + Problems.describe(e));
       }
     }
-    return topics;
+    return streams;
+  }
+
+  public Source source(Submission submission) {
+    return pipeline(submission).source();
   }
 
   /** A pipeline's submission as of the last refresh. */
@@ -73,8 +73,13 @@ public final class Specs {
   }
 
   public Pipeline pipeline(PipelineId id) {
+    return pipeline(submission(id));
+  }
+
+  public Submission submission(PipelineId id) {
     Submission known = known(id);
-    Submission submission = known != null ? known : submissions.refresh().get(id.key());
-    return pipeline(requireNonNull(submission, "the specs topic has no " + id.key()));
+    return requireNonNull(
+        known != null ? known : submissions.refresh().get(id.key()),
+        "the specs topic has no " + id.key());
   }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -27,8 +28,12 @@ final class StaleState {
     Path origin = folder.resolve(name + "-origin");
     try {
       if (Files.exists(origin) && !Files.readString(origin).equals(topic.topicId().toString())) {
-        for (String app : List.of("rollup", "writer")) {
-          FileUtils.deleteDirectory(folder.resolve(name + "." + app).toFile());
+        for (Path app : MountedFiles.list(folder)) {
+          if (app.getFileName()
+              .toString()
+              .matches(Pattern.quote(name) + "\\.(rollup|writer|stream\\..*)")) {
+            FileUtils.deleteDirectory(app.toFile());
+          }
         }
       }
       Files.createDirectories(folder);

@@ -1,6 +1,9 @@
 package io.millrace.fleet;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.catalog.Edit;
+import io.millrace.catalog.Positions;
 import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.AppSpec;
@@ -8,15 +11,17 @@ import io.millrace.fleet.wire.Checkpoint;
 import io.millrace.fleet.wire.Consumed;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -27,8 +32,8 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.LoggerFactory;
 
-/** Where a stream is in its topic. */
-public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) {
+/** Where a stream is in one of its topics. */
+public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription topic) {
   private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
 
   /** One partition: the next offset to read, and its end. */
@@ -38,42 +43,56 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
     }
   }
 
-  /** Empty while the topic does not exist. */
-  public static Optional<StreamOffsets> of(Fleet fleet, PipelineId id, String topic) {
-    return Optional.ofNullable(fleet.broker().describe(List.of(topic)).get(topic))
-        .map(found -> new StreamOffsets(fleet, id, found));
+  /** One for each topic that exists. */
+  public static List<StreamOffsets> of(Fleet fleet, Collection<Submission> streams) {
+    ListMultimap<PipelineId, TopicDescription> topics = fleet.streamTopics().sources(streams);
+    return streams.stream()
+        .flatMap(
+            stream ->
+                topics.get(stream.id()).stream()
+                    .map(topic -> new StreamOffsets(fleet, stream, topic)))
+        .toList();
   }
 
-  /** The places of many streams, at the cost of one. */
-  public static Map<PipelineId, Map<Integer, Place>> places(
-      Fleet fleet, Map<PipelineId, String> topicNames) {
-    Map<String, TopicDescription> topics = fleet.broker().describe(Set.copyOf(topicNames.values()));
+  /** The places of streams that are on one cluster, at the cost of one. */
+  public static Map<PipelineId, Map<TopicPartition, Place>> places(
+      Fleet fleet, Collection<Submission> streams) {
+    List<StreamOffsets> topics = of(fleet, streams);
+    Map<PipelineId, Map<TopicPartition, Place>> places = new HashMap<>();
+    if (topics.isEmpty()) {
+      return places;
+    }
     Set<TopicPartition> partitions =
-        topics.values().stream()
-            .flatMap(each -> Broker.partitions(each).stream())
+        topics.stream()
+            .flatMap(each -> Broker.partitions(each.topic).stream())
             .collect(Collectors.toSet());
     Map<String, Checkpoint> checkpoints = fleet.checkpoints().refresh();
-    Map<TopicPartition, Long> starts = fleet.broker().offsets(partitions, OffsetSpec.earliest());
-    Map<TopicPartition, Long> ends = fleet.broker().offsets(partitions, OffsetSpec.latest());
-    Map<PipelineId, Map<Integer, Place>> places = new HashMap<>();
-    topicNames.forEach(
-        (stream, name) -> {
-          Map<Integer, Place> own = places.computeIfAbsent(stream, same -> new TreeMap<>());
-          TopicDescription found = topics.get(name);
-          if (found != null) {
-            Map<Integer, Long> read =
-                new StreamOffsets(fleet, stream, found).checkpointed(checkpoints);
-            Broker.partitions(found)
-                .forEach(
-                    each ->
-                        own.put(
-                            each.partition(),
-                            new Place(
-                                read.getOrDefault(each.partition(), starts.getOrDefault(each, 0L)),
-                                ends.getOrDefault(each, 0L))));
-          }
-        });
+    Map<TopicPartition, Long> starts =
+        topics.get(0).cluster().offsets(partitions, OffsetSpec.earliest());
+    Map<TopicPartition, Long> ends =
+        topics.get(0).cluster().offsets(partitions, OffsetSpec.latest());
+    for (StreamOffsets each : topics) {
+      Map<Integer, Long> read = each.checkpointed(checkpoints);
+      Map<TopicPartition, Place> own =
+          places.computeIfAbsent(
+              each.stream.id(),
+              same ->
+                  new TreeMap<>(
+                      Comparator.comparing(TopicPartition::topic)
+                          .thenComparingInt(TopicPartition::partition)));
+      for (TopicPartition partition : Broker.partitions(each.topic)) {
+        own.put(
+            partition,
+            new Place(
+                read.getOrDefault(partition.partition(), starts.getOrDefault(partition, 0L)),
+                ends.getOrDefault(partition, 0L)));
+      }
+    }
     return places;
+  }
+
+  public static long lag(Map<TopicPartition, Place> places) {
+    return places.values().stream().mapToLong(Place::lag).sum();
   }
 
   /** The next offset of each partition that has a checkpoint. */
@@ -84,10 +103,13 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
         .collect(Collectors.toMap(Checkpoint::partition, Checkpoint::next));
   }
 
+  public Positions positions(Map<Integer, Long> offsets) {
+    return new Positions(topic.name(), topic.topicId().toString(), offsets);
+  }
+
   /** Each partition's first offset, or its end. */
   public Map<Integer, Long> bounds(boolean earliest) {
-    return fleet
-        .broker()
+    return cluster()
         .offsets(Broker.partitions(topic), earliest ? OffsetSpec.earliest() : OffsetSpec.latest())
         .entrySet()
         .stream()
@@ -107,23 +129,35 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
         fleet
             .catalogs()
             .latest(
-                id.datasource(),
+                stream.id().datasource(),
                 catalog -> catalog.offsets(topic.name(), topic.topicId().toString()));
     // The group can outlive the fleet's topics, and is then ahead of what was published.
     forgetGroupOffsets(Broker.partitions(topic));
-    checkpoint(published.isEmpty() && !fromEarliest ? bounds(false) : published);
+    Map<Integer, Long> start = published.isEmpty() && !fromEarliest ? bounds(false) : published;
+    checkpoint(start);
+    if (stream.relayed()) {
+      // The writers note this for the fleet's own cluster, but reach no other.
+      new FleetClient(fleet).propose(stream.id(), new Edit.NoteStart(positions(start)));
+    }
   }
 
-  /** Moves a stream that has been suspended, once its readers have stopped. */
-  public void moveTo(Map<Integer, Long> offsets) {
+  /**
+   * Waits until the parsers have stopped reading these topics of a stream that has been suspended.
+   */
+  public static void awaitStop(Fleet fleet, Collection<StreamOffsets> topics) {
+    Set<String> groups = topics.stream().map(StreamOffsets::group).collect(Collectors.toSet());
     Instant giveUp = Instant.now().plus(STOP_PATIENCE);
     // Each parser looks at the specs once a second, and may start reading until it has.
     do {
       if (Instant.now().isAfter(giveUp)) {
-        throw new TimeoutException("the readers of " + topic.name() + " have not stopped");
+        throw new TimeoutException("the stream's readers have not stopped");
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
-    } while (!fleet.broker().members(List.of(group())).isEmpty());
+    } while (!fleet.broker().members(groups).isEmpty());
+  }
+
+  /** Moves a stream whose readers have stopped. */
+  public void moveTo(Map<Integer, Long> offsets) {
     checkpoint(offsets);
     forgetGroupOffsets(
         offsets.keySet().stream()
@@ -135,7 +169,7 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
             new FleetClient(fleet)
                 .report(
                     new Report.Counted(
-                        id,
+                        stream.id(),
                         Counts.NONE,
                         Findings.NONE,
                         new Consumed(
@@ -147,7 +181,14 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
                             epoch))));
   }
 
+  private Broker cluster() {
+    return fleet.streamTopics().cluster(stream);
+  }
+
   private void forgetGroupOffsets(Set<TopicPartition> partitions) {
+    if (stream.relayed()) {
+      return;
+    }
     try {
       Broker.await(fleet.broker().admin().deleteConsumerGroupOffsets(group(), partitions).all());
     } catch (GroupIdNotFoundException e) {
@@ -156,22 +197,31 @@ public record StreamOffsets(Fleet fleet, PipelineId id, TopicDescription topic) 
   }
 
   private void checkpoint(Map<Integer, Long> offsets) {
+    long series = System.currentTimeMillis();
     Map<String, byte[]> records = new HashMap<>();
     offsets.forEach(
         (partition, offset) ->
             records.put(
                 key(partition),
-                Json.write(new Checkpoint(topic.name(), partition, offset, offset))));
+                Json.write(new Checkpoint(topic.name(), partition, offset, offset, series))));
     fleet.broker().send(fleet.topics().name(Topic.CHECKPOINTS), records);
+    if (stream.relayed()) {
+      // Its parsers look only as far as the oldest open transaction.
+      fleet.checkpoints().refreshFully();
+    }
   }
 
   private String key(int partition) {
     return Checkpoint.key(
-        AppSpec.checkpointScope(id.datasource(), topic),
+        Checkpoint.scope(stream.id().datasource(), topic.topicId()),
         new TopicPartition(topic.name(), partition));
   }
 
   private String group() {
-    return fleet.settings().name() + "." + AppSpec.streamName(id.datasource(), topic.name());
+    String datasource = stream.id().datasource();
+    return fleet.settings().name()
+        + "."
+        + AppSpec.streamName(
+            datasource, stream.relayed() ? fleet.topics().relay(datasource) : topic.name());
   }
 }

@@ -1,11 +1,11 @@
 package io.millrace.fleet;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.Edit;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
@@ -15,10 +15,11 @@ import io.millrace.spec.SpecException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Accepts specs on one sender's behalf. Refusals are {@link SpecException}s. */
@@ -48,8 +49,10 @@ public final class Submitter {
   /** Starts each stream that the text has a spec for, or changes its spec. */
   public List<Accepted> streams(String text, @Nullable String specFile) {
     List<DruidSpec> specs = DruidSpec.readAll(text, base);
-    specs.forEach(this::checkStream);
-    return specs.stream().map(spec -> start(spec, specFile)).toList();
+    List<Boolean> relayed = specs.stream().map(this::checkStream).toList();
+    return IntStream.range(0, specs.size())
+        .mapToObj(i -> start(specs.get(i), relayed.get(i), specFile))
+        .toList();
   }
 
   /** Starts any task: a batch job, a compaction or a kill. */
@@ -78,7 +81,7 @@ public final class Submitter {
    */
   public Accepted job(String text, List<Path> files, boolean attached) {
     DruidSpec spec = DruidSpec.read(text, base);
-    if (files.isEmpty() && spec.isStream()) {
+    if (files.isEmpty() && spec.pipeline().source().once() instanceof Source.Endless) {
       throw new SpecException(
           "$.type",
           "a batch job must have the type index_parallel, index, compact or kill; a stream goes to /druid/indexer/v1/supervisor");
@@ -87,7 +90,7 @@ public final class Submitter {
     requireNotDruids(spec.pipeline().datasource());
     PipelineId id = PipelineId.newJob("index", spec.pipeline().datasource());
     return send(
-        Submission.of(id, spec, base)
+        Submission.of(id, spec, base, false)
             .reading(files, access == null ? null : access.fileRoots(), attached),
         spec.warnings());
   }
@@ -111,38 +114,53 @@ public final class Submitter {
     }
     allow(spec.needs().stream().filter(need -> !need.ofSource()).toList());
     return send(
-        Submission.of(PipelineId.stream(datasource), spec, base).replaying(RejectLog.end(fleet)),
+        Submission.of(PipelineId.stream(datasource), spec, base, false)
+            .replaying(RejectLog.end(fleet)),
         spec.warnings());
   }
 
-  /** Refuses a topic of another cluster, and the fleet's own, which hold every spec's secrets. */
-  public static void requireReadable(Fleet fleet, Source.Topic topic) {
-    if (topic.name().startsWith(fleet.settings().name() + ".")
-        && (topic.name().endsWith("-changelog")
-            || Arrays.stream(Topic.values())
-                .anyMatch(own -> fleet.topics().name(own).equals(topic.name())))) {
-      throw new SpecException("ioConfig.topic", topic.name() + " is one of the fleet's own topics");
-    }
-    ClusterCheck.requireOwnCluster(fleet, topic.bootstrapServers());
-  }
-
-  private void checkStream(DruidSpec spec) {
-    if (!(spec.pipeline().source() instanceof Source.Topic topic)) {
+  /** Returns whether its topics are on another cluster. */
+  private boolean checkStream(DruidSpec spec) {
+    if (!spec.isStream()) {
       throw new SpecException(
-          "$.type", "a supervisor spec must have the type kafka, and name one topic");
+          "$.type", "a supervisor spec must have the type kafka, push, rabbitmq or sql");
     }
-    requireReadable(fleet, topic);
-    allow(spec.needs());
     requireNotDruids(spec.pipeline().datasource());
+    if (spec.pipeline().source() instanceof Source.Kafka kafka) {
+      return new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
+    }
+    allow(spec.needs());
+    return false;
   }
 
-  private Accepted start(DruidSpec spec, @Nullable String specFile) {
+  private Accepted start(DruidSpec spec, boolean relayed, @Nullable String specFile) {
     PipelineId id = PipelineId.stream(spec.pipeline().datasource());
-    if (spec.pipeline().source() instanceof Source.Topic topic && isNewTopic(id, topic.name())) {
-      StreamOffsets.of(fleet, id, topic.name())
-          .ifPresent(offsets -> offsets.seed(topic.fromEarliest()));
+    Source source = spec.pipeline().source();
+    List<String> warnings = new ArrayList<>(spec.warnings());
+    if (!relayed
+        && spec.json().at("/spec/ioConfig/consumerProperties") instanceof ObjectNode properties
+        && properties.size() > 1) {
+      // They are of no use, and may be secrets.
+      properties.retain("bootstrap.servers");
+      warnings.add("ioConfig.consumerProperties: have no effect on the fleet's own cluster");
     }
-    return send(Submission.of(id, spec, base).fromFile(specFile), spec.warnings());
+    Submission stream = Submission.of(id, spec, base, relayed).fromFile(specFile);
+    if (relayed || source instanceof Source.Delivered) {
+      fleet
+          .topics()
+          .create(
+              fleet.broker(),
+              relayed
+                  ? fleet.topics().relay(id.datasource())
+                  : fleet.topics().inbox(id.datasource()));
+    }
+    if (source instanceof Source.Kafka kafka) {
+      Predicate<String> readBefore = readBefore(stream, kafka);
+      StreamOffsets.of(fleet, List.of(stream)).stream()
+          .filter(each -> !readBefore.test(each.topic().name()))
+          .forEach(each -> each.seed(kafka.fromEarliest()));
+    }
+    return send(stream, warnings);
   }
 
   private void allow(List<Need> needs) {
@@ -156,11 +174,16 @@ public final class Submitter {
     return new Accepted(submission.id(), warnings);
   }
 
-  private boolean isNewTopic(PipelineId id, String topic) {
-    return fleet.specs().refresh().stream()
-        .filter(earlier -> earlier.id().equals(id))
-        .map(earlier -> fleet.specs().pipeline(earlier).source())
-        .noneMatch(source -> source instanceof Source.Topic same && same.name().equals(topic));
+  /** The topics that the stream's earlier spec had on the same cluster. */
+  private Predicate<String> readBefore(Submission stream, Source.Kafka now) {
+    fleet.specs().refresh();
+    Submission earlier = fleet.specs().known(stream.id());
+    return earlier != null
+            && fleet.specs().source(earlier) instanceof Source.Kafka before
+            && earlier.relayed() == stream.relayed()
+            && (!stream.relayed() || before.servers().equals(now.servers()))
+        ? before::reads
+        : topic -> false;
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Topic;
+import io.millrace.storage.SafeNames;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -13,10 +14,14 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.slf4j.LoggerFactory;
 
 /** The fleet's topics as they exist on the cluster. */
 public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int replicas) {
   private static final int MAX_REPLICAS = 3;
+  private static final String INBOX = ".inbox";
+  private static final String RELAY = ".relay";
 
   /** Creates the topics that are missing. Safe to run in every replica at once. */
   static Topics ensure(Broker broker, FleetSettings settings) {
@@ -56,9 +61,54 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
     return requireNonNull(partitionCounts.get(topic));
   }
 
+  /** Where a datasource's pushed or queued messages wait for a parser. */
+  public String inbox(String datasource) {
+    return ofDatasource(datasource, INBOX);
+  }
+
+  /** Where the polls of a datasource's topics on another cluster do. */
+  public String relay(String datasource) {
+    return ofDatasource(datasource, RELAY);
+  }
+
+  public boolean isInboxOrRelay(String topic) {
+    return topic.startsWith(fleet + ".") && (topic.endsWith(INBOX) || topic.endsWith(RELAY));
+  }
+
+  public boolean isOwn(String topic) {
+    return isInboxOrRelay(topic)
+        || (topic.startsWith(fleet + ".") && topic.endsWith("-changelog"))
+        || Arrays.stream(Topic.values()).map(this::name).anyMatch(topic::equals);
+  }
+
+  /** Makes an inbox or a relay topic, unless it is there. */
+  void create(Broker broker, String topic) {
+    Map<String, String> config = config(Topic.Kind.SHARED_WORK, replicas);
+    if (replicas == 1 && topic.endsWith(INBOX)) {
+      // A sender is told that its events are durable, and there is no second copy to make them so.
+      config.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
+    }
+    try {
+      Broker.await(
+          broker
+              .admin()
+              .createTopics(
+                  List.of(
+                      new NewTopic(topic, partitions(Topic.RAW), (short) replicas).configs(config)))
+              .all());
+    } catch (TopicExistsException e) {
+      LoggerFactory.getLogger(Topics.class).debug("{} is there already", topic);
+    }
+  }
+
   /** A changelog is a table whose values are blocks, nearly all of them soon deleted. */
   public Map<String, String> changelogConfig() {
     return config(Topic.Kind.TABLE, replicas);
+  }
+
+  /** The slash has a hash added, since Kafka takes a dot and an underscore for the same. */
+  private String ofDatasource(String datasource, String kind) {
+    return fleet + "." + SafeNames.of(datasource + "/") + kind;
   }
 
   private static int newPartitions(Topic topic, FleetSettings settings) {

@@ -3,6 +3,7 @@ package io.millrace.parser;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Gives the partitions of one stream that are behind a common epoch, so that their rows fill the
@@ -11,11 +12,11 @@ import java.util.Set;
 final class Backlog {
   private static final long LONGEST_MILLIS = Duration.ofMinutes(2).toMillis();
 
-  private final Set<Integer> behind = new HashSet<>();
+  private final Set<TopicPartition> behind = new HashSet<>();
   private long epoch;
 
   /** A live epoch is the end of a period, so the millisecond after its start is no other's. */
-  synchronized long epoch(int partition, long now, long periodMillis) {
+  synchronized long epoch(TopicPartition partition, long now, long periodMillis) {
     if (behind.isEmpty() || now - epoch >= Math.max(LONGEST_MILLIS, periodMillis) + periodMillis) {
       epoch = now / periodMillis * periodMillis + 1;
     }
@@ -23,7 +24,7 @@ final class Backlog {
     return epoch;
   }
 
-  synchronized void leave(int partition) {
+  synchronized void leave(TopicPartition partition) {
     behind.remove(partition);
   }
 }

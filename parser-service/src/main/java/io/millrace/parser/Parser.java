@@ -21,6 +21,7 @@ import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
+import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.io.UncheckedIOException;
@@ -87,7 +88,7 @@ final class Parser {
     report(outcome, bytes, null);
   }
 
-  void parse(Pack pack, Consumed consumed, Deadline deadline, int shards) {
+  void parse(Polled pack, Consumed consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
     report(
         ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards)),

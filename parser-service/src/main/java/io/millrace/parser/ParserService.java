@@ -1,6 +1,7 @@
 package io.millrace.parser;
 
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.wire.Topic;
@@ -14,7 +15,8 @@ public final class ParserService implements Service {
   @Override
   public void start(Fleet fleet) {
     batchOnly().start(fleet);
-    StreamSupervisor supervisor = new StreamSupervisor(fleet, fleet.own(new Replicas(fleet)));
+    StreamSupervisor supervisor =
+        new StreamSupervisor(fleet, fleet.own(new Replicas(fleet, "parser")));
     fleet.every("streams", Duration.ofSeconds(1), supervisor::reconcile);
   }
 

@@ -1,6 +1,7 @@
 package io.millrace.parser;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.math.IntMath;
 import io.millrace.fleet.Fleet;
@@ -10,15 +11,17 @@ import io.millrace.fleet.wire.Consumed;
 import io.millrace.fleet.wire.Deadline;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Pack;
 import io.millrace.fleet.wire.PipelineId;
-import io.millrace.pipeline.Format;
+import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Source;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Parses one partition of a user's topic, by whichever spec the datasource has at the time. */
+/** Parses one partition of a stream's topic, by whichever spec the datasource has at the time. */
 final class StreamStage implements Stage {
   /** A backlog that sends nothing to an interval for this long has moved past it. */
   private static final long BACKLOG_QUIET_MILLIS = 10_000;
@@ -31,30 +34,55 @@ final class StreamStage implements Stage {
   private final Fleet fleet;
   private final Task task;
   private final PipelineId id;
-  private final TopicPartition source;
-  private final String topicId;
-  private final int sourcePartitions;
+  private final TopicDescription topic;
+  private final Admission admission;
+  private final Set<TopicPartition> sources = new HashSet<>();
   private final Backlog backlog;
   private @Nullable Parser parser;
   private long rateStart = System.currentTimeMillis();
   private long rateRows;
   private int shards = 1;
 
-  StreamStage(Fleet fleet, Task task, PipelineId id, TopicDescription topic, Backlog backlog) {
-    this.backlog = backlog;
-    topicId = topic.topicId().toString();
+  StreamStage(
+      Fleet fleet,
+      Task task,
+      PipelineId id,
+      TopicDescription topic,
+      Backlog backlog,
+      Admission admission) {
     this.fleet = fleet;
     this.task = task;
     this.id = id;
-    source = new TopicPartition(topic.name(), task.partition());
-    sourcePartitions = topic.partitions().size();
+    this.topic = topic;
+    this.backlog = backlog;
+    this.admission = admission;
   }
 
   @Override
   public void handle(Frame frame, long offset) {
     Message.Packed packed = (Message.Packed) frame.message();
+    Message.Packed.Origin origin =
+        requireNonNullElseGet(
+            packed.origin(),
+            () ->
+                new Message.Packed.Origin(
+                    topic.name(), topic.topicId().toString(), task.partition(), offset));
+    TopicPartition source = origin.source();
+    sources.add(source);
     Pack pack = Pack.of(source, frame.payload(), packed.count());
-    Parser current = currentParser(pack);
+    if (!admission.suits(fleet.specs().pipeline(id), pack)) {
+      // A connector may have seen a new spec first.
+      fleet.specs().refresh();
+    }
+    Pipeline latest = fleet.specs().pipeline(id);
+    if (admission.suits(latest, pack) && (parser == null || !parser.pipeline().equals(latest))) {
+      parser = new Parser(fleet, task, id, latest);
+    }
+    Polled admitted = admission.admit(latest, origin, pack);
+    if (admitted.count() == 0) {
+      return;
+    }
+    Parser current = requireNonNull(parser, "the spec of " + source.topic() + " has just changed");
     long now = System.currentTimeMillis();
     long period = current.flow().publishPeriodMillis();
     Deadline deadline =
@@ -64,14 +92,19 @@ final class StreamStage implements Stage {
           case JUST_CAUGHT_UP -> new Deadline(now, false);
         };
     long rowsBefore = current.rowsSent();
-    long epoch = deadline.firm() ? deadline.at() : backlog.epoch(source.partition(), now, period);
+    long epoch = deadline.firm() ? deadline.at() : backlog.epoch(source, now, period);
     if (packed.lag() != Message.Packed.Lag.BEHIND) {
-      backlog.leave(source.partition());
+      backlog.leave(source);
     }
     current.parse(
-        pack,
+        admitted,
         new Consumed(
-            source.topic(), topicId, source.partition(), offset, packed.nextOffset(), epoch),
+            source.topic(),
+            origin.topicId(),
+            source.partition(),
+            admitted.offset(0),
+            packed.nextOffset(),
+            epoch),
         deadline,
         shards);
     followRate(current.rowsSent() - rowsBefore, now);
@@ -79,30 +112,13 @@ final class StreamStage implements Stage {
 
   @Override
   public void close() {
-    backlog.leave(source.partition());
-  }
-
-  /**
-   * A spec that names another topic is for another application, which is about to replace this. One
-   * that reads keys and headers starts with the first pack that has them.
-   */
-  private Parser currentParser(Pack pack) {
-    Pipeline latest = fleet.specs().pipeline(id);
-    boolean sameTopic =
-        latest.source() instanceof Source.Topic topic && topic.name().equals(source.topic());
-    if (!sameTopic || (latest.format() instanceof Format.Kafka && pack.envelopes().isEmpty())) {
-      return requireNonNull(parser, "the spec of " + source.topic() + " has just changed");
-    }
-    if (parser == null || !parser.pipeline().equals(latest)) {
-      parser = new Parser(fleet, task, id, latest);
-    }
-    return parser;
+    sources.forEach(backlog::leave);
   }
 
   private void followRate(long rows, long now) {
     rateRows += rows;
     if (now - rateStart >= RATE_WINDOW_MILLIS) {
-      long topicRowsPerSecond = rateRows * sourcePartitions * 1_000 / (now - rateStart);
+      long topicRowsPerSecond = rateRows * topic.partitions().size() * 1_000 / (now - rateStart);
       shards =
           IntMath.ceilingPowerOfTwo((int) (1 + topicRowsPerSecond / ROWS_PER_SECOND_PER_SHARD));
       rateStart = now;

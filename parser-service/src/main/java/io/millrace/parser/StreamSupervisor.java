@@ -1,29 +1,45 @@
 package io.millrace.parser;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Replicas;
+import io.millrace.fleet.StreamTopics;
 import io.millrace.fleet.streams.AppSpec;
+import io.millrace.fleet.streams.PollPacker;
 import io.millrace.fleet.streams.StreamsApp;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Checkpoint;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Source;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.Uuid;
 
-/** Keeps one Streams application running for each stream that this replica should read. */
+/**
+ * Keeps one Streams application running for each topic of each stream that this replica should
+ * read.
+ */
 final class StreamSupervisor {
   private static final int SMALLEST_FETCH = 256 << 10;
 
   private final Fleet fleet;
   private final Replicas replicas;
   private final Map<Plan, StreamsApp> running = new HashMap<>();
-  private Set<PipelineId> known = Set.of();
+  private final Map<PipelineId, Backlog> backlogs = new HashMap<>();
 
   /** All that an application is made from. Any other change of spec needs no restart. */
   private record Plan(PipelineId id, String topic, Uuid topicId, int partitions, int fetchBytes) {}
@@ -34,7 +50,7 @@ final class StreamSupervisor {
   }
 
   void reconcile() {
-    Map<PipelineId, TopicDescription> streams = ownStreams();
+    ListMultimap<PipelineId, TopicDescription> streams = ownStreams();
     Map<Plan, TopicDescription> wanted = new HashMap<>();
     streams.forEach(
         (id, topic) ->
@@ -52,30 +68,31 @@ final class StreamSupervisor {
         (plan, topic) -> running.computeIfAbsent(plan, same -> fleet.run(app(plan, topic))));
   }
 
-  private Map<PipelineId, TopicDescription> ownStreams() {
-    Map<PipelineId, String> topicNames = fleet.specs().activeStreams();
-    Sets.difference(known, topicNames.keySet())
-        .forEach(gone -> fleet.problems().clear(subject(gone)));
-    known = topicNames.keySet();
-    Map<PipelineId, TopicDescription> streams = new HashMap<>();
-    if (topicNames.isEmpty()) {
-      return streams;
+  private ListMultimap<PipelineId, TopicDescription> ownStreams() {
+    List<Submission> active = fleet.specs().activeStreams();
+    Set<PipelineId> ids = active.stream().map(Submission::id).collect(Collectors.toSet());
+    Sets.difference(backlogs.keySet(), ids).forEach(gone -> fleet.problems().clear(subject(gone)));
+    backlogs.keySet().retainAll(ids);
+    ids.forEach(id -> backlogs.computeIfAbsent(id, same -> new Backlog()));
+    ListMultimap<PipelineId, TopicDescription> own = ArrayListMultimap.create();
+    if (active.isEmpty()) {
+      return own;
     }
-    Map<String, TopicDescription> topics = fleet.broker().describe(Set.copyOf(topicNames.values()));
+    ListMultimap<PipelineId, TopicDescription> topics = fleet.streamTopics().parsed(active);
     Replicas.Roster roster = replicas.roster();
-    topicNames.forEach(
-        (id, name) -> {
-          TopicDescription topic = topics.get(name);
-          if (topic == null) {
-            fleet.problems().report(subject(id), "waiting for topic " + name + " to be created");
-            return;
-          }
-          fleet.problems().clear(subject(id));
-          if (roster.runs(id.datasource(), topic.partitions().size())) {
-            streams.put(id, topic);
-          }
-        });
-    return streams;
+    for (Submission stream : active) {
+      PipelineId id = stream.id();
+      if (!topics.containsKey(id) && fleet.specs().source(stream) instanceof Source.Kafka kafka) {
+        fleet.problems().report(subject(id), StreamTopics.absence(kafka));
+      } else {
+        fleet.problems().clear(subject(id));
+      }
+      topics.get(id).stream()
+          .filter(
+              topic -> roster.runs(id.datasource() + "/" + topic.name(), topic.partitions().size()))
+          .forEach(topic -> own.put(id, topic));
+    }
+    return own;
   }
 
   /**
@@ -104,19 +121,33 @@ final class StreamSupervisor {
     overrides.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 3_000);
     overrides.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 500);
     String datasource = plan.id.datasource();
-    Backlog backlog = new Backlog();
+    Backlog backlog = requireNonNull(backlogs.get(plan.id));
+    boolean inbox = plan.topic.equals(fleet.topics().inbox(datasource));
+    boolean relay = plan.topic.equals(fleet.topics().relay(datasource));
+    Function<Task, Admission> admission =
+        task -> {
+          if (relay) {
+            return new RelayAdmission(fleet, task, plan.id);
+          }
+          return inbox ? new InboxAdmission(fleet, task, plan.id) : new Admission() {};
+        };
     return new AppSpec(
         AppSpec.streamName(datasource, plan.topic),
-        AppSpec.checkpointScope(datasource, topic),
+        Checkpoint.scope(datasource, topic.topicId()),
         false,
         List.of(
             new AppSpec.Input(
                 List.of(plan.topic),
-                false,
-                task -> new StreamStage(fleet, task, plan.id, topic, backlog))),
+                inbox || relay,
+                task ->
+                    new StreamStage(fleet, task, plan.id, topic, backlog, admission.apply(task)))),
         overrides,
         () ->
-            new PollPacker(() -> fleet.specs().pipeline(plan.id).format() instanceof Format.Kafka));
+            relay
+                ? (polled, lags) -> polled
+                : new PollPacker(
+                    () ->
+                        inbox || fleet.specs().pipeline(plan.id).format() instanceof Format.Kafka));
   }
 
   private static String subject(PipelineId id) {

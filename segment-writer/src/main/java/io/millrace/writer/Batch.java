@@ -36,7 +36,7 @@ record Batch(Window.Key key, List<Slice> slices) {
     long bytes = 0;
     for (Window window : windows) {
       for (Batch batch : cut(window, isDue.test(window))) {
-        bytes += batch.slices.stream().mapToLong(slice -> slice.block.bytes()).sum();
+        bytes += batch.bytes();
         if (bytes > MAX_ROUND_BYTES && !batches.isEmpty()) {
           return batches;
         }
@@ -44,6 +44,10 @@ record Batch(Window.Key key, List<Slice> slices) {
       }
     }
     return batches;
+  }
+
+  long bytes() {
+    return slices.stream().mapToLong(slice -> slice.block.bytes()).sum();
   }
 
   /** Two batches that together have the same rows, in the same order. */

@@ -33,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns batches into uploaded segments, on one thread for the whole process, which bounds its
- * memory. A stream thread never waits for it.
+ * Turns batches into uploaded segments, on one thread, which bounds its memory. A stream thread
+ * never waits for it.
  */
 final class Builder implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Builder.class);
@@ -144,7 +144,7 @@ final class Builder implements AutoCloseable {
         uploads.of(
             target -> {
               if (flow.partitioning() == null) {
-                Budget.ofHeap()
+                Budget.forInput(batch.bytes(), parts.stream().mapToLong(Rows::count).sum())
                     .build(parts, sorted -> cut(sorted, flow.maxRowsPerSegment(), target));
                 return;
               }
@@ -154,7 +154,7 @@ final class Builder implements AutoCloseable {
               }
             });
     Lineage lineage =
-        flow.id().isJob()
+        flow.id().isJob() && (!flow.id().isPull() || flow.partitioning() != null)
             ? null
             : Lineage.fresh(
                 flow.maxRowsPerSegment(),

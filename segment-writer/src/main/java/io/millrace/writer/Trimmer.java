@@ -34,7 +34,8 @@ final class Trimmer implements Runnable, AutoCloseable {
   public synchronized void run() {
     Map<TopicPartition, Long> keepFrom = new HashMap<>();
     for (Checkpoint checkpoint : fleet.checkpoints().refresh().values()) {
-      if (workTopics.contains(checkpoint.topic())) {
+      if (workTopics.contains(checkpoint.topic())
+          || fleet.topics().isInboxOrRelay(checkpoint.topic())) {
         keepFrom.merge(
             new TopicPartition(checkpoint.topic(), checkpoint.partition()),
             checkpoint.keepFrom(),

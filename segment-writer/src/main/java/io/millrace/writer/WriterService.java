@@ -30,7 +30,8 @@ public final class WriterService implements Service {
 
   private static void start(Fleet fleet, boolean background) {
     Topics topics = fleet.topics();
-    Builder builder = fleet.own(new Builder(fleet));
+    Builder ofJobs = fleet.own(new Builder(fleet));
+    Builder ofStreams = fleet.own(new Builder(fleet));
     Manifests manifests = new Manifests(fleet.storage());
     CatalogLoader loader = fleet.own(new CatalogLoader(manifests, fleet.problems()));
     Ownership ownership = new Ownership(fleet);
@@ -40,7 +41,7 @@ public final class WriterService implements Service {
             new AppSpec.Input(
                 List.of(topics.name(Topic.ROLLED_UP)),
                 true,
-                task -> new WriterStage(fleet, task, builder, ownership)),
+                task -> new WriterStage(fleet, task, ofJobs, ofStreams, ownership)),
             new AppSpec.Input(
                 List.of(topics.name(Topic.REPORTS)),
                 true,

@@ -33,21 +33,24 @@ final class WriterStage implements Stage {
   private static final long RETRY_MILLIS = 2_000;
 
   private final Task task;
-  private final Builder builder;
   private final Ownership ownership;
   private final Problems problems;
   private final Windows windows;
-  private @Nullable Round round;
-  private long notBefore;
 
-  WriterStage(Fleet fleet, Task task, Builder builder, Ownership ownership) {
+  /**
+   * A job's large segments are built beside a stream's small ones, so that they do not hold those
+   * up.
+   */
+  private final List<Track> tracks;
+
+  WriterStage(Fleet fleet, Task task, Builder ofJobs, Builder ofStreams, Ownership ownership) {
     this.ownership = ownership;
     ownership.gain(task.partition());
     this.task = task;
-    this.builder = builder;
+    tracks = List.of(new Track(ofJobs, true), new Track(ofStreams, false));
     problems = fleet.problems();
     windows = new Windows(task, Hop.ROLLED_UP, fleet.settings().commitInterval());
-    task.tickWhen(Topic.ROLLED_UP, this::hasWork);
+    task.tickWhen(Topic.ROLLED_UP, () -> tracks.stream().anyMatch(Track::hasWork));
   }
 
   @Override
@@ -72,41 +75,12 @@ final class WriterStage implements Stage {
   @Override
   public void close() {
     ownership.lose(task.partition());
-    if (round != null) {
-      builder.cancel(round);
-    }
-  }
-
-  private boolean hasWork() {
-    if (round != null) {
-      return round.hasNews();
-    }
-    return System.currentTimeMillis() >= notBefore && windows.any(this::isReady);
-  }
-
-  private boolean isReady(Window window) {
-    return windows.isDue(window) || Batch.isFull(window);
+    tracks.forEach(Track::cancel);
   }
 
   private void work() {
     task.commitSoon();
-    if (round != null) {
-      Round.State state = round.state();
-      round.takeResults().forEach(this::commit);
-      if (state == Round.State.BUILDING) {
-        return;
-      }
-      round = null;
-      if (state == Round.State.FAILED) {
-        notBefore = System.currentTimeMillis() + RETRY_MILLIS;
-        return;
-      }
-    }
-    windows.discardFailed();
-    List<Batch> batches = Batch.plan(windows.matching(this::isReady), windows::isDue);
-    if (!batches.isEmpty()) {
-      round = builder.start(task.partition(), batches);
-    }
+    tracks.forEach(Track::work);
   }
 
   /** One transaction lets go of the blocks and announces the segments that were made of them. */
@@ -129,6 +103,55 @@ final class WriterStage implements Stage {
         counts = Counts.of(Counter.REJECTED, rest.events());
       }
       windows.release(List.of(rest), counts, List.of());
+    }
+  }
+
+  /** The rounds of jobs or of streams, one after another. */
+  private final class Track {
+    private final Builder builder;
+    private final boolean ofJobs;
+    private @Nullable Round round;
+    private long notBefore;
+
+    Track(Builder builder, boolean ofJobs) {
+      this.builder = builder;
+      this.ofJobs = ofJobs;
+    }
+
+    boolean hasWork() {
+      return round != null
+          ? round.hasNews()
+          : System.currentTimeMillis() >= notBefore && windows.any(this::isReady);
+    }
+
+    void work() {
+      if (round != null) {
+        Round.State state = round.state();
+        round.takeResults().forEach(WriterStage.this::commit);
+        if (state == Round.State.BUILDING) {
+          return;
+        }
+        round = null;
+        notBefore = state == Round.State.FAILED ? System.currentTimeMillis() + RETRY_MILLIS : 0;
+      }
+      if (ofJobs) {
+        windows.discardFailed();
+      }
+      List<Batch> batches = Batch.plan(windows.matching(this::isReady), windows::isDue);
+      if (!batches.isEmpty() && System.currentTimeMillis() >= notBefore) {
+        round = builder.start(task.partition(), batches);
+      }
+    }
+
+    void cancel() {
+      if (round != null) {
+        builder.cancel(round);
+      }
+    }
+
+    private boolean isReady(Window window) {
+      return window.key().flow().id().isJob() == ofJobs
+          && (windows.isDue(window) || Batch.isFull(window));
     }
   }
 }

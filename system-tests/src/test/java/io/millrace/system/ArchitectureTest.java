@@ -30,7 +30,10 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackages(
-            "io.millrace.fleet.quarkus", "io.millrace.control", "io.millrace.cli")
+            "io.millrace.fleet.quarkus",
+            "io.millrace.edge",
+            "io.millrace.control",
+            "io.millrace.cli")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.quarkus..")

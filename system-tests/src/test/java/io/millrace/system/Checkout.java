@@ -73,7 +73,7 @@ final class Checkout {
 
   static ConditionFactory eventually(String what) {
     return await(what)
-        .atMost(Duration.ofMinutes(3))
+        .atMost(Duration.ofSeconds(Long.getLong("patience-seconds", 180)))
         .pollInterval(Duration.ofMillis(200))
         .ignoreExceptions();
   }

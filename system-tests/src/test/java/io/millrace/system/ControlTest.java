@@ -7,6 +7,7 @@ import com.google.common.io.BaseEncoding;
 import io.millrace.control.ControlService;
 import io.millrace.control.Rates;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
@@ -17,8 +18,8 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -125,12 +126,10 @@ class ControlTest {
       Checkout.eventually("the suspension")
           .until(
               () ->
-                  fleet
-                      .fleet()
-                      .specs()
-                      .activeStreams()
-                      .keySet()
-                      .equals(Set.of(PipelineId.stream("waiting"))));
+                  fleet.fleet().specs().activeStreams().stream()
+                      .map(Submission::id)
+                      .toList()
+                      .equals(List.of(PipelineId.stream("waiting"))));
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(10, 20));
       Files.move(parked, weir);
       fleet.restart(new ControlService(new Rates()));

@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** A private PostgreSQL or MariaDB from the system's packages, with the tables that Druid makes. */
+/** A private PostgreSQL or MariaDB from the system's packages. */
 final class Database implements AutoCloseable {
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
@@ -48,6 +48,9 @@ final class Database implements AutoCloseable {
             : mariadb("mariadb-install-db", "--auth-root-authentication-method=normal");
     assertThat(Checkout.start(install, kind.name()).waitFor()).as("see target/logs").isZero();
     start();
+  }
+
+  Database withDruidTables() throws SQLException {
     String blob = kind == Kind.POSTGRESQL ? "BYTEA" : "LONGBLOB";
     String text = " VARCHAR(255) NOT NULL, ";
     execute(
@@ -72,12 +75,28 @@ final class Database implements AutoCloseable {
             + ")");
     execute("CREATE TABLE druid_supervisors (id BIGINT, spec_id" + text + "payload " + blob + ")");
     execute("CREATE TABLE druid_tasks (id" + text + "datasource" + text + "active BOOLEAN)");
+    return this;
+  }
+
+  int port() {
+    return port;
   }
 
   String url() {
+    return url(port);
+  }
+
+  /** Its address at a port that leads to it. */
+  String url(int via) {
     return kind == Kind.POSTGRESQL
-        ? "jdbc:postgresql://127.0.0.1:" + port + "/postgres"
-        : "jdbc:mysql://127.0.0.1:" + port + "/test";
+        ? "jdbc:postgresql://127.0.0.1:" + via + "/postgres"
+        : "jdbc:mysql://127.0.0.1:" + via + "/test";
+  }
+
+  /** The keys of an input source that runs a query here. */
+  String source(int via, String sql) {
+    return "'sqls':['%s'],'database':{'connectorConfig':{'connectURI':'%s','user':'%s'}}"
+        .formatted(sql, url(via), user());
   }
 
   String user() {
@@ -147,7 +166,7 @@ final class Database implements AutoCloseable {
     MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
-  private Connection connect() throws SQLException {
+  Connection connect() throws SQLException {
     return DriverManager.getConnection(url().replace(":mysql:", ":mariadb:"), user(), null);
   }
 

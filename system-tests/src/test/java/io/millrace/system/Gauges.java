@@ -60,8 +60,8 @@ final class Gauges {
     return spec("index_parallel", datasource, rollup, io, tuning);
   }
 
-  private static String spec(
-      String type, String datasource, boolean rollup, String io, String tuning) {
+  /** Single quotes stand for double ones, and backticks for single ones. */
+  static String spec(String type, String datasource, boolean rollup, String io, String tuning) {
     return """
         {'type':'%s','spec':{
           'dataSchema':{
@@ -75,7 +75,8 @@ final class Gauges {
           'tuningConfig':{%s}}}"""
         .formatted(
             type, datasource, rollup ? "" : ",{'type':'long','name':'id'}", rollup, io, tuning)
-        .replace('\'', '"');
+        .replace('\'', '"')
+        .replace('`', '\'');
   }
 
   /** Sends lines round the topic's partitions. The producer retries through any outage. */

@@ -153,12 +153,13 @@ final class InProcessFleet implements AutoCloseable {
 
   /** Runs a batch spec to its end. */
   Account run(String spec) {
-    return finish(Submitter.forOperator(fleet).job(spec, List.of(), false).id());
+    return finish(submitJob(spec));
   }
 
   Account finish(PipelineId job) {
     return Checkout.eventually("the job to end")
-        .until(() -> client().account(job), account -> account.job().phase() == Job.Phase.ENDED);
+        .until(
+            () -> client().latestAttempt(job), account -> account.job().phase() == Job.Phase.ENDED);
   }
 
   Account edit(String datasource, Edit edit) {
@@ -173,6 +174,21 @@ final class InProcessFleet implements AutoCloseable {
   Replica control() {
     return new Replica(
         "control-service", servers(), folder, Map.of("MILLRACE_NAME", fleet.settings().name()));
+  }
+
+  /** Starts every service, and returns the connector, which has a process of its own. */
+  Replica startWithConnectorApart(Map<String, String> overrides) {
+    restart(new ParserService(), new RollupService(), new WriterService());
+    Map<String, String> environment = new HashMap<>(overrides);
+    environment.put("MILLRACE_NAME", fleet.settings().name());
+    environment.put("MILLRACE_COMMIT_INTERVAL", "PT0.2S");
+    // With a name of its own, it gets its partitions back as soon as it has restarted.
+    environment.put("MILLRACE_MEMBER_ID", "connector");
+    return new Replica("connector-service", servers(), folder, environment);
+  }
+
+  PipelineId submitJob(String spec) {
+    return Submitter.forOperator(fleet).job(spec, List.of(), false).id();
   }
 
   /** Stops every service, and deletes the fleet's topics, changelogs included. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.Topic;
 import java.io.IOException;
@@ -73,6 +74,23 @@ class JobTest {
         .filteredOn(file -> file.interval().start() == Gauges.START)
         .extracting(file -> file.shard().ordinal())
         .containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void aDatasourceCanBeCombinedWithAFileIntoItself() throws IOException {
+    run(Gauges.events(0, 100), false, false, "");
+    Path more = Files.write(folder.resolve("more.json"), Gauges.events(100, 200));
+    String both =
+        "'firehose':{'type':'combining','delegates':[{'type':'ingestSegment','dataSource':'gauges','interval':'2024/2026'},{'type':'local','files':['%s']}]}"
+            .formatted(more);
+
+    assertThat(
+            fleet
+                .run(Gauges.spec("index", "gauges", false, both, ""))
+                .counts()
+                .get(Counter.ROWS_HIDDEN))
+        .isEqualTo(100);
+    fleet.published("gauges").assertHolds(LongStream.range(0, 200));
   }
 
   @Test

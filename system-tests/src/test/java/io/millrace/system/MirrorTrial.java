@@ -37,7 +37,7 @@ class MirrorTrial {
   @ParameterizedTest
   @EnumSource(Database.Kind.class)
   void itCatchesUpAfterAnOutageAndStopsAtAForeignWrite(Database.Kind kind) throws Exception {
-    try (Database database = new Database(kind);
+    try (Database database = new Database(kind).withDruidTables();
         InProcessFleet fleet = attached(database)) {
       String topic = fleet.newTopic(2);
       fleet.submitStream(
@@ -77,7 +77,7 @@ class MirrorTrial {
   @ParameterizedTest
   @EnumSource(Database.Kind.class)
   void aStoppedSupervisorIsAdoptedWithItsSegmentsAndOffsets(Database.Kind kind) throws Exception {
-    try (Database database = new Database(kind);
+    try (Database database = new Database(kind).withDruidTables();
         InProcessFleet fleet = attached(database)) {
       String topic = fleet.newTopic(1);
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(1, 7));

@@ -2,9 +2,13 @@ package io.millrace.system;
 
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.StorageProvider;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import software.amazon.awssdk.services.s3.S3Configuration;
+import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /**
  * A real S3 server, S3Proxy, on loopback. It checks signatures, and keeps each bucket in a folder.
@@ -41,6 +45,31 @@ final class S3Server implements AutoCloseable {
 
   String endpoint() {
     return "http://127.0.0.1:" + port;
+  }
+
+  /** An address that lets anyone get an object for an hour. */
+  static String signed(String endpoint, String bucket, String key) {
+    try (S3Presigner signer =
+        S3Presigner.builder()
+            .endpointOverride(URI.create(endpoint))
+            .serviceConfiguration(
+                S3Configuration.builder()
+                    .pathStyleAccessEnabled(true)
+                    .checksumValidationEnabled(false)
+                    .build())
+            .build()) {
+      return signer
+          .presignGetObject(
+              get ->
+                  get.signatureDuration(Duration.ofHours(1))
+                      .getObjectRequest(object -> object.bucket(bucket).key(key)))
+          .url()
+          .toString();
+    }
+  }
+
+  long size(String bucket, String key) {
+    return folder.resolve(bucket).resolve(key).toFile().length();
   }
 
   /** The environment that points a service at a bucket and prefix. */

@@ -9,6 +9,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.writer.WriterService;
@@ -235,19 +236,19 @@ class StreamTest {
   }
 
   @Test
-  void anotherClusterIsRefusedAndAnotherNameForItsOwnIsNot() {
+  void aClusterThatDoesNotAnswerIsRefusedAndAnotherNameForItsOwnIsNotRelayed() {
     String alias = InProcessFleet.servers().replace("127.0.0.1", "localhost");
-    assertThat(
-            fleet
-                .submitStream(Gauges.streamSpec("gauges", topic, alias, true, ""))
-                .id()
-                .datasource())
-        .isEqualTo("gauges");
+    String withSecret =
+        Gauges.streamSpec("gauges", topic, alias, true, "")
+            .replace("\"bootstrap", "\"ssl.key.password\":\"hunter2\",\"bootstrap");
+    Submission own = fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
+    assertThat(own.relayed()).isFalse();
+    assertThat(own.spec()).doesNotContain("hunter2");
 
     String spec =
         Gauges.streamSpec("elsewhere", topic, "127.0.0.1:" + Checkout.freePort(), true, "");
     assertThatThrownBy(() -> fleet.submitStream(spec))
-        .hasMessageContaining("is not the fleet's Kafka cluster");
+        .hasMessageContaining("it does not answer. To read the fleet's own cluster");
     assertThat(fleet.client().ledger("elsewhere")).isEmpty();
   }
 

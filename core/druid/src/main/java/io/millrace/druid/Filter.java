@@ -86,6 +86,10 @@ public final class Filter {
     return inputs.size() == 1 ? scope.oncePerValue(inputs.iterator().next(), matches) : matches;
   }
 
+  org.apache.druid.query.filter.Filter onSegments() {
+    return filter.toFilter();
+  }
+
   private void findPatterns(JsonNode json, String enclosingField) {
     String field = json.path("dimension").asText(enclosingField);
     JsonNode pattern = json.has("pattern") ? json.get("pattern") : json.path("expr");

@@ -61,13 +61,18 @@ public final class SegmentReader implements Closeable {
     index = load(folder);
   }
 
-  /** Prints the rows that lie in an interval, in stored order. */
-  public void scan(Interval interval, RowPrinter printer) {
+  /** The dimensions and then the metrics, without the time. */
+  public List<String> columns() {
     Set<String> columns = new LinkedHashSet<>();
     index.getAvailableDimensions().forEach(columns::add);
     columns.addAll(index.getColumnNames());
     columns.remove(Schema.TIME_NAME);
-    List<String> names = List.copyOf(columns);
+    return List.copyOf(columns);
+  }
+
+  /** Prints the rows that lie in an interval, in stored order. */
+  public void scan(Interval interval, RowPrinter printer) {
+    List<String> names = columns();
     withCursor(
         interval,
         cursor -> {
@@ -111,13 +116,18 @@ public final class SegmentReader implements Closeable {
   }
 
   void withCursor(Interval interval, Consumer<Cursor> use) {
-    CursorBuildSpec range =
-        CursorBuildSpec.builder()
-            .setInterval(Intervals.utc(interval.start(), interval.end()))
-            .build();
-    try (CursorHolder holder = new QueryableIndexCursorFactory(index).makeCursorHolder(range)) {
+    try (CursorHolder holder = cursor(interval, null)) {
       Optional.ofNullable(holder.asCursor()).ifPresent(use);
     }
+  }
+
+  CursorHolder cursor(Interval interval, @Nullable Filter filter) {
+    CursorBuildSpec.CursorBuildSpecBuilder rows =
+        CursorBuildSpec.builder().setInterval(Intervals.utc(interval.start(), interval.end()));
+    if (filter != null) {
+      rows.setFilter(filter.onSegments());
+    }
+    return new QueryableIndexCursorFactory(index).makeCursorHolder(rows.build());
   }
 
   private static QueryableIndex load(Path folder) throws IOException {

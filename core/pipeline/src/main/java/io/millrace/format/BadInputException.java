@@ -1,7 +1,7 @@
 package io.millrace.format;
 
 /** A whole input cannot be read, for a reason that only its owner can mend. */
-public final class BadInputException extends RuntimeException {
+public class BadInputException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   public BadInputException(String reason) {

@@ -12,7 +12,10 @@ enum Cell {
   DECIMAL(7),
   MOMENT(8),
   BYTES(9),
-  NESTED(10);
+  NESTED(10),
+  SKETCH(11),
+  /** A time, and then another cell. */
+  PICKED(12);
 
   final byte code;
 

@@ -18,7 +18,10 @@ public record Chunk(Place place, byte[] bytes) {
     MORE_OF_OVERSIZED_EVENT
   }
 
-  /** One of the files in an archive, counted from 0. */
+  /** How many chunks lie before a place, and a hash of them all. */
+  public record Trail(long chunks, long hash) {}
+
+  /** One of the files in an archive, counted from 0, or the range of a file that was split. */
   public record Member(int index, String name) {}
 
   /**
@@ -27,6 +30,7 @@ public record Chunk(Place place, byte[] bytes) {
    * @param offset in text, the bytes before it after decompression; otherwise the records
    * @param line counted from 1; in what is not text, the number of the record
    * @param framing null for text
+   * @param trail set if the input can only be read again from its start
    */
   public record Place(
       long offset,
@@ -34,27 +38,32 @@ public record Chunk(Place place, byte[] bytes) {
       @Nullable Header header,
       Content content,
       @Nullable Framing framing,
-      @Nullable Member member) {
-    public static final Place START = new Place(0, 1, null, Content.EVENTS, null, null);
+      @Nullable Member member,
+      @Nullable Trail trail) {
+    public static final Place START = new Place(0, 1, null, Content.EVENTS, null, null, null);
 
     public Place after(long distance, long lines) {
-      return new Place(offset + distance, line + lines, header, content, framing, member);
+      return new Place(offset + distance, line + lines, header, content, framing, member, trail);
     }
 
     public Place with(Content other) {
-      return new Place(offset, line, header, other, framing, member);
+      return new Place(offset, line, header, other, framing, member, trail);
     }
 
     public Place with(Header other) {
-      return new Place(offset, line, other, content, framing, member);
+      return new Place(offset, line, other, content, framing, member, trail);
     }
 
     public Place with(Framing other) {
-      return new Place(offset, line, header, content, other, member);
+      return new Place(offset, line, header, content, other, member, trail);
     }
 
     public Place with(Member other) {
-      return new Place(offset, line, header, content, framing, other);
+      return new Place(offset, line, header, content, framing, other, trail);
+    }
+
+    public Place with(Trail other) {
+      return new Place(offset, line, header, content, framing, member, other);
     }
   }
 }

@@ -21,6 +21,7 @@ public final class ChunkReader implements Chunks {
   private Place place;
   private byte[] buffer = {};
   private boolean ended;
+  private boolean isRange;
 
   /** The text must be at its start. */
   public ChunkReader(Pipeline pipeline, InputStream text, Place start) throws IOException {
@@ -36,11 +37,39 @@ public final class ChunkReader implements Chunks {
     text.skipNBytes(start.offset());
   }
 
-  @Override
-  public @Nullable Chunk next() throws IOException {
+  /**
+   * Says that the text goes on past this reader's end, which was only guessed to lie between two
+   * events.
+   */
+  public ChunkReader ofRange() {
+    isRange = true;
+    return this;
+  }
+
+  /** The header of the text and where its first event starts, if it has a header. */
+  public Place afterHeader() throws IOException {
     if (place.header() == null && format instanceof Format.Delimited delimited) {
       readHeader(delimited);
     }
+    return place;
+  }
+
+  /**
+   * A place between two events in bytes from the middle of a text, or 0 if none is seen. Where
+   * quotes may hold line breaks it is a guess.
+   */
+  public static int likelyBoundary(Format format, byte[] bytes) {
+    // The last byte may be the first half of a CRLF.
+    int cut =
+        format.payload() instanceof Format.JsonObjects
+            ? JsonFraming.lastLineBoundary(bytes, 0, bytes.length - 1)
+            : Lines.lastStart(bytes, 0, bytes.length - 1);
+    return cut == 0 ? 0 : Lines.after(bytes, cut - 1, bytes.length);
+  }
+
+  @Override
+  public @Nullable Chunk next() throws IOException {
+    afterHeader();
     if (place.content() != Content.EVENTS) {
       fill(chunkBytes);
       return restOfLine(Content.MORE_OF_OVERSIZED_EVENT);
@@ -48,6 +77,7 @@ public final class ChunkReader implements Chunks {
     for (int size = chunkBytes; size < 2 * Limits.MAX_EVENT_BYTES; size *= 2) {
       fill(Math.min(size, Limits.MAX_EVENT_BYTES + "\r\n".length()));
       if (ended) {
+        requireWholeEvents();
         return buffer.length == 0 ? null : take(buffer.length, Content.EVENTS, Content.EVENTS);
       }
       // The last byte is left out, in case it is the first half of a CRLF or of a doubled quote.
@@ -80,6 +110,12 @@ public final class ChunkReader implements Chunks {
     Header.Found found = Header.find(pipeline, delimited, buffer, 0, buffer.length);
     place = place.with(found.header());
     take(found.bodyStart(), Content.EVENTS, Content.EVENTS);
+  }
+
+  private void requireWholeEvents() {
+    if (isRange && place.header() != null && lastBoundary(buffer.length) < buffer.length) {
+      throw new StartOverException("it was split inside a quoted field");
+    }
   }
 
   private int lastBoundary(int to) {

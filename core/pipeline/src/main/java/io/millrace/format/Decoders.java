@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the decoders of one format, and keeps the schemas that they look up. */
@@ -25,6 +27,13 @@ public final class Decoders {
             : null;
   }
 
+  /** The format, unless the framing says that the text is CSV. */
+  public static Format formatOf(Format format, @Nullable Framing framing) {
+    return framing instanceof Framing.CsvText
+        ? new Format.Delimited(",", true, List.of(), true, 0, "\u0001", false)
+        : format;
+  }
+
   /** A decoder for one input. With no header given, each range begins with its own, if any. */
   public Decoder open(
       byte[] input, @Nullable Header header, @Nullable Framing framing, Decoder.Listener listener) {
@@ -32,7 +41,11 @@ public final class Decoders {
     if (framing instanceof Framing.TypedRows rows) {
       return new RowDecoder(rows, input, event, listener);
     }
-    if (format instanceof Format.Delimited delimited) {
+    if (framing instanceof Framing.JsonText) {
+      return new JsonDecoder(
+          new Format.JsonObjects(Map.of(), format.flatten()), input, depth, event, listener);
+    }
+    if (formatOf(format, framing) instanceof Format.Delimited delimited) {
       return new DelimitedDecoder(pipeline, delimited, input, header, event, listener);
     }
     if (format instanceof Format.Regex regex) {

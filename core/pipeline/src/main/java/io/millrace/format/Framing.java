@@ -15,6 +15,12 @@ public sealed interface Framing {
   /** Each is what a {@link RowWriter} wrote. The source's {@code unread} columns were left out. */
   record TypedRows(List<String> columns, List<String> unread) implements Framing {}
 
+  /** Each is JSON text, whatever the spec's format. */
+  record JsonText() implements Framing {}
+
+  /** Each is CSV under a header, whatever the spec's format. */
+  record CsvText() implements Framing {}
+
   /** They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes. */
   record Rejected() implements Framing {}
 }

@@ -52,8 +52,11 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
   }
 
   /** The header that a rejected row had, for a spec that may have changed since. */
-  public static @Nullable Header again(Pipeline pipeline, @Nullable Header known) {
-    if (known == null || !(pipeline.format().payload() instanceof Format.Delimited format)) {
+  public static @Nullable Header again(Pipeline pipeline, Provenance row) {
+    Header known = row.header();
+    if (known == null
+        || !(Decoders.formatOf(pipeline.format().payload(), row.framing())
+            instanceof Format.Delimited format)) {
       return null;
     }
     return format.hasHeader()

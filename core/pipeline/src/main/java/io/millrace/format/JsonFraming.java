@@ -6,6 +6,12 @@ final class JsonFraming {
 
   /** The last place in the range at which an event surely ends, or {@code from} if none is seen. */
   static int lastBoundary(byte[] bytes, int from, int to) {
+    int line = lastLineBoundary(bytes, from, to);
+    return line > from ? line : lastTopLevelEnd(bytes, from, to);
+  }
+
+  /** The same, for a range that may start anywhere. */
+  static int lastLineBoundary(byte[] bytes, int from, int to) {
     // A string cannot hold a line break, so "}", break, "{" never occurs inside a valid object.
     for (int line = Lines.lastStart(bytes, from, to);
         line > from;
@@ -15,7 +21,7 @@ final class JsonFraming {
         return line;
       }
     }
-    return lastTopLevelEnd(bytes, from, to);
+    return from;
   }
 
   private static boolean followsObject(byte[] bytes, int from, int line) {

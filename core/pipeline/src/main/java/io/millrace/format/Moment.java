@@ -23,6 +23,10 @@ public final class Moment extends Number {
     return new Moment(instant.toEpochMilli(), instant.get(ChronoField.NANO_OF_SECOND) % 1_000_000);
   }
 
+  public Instant toInstant() {
+    return Instant.ofEpochMilli(millis).plusNanos(nanosOfMilli);
+  }
+
   int nanosOfMilli() {
     return nanosOfMilli;
   }
@@ -50,8 +54,6 @@ public final class Moment extends Number {
   @Override
   @JsonValue
   public String toString() {
-    return nanosOfMilli == 0
-        ? Interval.iso(millis)
-        : Instant.ofEpochMilli(millis).plusNanos(nanosOfMilli).toString();
+    return nanosOfMilli == 0 ? Interval.iso(millis) : toInstant().toString();
   }
 }

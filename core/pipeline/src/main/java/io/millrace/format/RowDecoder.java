@@ -2,6 +2,7 @@ package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.columns.Aggregated;
 import io.millrace.columns.NestedValue;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -84,6 +85,11 @@ public final class RowDecoder implements Decoder {
       case FLOAT -> field.set(cells.getFloat());
       case TRUE, FALSE -> field.set(cell == Cell.TRUE);
       case MOMENT -> field.set(new Moment(cells.getLong(), cells.getInt()));
+      case PICKED -> {
+        long time = cells.getLong();
+        read(cells, field);
+        field.set(new Aggregated.Picked(time, field.value()));
+      }
       default -> {
         int length = cells.getInt();
         int start = cells.position();
@@ -99,6 +105,7 @@ public final class RowDecoder implements Decoder {
   private static Object value(Cell cell, byte[] bytes, int start, int length) {
     return switch (cell) {
       case DECIMAL -> new BigDecimal(new String(bytes, start, length, UTF_8));
+      case SKETCH -> new Aggregated.Sketch(Arrays.copyOfRange(bytes, start, start + length));
       case BYTES -> Arrays.copyOfRange(bytes, start, start + length);
       default -> NestedValue.decode(bytes, start, length);
     };

@@ -2,6 +2,7 @@ package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.columns.Aggregated;
 import io.millrace.columns.NestedValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -30,7 +31,14 @@ public record RowWriter(Records records) {
     put(Cell.TEXT, utf8);
   }
 
-  /** Null, a string, a number, a boolean, bytes, or a list or map of those. */
+  /** An exact number, in ASCII. */
+  public void addDecimal(byte[] digits) {
+    put(Cell.DECIMAL, digits);
+  }
+
+  /**
+   * Null, a string, a number, a boolean, bytes, a list or map of those, or an {@link Aggregated}.
+   */
   public void add(@Nullable Object value) {
     if (value == null) {
       put(Cell.NULL, 0);
@@ -42,6 +50,11 @@ public record RowWriter(Records records) {
       put(flag ? Cell.TRUE : Cell.FALSE, 0);
     } else if (value instanceof byte[] bytes) {
       put(Cell.BYTES, bytes);
+    } else if (value instanceof Aggregated.Sketch sketch) {
+      put(Cell.SKETCH, sketch.bytes());
+    } else if (value instanceof Aggregated.Picked picked) {
+      put(Cell.PICKED, Long.BYTES).putLong(picked.time());
+      add(picked.value());
     } else {
       put(Cell.NESTED, NestedValue.encode(value, false));
     }
@@ -53,7 +66,7 @@ public record RowWriter(Records records) {
     } else if (number instanceof Float) {
       put(Cell.FLOAT, Float.BYTES).putFloat(number.floatValue());
     } else if (number instanceof BigDecimal || number instanceof BigInteger) {
-      put(Cell.DECIMAL, number.toString().getBytes(UTF_8));
+      addDecimal(number.toString().getBytes(UTF_8));
     } else if (number instanceof Moment moment) {
       put(Cell.MOMENT, Long.BYTES + Integer.BYTES)
           .putLong(moment.longValue())

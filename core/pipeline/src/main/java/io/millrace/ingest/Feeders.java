@@ -3,8 +3,10 @@ package io.millrace.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.millrace.columns.Aggregate;
+import io.millrace.columns.Aggregated;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.StateColumn;
@@ -43,7 +45,14 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
       return column -> addSketch(input.get(), column);
     }
     boolean allText = aggregate instanceof Aggregate.HyperUnique;
-    return column -> addDistinct(input.get(), allText, column);
+    return column -> {
+      if (input.get().kind() == Field.Kind.OTHER
+          && input.get().value() instanceof Aggregated.Sketch) {
+        addSketch(input.get(), column);
+      } else {
+        addDistinct(input.get(), allText, column);
+      }
+    };
   }
 
   private static void addDistinct(Field field, boolean allText, StateColumn.Builder column) {
@@ -70,7 +79,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     boolean maybeSketch =
         field.kind() == Field.Kind.TEXT
             ? Double.isNaN(Numbers.plainDouble(field)) && Numbers.parse(field.text()) == null
-            : field.kind() == Field.Kind.OTHER && field.value() instanceof byte[];
+            : field.kind() == Field.Kind.OTHER && serialized(field) != null;
     byte[] sketch = maybeSketch ? sketch(field) : null;
     if (sketch != null) {
       column.add(Items.Kind.PARTIAL, sketch);
@@ -100,28 +109,42 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
   private byte @Nullable [] sketch(Field field) {
     try {
       byte[] bytes =
-          field.value() instanceof byte[] raw
-              ? raw
-              : Base64.getDecoder().decode(String.valueOf(field.value()));
+          requireNonNullElseGet(
+              serialized(field), () -> Base64.getDecoder().decode(String.valueOf(field.value())));
       return States.checked(requireNonNull(rule.metric().aggregate()), bytes);
     } catch (IllegalArgumentException e) {
       return null;
     }
   }
 
+  private static byte @Nullable [] serialized(Field field) {
+    if (field.value() instanceof Aggregated.Sketch stored) {
+      return stored.bytes();
+    }
+    return field.value() instanceof byte[] raw ? raw : null;
+  }
+
   private StateAppender.Feeder picking(Aggregate.Pick pick, LongSupplier position) {
     NumberConverter times = new NumberConverter(rule.fields().get(1), ValueType.LONG, true, nulled);
     NumberConverter numbers = new NumberConverter(name(), pick.values(), true, nulled);
+    Field unwrapped = new Field(name());
     return column -> {
-      if (!times.convert(inputs.get(1).get())) {
+      Field field = inputs.get(0).get();
+      long time;
+      if (field.kind() == Field.Kind.OTHER && field.value() instanceof Aggregated.Picked earlier) {
+        time = earlier.time();
+        unwrapped.set(earlier.value());
+        field = unwrapped;
+      } else if (times.convert(inputs.get(1).get())) {
+        time = times.bits();
+      } else {
         return;
       }
-      Field field = inputs.get(0).get();
       if (pick.values().isNumber() && numbers.convert(field)) {
-        Picks.add(column, Items.Kind.LONG, times.bits(), position.getAsLong(), Long.BYTES)
+        Picks.add(column, Items.Kind.LONG, time, position.getAsLong(), Long.BYTES)
             .putLong(numbers.bits());
       } else if (pick.values().isNumber()) {
-        Picks.add(column, Items.Kind.PARTIAL, times.bits(), position.getAsLong(), 0);
+        Picks.add(column, Items.Kind.PARTIAL, time, position.getAsLong(), 0);
       } else if (field.kind() != Field.Kind.NULL) { // As in Druid, only a null number can win.
         byte[] text =
             String.valueOf(
@@ -132,8 +155,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
                 .getBytes(UTF_8);
         // The last character may be cut here, but not one that will be stored.
         int length = (int) Math.min(text.length, pick.maxBytes() + 4L);
-        Picks.add(column, Items.Kind.TEXT, times.bits(), position.getAsLong(), length)
-            .put(text, 0, length);
+        Picks.add(column, Items.Kind.TEXT, time, position.getAsLong(), length).put(text, 0, length);
       }
     };
   }

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Turns batches of a pipeline's input into blocks. It holds no rows between calls. */
 public final class Ingester {
@@ -76,31 +75,35 @@ public final class Ingester {
   /** Reads Kafka records. One that holds no event counts as filtered. */
   public Outcome ingest(Polled records, Sink sink) {
     intake.start(sink, records.offset(0));
-    Decoder decoder = decoders.open(records.bytes(), null, null, intake);
     int[] current = {0};
-    intake.locateBy(
-        position ->
-            new Provenance(
-                records.origin(current[0]),
-                headerOf(records, current[0], position),
-                null,
-                records.envelope(current[0])));
+    intake.locateBy(position -> provenance(records, current[0], position));
+    Decoder decoder = null;
     for (int record = 0; record < records.count(); record++) {
       current[0] = record;
+      if (decoder == null
+          || !Objects.equals(records.framing(record), records.framing(record - 1))) {
+        decoder = decoders.open(records.bytes(), null, records.framing(record), intake);
+      }
+      intake.object(records.objection(record));
       intake.decodeRecord(
           decoder, records.start(record), records.start(record + 1), records.envelope(record));
     }
     return intake.finish();
   }
 
-  /** The header at the top of a record, which a row further down needs to be read again. */
-  private @Nullable Header headerOf(Polled records, int record, int position) {
-    return position > records.start(record)
-            && pipeline.format().payload() instanceof Format.Delimited format
-            && (format.hasHeader() || format.skipLines() > 0)
-        ? Header.atTop(
-            pipeline, format, records.bytes(), records.start(record), records.start(record + 1))
-        : null;
+  /** A row under the top of its record needs the header there to be read again. */
+  private Provenance provenance(Polled records, int record, int position) {
+    Framing framing = records.framing(record);
+    Header header =
+        position > records.start(record)
+                && !(framing instanceof Framing.JsonText)
+                && Decoders.formatOf(pipeline.format().payload(), framing)
+                    instanceof Format.Delimited format
+                && (format.hasHeader() || format.skipLines() > 0)
+            ? Header.atTop(
+                pipeline, format, records.bytes(), records.start(record), records.start(record + 1))
+            : null;
+    return new Provenance(records.origin(record), header, framing, records.envelope(record));
   }
 
   private void replay(byte[] bytes) {
@@ -116,8 +119,7 @@ public final class Ingester {
           || previous == null
           || !Objects.equals(known.header(), previous.header())
           || !Objects.equals(known.framing(), previous.framing())) {
-        decoder =
-            decoders.open(bytes, Header.again(pipeline, known.header()), known.framing(), intake);
+        decoder = decoders.open(bytes, Header.again(pipeline, known), known.framing(), intake);
       }
       previous = known;
       intake.locateBy(position -> known);
@@ -127,10 +129,7 @@ public final class Ingester {
 
   private static Outcome oversized(Chunk chunk, Provenance provenance) {
     int events = chunk.place().content() == Chunk.Content.OVERSIZED_EVENT ? 1 : 0;
-    BadEventException cause =
-        new BadEventException(
-            BadEventException.Kind.LIMIT,
-            "the event is over " + (Limits.MAX_EVENT_BYTES >> 20) + " MiB, which no limit allows");
+    BadEventException cause = new BadEventException(BadEventException.Kind.LIMIT, Limits.OVERSIZED);
     return new Outcome(
         events,
         0,

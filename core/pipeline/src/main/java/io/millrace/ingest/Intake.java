@@ -42,6 +42,7 @@ final class Intake implements Decoder.Listener {
   private IntFunction<Provenance> provenance = position -> new Provenance("", null, null, null);
   private BlockBuilder block;
   private @Nullable Envelope envelope;
+  private @Nullable String objection;
   private long firstPosition;
   private long read;
   private long filtered;
@@ -73,6 +74,7 @@ final class Intake implements Decoder.Listener {
     read = 0;
     filtered = 0;
     envelope = null;
+    objection = null;
     rejections.clear();
     nulled.take();
     event.forgetDiscovered();
@@ -86,6 +88,11 @@ final class Intake implements Decoder.Listener {
   /** Says how to tell where the event at a position of the input came from. */
   void locateBy(IntFunction<Provenance> locator) {
     provenance = locator;
+  }
+
+  /** Rejects the events that follow for a reason, or with null no longer does. */
+  void object(@Nullable String reason) {
+    objection = reason;
   }
 
   long read() {
@@ -112,6 +119,9 @@ final class Intake implements Decoder.Listener {
   public void onEvent(int from, int to) {
     if (to - from > maxEventBytes) {
       throw BadEventException.tooLarge("the event", maxEventBytes);
+    }
+    if (objection != null) {
+      throw new BadEventException(BadEventException.Kind.VALUE, objection);
     }
     event.finish();
     if (envelopes != null && envelope != null) {

@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import io.millrace.columns.Aggregated;
 import io.millrace.columns.ValueType;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
@@ -75,6 +76,11 @@ final class NumberConverter {
   }
 
   private @Nullable Number toNumber(@Nullable Object value) {
+    if (value instanceof Aggregated.Picked picked) {
+      return picked.value() instanceof Long whole
+          ? BigDecimal.valueOf(whole)
+          : toNumber(picked.value());
+    }
     if (value instanceof Boolean flag && !metric && type == ValueType.LONG) {
       return flag ? 1 : 0;
     }

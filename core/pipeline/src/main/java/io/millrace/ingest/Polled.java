@@ -1,6 +1,7 @@
 package io.millrace.ingest;
 
 import io.millrace.format.Envelope;
+import io.millrace.format.Framing;
 import org.jspecify.annotations.Nullable;
 
 /** Records of one Kafka partition, whose values lie end to end in one array. */
@@ -15,6 +16,16 @@ public interface Polled {
   long offset(int record);
 
   String origin(int record);
+
+  /** Set if the record says itself what format it has. */
+  default @Nullable Framing framing(int record) {
+    return null;
+  }
+
+  /** Why all of a record's events must be rejected, if they must. */
+  default @Nullable String objection(int record) {
+    return null;
+  }
 
   /** Null unless the pipeline's format reads it. */
   @Nullable Envelope envelope(int record);

@@ -5,6 +5,7 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
+import io.millrace.columns.ValueType;
 import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
 import java.util.LinkedHashSet;
@@ -80,6 +81,16 @@ public record Columns(
                 .filter(rule -> takesNumbers(rule.metric()))
                 .flatMap(rule -> rule.fields().stream().limit(1)))
         .collect(Collectors.toSet());
+  }
+
+  /** Whether a field of this name becomes a string dimension. */
+  public boolean storesAsText(String field) {
+    return dimensions.stream()
+        .map(DimensionRule::dimension)
+        .filter(each -> each.name().equals(field))
+        .findFirst()
+        .map(each -> each.type() == ValueType.STRING)
+        .orElse(discovery != null && !discovery.typed && !discovery.excluded.contains(field));
   }
 
   /** Why a segment cannot hold a column of this name, if it cannot. */

@@ -15,6 +15,9 @@ public record Limits(
   /** No setting allows more, so that any one row fits a record of the fleet's topics. */
   public static final int MAX_EVENT_BYTES = 6 << 20;
 
+  public static final String OVERSIZED =
+      "the event is over " + (MAX_EVENT_BYTES >> 20) + " MiB, which no limit allows";
+
   public static final Limits DEFAULT =
       new Limits(4 << 20, 100, 2_000, 1L << 30, Duration.ofMillis(250));
 }

@@ -42,9 +42,9 @@ public record Pipeline(
     return names;
   }
 
-  /** The pipeline, reading these files instead of its own input if there are any. */
+  /** The pipeline as a job, reading these files instead of its own input if there are any. */
   public Pipeline reading(List<Path> files) {
-    Source input = files.isEmpty() ? source : Source.LocalFiles.of(files);
+    Source input = files.isEmpty() ? source.once() : Source.LocalFiles.of(files);
     return new Pipeline(datasource, input, format, time, transforms, columns, buckets, tuning);
   }
 

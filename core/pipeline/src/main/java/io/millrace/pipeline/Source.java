@@ -4,6 +4,7 @@ import io.millrace.columns.Interval;
 import io.millrace.druid.Filter;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FilenameUtils;
@@ -21,21 +22,75 @@ public sealed interface Source {
     return false;
   }
 
+  /** What one job reads of it. */
+  default Source once() {
+    return this instanceof Pulls pulls ? pulls.query : this;
+  }
+
   /** A source that never ends. */
   sealed interface Endless extends Source {}
 
   /**
-   * A Kafka topic, on the fleet's cluster if no servers are named. {@code fromEarliest} applies
-   * only the first time that the topic is read.
+   * A Kafka topic, or every topic whose whole name matches a pattern.
+   *
+   * @param servers empty for the fleet's own cluster
+   * @param properties what a client needs to reach another cluster
+   * @param fromEarliest applies only the first time that a topic is read
    */
-  record Topic(String name, String bootstrapServers, boolean fromEarliest) implements Endless {}
+  record Kafka(
+      String topics,
+      boolean isPattern,
+      String servers,
+      Map<String, Secret> properties,
+      boolean fromEarliest)
+      implements Endless {
+    public boolean reads(String topic) {
+      return isPattern ? topic.matches(topics) : topic.equals(topics);
+    }
+  }
 
-  /** Every topic whose whole name matches. */
-  record TopicPattern(String regex, String bootstrapServers, boolean fromEarliest)
-      implements Endless {}
+  /** Messages that are handed over once, and may be handed over again under the same id. */
+  sealed interface Delivered extends Endless {
+    /** How long an id is remembered, at least. */
+    Duration idWindow();
+  }
 
-  /** Events that are posted to the API, under the datasource's name or this other one. */
-  record Push(@Nullable String serviceName) implements Endless {}
+  /** Events that are posted over HTTP, under the datasource's name or this other one. */
+  record Push(@Nullable String serviceName, Duration idWindow) implements Delivered {}
+
+  /**
+   * A RabbitMQ queue, which is made if there is none and bound to the exchange if one is named.
+   *
+   * @param uri an {@code amqp} or {@code amqps} address with the virtual host
+   */
+  record Rabbit(
+      Secret uri,
+      @Nullable Login login,
+      String queue,
+      boolean durable,
+      @Nullable String exchange,
+      String routingKey,
+      int prefetch,
+      Duration idWindow)
+      implements Delivered {}
+
+  /** An incremental query that is run again and again. */
+  record Pulls(Sql query, Duration period) implements Endless {}
+
+  /**
+   * The rows of SQL queries.
+   *
+   * @param splitColumn by which each query is read as {@code ranges} ranges, side by side
+   * @param increment set if only the rows that are new since the last job are read
+   */
+  record Sql(
+      Jdbc database,
+      List<String> queries,
+      boolean foldCase,
+      @Nullable String splitColumn,
+      int ranges,
+      @Nullable Increment increment)
+      implements Source {}
 
   /** The listed files, and those anywhere under {@code baseDir} whose names match the filter. */
   record LocalFiles(@Nullable Path baseDir, String filter, List<Path> files) implements Source {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxRejects a job with more rejected events than this fails
  * @param publishPeriod how often a stream publishes; null leaves it to the fleet
  * @param partitioning null cuts segments as rows come
+ * @param splitBytes a plain text file that is larger is read as several ranges
  */
 public record Tuning(
     int maxRowsPerSegment,
@@ -25,10 +26,19 @@ public record Tuning(
     @Nullable Duration publishPeriod,
     @Nullable Partitioning partitioning,
     Lateness lateness,
-    Limits limits) {
+    Limits limits,
+    long splitBytes) {
   public Tuning appending() {
     return new Tuning(
-        maxRowsPerSegment, true, List.of(), Long.MAX_VALUE, publishPeriod, null, lateness, limits);
+        maxRowsPerSegment,
+        true,
+        List.of(),
+        Long.MAX_VALUE,
+        publishPeriod,
+        null,
+        lateness,
+        limits,
+        splitBytes);
   }
 
   /** Reads {@code PT30S} or {@code 30s}, or throws {@link IllegalArgumentException}. */

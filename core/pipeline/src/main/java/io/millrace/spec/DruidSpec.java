@@ -91,7 +91,7 @@ public record DruidSpec(
         new SourceSpecs(base)
             .read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
     remarks.sourceRead = true;
-    boolean stream = source instanceof Source.Endless;
+    boolean stream = source.once() instanceof Source.Endless;
     TimeField time = TimeSpecs.timeField(schema.require("timestampSpec"));
     SpecNode granularity = schema.get("granularitySpec");
     Columns columns = ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
@@ -100,12 +100,13 @@ public record DruidSpec(
         new Pipeline(
             datasource,
             source,
-            new FormatSpecs(base).of(source, io),
+            new FormatSpecs(base).of(source.once(), io),
             time,
             transforms(schema.get("transformSpec")),
             columns,
             buckets,
             TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream));
+    SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
     root.checkUnknownKeys();
     return new DruidSpec(
         pipeline, suspended, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));

@@ -57,11 +57,12 @@ final class Firehoses {
         return "kafka";
       }
       case "receiver" -> {
-        firehose.move("serviceName", io.object(), "serviceName");
+        Stream.of("serviceName", "idWindow").forEach(key -> firehose.move(key, io.object(), key));
         return "push";
       }
       case "rabbitmq" -> {
-        Stream.of("connection", "config").forEach(key -> firehose.move(key, io.object(), key));
+        Stream.of("connection", "config", "idWindow")
+            .forEach(key -> firehose.move(key, io.object(), key));
         return "rabbitmq";
       }
       default -> {

@@ -20,8 +20,11 @@ import java.util.stream.IntStream;
 /** Reads {@code inputFormat}. */
 record FormatSpecs(Path base) {
   Format of(Source source, SpecNode io) {
-    boolean hasOwnRows = source.parts().stream().allMatch(part -> part instanceof Source.Segments);
-    if (hasOwnRows && !io.optional("inputFormat").isPresent()) {
+    boolean hasOwnRows =
+        source.parts().stream()
+            .allMatch(part -> part instanceof Source.Segments || part instanceof Source.Sql);
+    if (hasOwnRows) {
+      io.accept("inputFormat");
       return new Format.Rows(Flatten.NONE);
     }
     return read(io.require("inputFormat"));

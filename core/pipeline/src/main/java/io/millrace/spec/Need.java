@@ -7,6 +7,8 @@ public record Need(Kind kind, String what, String path, boolean ofSource) {
     FILE,
     /** A name and port. */
     HOST,
-    VARIABLE
+    VARIABLE,
+    /** A JDBC address whose driver or parameters can do more than reach a host. */
+    JDBC
   }
 }

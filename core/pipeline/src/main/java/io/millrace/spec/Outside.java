@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the values by which a spec reaches beyond the fleet, and notes each as a {@link Need}. */
 final class Outside {
+  static final String DYNAMIC = "druid.dynamic.config.provider";
+
   private Outside() {}
 
   static Path file(SpecNode node, Path base) {
@@ -36,13 +38,17 @@ final class Outside {
         || !Set.of("http", "https").contains(String.valueOf(uri.getScheme()))) {
       throw node.refusal("expected an http or https address");
     }
-    int usualPort = uri.getScheme().equals("http") ? 80 : 443;
-    node.needs(
-        Need.Kind.HOST, uri.getHost() + ":" + (uri.getPort() < 0 ? usualPort : uri.getPort()));
+    host(node, uri, uri.getScheme().equals("http") ? 80 : 443);
     return uri;
   }
 
+  static void host(SpecNode node, URI uri, int usualPort) {
+    node.needs(
+        Need.Kind.HOST, uri.getHost() + ":" + (uri.getPort() < 0 ? usualPort : uri.getPort()));
+  }
+
   static URI uri(SpecNode node, String address) {
+    refuseHidden(node);
     try {
       return new URI(address.strip());
     } catch (URISyntaxException e) {
@@ -73,14 +79,13 @@ final class Outside {
   /** An object's values, with those of its dynamic config provider. */
   static Map<String, Secret> secrets(SpecNode map) {
     Map<String, Secret> values = new LinkedHashMap<>();
-    String dynamic = "druid.dynamic.config.provider";
     for (String key : map.keys()) {
-      Secret value = key.equals(dynamic) ? null : secret(map.get(key));
+      Secret value = key.equals(DYNAMIC) ? null : secret(map.get(key));
       if (value != null) {
         values.put(key, value);
       }
     }
-    SpecNode provider = map.get(dynamic);
+    SpecNode provider = map.get(DYNAMIC);
     provider.accept("type");
     provider
         .get("variables")
@@ -93,10 +98,14 @@ final class Outside {
     return values;
   }
 
-  private static Secret literal(SpecNode node) {
-    if (node.text().equals(Redaction.HIDDEN)) {
+  static void refuseHidden(SpecNode node) {
+    if (node.json().asText().contains(Redaction.HIDDEN)) {
       throw node.refusal("was hidden when this spec was shown; write the secret again");
     }
+  }
+
+  private static Secret literal(SpecNode node) {
+    refuseHidden(node);
     return new Secret.Literal(node.text());
   }
 

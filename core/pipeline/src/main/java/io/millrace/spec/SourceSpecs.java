@@ -3,48 +3,39 @@ package io.millrace.spec;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.millrace.druid.Times;
+import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Reads where an {@code ioConfig} takes its events from. */
 record SourceSpecs(Path base) {
-  private static final Pattern TOPIC_NAME = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
   private static final CharMatcher GLOB = CharMatcher.anyOf("*?[{");
 
   Source read(SpecNode type, SpecNode io) {
     return switch (type.text("index_parallel")) {
       case "index_parallel", "index" -> batch(io.require("inputSource"));
-      case "kafka" -> kafka(io);
-      case "push" -> new Source.Push(io.get("serviceName").parseIfPresent(Function.identity()));
-      default -> throw type.unsupported("type", "kafka, push, index_parallel or index");
+      case "kafka" -> StreamSpecs.kafka(io, base);
+      case "push" -> StreamSpecs.push(io);
+      case "rabbitmq" -> StreamSpecs.rabbit(io);
+      case "sql" -> SqlSpecs.pulls(io);
+      default ->
+          throw type.unsupported("type", "kafka, push, rabbitmq, sql, index_parallel or index");
     };
   }
 
-  private static Source kafka(SpecNode io) {
-    SpecNode properties = io.get("consumerProperties");
-    String servers = properties.get("bootstrap.servers").text("");
-    for (String key : properties.keys()) {
-      if (!key.equals("bootstrap.servers")) {
-        // It is of no use, and may be a secret.
-        properties.take(key).warn("has no effect: the fleet's own Kafka settings apply");
-      }
+  /** A stored row may stand for many events, and as in Druid a {@code count} takes it for one. */
+  static void warnOfRecounting(Pipeline pipeline, SpecNode metrics) {
+    if (pipeline.source().parts().stream().anyMatch(Source.Segments.class::isInstance)) {
+      metrics.elements().stream()
+          .filter(metric -> metric.json().path("type").asText().equals("count"))
+          .forEach(
+              metric ->
+                  metric.warn(
+                      "counts stored rows, not the events that they stand for; a longSum of the old count keeps those"));
     }
-    boolean fromEarliest = io.get("useEarliestOffset").flag(false);
-    SpecNode pattern = io.get("topicPattern");
-    if (pattern.isPresent()) {
-      return new Source.TopicPattern(
-          pattern.parse(Pattern::compile).pattern(), servers, fromEarliest);
-    }
-    SpecNode topic = io.require("topic");
-    if (!TOPIC_NAME.matcher(topic.text()).matches()) {
-      throw topic.refusal("\"" + topic.text() + "\" is not a valid name for a Kafka topic");
-    }
-    return new Source.Topic(topic.text(), servers, fromEarliest);
   }
 
   private Source batch(SpecNode source) {
@@ -63,12 +54,18 @@ record SourceSpecs(Path base) {
       case "s3" -> S3Specs.read(source);
       case "hdfs" -> hadoopPaths(source.require("paths"));
       case "druid" -> segments(source);
+      case "sql" -> SqlSpecs.read(source);
       case "combining" ->
-          combined(source.require("delegates").elements().stream().map(this::batch));
+          combined(source.require("delegates").elements().stream().map(this::delegate));
       default ->
           throw type.unsupported(
-              "input source", "local, inline, http, s3, hdfs, druid or combining");
+              "input source", "local, inline, http, s3, hdfs, sql, druid or combining");
     };
+  }
+
+  private Source delegate(SpecNode source) {
+    source.refuseIfSet("incremental", "an incremental query cannot be combined with other input");
+    return batch(source);
   }
 
   private Source localFiles(SpecNode source) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import io.millrace.columns.Interval;
+import io.millrace.druid.Sizes;
 import io.millrace.druid.Times;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Lateness;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 
 /** Reads {@code tuningConfig}, and the keys of {@code ioConfig} that are about running. */
 final class TuningSpecs {
+  private static final long DEFAULT_SPLIT_BYTES = 256 << 20;
   private static final Duration DEFAULT_WINDOW = Duration.ofMinutes(10);
 
   /** Druid's keys that mean nothing here, under the reason why. */
@@ -31,7 +33,7 @@ final class TuningSpecs {
           "there are no tasks; scale the services instead",
           """
           taskCount replicas startDelay period completionTimeout autoScalerConfig idleConfig \
-          stopTaskCount pollTimeout maxNumConcurrentSubTasks maxNumSubTasks splitHintSpec maxRetry \
+          stopTaskCount pollTimeout maxNumConcurrentSubTasks maxNumSubTasks maxRetry \
           taskStatusCheckPeriodMs chatHandlerTimeout chatHandlerNumRetries maxNumSegmentsToMerge \
           totalNumMergeTasks workerThreads chatThreads chatRetries httpTimeout shutdownTimeout \
           offsetFetchPeriod maxAllowedLockCount pushTimeout handoffConditionTimeout \
@@ -70,7 +72,14 @@ final class TuningSpecs {
         tuning.setting("publishPeriod").parseIfPresent(Tuning::publishPeriod),
         partitions.partitioning(columns, stream),
         lateness(tuning, io),
-        limits(tuning.setting("limits")));
+        limits(tuning.setting("limits")),
+        splitBytes(tuning.setting("splitHintSpec")));
+  }
+
+  private static long splitBytes(SpecNode hint) {
+    hint.accept("type", "maxNumFiles", "maxInputSegmentBytesPerTask", "maxNumSegments");
+    return requireNonNullElse(
+        hint.setting("maxSplitSize").parseIfPresent(Sizes::bytes), DEFAULT_SPLIT_BYTES);
   }
 
   static void warnOfIdleKeys(SpecNode... parents) {

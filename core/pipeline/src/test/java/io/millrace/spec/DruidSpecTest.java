@@ -76,12 +76,12 @@ class DruidSpecTest {
                 """
                 {'type':'kafka','dataSchema':{'dataSource':'weir','timestampSpec':{}},
                  'ioConfig':{'topic':'gauges','inputFormat':{'type':'json'},'taskCount':4,
-                   'consumerProperties':{'bootstrap.servers':'127.0.0.1:9092','sasl.jaas.config':'hunter2'}},
+                   'consumerProperties':{'bootstrap.servers':'127.0.0.1:9092','interceptor.classes':'hunter2'}},
                  'tuningConfig':{'maxRowsPerSegment':1000,'publishPeriod':'PT5S','colour':'blue'}}"""),
             Path.of(""));
 
     assertThat(spec.pipeline().source())
-        .isEqualTo(new Source.Topic("gauges", "127.0.0.1:9092", false));
+        .isEqualTo(new Source.Kafka("gauges", false, "127.0.0.1:9092", Map.of(), false));
     assertThat(spec.pipeline().tuning())
         .isEqualTo(
             new Tuning(
@@ -92,7 +92,8 @@ class DruidSpecTest {
                 Duration.ofSeconds(5),
                 null,
                 Lateness.ANY,
-                Limits.DEFAULT));
+                Limits.DEFAULT,
+                256 << 20));
     assertThat(spec.json().toString()).doesNotContain("hunter2");
     assertThat(DruidSpec.read(spec.json().toString(), Path.of("")).pipeline().source())
         .isEqualTo(spec.pipeline().source());
@@ -100,7 +101,7 @@ class DruidSpecTest {
         .noneMatch(warning -> warning.contains("hunter2"))
         .extracting(warning -> warning.substring(0, warning.indexOf(':')))
         .containsExactlyInAnyOrder(
-            "$.ioConfig.consumerProperties.sasl.jaas.config",
+            "$.ioConfig.consumerProperties.interceptor.classes",
             "$.ioConfig.taskCount",
             "$.tuningConfig.colour");
   }

@@ -11,6 +11,7 @@ import io.millrace.pipeline.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,7 +40,8 @@ class ErasTest {
     assertThat(specs)
         .extracting(spec -> spec.pipeline().source())
         .containsExactly(
-            new Source.Topic("gauges", "", true), new Source.Topic("gauges", "", false));
+            new Source.Kafka("gauges", false, "", Map.of(), true),
+            new Source.Kafka("gauges", false, "", Map.of(), false));
     assertThat(specs)
         .extracting(spec -> spec.pipeline().tuning().lateness())
         .containsExactly(
@@ -64,7 +66,8 @@ class ErasTest {
     assertThat(specs)
         .extracting(spec -> spec.pipeline().datasource() + " " + spec.pipeline().source())
         .containsExactly(
-            "weir " + new Source.Topic("gauges", "", true), "mill " + new Source.Push(null));
+            "weir " + new Source.Kafka("gauges", false, "", Map.of(), true),
+            "mill " + new Source.Push(null, Duration.ofDays(1)));
   }
 
   @Test

@@ -9,6 +9,9 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -42,13 +45,14 @@ public final class S3Provider implements StorageProvider {
     }
     String prefix = CharMatcher.is('/').trimFrom(location.getPath());
     return new S3Storage(
-        client(options),
+        client(options, null),
         location.getAuthority(),
         prefix.isEmpty() ? "" : prefix + "/",
         Boolean.parseBoolean(options.get("create.bucket")));
   }
 
-  private static S3Client client(Map<String, String> options) {
+  /** Without credentials, it has those of the default chain. */
+  public static S3Client client(Map<String, String> options, @Nullable AwsCredentials credentials) {
     String endpoint = options.get("endpoint");
     S3ClientBuilder builder =
         S3Client.builder()
@@ -64,6 +68,9 @@ public final class S3Provider implements StorageProvider {
                     config
                         .apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
                         .retryStrategy(AwsRetryStrategy.standardRetryStrategy()));
+    if (credentials != null) {
+      builder.credentialsProvider(StaticCredentialsProvider.create(credentials));
+    }
     if (endpoint != null) {
       builder.endpointOverride(URI.create(endpoint));
     }

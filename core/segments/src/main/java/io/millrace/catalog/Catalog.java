@@ -35,6 +35,7 @@ public final class Catalog {
   private final Deque<SpecVersion> specs = new ArrayDeque<>();
   private List<Rule> rules = List.of();
   private @Nullable Long adoptedAt;
+  private Watermark watermark = Watermark.NONE;
   private long number;
 
   /** No version is higher than this time. */
@@ -87,6 +88,7 @@ public final class Catalog {
       specs.removeFirst();
     }
     rules = requireNonNullElse(notes.rules(), rules);
+    watermark = requireNonNullElse(notes.watermark(), watermark);
     adoptedAt = notes.adoptedAt() != null ? notes.adoptedAt() : adoptedAt;
   }
 
@@ -107,7 +109,8 @@ public final class Catalog {
             positions(),
             specs(),
             rules,
-            adoptedAt));
+            adoptedAt,
+            watermark));
   }
 
   public String datasource() {
@@ -148,6 +151,10 @@ public final class Catalog {
   /** Oldest first. */
   public List<SpecVersion> specs() {
     return List.copyOf(specs);
+  }
+
+  public Watermark watermark() {
+    return watermark;
   }
 
   public List<Rule> rules() {

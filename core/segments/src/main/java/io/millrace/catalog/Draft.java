@@ -26,6 +26,7 @@ final class Draft {
   final Listing listing;
   @Nullable List<Rule> rules;
   @Nullable Long adoptedAt;
+  @Nullable Watermark watermark;
 
   private final Catalog catalog;
   private final @Nullable String job;
@@ -79,6 +80,7 @@ final class Draft {
     List<Segment> segments = Stream.concat(adopted.stream(), listing.listed().stream()).toList();
     if (rules == null
         && adoptedAt == null
+        && watermark == null
         && Stream.of(segments, amended, forgotten, unlisted, deleted, positions, specs)
             .allMatch(List::isEmpty)) {
       return Optional.empty();
@@ -91,8 +93,8 @@ final class Draft {
             job,
             segments,
             new Manifest.Notes(
-                time, changes(), forgotten, unlisted, deleted, positions, specs, rules,
-                adoptedAt)));
+                time, changes(), forgotten, unlisted, deleted, positions, specs, rules, adoptedAt,
+                watermark)));
   }
 
   private List<Change> changes() {

@@ -19,6 +19,12 @@ public sealed interface Edit {
   record Replace(List<SegmentFile> files, List<String> appendedSince, List<Interval> emptied)
       implements Edit {}
 
+  /** A job's {@link Append} or {@link Replace}, which is made only if what it read still stands. */
+  record Based(Edit edit, Basis basis) implements Edit {}
+
+  /** Has the next incremental pull read the whole query. */
+  record ForgetWatermark() implements Edit {}
+
   /** Swaps files for others with the same rows, unless the first are no longer what is served. */
   record Rewrite(List<Swap> swaps, boolean background) implements Edit {}
 
@@ -68,6 +74,9 @@ public sealed interface Edit {
 
   /** The files that were uploaded for it. */
   default List<SegmentFile> uploads() {
+    if (this instanceof Based based) {
+      return based.edit.uploads();
+    }
     if (this instanceof Append append) {
       return append.files;
     }

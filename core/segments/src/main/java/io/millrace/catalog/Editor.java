@@ -3,6 +3,7 @@ package io.millrace.catalog;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.Sets;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.List;
@@ -20,6 +21,8 @@ record Editor(Catalog catalog, Draft draft, long now) {
       draft.positions.addAll(append.positions());
     } else if (edit instanceof Edit.Replace replace) {
       replace(replace);
+    } else if (edit instanceof Edit.Based based) {
+      makeOn(based.basis(), based.edit());
     } else if (edit instanceof Edit.Rewrite rewrite) {
       rewrite(rewrite);
     } else if (edit instanceof Edit.Drop drop) {
@@ -45,6 +48,8 @@ record Editor(Catalog catalog, Draft draft, long now) {
     } else if (edit instanceof Edit.SetRules set) {
       draft.rules = set.rules();
       tidying.retain(set.rules(), draft);
+    } else if (edit instanceof Edit.ForgetWatermark) {
+      moveWatermark(Watermark.NONE);
     } else if (edit instanceof Edit.NoteSpec note && !catalog.specs().contains(note.spec())) {
       draft.specs.add(note.spec());
     } else if (edit instanceof Edit.NoteStart note) {
@@ -53,6 +58,42 @@ record Editor(Catalog catalog, Draft draft, long now) {
       missing.keySet().removeAll(catalog.offsets(start.topic(), start.topicId()).keySet());
       if (!missing.isEmpty()) {
         draft.positions.add(new Positions(start.topic(), start.topicId(), missing));
+      }
+    }
+  }
+
+  private void makeOn(Basis basis, Edit edit) {
+    if (basis instanceof Basis.Pulled pulled) {
+      if (!pulled.from().equals(catalog.watermark())) {
+        throw new RefusedEditException("the watermark moved while this pull was reading");
+      }
+      make(edit);
+      moveWatermark(pulled.to());
+    } else if (basis instanceof Basis.Reread reread && edit instanceof Edit.Replace replace) {
+      Set<String> read = Set.copyOf(reread.paths());
+      Set<String> served =
+          reread.intervals().stream()
+              .flatMap(interval -> catalog.timeline().served(interval).stream())
+              .map(Served::path)
+              .collect(Collectors.toSet());
+      if (!served.containsAll(read)) {
+        throw new RefusedEditException(
+            "the segments that it read were replaced or dropped meanwhile; run it again");
+      }
+      Set<String> unread =
+          Sets.union(Sets.difference(served, read), Set.copyOf(replace.appendedSince()));
+      replace(new Edit.Replace(replace.files(), List.copyOf(unread), replace.emptied()));
+    } else {
+      make(edit);
+    }
+  }
+
+  private void moveWatermark(Watermark to) {
+    Watermark from = catalog.watermark();
+    if (!to.equals(from)) {
+      draft.watermark = to;
+      if (from.seen() != null && !from.seen().equals(to.seen())) {
+        draft.deleted.add(from.seen());
       }
     }
   }

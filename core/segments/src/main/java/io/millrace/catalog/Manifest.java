@@ -30,6 +30,7 @@ public record Manifest(
    * @param unlisted tombstones that have nothing left to hide
    * @param deleted files that nothing refers to any more
    * @param rules null leaves them as they are
+   * @param watermark null leaves it as it is
    * @param adoptedAt set if the segments are taken over from Druid, as it had them at that time
    */
   public record Notes(
@@ -41,7 +42,8 @@ public record Manifest(
       List<Positions> positions,
       List<SpecVersion> specs,
       @Nullable List<Rule> rules,
-      @Nullable Long adoptedAt) {}
+      @Nullable Long adoptedAt,
+      @Nullable Watermark watermark) {}
 
   /** The change that this commit made, if it hid or restored rows. */
   public Optional<Change> change() {

@@ -30,7 +30,9 @@ public record Tidying(Catalog catalog, long now) {
         catalog.referenced().stream().map(SegmentFile::path).collect(Collectors.toSet());
     return catalog.number() == 0
         ? List.of()
-        : paths.stream().filter(path -> !referenced.contains(path)).toList();
+        : paths.stream()
+            .filter(path -> !referenced.contains(path) && !path.equals(catalog.watermark().seen()))
+            .toList();
   }
 
   void tidy(Edit.Tidy edit, Draft draft) {

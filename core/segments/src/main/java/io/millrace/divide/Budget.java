@@ -20,7 +20,11 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
   /** Sorting and writing hold about this many bytes for each row, beside the dictionaries. */
   private static final int HEAP_BYTES_PER_ROW = 96;
 
+  /** A small build has this share of the budget, and turns of its own. */
+  private static final int SMALL_SHARE = 4;
+
   private static final Lock TURN = new ReentrantLock(true);
+  private static final Lock SMALL_TURN = new ReentrantLock(true);
 
   /** Takes sorted rows. */
   public interface Writer {
@@ -32,16 +36,29 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
     return new Budget(heap / HEAP_BYTES_PER_ROW, Math.min(heap / 4, 1 << 30), heap / 8, 8 << 20);
   }
 
+  /** Blocks of a few bytes need not wait for a large build to end. */
+  public static Budget forInput(long bytes, long rows) {
+    Budget whole = ofHeap();
+    Budget small =
+        new Budget(
+            whole.rows / SMALL_SHARE,
+            whole.dictionaryBytes / SMALL_SHARE,
+            whole.cacheBytes / SMALL_SHARE,
+            whole.groupBytes);
+    return bytes <= small.cacheBytes && rows <= small.rows / 2 ? small : whole;
+  }
+
   /**
    * Sorts rows, and has them written. Threads take turns, since each may use the whole budget.
    * Throws {@link TooLargeException}, at once or when a column is read, if the rows do not fit.
    */
   public void build(List<? extends Rows> parts, Writer writer) throws IOException {
-    TURN.lock();
+    Lock turn = rows <= ofHeap().rows / SMALL_SHARE ? SMALL_TURN : TURN;
+    turn.lock();
     try {
       writer.write(new SortedRows(new Concatenation(parts, dictionaryBytes), cacheBytes));
     } finally {
-      TURN.unlock();
+      turn.unlock();
     }
   }
 }

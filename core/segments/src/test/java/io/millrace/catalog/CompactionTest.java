@@ -130,7 +130,16 @@ class CompactionTest {
         null,
         List.of(),
         new Manifest.Notes(
-            0, List.of(), List.of(change), List.of(), List.of(), List.of(), List.of(), null, null));
+            0,
+            List.of(),
+            List.of(change),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            null,
+            null,
+            null));
   }
 
   private SegmentFile file(Interval interval, int rows, Lineage lineage) {

@@ -1,11 +1,9 @@
 package io.millrace.source;
 
-import com.google.common.io.CountingInputStream;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.ChunkReader;
 import io.millrace.format.Chunks;
-import io.millrace.format.Split;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -24,25 +22,25 @@ final class FileChunks implements SplitReader {
   private static final long MAX_RATIO = 1_000;
 
   private final Pipeline pipeline;
-  private final Split split;
-  private final CountingInputStream stored;
+  private final long storedSize;
+  private final StoredBytes stored;
   private final @Nullable ArchiveInputStream<?> archive;
   private @Nullable Chunks current;
   private Chunk.Place place;
   private int members;
   private long unpackedBytes;
 
-  FileChunks(Pipeline pipeline, FileStore store, Split split, Chunk.Place start)
+  /** {@code local} is where the file is on this machine, if it is. */
+  FileChunks(Pipeline pipeline, StoredBytes stored, @Nullable Path local, Chunk.Place start)
       throws IOException {
     this.pipeline = pipeline;
-    this.split = split;
+    this.stored = stored;
+    storedSize = stored.size();
     place = start;
-    stored = new CountingInputStream(store.open(split.name()));
     try {
       InputStream content = Unpacking.decompress(stored);
       archive = Unpacking.archive(content);
-      current =
-          archive == null ? open(content, store.path(split.name()), start) : nextMember(start);
+      current = archive == null ? open(content, local, start) : nextMember(start);
     } catch (IOException | RuntimeException e) {
       stored.close();
       throw e;
@@ -71,8 +69,8 @@ final class FileChunks implements SplitReader {
   @Override
   public long storedBytesRead() {
     return current instanceof ParquetChunks parquet && archive == null
-        ? (long) (parquet.shareRead() * (double) split.bytes())
-        : stored.getCount();
+        ? (long) (parquet.shareRead() * (double) storedSize)
+        : stored.position();
   }
 
   @Override
@@ -126,7 +124,7 @@ final class FileChunks implements SplitReader {
       protected void afterRead(int count) {
         unpackedBytes += Math.max(0, count);
         if (unpackedBytes > allowed
-            && unpackedBytes / MAX_RATIO > Math.max(split.bytes(), stored.getCount())) {
+            && unpackedBytes / MAX_RATIO > Math.max(storedSize, stored.position())) {
           throw new BadInputException(
               "it grows over %,d times when it is decompressed, and past the limit of %,d bytes (tuningConfig.limits.decompressedBytes)"
                   .formatted(MAX_RATIO, allowed));

@@ -1,10 +1,13 @@
 package io.millrace.source;
 
 import io.millrace.format.BadInputException;
+import io.millrace.format.StartOverException;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,14 +44,19 @@ record LocalStore(Source source) implements FileStore {
         throw new BadInputException(
             file + (Files.exists(file) ? " is not a file" : " does not exist"));
       }
-      entries.add(new Entry(file.toString(), Files.size(file)));
+      entries.add(new Entry(file.toString(), Files.size(file), null));
     }
     return entries;
   }
 
   @Override
-  public InputStream open(String name) throws IOException {
-    return Files.newInputStream(path(name));
+  public InputStream open(Entry file, long offset, long end) throws IOException {
+    FileChannel channel = FileChannel.open(path(file.name()));
+    if (offset > channel.size()) {
+      channel.close();
+      throw new StartOverException("it has become shorter");
+    }
+    return Channels.newInputStream(channel.position(offset));
   }
 
   @Override

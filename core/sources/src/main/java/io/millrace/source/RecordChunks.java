@@ -10,12 +10,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts an input that is not text into chunks of records. A place's offset counts them. */
-abstract class RecordChunks implements Chunks {
+public abstract class RecordChunks implements Chunks {
   protected final Records records = new Records();
   private Chunk.Place place;
   private byte @Nullable [] oversized;
 
-  RecordChunks(Chunk.Place start) {
+  protected RecordChunks(Chunk.Place start) {
     place = start;
   }
 

@@ -31,8 +31,9 @@ public record Sample(List<Map<String, Object>> events, List<String> rejects) {
    */
   public static Sample read(Pipeline pipeline, int maxEvents) throws IOException {
     Sample sample = new Sample(new ArrayList<>(), new ArrayList<>());
-    try (SplitReader reader =
-        Splits.open(pipeline, Splits.list(pipeline.source()).get(0), Chunk.Place.START)) {
+    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
+        SplitReader reader =
+            splits.open(splits.list(SplitList.Purpose.GLANCE).splits().get(0), Chunk.Place.START)) {
       Chunk chunk = reader.next();
       if (chunk != null && chunk.place().content() == Chunk.Content.EVENTS) {
         decode(

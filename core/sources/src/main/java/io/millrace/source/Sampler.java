@@ -91,8 +91,8 @@ public final class Sampler {
     return List.copyOf(dimensions.values());
   }
 
-  public void read(Split split) throws IOException {
-    try (SplitReader reader = Splits.open(pipeline, split, Chunk.Place.START)) {
+  public void read(Splits splits, Split split) throws IOException {
+    try (SplitReader reader = splits.open(split, Chunk.Place.START)) {
       for (Chunk chunk = reader.next(); chunk != null && !isFull(); chunk = reader.next()) {
         read(split.name(), chunk);
       }

@@ -4,28 +4,58 @@ import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.sql.SqlInput;
+import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.commons.io.IOUtils;
 
-/** The way into every batch source. Refusals are {@link BadInputException}s. */
-public final class Splits {
-  private Splits() {}
+/**
+ * The way into every batch source. It is used by one thread. Refusals are {@link
+ * BadInputException}s.
+ */
+public final class Splits implements Closeable {
+  private final Pipeline pipeline;
+  private final Surroundings surroundings;
+  private final Map<Integer, BatchInput> inputs = new HashMap<>();
 
-  public static List<Split> list(Source source) throws IOException {
-    List<Split> splits = new ArrayList<>();
-    List<Source> parts = source.parts();
-    for (int part = 0; part < parts.size(); part++) {
-      for (FileStore.Entry file : FileStore.of(parts.get(part)).list()) {
-        splits.add(new Split(file.name(), file.bytes(), part, splits.size()));
-      }
-    }
-    return splits;
+  public Splits(Pipeline pipeline, Surroundings surroundings) {
+    this.pipeline = pipeline;
+    this.surroundings = surroundings;
   }
 
-  public static SplitReader open(Pipeline pipeline, Split split, Chunk.Place start)
-      throws IOException {
-    return new FileChunks(
-        pipeline, FileStore.of(pipeline.source().parts().get(split.part())), split, start);
+  /** The splits can be read from one snapshot, where a source has those, until this is closed. */
+  public SplitList list(SplitList.Purpose purpose) throws IOException {
+    SplitList list = new SplitList(purpose);
+    for (int part = 0; part < pipeline.source().parts().size(); part++) {
+      input(part).list(list);
+      list.nextPart();
+    }
+    return list;
+  }
+
+  /** The reader connects again by itself if it loses its server. */
+  public SplitReader open(Split split, Chunk.Place start) {
+    return new Reconnecting(input(split.part()), split, start);
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(inputs.values().toArray(Closeable[]::new));
+  }
+
+  private BatchInput input(int part) {
+    return inputs.computeIfAbsent(part, same -> inputOf(pipeline.source().parts().get(part)));
+  }
+
+  private BatchInput inputOf(Source source) {
+    if (source instanceof Source.Sql sql) {
+      return new SqlInput(pipeline, sql, surroundings);
+    }
+    if (source instanceof Source.Segments segments) {
+      return new SegmentInput(pipeline, segments, surroundings.storage().get());
+    }
+    return new FileInput(pipeline, FileStore.of(source, surroundings));
   }
 }

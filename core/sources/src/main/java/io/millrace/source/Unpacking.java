@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableSet;
 import io.millrace.format.BadInputException;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -42,19 +43,30 @@ final class Unpacking {
   /** The result supports {@link InputStream#mark}. */
   static InputStream decompress(InputStream file) throws IOException {
     InputStream in = new BufferedInputStream(file, 8 << 10);
-    String compression;
-    try {
-      compression = CompressorStreamFactory.detect(in);
-    } catch (CompressorException none) {
-      return in;
-    }
-    if (!COMPRESSIONS.contains(compression)) {
+    String compression = compression(in);
+    if (compression == null) {
       return in;
     }
     InputStream buffered = new BufferedInputStream(in, BUFFER_BYTES);
     return new BufferedInputStream(
         new CompressorStreamFactory(true, MAX_DECODER_KIB)
             .createCompressorInputStream(compression, buffered));
+  }
+
+  /** Whether the file is UTF-8 text as it is stored, so that reading can start in its middle. */
+  static boolean isBareText(byte[] head) throws IOException {
+    InputStream in = new ByteArrayInputStream(head);
+    boolean wideText = head.length > 1 && (head[0] == 0 || (head[0] & 0xFE) == 0xFE);
+    return compression(in) == null && archive(in) == null && FileKind.of(in).isEmpty() && !wideText;
+  }
+
+  private static @Nullable String compression(InputStream in) {
+    try {
+      String found = CompressorStreamFactory.detect(in);
+      return COMPRESSIONS.contains(found) ? found : null;
+    } catch (CompressorException none) {
+      return null;
+    }
   }
 
   /** Null if it is neither zip nor tar. */

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Edit;
+import io.millrace.catalog.Manifests;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.columns.Interval;
@@ -103,6 +106,52 @@ class RewriterTest {
         .containsExactlyInAnyOrderElementsOf(
             Stored.read(
                 Files.readAllBytes(folder.resolve(store(pipeline, storage, events).path()))));
+  }
+
+  @Property(seed = "1", tries = 4)
+  void soMustReadingThemAsAJobsInput(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    Path folder = Files.createTempDirectory(Path.of("target"), "reindex");
+    DeepStorage storage = new LocalStorage(folder);
+    String columns =
+        """
+        'granularitySpec':{'queryGranularity':'hour'},'dimensionsSpec':{'dimensions':['tags',{'type':'long','name':'l'},
+        {'type':'float','name':'f'},{'type':'json','name':'j'},{'type':'auto','name':'cast'}]},'metricsSpec':[
+        {'type':'floatSum','name':'floats','fieldName':'n'},{'type':'HLLSketchBuild','name':'hll','fieldName':'v'},
+        {'type':'thetaSketch','name':'theta','fieldName':'v'},{'type':'hyperUnique','name':'unique','fieldName':'v'},
+        {'type':'quantilesDoublesSketch','name':'quantiles','fieldName':'n'},{'type':'longFirst','name':'first','fieldName':'n'},
+        {'type':'stringLast','name':'last','fieldName':'v'}]""";
+    Pipeline first = Ingested.pipeline(Ingested.JSON, columns);
+    List<String> shapes = Stream.generate(() -> dimensions(random)).limit(6).toList();
+    List<String> events =
+        IntStream.range(0, 300)
+            .mapToObj(n -> event(n, shapes.get(random.nextInt(shapes.size())), random))
+            .toList();
+    Catalog catalog = new Catalog("weir");
+    for (List<String> some : Lists.partition(events, 100)) {
+      new Manifests(storage)
+          .write(
+              catalog
+                  .commit(new Edit.Append(List.of(store(first, storage, some)), List.of()), null, 0)
+                  .orElseThrow());
+    }
+    String again =
+        Ingested.spec(
+                Ingested.JSON,
+                columns.replaceAll("'name':('\\w+'),'fieldName':'\\w'", "'name':$1,'fieldName':$1"))
+            .replace(
+                Ingested.json("'inline','data':''"),
+                Ingested.json("'druid','dataSource':'weir','interval':'1000/3000'"));
+
+    Stored reread =
+        Stored.of(
+            DruidSpec.read(again, Path.of("")).pipeline(),
+            new Surroundings(() -> storage, Map::of, List::of, host -> false),
+            SplitList.Purpose.JOB);
+
+    assertThat(reread.rows())
+        .containsExactlyInAnyOrderElementsOf(
+            Stored.read(Files.readAllBytes(folder.resolve(store(first, storage, events).path()))));
   }
 
   private static String dimensions(Random random) {

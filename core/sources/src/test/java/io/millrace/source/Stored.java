@@ -38,12 +38,23 @@ public record Stored(
    * Every chunk is read by a reader of its own, as after a fail-over, and every block is encoded.
    */
   public static Stored of(Pipeline pipeline) throws IOException {
+    return of(pipeline, Surroundings.LOCAL, SplitList.Purpose.JOB);
+  }
+
+  public static Stored of(Pipeline pipeline, Surroundings surroundings, SplitList.Purpose purpose)
+      throws IOException {
+    try (Splits input = new Splits(pipeline, surroundings)) {
+      return of(pipeline, input, input.list(purpose).splits());
+    }
+  }
+
+  private static Stored of(Pipeline pipeline, Splits input, List<Split> splits) throws IOException {
     Map<Interval, List<Rows>> blocks = new TreeMap<>(Comparator.comparingLong(Interval::start));
     Ingester ingester = new Ingester(pipeline);
     List<Outcome> outcomes = new ArrayList<>();
-    for (Split split : Splits.list(pipeline.source())) {
+    for (Split split : splits) {
       for (Chunk.Place place = Chunk.Place.START; place != null; ) {
-        try (SplitReader reader = Splits.open(pipeline, split, place)) {
+        try (SplitReader reader = input.open(split, place)) {
           Chunk chunk = reader.next();
           place = chunk == null ? null : Json.read(Json.write(reader.place()), Chunk.Place.class);
           if (chunk != null) {

@@ -6,6 +6,7 @@ import io.millrace.ingest.Findings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,14 @@ public record Account(
   public static Account empty(PipelineId id) {
     return new Account(
         id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null, null);
+  }
+
+  /** The account of a job's latest attempt. */
+  public static Account latest(PipelineId job, Map<String, Account> accounts) {
+    Account account = accounts.getOrDefault(job.key(), empty(job));
+    return account.job != null && account.job.startedOver()
+        ? latest(job.atAttempt(job.attempt() + 1), accounts)
+        : account;
   }
 
   public Account plus(Counts more, Findings found) {

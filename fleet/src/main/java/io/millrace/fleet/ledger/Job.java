@@ -4,14 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 
-/** How a batch job stands. One that has failed still goes through its phases, to clear up. */
+/**
+ * How a batch job stands. One that has failed still goes through its phases, to clear up.
+ *
+ * @param startedOver whether it has failed, and its next attempt has taken its place
+ */
 public record Job(
     Phase phase,
     boolean append,
     long maxRejects,
     @Nullable String failure,
-    @Nullable Long endedAt) {
-  public static final Job SUBMITTED = new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null);
+    @Nullable Long endedAt,
+    boolean startedOver) {
+  public static final Job SUBMITTED =
+      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, false);
 
   /** In order. */
   public enum Phase {
@@ -25,21 +31,32 @@ public record Job(
 
   public Job in(Phase next) {
     return new Job(
-        next, append, maxRejects, failure, next == Phase.ENDED ? System.currentTimeMillis() : null);
+        next,
+        append,
+        maxRejects,
+        failure,
+        next == Phase.ENDED ? System.currentTimeMillis() : null,
+        startedOver);
   }
 
   /** The catalog has the last word, even on a job that had got as far as its commit. */
   public Job refused(String reason) {
     return phase == Phase.ENDED
         ? this
-        : new Job(phase, append, maxRejects, requireNonNullElse(failure, reason), null)
+        : new Job(phase, append, maxRejects, requireNonNullElse(failure, reason), null, startedOver)
             .in(Phase.ENDED);
   }
 
   /** The first failure stands, and none can follow the commit. */
   public Job failed(String reason) {
     boolean committed = phase == Phase.PUBLISHING || phase == Phase.ENDED;
-    return failure != null || committed ? this : new Job(phase, append, maxRejects, reason, null);
+    return failure != null || committed
+        ? this
+        : new Job(phase, append, maxRejects, reason, null, false);
+  }
+
+  public Job startingOver() {
+    return new Job(phase, append, maxRejects, failure, endedAt, true);
   }
 
   /** Druid's word for it. */

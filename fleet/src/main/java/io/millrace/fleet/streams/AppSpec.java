@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 
@@ -43,10 +42,5 @@ public record AppSpec(
 
   public static String streamName(String datasource, String topic) {
     return "stream." + SafeNames.of(datasource + "/" + topic);
-  }
-
-  /** A topic that was deleted and made again has another id, so it is read from its start. */
-  public static String checkpointScope(String datasource, TopicDescription topic) {
-    return datasource + "/" + topic.topicId();
   }
 }

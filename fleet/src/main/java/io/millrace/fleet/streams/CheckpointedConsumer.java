@@ -4,9 +4,7 @@ import com.google.common.collect.Sets;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.wire.Checkpoint;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -90,21 +88,8 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
-    Map<TopicPartition, Long> first =
-        fleet.broker().offsets(wanted.keySet(), OffsetSpec.earliest());
-    List<String> gaps = new ArrayList<>();
-    wanted.forEach(
-        (partition, offset) -> {
-          long start = first.getOrDefault(partition, 0L);
-          gaps.add(
-              offset < start
-                  ? "offsets %d to %d of %s were deleted before they were read"
-                      .formatted(offset, start - 1, partition)
-                  : "%s ends before offset %d, where reading had got to"
-                      .formatted(partition, offset));
-        });
     return new IllegalStateException(
-        String.join(", and ", gaps)
+        fleet.broker().gap(wanted)
             + " (to go on, use `millrace supervisor reset`, or set the offsets of group "
             + groupMetadata().groupId()
             + ")");

@@ -88,11 +88,13 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
     RecordMetadata at = current.context.recordMetadata().orElseThrow();
     TopicPartition partition = new TopicPartition(at.topic(), at.partition());
     long next = at.offset() + 1;
-    Frame frame = decode(record.value(), partition + "@" + at.offset(), current.task);
+    boolean deletion = record.key() != null && record.value() == null;
+    Frame frame =
+        deletion ? null : decode(record.value(), partition + "@" + at.offset(), current.task);
     if (frame != null) {
       if (frame.message() instanceof Message.Tick) {
         current.task.tickArrived();
-      } else if (frame.message() instanceof Message.Packed packed) {
+      } else if (frame.message() instanceof Message.Packed packed && packed.origin() == null) {
         next = packed.nextOffset();
       }
       current.stage.handle(frame, at.offset());
@@ -107,7 +109,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
     current.task.put(
         Topic.CHECKPOINTS,
         Checkpoint.key(app.checkpointScope(), partition),
-        new Checkpoint(at.topic(), at.partition(), next, keepFrom));
+        new Checkpoint(at.topic(), at.partition(), next, keepFrom, 0));
   }
 
   @Override

@@ -6,8 +6,18 @@ import org.apache.kafka.common.TopicPartition;
  * How far an application has processed a partition.
  *
  * @param keepFrom the oldest offset that it may still need
+ * @param series changes when a stream is moved by hand, so that a relayed one can tell that from
+ *     its own progress
  */
-public record Checkpoint(String topic, int partition, long next, long keepFrom) {
+public record Checkpoint(String topic, int partition, long next, long keepFrom, long series) {
+  /**
+   * What a stream's checkpoints are kept under. A topic that was deleted and made again has another
+   * id, so it is read from its start.
+   */
+  public static String scope(String datasource, Object topicId) {
+    return datasource + "/" + topicId;
+  }
+
   public static String key(String application, TopicPartition partition) {
     return application + "/" + partition;
   }

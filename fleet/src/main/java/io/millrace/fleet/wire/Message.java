@@ -7,6 +7,8 @@ import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The header of a record on one of the fleet's work topics. Its class name is part of the format.
@@ -15,6 +17,7 @@ import java.util.Map;
 public sealed interface Message
     permits Submission,
         Report,
+        Message.Plan,
         Message.Lane,
         Message.RawChunk,
         Message.Packed,
@@ -27,7 +30,7 @@ public sealed interface Message
         Message.Abandon {
 
   /**
-   * Files that a job reads one after another. A connector reads some, and sends itself the rest.
+   * Splits that a job reads one after another. A connector reads some, and sends itself the rest.
    *
    * @param place how far the first of them has been read
    * @param bytesCounted how much of its size the ledger already shows as read
@@ -39,8 +42,22 @@ public sealed interface Message
   record RawChunk(PipelineId id, String file, int ordinal, Chunk.Place place, int shards)
       implements Message {}
 
-  /** The payload is one poll of a user's partition. It never leaves the process. */
-  record Packed(int count, long nextOffset, Lag lag) implements Message {
+  /** Asks a connector to list a job's splits. It sends this to itself until it has. */
+  record Plan(PipelineId id) implements Message {}
+
+  /**
+   * The payload is one poll of a user's partition.
+   *
+   * @param origin set if it was relayed from another cluster; otherwise it never leaves the process
+   */
+  record Packed(int count, long nextOffset, Lag lag, @Nullable Origin origin) implements Message {
+    /** A partition, and the offset that the poll began at. */
+    public record Origin(String topic, String topicId, int partition, long from) {
+      public TopicPartition source() {
+        return new TopicPartition(topic, partition);
+      }
+    }
+
     /** How the partition stood after the poll. */
     public enum Lag {
       LIVE,

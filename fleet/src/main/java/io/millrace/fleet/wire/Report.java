@@ -1,5 +1,6 @@
 package io.millrace.fleet.wire;
 
+import io.millrace.catalog.Basis;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Counts;
@@ -14,17 +15,25 @@ public sealed interface Report extends Message {
   /** What to add to the pipeline's counters. */
   Counts counts();
 
-  /** A job's files are listed, and the list is sealed. */
+  /** A job's splits are listed, and the list is sealed. */
   record Planned(
       PipelineId id,
       Counts counts,
       boolean append,
       long maxRejects,
-      @Nullable List<Interval> emptied)
+      @Nullable List<Interval> emptied,
+      @Nullable Basis basis)
       implements Report {}
 
-  /** A job cannot succeed. */
-  record Failed(PipelineId id, Counts counts, String reason) implements Report {}
+  /** A job cannot succeed. With {@code startOver}, another attempt at it may. */
+  record Failed(PipelineId id, Counts counts, String reason, boolean startOver) implements Report {
+    public Failed(PipelineId id, Counts counts, String reason) {
+      this(id, counts, reason, false);
+    }
+  }
+
+  /** An old scheduled pull's counts should pass to its stream, so that it can be forgotten. */
+  record Retired(PipelineId id, Counts counts) implements Report {}
 
   /** Input was read or parsed, or a commit was published. */
   record Counted(PipelineId id, Counts counts, Findings findings, @Nullable Consumed consumed)

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param suspended whether a stream is stopped, keeping its place
  * @param terminated whether a suspended stream is no longer listed among the supervisors
  * @param replayBefore set if a job reads the rejects up to this offset instead of the spec's input
+ * @param relayed whether a stream's topics are on another cluster
  */
 public record Submission(
     PipelineId id,
@@ -38,7 +39,8 @@ public record Submission(
     boolean suspended,
     @Nullable Long submittedAt,
     @Nullable Long replayBefore,
-    boolean terminated)
+    boolean terminated,
+    boolean relayed)
     implements Message {
   private static final Pattern NUMBER_TYPE =
       Pattern.compile("(?<=\"type\":\")(?i:long|float|double)(?=\")");
@@ -51,7 +53,7 @@ public record Submission(
             : spec;
   }
 
-  public static Submission of(PipelineId id, DruidSpec spec, Path base) {
+  public static Submission of(PipelineId id, DruidSpec spec, Path base, boolean relayed) {
     return new Submission(
         id,
         spec.json().toString(),
@@ -63,7 +65,8 @@ public record Submission(
         spec.suspended(),
         System.currentTimeMillis(),
         null,
-        false);
+        false,
+        relayed);
   }
 
   public Submission reading(List<Path> inputs, @Nullable List<String> roots, boolean awaited) {
@@ -80,7 +83,8 @@ public record Submission(
         suspended,
         submittedAt,
         replayBefore,
-        terminated);
+        terminated,
+        relayed);
   }
 
   public Submission fromFile(@Nullable String name) {
@@ -95,7 +99,8 @@ public record Submission(
         suspended,
         submittedAt,
         replayBefore,
-        terminated);
+        terminated,
+        relayed);
   }
 
   public Submission suspending(boolean stopped) {
@@ -117,18 +122,18 @@ public record Submission(
 
   /** A new job that runs the datasource's rejects through this spec. */
   public Submission replaying(long before) {
-    return new Submission(
-        PipelineId.newJob("replay", id.datasource()),
-        spec,
-        baseDir,
-        List.of(),
-        null,
-        false,
-        null,
-        false,
-        System.currentTimeMillis(),
-        before,
-        false);
+    return job(PipelineId.newJob("replay", id.datasource()), before)
+        .reading(List.of(), null, false);
+  }
+
+  /** The next job of a stream that pulls. */
+  public Submission pulling() {
+    return job(PipelineId.newJob(PipelineId.PULL, id.datasource()), null);
+  }
+
+  /** A later attempt at this job. */
+  public Submission as(PipelineId attempt) {
+    return job(attempt, replayBefore);
   }
 
   /** When it was submitted, or 0 if that is not known. */
@@ -138,14 +143,31 @@ public record Submission(
 
   public Pipeline compile() {
     Pipeline pipeline = DruidSpec.read(spec, Path.of(baseDir)).pipeline();
-    return replayBefore != null
-        ? pipeline.replaying(replayBefore)
-        : pipeline.reading(files.stream().map(Path::of).toList());
+    if (replayBefore != null) {
+      return pipeline.replaying(replayBefore);
+    }
+    return id.isJob() ? pipeline.reading(files.stream().map(Path::of).toList()) : pipeline;
   }
 
   @Override
   public String toString() {
     return "the spec of " + id.key();
+  }
+
+  private Submission job(PipelineId job, @Nullable Long rejectsBefore) {
+    return new Submission(
+        job,
+        spec,
+        baseDir,
+        files,
+        fileRoots,
+        attached,
+        null,
+        false,
+        System.currentTimeMillis(),
+        rejectsBefore,
+        false,
+        false);
   }
 
   private Submission changed(boolean stopped, boolean ended) {
@@ -160,6 +182,7 @@ public record Submission(
         stopped,
         System.currentTimeMillis(),
         replayBefore,
-        ended);
+        ended,
+        relayed);
   }
 }

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.millrace.catalog.Basis;
 import io.millrace.catalog.Lineage;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Shard;
+import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Partitioning;
 import io.millrace.fleet.ledger.Counter;
@@ -71,38 +74,29 @@ class FrameTest {
     PipelineId id = new PipelineId(text, number % 2 == 0 ? null : text);
     Counts counts = Counts.of(Counter.READ, number).plus(Counter.STORED, 1);
     Interval interval = new Interval(-number, number);
-    Chunk.Place place =
-        new Chunk.Place(
-            number,
-            3,
-            new Header(";", List.of(text), true),
-            Chunk.Content.EVENTS,
-            new Framing.TypedRows(List.of(text), List.of()),
-            new Chunk.Member(1, text));
-    SegmentFile file =
-        new SegmentFile(
-            text,
-            interval,
-            interval,
-            1,
-            2,
-            3,
-            List.of(text),
-            List.of(),
-            new Shard.Ranged(1, List.of(text), Collections.singletonList(null), null, true),
-            Lineage.fresh(1, true, number),
-            null,
-            text);
+    Chunk.Place place = place(text, number);
+    SegmentFile file = file(text, number, interval);
     Findings findings =
         new Findings(
             List.of(new Findings.Reject(text, text)),
             List.of(new Nulled(text, number, text)),
             List.of(new Unvalued(text, null)));
     return List.of(
-        new Submission(id, text, text, List.of(text), null, true, text, false, number, null, true),
-        new Message.Lane(id, List.of(new Split(text, number, 1, 2)), place, number, 2),
+        new Submission(
+            id, text, text, List.of(text), null, true, text, false, number, null, true, true),
+        new Message.Plan(id),
+        new Report.Retired(id, counts),
+        new Message.Lane(
+            id,
+            List.of(
+                new Split(
+                    text, number, 1, 2, JsonNodeFactory.instance.objectNode().put("key", text))),
+            place,
+            number,
+            2),
         new Message.RawChunk(id, text, 4, Chunk.Place.START, 1),
-        new Message.Packed(5, number, Message.Packed.Lag.BEHIND),
+        new Message.Packed(
+            5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
         new Message.Run(
             new Flow(id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number),
             interval,
@@ -116,11 +110,44 @@ class FrameTest {
         new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number)),
         new Message.Commit(id, counts),
         new Message.Abandon(List.of(text)),
-        new Report.Planned(id, Counts.NONE, true, number, List.of(interval)),
+        new Report.Planned(
+            id,
+            Counts.NONE,
+            true,
+            number,
+            List.of(interval),
+            new Basis.Pulled(Watermark.NONE, new Watermark(text, text, null, text))),
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
-        new Report.Failed(id, counts, text),
+        new Report.Failed(id, counts, text, true),
         new Report.Counted(id, counts, findings, new Consumed(text, text, 1, 2, 3, number)),
         new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), number));
+  }
+
+  private static Chunk.Place place(String text, long number) {
+    return new Chunk.Place(
+        number,
+        3,
+        new Header(";", List.of(text), true),
+        Chunk.Content.EVENTS,
+        new Framing.TypedRows(List.of(text), List.of()),
+        new Chunk.Member(1, text),
+        new Chunk.Trail(2, number));
+  }
+
+  private static SegmentFile file(String text, long number, Interval interval) {
+    return new SegmentFile(
+        text,
+        interval,
+        interval,
+        1,
+        2,
+        3,
+        List.of(text),
+        List.of(),
+        new Shard.Ranged(1, List.of(text), Collections.singletonList(null), null, true),
+        Lineage.fresh(1, true, number),
+        null,
+        text);
   }
 }

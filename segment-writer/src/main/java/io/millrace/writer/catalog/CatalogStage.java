@@ -1,5 +1,6 @@
 package io.millrace.writer.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.catalog.Edit;
@@ -55,7 +56,9 @@ public final class CatalogStage implements Stage {
 
   @Override
   public void handle(Frame frame, long offset) {
-    if (frame.message() instanceof Report report && !isAboutForgottenJob(report)) {
+    if (frame.message() instanceof Report.Retired retired) {
+      retire(retired.id());
+    } else if (frame.message() instanceof Report report && !isAboutForgottenJob(report)) {
       Account account = apply(account(report.id()), report);
       if (report instanceof Report.Proposed) {
         account = propose(account, Gzipped.read(frame.payloadBytes(), Edit.class));
@@ -75,6 +78,20 @@ public final class CatalogStage implements Stage {
   @Override
   public void close() {
     committer.close();
+  }
+
+  /** The ledger is left with an account that has no counts, which the connector then deletes. */
+  private void retire(PipelineId pull) {
+    Account account = shelf.get(pull.key());
+    if (account != null && !open.containsKey(pull.key())) {
+      shelf.delete(pull.key());
+      task.put(Topic.LEDGER, pull.key(), Account.empty(pull).with(requireNonNull(account.job())));
+      if (!account.hasFailed()) {
+        save(
+            account(PipelineId.stream(pull.datasource())).plus(account.counts(), Findings.NONE),
+            false);
+      }
+    }
   }
 
   /** Deep storage can be older than the topics. */

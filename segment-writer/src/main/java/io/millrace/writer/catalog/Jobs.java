@@ -2,6 +2,7 @@ package io.millrace.writer.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.millrace.catalog.Basis;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
@@ -17,6 +18,7 @@ import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,11 +26,14 @@ import java.util.List;
 
 /** Moves batch jobs through their phases. Each step is taken on counts alone, never on a timer. */
 final class Jobs {
+  private static final int MAX_ATTEMPTS = 5;
+
   private final Task task;
   private final Committer committer;
   private final Collection<Account> open;
   private final Shelf<SegmentFile> uploads;
   private final Shelf<Interval[]> emptied;
+  private final Shelf<Basis> bases;
 
   /** For each replacing job, the files that others appended while it ran. */
   private final Shelf<SegmentFile> appendedSince;
@@ -40,6 +45,7 @@ final class Jobs {
     this.open = open;
     uploads = task.shelf("upload", SegmentFile.class);
     emptied = task.shelf("emptied", Interval[].class);
+    bases = task.shelf("basis", Basis.class);
     appendedSince = task.shelf("appended", SegmentFile.class);
   }
 
@@ -57,16 +63,34 @@ final class Jobs {
     } else if (report instanceof Report.Planned planned) {
       emptied.put(
           key, requireNonNullElse(planned.emptied(), List.<Interval>of()).toArray(Interval[]::new));
+      if (planned.basis() != null) {
+        bases.put(key, planned.basis());
+      }
       return new Job(
-          Job.Phase.READING, planned.append(), planned.maxRejects(), job.failure(), null);
+          Job.Phase.READING,
+          planned.append(),
+          planned.maxRejects(),
+          job.failure(),
+          null,
+          job.startedOver());
     } else if (report instanceof Report.Failed failed) {
-      return job.failed(failed.reason());
+      return fail(job, failed);
     } else if (report instanceof Report.Refused refused) {
       // A second writer may give up on a chore whose edit the first has already sent.
       boolean byCatalog = refused.counts().get(Counter.COMMITS_ENDED) > 0;
       return byCatalog || job.phase() == Job.Phase.PLANNING ? job.refused(refused.reason()) : job;
     }
     return job;
+  }
+
+  private Job fail(Job job, Report.Failed report) {
+    PipelineId id = report.id();
+    Job failed = job.failed(report.reason());
+    if (!report.startOver() || failed.equals(job) || id.attempt() == MAX_ATTEMPTS) {
+      return failed;
+    }
+    task.send(Topic.SPLITS, id.key().hashCode(), new Message.Plan(id.atAttempt(id.attempt() + 1)));
+    return failed.startingOver();
   }
 
   List<PipelineId> replacing(String datasource) {
@@ -125,12 +149,13 @@ final class Jobs {
     if (ledger.lost() != 0 || account.counts().get(Counter.RAW_BYTES_MISSING) != 0) {
       return job.failed("some of its input was lost between two stages");
     }
-    // Until all is read, it is too early to say that nothing parses. Of a replay, it is no
-    // surprise.
-    long read =
-        job.phase() == Job.Phase.READING || account.counts().get(Counter.READ_AGAIN) > 0
-            ? Long.MAX_VALUE
-            : ledger.read();
+    // Until all is read, it is too early to say that nothing parses. Of a replay, or of the few
+    // rows of a later pull, it is no surprise.
+    boolean mayAllFail =
+        job.phase() == Job.Phase.READING
+            || account.counts().get(Counter.READ_AGAIN) > 0
+            || (account.id().isPull() && job.append());
+    long read = mayAllFail ? Long.MAX_VALUE : ledger.read();
     return account
         .findings()
         .failure(read, ledger.rejected(), job.maxRejects())
@@ -154,6 +179,8 @@ final class Jobs {
     List<String> appended = take(appendedSince, id).stream().map(SegmentFile::path).toList();
     List<Interval> intervals = List.of(requireNonNullElse(emptied.get(id.key()), new Interval[0]));
     emptied.delete(id.key());
+    Basis basis = bases.get(id.key());
+    bases.delete(id.key());
     files.sort(Comparator.comparingInt(file -> file.shard() == null ? 0 : file.shard().ordinal()));
     Job job =
         files.size() <= Segment.MAX_PER_JOB
@@ -169,11 +196,11 @@ final class Jobs {
     if (job.append()) {
       appended(id, files);
     }
-    committer.submit(
-        id,
+    Edit edit =
         job.append()
             ? new Edit.Append(files, List.of())
-            : new Edit.Replace(files, appended, intervals));
+            : new Edit.Replace(files, appended, intervals);
+    committer.submit(id, basis == null ? edit : new Edit.Based(edit, basis));
     return committing(account, job);
   }
 

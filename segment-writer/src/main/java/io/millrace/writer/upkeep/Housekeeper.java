@@ -1,11 +1,8 @@
 package io.millrace.writer.upkeep;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.Positions;
@@ -24,8 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Proposes the small edits that keep a catalog true and tidy. */
@@ -67,34 +62,29 @@ final class Housekeeper {
 
   /** Does the same for the offsets of partitions that have yet to bring a row. */
   void noteStarts() {
-    Map<PipelineId, String> streams = fleet.specs().activeStreams();
+    List<Submission> streams =
+        fleet.specs().activeStreams().stream()
+            .filter(stream -> !stream.relayed() && ownership.owns(stream.id().datasource()))
+            .toList();
     if (streams.isEmpty()) {
       return;
     }
     Map<String, Checkpoint> checkpoints = fleet.checkpoints().refresh();
-    Map<String, TopicDescription> topics = fleet.broker().describe(Set.copyOf(streams.values()));
-    Maps.filterValues(streams, topics::containsKey)
-        .forEach(
-            (id, name) -> {
-              TopicDescription topic = requireNonNull(topics.get(name));
-              Positions read =
-                  new Positions(
-                      name,
-                      topic.topicId().toString(),
-                      new StreamOffsets(fleet, id, topic).checkpointed(checkpoints));
-              if (ownership.owns(id.datasource())
-                  && !fleet
-                      .catalogs()
-                      .cached(
-                          id.datasource(),
-                          catalog ->
-                              catalog
-                                  .offsets(name, read.topicId())
-                                  .keySet()
-                                  .containsAll(read.offsets().keySet()))) {
-                propose(id.datasource(), new Edit.NoteStart(read));
-              }
-            });
+    for (StreamOffsets offsets : StreamOffsets.of(fleet, streams)) {
+      String datasource = offsets.stream().id().datasource();
+      Positions read = offsets.positions(offsets.checkpointed(checkpoints));
+      if (!fleet
+          .catalogs()
+          .cached(
+              datasource,
+              catalog ->
+                  catalog
+                      .offsets(read.topic(), read.topicId())
+                      .keySet()
+                      .containsAll(read.offsets().keySet()))) {
+        propose(datasource, new Edit.NoteStart(read));
+      }
+    }
   }
 
   /** Hidden files stay for as long as Druid may not have heard of what hid them. */

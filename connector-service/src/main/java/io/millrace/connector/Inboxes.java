@@ -1,0 +1,165 @@
+package io.millrace.connector;
+
+import com.google.common.base.Suppliers;
+import com.google.common.primitives.Ints;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.wire.Delivery;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.NotFoundException;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** Writes pushed events to their datasources' inboxes, for as long as the parsers keep up. */
+@Singleton
+public final class Inboxes {
+  private static final Duration SPEC_AGE = Duration.ofSeconds(1);
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final int WRITE_MILLIS = 20_000;
+
+  /** A request is in memory a few times over. */
+  private static final int BYTES_AT_ONCE =
+      Ints.saturatedCast(
+          Math.max(Runtime.getRuntime().maxMemory() / 12, 2L * PushRequest.MAX_BYTES));
+
+  private final Fleet fleet;
+  private final Supplier<Producer<byte[], byte[]>> producer;
+  private final Semaphore memory = new Semaphore(BYTES_AT_ONCE, true);
+  private final Map<PipelineId, Inbox> inboxes = new ConcurrentHashMap<>();
+
+  Inboxes(Fleet fleet) {
+    this.fleet = fleet;
+    producer =
+        Suppliers.memoize(
+            () ->
+                fleet.own(
+                    fleet
+                        .broker()
+                        .newProducer(
+                            Map.of(
+                                ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                                WRITE_MILLIS / 2,
+                                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+                                WRITE_MILLIS))));
+  }
+
+  /** Returns once the events are durable. The name is a datasource's, or else its service's. */
+  PushedEvents push(String name, PushRequest request) throws IOException {
+    Submission stream = stream(name);
+    Pipeline pipeline = fleet.specs().pipeline(stream);
+    Inbox inbox = inboxes.computeIfAbsent(stream.id(), id -> new Inbox(stream));
+    int bytes = request.bytesAtMost();
+    if (inbox.unparsedBytes() >> 20 >= fleet.settings().pushBacklogMib()) {
+      throw tooMany(
+          pipeline.datasource()
+              + (stream.suspended()
+                  ? " is suspended, and its inbox is full"
+                  : " is too far behind"));
+    }
+    if (!Uninterruptibles.tryAcquireUninterruptibly(memory, bytes, PATIENCE)) {
+      throw tooMany("too many events are on their way to Kafka");
+    }
+    try {
+      Delivery delivery = request.read(pipeline.format());
+      PushedEvents events = new PushedEvents(pipeline, delivery);
+      if (events.count() > 0 && events.undecodable() == events.count()) {
+        throw new BadRequestException(
+            "none of the events can be read, and none was taken: " + events.firstFault());
+      }
+      if (events.count() > 0) {
+        Broker.await(
+            producer.get().send(delivery.toRecord(fleet.topics().inbox(pipeline.datasource()))));
+        inbox.took(delivery.body().length);
+      }
+      return events;
+    } finally {
+      memory.release(bytes);
+    }
+  }
+
+  private Submission stream(String name) {
+    return find(name, fleet.specs().recent(SPEC_AGE))
+        .or(() -> find(name, fleet.specs().refresh()))
+        .orElseThrow(
+            () -> new NotFoundException("no supervisor of the type push is named " + name));
+  }
+
+  private Optional<Submission> find(String name, Collection<Submission> specs) {
+    Predicate<Submission> takesPushes =
+        each ->
+            !each.id().isJob()
+                && !each.terminated()
+                && fleet.specs().source(each) instanceof Source.Push;
+    return Optional.ofNullable(fleet.specs().known(PipelineId.stream(name)))
+        .filter(takesPushes)
+        .or(
+            () ->
+                specs.stream()
+                    .filter(takesPushes)
+                    .filter(
+                        each ->
+                            fleet.specs().source(each) instanceof Source.Push push
+                                && name.equals(push.serviceName()))
+                    .findFirst());
+  }
+
+  private static ClientErrorException tooMany(String reason) {
+    return new ClientErrorException(
+        reason + "; send these again in a moment",
+        Response.status(Response.Status.TOO_MANY_REQUESTS)
+            .header(HttpHeaders.RETRY_AFTER, 1)
+            .build());
+  }
+
+  /**
+   * Kafka counts a backlog in records, so its size is judged by that of this replica's recent
+   * requests.
+   */
+  private final class Inbox {
+    private static final int REQUESTS_AVERAGED = 100;
+
+    private final Supplier<Long> unparsedRequests;
+    private long usualBytes;
+
+    Inbox(Submission stream) {
+      unparsedRequests =
+          Suppliers.memoizeWithExpiration(
+              () ->
+                  StreamOffsets.lag(
+                      StreamOffsets.places(fleet, List.of(stream))
+                          .getOrDefault(stream.id(), Map.of())),
+              Duration.ofSeconds(1));
+    }
+
+    long unparsedBytes() {
+      long requests = unparsedRequests.get();
+      synchronized (this) {
+        return requests * usualBytes;
+      }
+    }
+
+    synchronized void took(long bytes) {
+      usualBytes = usualBytes == 0 ? bytes : usualBytes + (bytes - usualBytes) / REQUESTS_AVERAGED;
+    }
+  }
+}

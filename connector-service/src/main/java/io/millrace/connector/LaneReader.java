@@ -1,0 +1,120 @@
+package io.millrace.connector;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
+import io.millrace.pipeline.Source;
+import io.millrace.source.SplitReader;
+import io.millrace.source.Splits;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.apache.kafka.common.errors.InterruptException;
+
+/**
+ * Reads the splits of a lane on a thread of its own, a little ahead of the stage that sends them
+ * on.
+ */
+final class LaneReader {
+  /**
+   * Each counts for this much at least, so that a step takes no more than some hundred small files.
+   */
+  private static final long LEAST_BYTES = 16 << 10;
+
+  private final Fleet fleet;
+  private final Workers workers;
+  private final Future<Void> thread;
+  private List<Item> ready = new ArrayList<>();
+  private long readyBytes;
+  private boolean ended;
+
+  /** What became of the split that is first in the lane. */
+  sealed interface Item {}
+
+  /** It gave a chunk, and goes on at {@code next}. */
+  record Read(Chunk chunk, Chunk.Place next, long storedBytes) implements Item {}
+
+  record Finished() implements Item {}
+
+  record Failed(Throwable cause) implements Item {}
+
+  LaneReader(Fleet fleet, Workers workers, Message.Lane lane) {
+    this.fleet = fleet;
+    this.workers = workers;
+    workers.laneOpened();
+    Submission job = fleet.specs().submission(lane.id());
+    thread =
+        workers.start(
+            () -> {
+              run(job, lane);
+              return null;
+            });
+  }
+
+  /** All that has been read, after a short wait for a full step. */
+  synchronized List<Item> take() {
+    long giveUp = System.currentTimeMillis() + workers.patienceMillis();
+    try {
+      for (long left = giveUp - System.currentTimeMillis();
+          left > 0 && !ended && !isFull();
+          left = giveUp - System.currentTimeMillis()) {
+        wait(left);
+      }
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+    List<Item> taken = ready;
+    ready = new ArrayList<>();
+    readyBytes = 0;
+    notifyAll();
+    return taken;
+  }
+
+  void close() {
+    thread.cancel(true);
+    workers.laneClosed();
+  }
+
+  private void run(Submission job, Message.Lane lane) throws InterruptedException {
+    try (Splits input = workers.input(job)) {
+      Chunk.Place start = lane.place();
+      for (Split split : lane.splits()) {
+        try (SplitReader reader =
+            fleet.specs().source(job) instanceof Source.Rejects rejects
+                ? new RejectChunks(fleet, job.id().datasource(), rejects, start)
+                : input.open(split, start)) {
+          for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
+            put(new Read(chunk, reader.place(), reader.storedBytesRead()), chunk.bytes().length);
+          }
+        }
+        put(new Finished(), 0);
+        start = Chunk.Place.START;
+      }
+    } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
+      put(new Failed(e), 0);
+    } finally {
+      end();
+    }
+  }
+
+  private synchronized void put(Item item, long bytes) throws InterruptedException {
+    while (isFull()) {
+      notifyAll();
+      wait();
+    }
+    ready.add(item);
+    readyBytes += Math.max(bytes, LEAST_BYTES);
+  }
+
+  private synchronized void end() {
+    ended = true;
+    notifyAll();
+  }
+
+  private boolean isFull() {
+    return readyBytes >= workers.readAheadPerLane();
+  }
+}

@@ -1,0 +1,163 @@
+package io.millrace.connector;
+
+import com.google.common.collect.Lists;
+import com.google.common.math.IntMath;
+import com.google.common.primitives.Ints;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.millrace.columns.Json;
+import io.millrace.fleet.Access;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.rejects.Standing;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.wire.Topic;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
+import io.millrace.format.StartOverException;
+import io.millrace.pipeline.Source;
+import io.millrace.pipeline.Tuning;
+import io.millrace.source.SplitList;
+import io.millrace.source.Splits;
+import java.io.IOException;
+import java.math.RoundingMode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Lists a job's splits once, and deals them into lanes that replicas read side by side. */
+final class Planner {
+  /** A lane's list travels with it, so it is kept short. */
+  private static final int MAX_SPLITS_PER_LANE = 2_000;
+
+  private static final int MAX_LANE_BYTES = 512 << 10;
+  private static final long BYTES_PER_SHARD = 1L << 30;
+
+  private final Fleet fleet;
+  private final Task task;
+  private final Workers workers;
+  private final Map<PipelineId, Future<SplitList>> underWay = new HashMap<>();
+
+  Planner(Fleet fleet, Task task, Workers workers) {
+    this.fleet = fleet;
+    this.task = task;
+    this.workers = workers;
+  }
+
+  void handle(Message.Plan plan) {
+    PipelineId id = plan.id();
+    Submission job = submission(id);
+    Future<SplitList> listing =
+        underWay.computeIfAbsent(id, same -> workers.start(() -> list(job)));
+    try {
+      deal(
+          id,
+          fleet.specs().pipeline(job).tuning(),
+          listing.get(workers.patienceMillis(), TimeUnit.MILLISECONDS));
+    } catch (TimeoutException e) {
+      if (!new FleetClient(fleet).account(id).hasFailed()) {
+        task.send(Topic.SPLITS, task.partition(), plan);
+        return;
+      }
+      listing.cancel(true);
+      giveUp(id, e);
+    } catch (ExecutionException | UncheckedExecutionException e) {
+      giveUp(id, e);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+    underWay.remove(id);
+  }
+
+  void close() {
+    underWay.values().forEach(listing -> listing.cancel(true));
+  }
+
+  /** Submitting a later attempt twice does no harm, since nothing is planned for it. */
+  private Submission submission(PipelineId id) {
+    if (id.attempt() > 1 && !underWay.containsKey(id)) {
+      new FleetClient(fleet).send(fleet.specs().submission(id.atAttempt(1)).as(id));
+    }
+    return fleet.specs().submission(id);
+  }
+
+  private SplitList list(Submission job) throws IOException {
+    Source source = fleet.specs().source(job);
+    if (source instanceof Source.Rejects) {
+      return rejects(job);
+    }
+    Splits input = workers.input(job);
+    try {
+      SplitList list =
+          input.list(job.id().attempt() == 1 ? SplitList.Purpose.JOB : SplitList.Purpose.JOB_AGAIN);
+      if (job.fileRoots() != null) {
+        Access.checkTargets(job.fileRoots(), source, list.splits());
+      }
+      return list;
+    } finally {
+      workers.hold(input, job.id());
+    }
+  }
+
+  private SplitList rejects(Submission job) {
+    Optional<PipelineId> other = new Standing(fleet).otherRunning(job.id());
+    if (other.isPresent()) {
+      throw new BadInputException(
+          "wait for the job "
+              + other.get().job()
+              + " to end; until then it is not known which rejects stand");
+    }
+    SplitList list = new SplitList(SplitList.Purpose.JOB);
+    list.add("the rejects", 0, null);
+    return list;
+  }
+
+  private void giveUp(PipelineId id, Exception cause) {
+    task.report(
+        new Report.Failed(
+            id,
+            Counts.NONE,
+            Problems.describe(cause),
+            cause.getCause() instanceof StartOverException));
+    task.report(new Report.Planned(id, Counts.NONE, true, 0, null, null));
+  }
+
+  private void deal(PipelineId id, Tuning tuning, SplitList list) {
+    List<Split> splits = list.splits();
+    long bytes = splits.stream().mapToLong(Split::bytes).sum();
+    Counts planned =
+        Counts.of(Counter.SPLITS_PLANNED, splits.size()).plus(Counter.FILE_BYTES_PLANNED, bytes);
+    task.report(
+        new Report.Planned(
+            id,
+            planned,
+            tuning.append() || list.mustAppend(),
+            tuning.maxRejects(),
+            tuning.emptied(),
+            list.basis()));
+    int shards = Ints.saturatedCast(1 + bytes / BYTES_PER_SHARD);
+    int longest = splits.stream().mapToInt(split -> Json.write(split).length).max().orElse(1);
+    int perLane =
+        Ints.min(
+            MAX_SPLITS_PER_LANE,
+            MAX_LANE_BYTES / longest,
+            IntMath.divide(splits.size(), task.partitions(Topic.SPLITS), RoundingMode.CEILING));
+    long slot = id.key().hashCode();
+    for (List<Split> lane : Lists.partition(splits, Math.max(1, perLane))) {
+      task.send(Topic.SPLITS, slot++, new Message.Lane(id, lane, Chunk.Place.START, 0, shards));
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.millrace.connector;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.wire.Delivery;
+import io.millrace.format.Framing;
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Limits;
+import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.NotSupportedException;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What a request to push events says. What it should not say is a client error. */
+record PushRequest(HttpHeaders headers, InputStream body) {
+  /** All of a request is one record, so that it is stored whole or not at all. */
+  static final int MAX_BYTES = Limits.MAX_EVENT_BYTES;
+
+  private static final int MAX_KEY_LENGTH = 255;
+
+  /** The most memory that its events can take. */
+  int bytesAtMost() {
+    int length = headers.getLength();
+    if (length > MAX_BYTES) {
+      throw tooLarge();
+    }
+    return length < 0 || isGzipped() ? MAX_BYTES : length;
+  }
+
+  Delivery read(Format format) throws IOException {
+    String id = id();
+    Framing framing = framing(format.payload());
+    byte[] events;
+    try {
+      events = (isGzipped() ? new GZIPInputStream(body, 64 << 10) : body).readNBytes(MAX_BYTES + 1);
+    } catch (ZipException | EOFException e) {
+      throw new BadRequestException("the body is not whole gzip: " + Problems.describe(e));
+    }
+    if (events.length > MAX_BYTES) {
+      throw tooLarge();
+    }
+    return new Delivery(id, framing, events);
+  }
+
+  private @Nullable String id() {
+    String producer = headers.getHeaderString("X-Firehose-Producer-Id");
+    String sequence = headers.getHeaderString("X-Firehose-Producer-Seq");
+    if (producer != null && sequence == null) {
+      throw new BadRequestException("X-Firehose-Producer-Id needs an X-Firehose-Producer-Seq");
+    }
+    String id =
+        producer == null
+            ? Strings.emptyToNull(headers.getHeaderString("Idempotency-Key"))
+            : producer + "/" + sequence;
+    if (id != null && id.length() > MAX_KEY_LENGTH) {
+      throw new BadRequestException(
+          "an idempotency key has at most " + MAX_KEY_LENGTH + " characters");
+    }
+    return id;
+  }
+
+  /**
+   * JSON and CSV are read as such, whatever the spec says. Any other type of body is in the spec's
+   * format.
+   */
+  private @Nullable Framing framing(Format format) {
+    String type =
+        Ascii.toLowerCase(
+                StringUtils.substringBefore(
+                    Strings.nullToEmpty(headers.getHeaderString(HttpHeaders.CONTENT_TYPE)), ";"))
+            .strip();
+    return switch (type) {
+      case "application/json", "application/x-ndjson", "application/jsonl" ->
+          format instanceof Format.JsonObjects ? null : new Framing.JsonText();
+      case "text/csv" -> format instanceof Format.Delimited ? null : new Framing.CsvText();
+      case "application/x-jackson-smile" ->
+          throw new NotSupportedException("Smile is not read; send JSON");
+      default -> null;
+    };
+  }
+
+  private boolean isGzipped() {
+    String encoding =
+        Ascii.toLowerCase(
+            requireNonNullElse(headers.getHeaderString(HttpHeaders.CONTENT_ENCODING), "identity"));
+    return switch (encoding) {
+      case "gzip", "x-gzip" -> true;
+      case "identity" -> false;
+      default -> throw new NotSupportedException("the Content-Encoding must be gzip or identity");
+    };
+  }
+
+  private static ClientErrorException tooLarge() {
+    return new ClientErrorException(
+        "a request may hold "
+            + (MAX_BYTES >> 20)
+            + " MiB of events, after decompression; send them in several",
+        Response.Status.REQUEST_ENTITY_TOO_LARGE);
+  }
+}

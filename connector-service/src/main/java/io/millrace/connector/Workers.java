@@ -1,0 +1,93 @@
+package io.millrace.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.millrace.edge.Reach;
+import io.millrace.fleet.Access;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.source.Splits;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * The threads on which a process lists and reads input, since a stream thread must never wait for a
+ * server.
+ */
+final class Workers implements AutoCloseable {
+  private static final long READ_AHEAD_BYTES = 48 << 20;
+  private static final long MAX_BYTES_PER_LANE = 16 << 20;
+  private static final long ROUND_MILLIS = 200;
+
+  private final Fleet fleet;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("millrace-input-%d").setDaemon(true).build());
+  private final AtomicInteger running = new AtomicInteger();
+
+  /** What listed each job that is still being read, and may hold its snapshot. */
+  private final Map<Splits, PipelineId> listings = new ConcurrentHashMap<>();
+
+  Workers(Fleet fleet) {
+    this.fleet = fleet;
+  }
+
+  <T> Future<T> start(Callable<T> work) {
+    return threads.submit(work);
+  }
+
+  /** A job's input, with no more reach than its sender has. */
+  Splits input(Submission job) {
+    return new Splits(
+        fleet.specs().pipeline(job),
+        Reach.of(fleet, job.fileRoots() == null ? null : Access.of(fleet.settings())));
+  }
+
+  void laneOpened() {
+    running.incrementAndGet();
+  }
+
+  void laneClosed() {
+    running.decrementAndGet();
+  }
+
+  long readAheadPerLane() {
+    return Math.min(MAX_BYTES_PER_LANE, READ_AHEAD_BYTES / Math.max(1, running.get()));
+  }
+
+  /** How long the stream thread may wait for one lane, so that it soon gets round to all. */
+  long patienceMillis() {
+    return Math.max(10, ROUND_MILLIS / Math.max(1, running.get()));
+  }
+
+  void hold(Splits listing, PipelineId job) {
+    listings.put(listing, job);
+  }
+
+  void releaseListings() {
+    listings.forEach(
+        (listing, id) -> {
+          Job job = requireNonNull(new FleetClient(fleet).account(id).job());
+          if (job.isOver() || job.phase().compareTo(Job.Phase.READING) > 0) {
+            listings.remove(listing);
+            IOUtils.closeQuietly(listing);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    listings.keySet().forEach(IOUtils::closeQuietly);
+  }
+}

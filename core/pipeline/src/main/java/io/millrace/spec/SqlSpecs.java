@@ -1,0 +1,104 @@
+package io.millrace.spec;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import io.millrace.druid.Times;
+import io.millrace.pipeline.Increment;
+import io.millrace.pipeline.Jdbc;
+import io.millrace.pipeline.Secret;
+import io.millrace.pipeline.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads an {@code sql} input source. */
+final class SqlSpecs {
+  private static final int DEFAULT_RANGES = 4;
+
+  /**
+   * An address of a built-in driver whose parameters read no file, load no class and name no other
+   * host.
+   */
+  private static final Pattern PLAIN_URL =
+      Pattern.compile(
+          "(?i)jdbc:(postgresql|mysql|mariadb)://(?<hosts>[-\\w.:,\\[\\]]+)(/[^?]*)?"
+              + "(\\?((user|password|ssl|sslMode|useSSL|requireSSL|currentSchema|ApplicationName|connectTimeout|socketTimeout"
+              + "|characterEncoding|useUnicode|serverTimezone|allowPublicKeyRetrieval|zeroDateTimeBehavior|targetServerType)=[^&]*(&|$))*)?");
+
+  private SqlSpecs() {}
+
+  /** A supervisor. */
+  static Source pulls(SpecNode io) {
+    SpecNode source = io.require("inputSource");
+    source.require("type").oneOf("sql");
+    source.require("incremental");
+    SpecNode written = io.require("pullPeriod");
+    Duration period = written.parse(Times::period);
+    if (period.toSeconds() < 1) {
+      throw written.refusal("must be at least PT1S");
+    }
+    return new Source.Pulls(read(source), period);
+  }
+
+  static Source.Sql read(SpecNode source) {
+    SpecNode listed = source.require("sqls");
+    List<String> queries =
+        listed.texts().stream().map(sql -> sql.replaceFirst("[;\\s]+$", "")).toList();
+    SpecNode incremental = source.get("incremental");
+    if (queries.isEmpty() || (incremental.isPresent() && queries.size() > 1)) {
+      throw listed.refusal(
+          queries.isEmpty() ? "lists no query" : "an incremental source has one query");
+    }
+    return new Source.Sql(
+        database(source.require("database")),
+        queries,
+        source.get("foldCase").flag(false),
+        source.get("splitColumn").parseIfPresent(Function.identity()),
+        (int) source.setting("splitCount").number(DEFAULT_RANGES, 1, 1_000),
+        incremental.isPresent() ? increment(incremental) : null);
+  }
+
+  private static Increment increment(SpecNode spec) {
+    SpecNode keys = spec.require("keyColumns");
+    if (keys.texts().isEmpty()) {
+      throw keys.refusal("list the columns that tell one row from another");
+    }
+    SpecNode lookBack = spec.get("lookBack");
+    if (lookBack.isPresent()
+        && !lookBack.text().matches("\\d+(\\.\\d+)?")
+        && lookBack.parse(Times::period).isNegative()) {
+      throw lookBack.refusal("cannot be negative");
+    }
+    return new Increment(
+        spec.require("column").text(),
+        keys.texts(),
+        lookBack.parseIfPresent(Function.identity()),
+        spec.get("startAfter").parseIfPresent(Function.identity()));
+  }
+
+  private static Jdbc database(SpecNode database) {
+    database.accept("type");
+    SpecNode config = database.require("connectorConfig");
+    config.accept("createTables", "host", "port", "dbcp");
+    SpecNode url = config.require("connectURI");
+    if (!url.text().startsWith("jdbc:")) {
+      throw url.refusal("expected a JDBC address, such as jdbc:postgresql://host:5432/database");
+    }
+    Outside.refuseHidden(url);
+    Matcher plain = PLAIN_URL.matcher(url.text());
+    if (plain.matches()) {
+      String port = Ascii.equalsIgnoreCase(plain.group(1), "postgresql") ? ":5432" : ":3306";
+      Splitter.on(',')
+          .split(plain.group("hosts"))
+          .forEach(host -> url.needs(Need.Kind.HOST, host.matches(".*:\\d+") ? host : host + port));
+    } else {
+      url.needs(Need.Kind.JDBC, url.text());
+    }
+    return new Jdbc(
+        new Secret.Literal(url.text()),
+        Outside.login(config.get("user"), config.get("password")),
+        database.get("driverClassName").parseIfPresent(Function.identity()));
+  }
+}

@@ -1,0 +1,92 @@
+package io.millrace.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.ingest.Ingested;
+import io.millrace.pipeline.Login;
+import io.millrace.pipeline.Secret;
+import io.millrace.pipeline.Source;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SourceSpecsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      jdbc:postgresql://db/gauges                            | HOST db:5432
+      jdbc:mysql://a:1,b/gauges?useSSL=true&password=hunter2 | HOST a:1, HOST b:3306
+      jdbc:postgresql://db/gauges?socketFactory=a.B          | JDBC
+      jdbc:postgresql://db/gauges?ssl=true&PGHOST=other      | JDBC
+      jdbc:mysql://db/gauges?allowLocalInfile=true           | JDBC
+      jdbc:mysql://address=(host=db)/gauges                  | JDBC
+      jdbc:h2:mem:gauges                                     | JDBC
+      """)
+  void anAddressThatCanDoMoreThanReachAHostNeedsLeaveAsAWhole(String url, String needs) {
+    DruidSpec spec = read("index_parallel", sql(url, ""));
+
+    assertThat(
+            spec.needs().stream()
+                .map(
+                    need ->
+                        need.kind() == Need.Kind.JDBC ? "JDBC" : need.kind() + " " + need.what()))
+        .containsExactly(needs.split(", "));
+    assertThat(spec + " " + spec.pipeline()).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      ,'incremental':{'column':'id'}                                   | keyColumns: is required
+      ,'incremental':{'column':'id','keyColumns':['id'],'lookBack':'1h'} | lookBack
+      ,'splitColum':'id'                                               | did you mean "splitColumn"
+      """)
+  void aQueryThatCannotBeRunAsMeantIsRefused(String more, String cause) {
+    assertThatThrownBy(() -> read("index_parallel", sql("jdbc:postgresql://db/gauges", more)))
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void aRabbitFirehoseBecomesADurableQueue() {
+    DruidSpec spec =
+        read(
+            "realtime",
+            """
+        'inputFormat':{'type':'json'},'firehose':{'type':'rabbitmq','connection':{'host':'mq','port':'5673','username':'weir','password':'hunter2'},
+        'config':{'exchange':'gauges','queue':'druid','routingKey':'#','autoDelete':'true','maxRetries':'10'}}""");
+
+    assertThat(spec.pipeline().source())
+        .isEqualTo(
+            new Source.Rabbit(
+                new Secret.Literal("amqp://mq:5673/%2F"),
+                new Login(new Secret.Literal("weir"), new Secret.Literal("hunter2")),
+                "druid",
+                true,
+                "gauges",
+                "#",
+                500,
+                Duration.ofHours(1)));
+    assertThat(spec.warnings()).singleElement().asString().contains("autoDelete");
+    assertThat(spec + " " + spec.pipeline()).doesNotContain("hunter2");
+  }
+
+  private static String sql(String url, String more) {
+    return "'inputSource':{'type':'sql','sqls':['SELECT to_char(ts, `HH24:MI:SS`), `{{1}}`::INT[] FROM t;'],'database':{'connectorConfig':{'connectURI':'%s','user':'weir','password':'hunter2'}}%s}"
+        .formatted(url, more);
+  }
+
+  private static DruidSpec read(String type, String io) {
+    return DruidSpec.read(
+        Ingested.json(
+            "{'type':'%s','dataSchema':{'dataSource':'weir','timestampSpec':{}},'ioConfig':{%s}}"
+                .formatted(type, io)),
+        Path.of(""));
+  }
+}

@@ -1,0 +1,15 @@
+package io.millrace.catalog;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.millrace.columns.Interval;
+import java.util.List;
+
+/** What a job's rows depend on in its own datasource. The names are part of the wire format. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+public sealed interface Basis {
+  /** They are the rows of a query between two watermarks. */
+  record Pulled(Watermark from, Watermark to) implements Basis {}
+
+  /** They include those of these files, which were all that the intervals had. */
+  record Reread(List<Interval> intervals, List<String> paths) implements Basis {}
+}

@@ -1,0 +1,61 @@
+package io.millrace.source;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Manifests;
+import io.millrace.catalog.Served;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
+import io.millrace.format.StartOverException;
+import io.millrace.format.UnreachableException;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import io.millrace.storage.DeepStorage;
+import io.millrace.storage.LocalStorage;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+
+/** The visible rows of a datasource, a segment file to a split. */
+record SegmentInput(Pipeline pipeline, Source.Segments source, DeepStorage storage)
+    implements BatchInput {
+  /** Their paths travel in one record. */
+  private static final int MAX_OWN_FILES = 40_000;
+
+  @Override
+  public void list(SplitList list) throws IOException {
+    Catalog catalog = new Manifests(storage).load(source.datasource());
+    if (catalog.number() == 0) {
+      throw new BadInputException("no datasource is named " + source.datasource());
+    }
+    List<Served> files = Served.joined(catalog.timeline().served(source.interval()));
+    for (Served file : files) {
+      list.add(file.path(), file.file().bytes(), file);
+    }
+    if (source.datasource().equals(pipeline.datasource())) {
+      if (files.size() > MAX_OWN_FILES) {
+        throw new BadInputException(
+            "a job can read %,d segments of its own datasource; take a shorter interval"
+                .formatted(MAX_OWN_FILES));
+      }
+      list.reread(source.interval(), Lists.transform(files, Served::path));
+    }
+  }
+
+  @Override
+  public SplitReader open(Split split, Chunk.Place start) throws IOException {
+    Served served = split.details(Served.class).orElseThrow();
+    try {
+      return new SegmentChunks(pipeline, source, served, served.file().open(storage), start);
+    } catch (NoSuchFileException e) {
+      throw new StartOverException("it was deleted after it was listed");
+    } catch (IOException e) {
+      throw storage instanceof LocalStorage
+          ? new BadInputException(String.valueOf(e.getMessage()))
+          : new UnreachableException(
+              "deep storage did not answer: " + Throwables.getRootCause(e).getMessage());
+    }
+  }
+}

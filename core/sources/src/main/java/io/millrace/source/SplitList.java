@@ -1,0 +1,81 @@
+package io.millrace.source;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.millrace.catalog.Basis;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Json;
+import io.millrace.format.Split;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The splits of a job, as its inputs list them. */
+public final class SplitList {
+  /** Why the splits are wanted. */
+  public enum Purpose {
+    /** To show rows. Nothing is divided, and nothing is left out for having been stored before. */
+    GLANCE,
+    JOB,
+    /** For a job that had to start over, perhaps because a file was divided in the wrong place. */
+    JOB_AGAIN
+  }
+
+  private final Purpose purpose;
+  private final List<Split> splits = new ArrayList<>();
+  private int part;
+  private @Nullable Basis basis;
+  private boolean mustAppend;
+
+  public SplitList(Purpose purpose) {
+    this.purpose = purpose;
+  }
+
+  public Purpose purpose() {
+    return purpose;
+  }
+
+  /** The details are a record, which {@link Split#details(Class)} gives back. */
+  public void add(String name, long bytes, java.lang.@Nullable Record details) {
+    splits.add(
+        new Split(
+            name,
+            bytes,
+            part,
+            splits.size(),
+            details == null ? null : Json.read(Json.write(details), JsonNode.class)));
+  }
+
+  public List<Split> splits() {
+    return Collections.unmodifiableList(splits);
+  }
+
+  public @Nullable Basis basis() {
+    return basis;
+  }
+
+  /** Whether the rows are only some of those of their intervals, whatever the spec says. */
+  public boolean mustAppend() {
+    return mustAppend;
+  }
+
+  public void pull(Basis.Pulled pulled, boolean isTail) {
+    basis = pulled;
+    mustAppend = isTail;
+  }
+
+  void reread(Interval interval, List<String> paths) {
+    Basis.Reread earlier =
+        basis instanceof Basis.Reread reread ? reread : new Basis.Reread(List.of(), List.of());
+    basis =
+        new Basis.Reread(
+            ImmutableList.copyOf(Iterables.concat(earlier.intervals(), List.of(interval))),
+            ImmutableList.copyOf(Iterables.concat(earlier.paths(), paths)));
+  }
+
+  void nextPart() {
+    part++;
+  }
+}

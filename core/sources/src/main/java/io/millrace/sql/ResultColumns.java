@@ -1,0 +1,94 @@
+package io.millrace.sql;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import io.millrace.columns.Schema;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Event;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Spelling;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The columns of a query's result, under the names that a spec knows them by. */
+record ResultColumns(List<Entry> all) {
+  /** {@code label} is what the database calls it, and {@code index} counts from 1. */
+  record Entry(String name, String label, int index, SqlType type) {}
+
+  static ResultColumns of(ResultSetMetaData columns, Dialect dialect, boolean foldCase)
+      throws SQLException {
+    List<Entry> all = new ArrayList<>();
+    for (int index = 1; index <= columns.getColumnCount(); index++) {
+      String label = columns.getColumnLabel(index);
+      all.add(
+          new Entry(
+              foldCase ? label.toLowerCase(Locale.ROOT) : label,
+              label,
+              index,
+              SqlType.of(columns, index, dialect)));
+    }
+    return new ResultColumns(all);
+  }
+
+  List<String> names() {
+    return Lists.transform(all, Entry::name);
+  }
+
+  /** The column that a key of the spec names. */
+  Entry get(String name, String key) {
+    return all.stream()
+        .filter(column -> column.name.equals(name) || column.label.equals(name))
+        .findFirst()
+        .orElseThrow(() -> new BadInputException(key + ": " + absence(name, names(), Set.of())));
+  }
+
+  /** Refuses a field that none of a job's queries has, or that one has twice. */
+  static void requireFields(Pipeline pipeline, List<ResultColumns> queries) {
+    Event event = Event.of(pipeline);
+    for (ResultColumns query : queries) {
+      Set<String> seen = new HashSet<>();
+      for (String name : query.names()) {
+        if (!seen.add(name) && event.reads(name)) {
+          throw new BadInputException(
+              "the query has two columns named \"" + name + "\"; give one an alias");
+        }
+      }
+    }
+    if (pipeline.source().parts().size() > 1) {
+      return;
+    }
+    List<String> names =
+        queries.stream().flatMap(query -> query.names().stream()).distinct().toList();
+    for (String field : pipeline.inputFields()) {
+      boolean supplied =
+          names.contains(field)
+              || pipeline.transforms().expressions().containsKey(field)
+              || (field.equals(pipeline.time().name())
+                  ? pipeline.time().whenMissing() != null
+                  : field.equals(Schema.TIME_NAME))
+              || pipeline.columns().dimensions().stream()
+                  .anyMatch(
+                      rule ->
+                          rule.dimension().name().equals(field) && !rule.coordinates().isEmpty());
+      if (!supplied) {
+        throw new BadInputException(
+            "the spec reads a field that would always be null: "
+                + absence(field, names, pipeline.inputFields()));
+      }
+    }
+  }
+
+  private static String absence(String name, List<String> names, Set<String> taken) {
+    return "the query has no column \""
+        + name
+        + "\"; "
+        + Spelling.nearest(name, names.stream().filter(each -> !taken.contains(each)).toList())
+            .map(near -> "did you mean \"" + near + "\"?")
+            .orElse("it has " + Ascii.truncate(String.join(", ", names), 500, "..."));
+  }
+}

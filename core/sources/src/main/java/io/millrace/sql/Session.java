@@ -1,0 +1,173 @@
+package io.millrace.sql;
+
+import com.google.common.base.Strings;
+import io.millrace.format.BadInputException;
+import io.millrace.format.StartOverException;
+import io.millrace.format.UnreachableException;
+import io.millrace.pipeline.Jdbc;
+import java.io.Closeable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection to a source's database, inside one read-only transaction whose times are in UTC. */
+final class Session implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final int FIRST_FETCH_ROWS = 16;
+
+  /**
+   * Lost connections, a server that is stopping or starting, a conflict with a replica's recovery,
+   * and a killed query.
+   */
+  private static final Pattern PASSING_STATE = Pattern.compile("08...|57P0[1-3]|53300|40001|70100");
+
+  private final String url;
+  private final Dialect dialect;
+  private final Connection connection;
+
+  /**
+   * A view of a PostgreSQL database that other sessions can take up while its own lasts.
+   *
+   * @param state the transactions that it sees, which a later view shares if none has committed
+   *     since
+   */
+  record Snapshot(String id, String state) {}
+
+  Session(Jdbc database, List<ClassLoader> plugins) {
+    url = database.url().reveal();
+    dialect = Dialect.of(url);
+    try {
+      connection = Drivers.connect(database, dialect, plugins);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  /** Starts the transaction, in a snapshot if one is given. */
+  void begin(@Nullable Snapshot snapshot) throws SQLException {
+    connection.setAutoCommit(false);
+    if (dialect == Dialect.POSTGRESQL) {
+      connection.setReadOnly(true);
+      connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    }
+    if (snapshot != null) {
+      join(snapshot);
+    }
+    for (String setting : dialect.settings()) {
+      execute(setting);
+    }
+  }
+
+  /** Starts the transaction, and returns its snapshot if the database can share one. */
+  @Nullable Snapshot beginShared() throws SQLException {
+    begin(null);
+    if (dialect != Dialect.POSTGRESQL) {
+      return null;
+    }
+    try {
+      execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+      return new Snapshot(text("SELECT pg_export_snapshot()"), state());
+    } catch (SQLException e) {
+      LOG.debug("the server speaks PostgreSQL's protocol, but shares no snapshots", e);
+      connection.rollback();
+      begin(null);
+      return null;
+    }
+  }
+
+  /** The columns of a query, which is not run. */
+  ResultSetMetaData describe(String sql) throws SQLException {
+    ResultSetMetaData columns = connection.prepareStatement(sql).getMetaData();
+    if (columns == null) {
+      throw new BadInputException("it is not a query that returns rows");
+    }
+    return columns;
+  }
+
+  /** A cursor, which fetches a few rows at a time. It ends with the session. */
+  ResultSet query(String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setFetchSize(FIRST_FETCH_ROWS);
+    return statement.executeQuery();
+  }
+
+  String quoted(String column) throws SQLException {
+    String quote = connection.getMetaData().getIdentifierQuoteString().strip();
+    return quote + (quote.isEmpty() ? column : column.replace(quote, quote + quote)) + quote;
+  }
+
+  /** The cause in one line, without the address, which may hold a password. */
+  BadInputException failure(SQLException e) {
+    String cause =
+        String.valueOf(e.getMessage())
+            .replace(url, "the address")
+            .replace(Drivers.address(url), "the address")
+            .replaceFirst("\\(conn=\\d+\\) |ERROR: |FATAL: ", "")
+            .lines()
+            .findFirst()
+            .orElse("");
+    boolean passing =
+        PASSING_STATE.matcher(Strings.nullToEmpty(e.getSQLState())).matches()
+            || e instanceof SQLRecoverableException
+            || e instanceof SQLTransientConnectionException
+            || e instanceof SQLNonTransientConnectionException;
+    return passing ? new UnreachableException(cause) : new BadInputException(cause);
+  }
+
+  /** Hangs up first, since closing a MariaDB cursor reads all the rest of its rows. */
+  @Override
+  public void close() {
+    try (connection) {
+      if (dialect == Dialect.MARIADB) {
+        connection.abort(Runnable::run);
+      } else {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      LOG.debug("the connection was broken already", e);
+    }
+  }
+
+  private void join(Snapshot snapshot) throws SQLException {
+    try {
+      execute("SET TRANSACTION SNAPSHOT '" + snapshot.id.replace("'", "''") + "'");
+    } catch (SQLException gone) {
+      connection.rollback();
+      if (!state().equals(snapshot.state)) {
+        throw new StartOverException("the snapshot that it was being read from has ended");
+      }
+    }
+  }
+
+  private String state() throws SQLException {
+    return text("SELECT txid_current_snapshot()");
+  }
+
+  private String text(String sql) throws SQLException {
+    try (ResultSet row = query(sql)) {
+      row.next();
+      return row.getString(1);
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.millrace.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Json;
+import io.millrace.format.Moment;
+import io.millrace.format.RowWriter;
+import java.math.BigDecimal;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a column's values are taken from JDBC, so that none depends on the JVM's time zone or loses
+ * digits.
+ */
+enum SqlType {
+  TEXT,
+  /** Read as the driver spells it: a UUID, a time of day, an address, a range. */
+  SPELT,
+  WHOLE,
+  DECIMAL,
+  DOUBLE,
+  FLOAT,
+  BOOLEAN,
+  /** MySQL's boolean is a small number, and may hold others than 0 and 1. */
+  TINY_BOOLEAN,
+  BYTES,
+  DATE,
+  /** Without a zone, and so taken as UTC. */
+  TIMESTAMP,
+  ZONED_TIMESTAMP,
+  JSON,
+  ARRAY;
+
+  static SqlType of(ResultSetMetaData columns, int column, Dialect dialect) throws SQLException {
+    String name = Ascii.toLowerCase(Strings.nullToEmpty(columns.getColumnTypeName(column)));
+    return switch (name) {
+      case "json", "jsonb" -> JSON;
+      case "timestamptz" -> ZONED_TIMESTAMP;
+      case "bigint unsigned" -> DECIMAL;
+      case "money" -> dialect == Dialect.POSTGRESQL ? SPELT : DECIMAL;
+      case "uuid" -> SPELT;
+      case "boolean" -> dialect == Dialect.MARIADB ? TINY_BOOLEAN : BOOLEAN;
+      case "bit" ->
+          columns.getPrecision(column) <= 1 ? BOOLEAN : dialect == Dialect.MARIADB ? WHOLE : SPELT;
+      default -> ofCode(columns.getColumnType(column), dialect);
+    };
+  }
+
+  private static SqlType ofCode(int code, Dialect dialect) {
+    return switch (code) {
+      case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR -> dialect.hasRawText() ? TEXT : SPELT;
+      case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> WHOLE;
+      case Types.NUMERIC, Types.DECIMAL -> DECIMAL;
+      case Types.DOUBLE, Types.FLOAT -> DOUBLE;
+      case Types.REAL -> FLOAT;
+      case Types.BOOLEAN, Types.BIT -> BOOLEAN;
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BYTES;
+      case Types.DATE -> DATE;
+      case Types.TIMESTAMP -> TIMESTAMP;
+      case Types.TIMESTAMP_WITH_TIMEZONE -> ZONED_TIMESTAMP;
+      case Types.ARRAY -> ARRAY;
+      default -> SPELT;
+    };
+  }
+
+  /**
+   * A value that a {@link RowWriter} takes. With {@code asText}, JSON and the decimals of an array
+   * keep their spelling.
+   */
+  @Nullable Object read(ResultSet row, int column, boolean asText) throws SQLException {
+    Object value =
+        switch (this) {
+          case TEXT, SPELT -> row.getString(column);
+          case WHOLE -> row.getLong(column);
+          case DECIMAL -> decimal(row.getString(column));
+          case DOUBLE -> row.getDouble(column);
+          case FLOAT -> row.getFloat(column);
+          case BOOLEAN -> row.getBoolean(column);
+          case TINY_BOOLEAN -> flagOrNumber(row.getLong(column));
+          case BYTES -> row.getBytes(column);
+          case DATE, TIMESTAMP, ZONED_TIMESTAMP -> time(row, column);
+          case JSON -> asText ? row.getString(column) : json(row.getString(column));
+          case ARRAY -> elements(row.getArray(column), asText);
+        };
+    return row.wasNull() ? null : value;
+  }
+
+  /** The same as adding what {@link #read} gives, with no object made for the common types. */
+  void copy(ResultSet row, int column, boolean asText, RowWriter out) throws SQLException {
+    if (this == WHOLE) {
+      long value = row.getLong(column);
+      if (value != 0 || !row.wasNull()) {
+        out.addLong(value);
+        return;
+      }
+    } else if (this == TEXT) {
+      byte[] value = row.getBytes(column);
+      if (value != null) {
+        out.addText(value);
+        return;
+      }
+    }
+    out.add(read(row, column, asText));
+  }
+
+  /** PostgreSQL's {@code infinity} stays that word. */
+  private @Nullable Object time(ResultSet row, int column) throws SQLException {
+    Instant instant;
+    if (this == ZONED_TIMESTAMP) {
+      OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+      instant = time == null ? null : time.toInstant();
+    } else if (this == TIMESTAMP) {
+      LocalDateTime time = row.getObject(column, LocalDateTime.class);
+      instant = time == null ? null : time.toInstant(ZoneOffset.UTC);
+    } else {
+      LocalDate day = row.getObject(column, LocalDate.class);
+      instant = day == null ? null : day.atStartOfDay().toInstant(ZoneOffset.UTC);
+    }
+    if (instant == null) {
+      return null;
+    }
+    return Math.abs(instant.getEpochSecond()) < Interval.ETERNITY.end() / 1_000
+        ? Moment.of(instant)
+        : row.getString(column);
+  }
+
+  private static Object flagOrNumber(long value) {
+    return value == 0 || value == 1 ? (Object) (value == 1) : (Object) value;
+  }
+
+  /** PostgreSQL's decimals include NaN and the infinities. */
+  private static @Nullable Number decimal(@Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    return text.endsWith("N") || text.endsWith("y")
+        ? (Number) Double.valueOf(text)
+        : new BigDecimal(text);
+  }
+
+  /** What cannot be read as JSON, as when it nests too deep, stays text. */
+  private static @Nullable Object json(@Nullable String text) {
+    try {
+      return text == null ? null : Json.read(text.getBytes(UTF_8), Object.class);
+    } catch (IllegalArgumentException e) {
+      return text;
+    }
+  }
+
+  private static @Nullable List<@Nullable Object> elements(@Nullable Array array, boolean asText)
+      throws SQLException {
+    if (array == null) {
+      return null;
+    }
+    List<@Nullable Object> elements = new ArrayList<>();
+    try (ResultSet rows = array.getResultSet()) {
+      // The first column is the element's index.
+      SqlType type = of(rows.getMetaData(), 2, Dialect.OTHER);
+      while (rows.next()) {
+        Object element = type.read(rows, 2, asText);
+        elements.add(
+            asText && element instanceof BigDecimal exact ? exact.toPlainString() : element);
+      }
+    }
+    return elements;
+  }
+}

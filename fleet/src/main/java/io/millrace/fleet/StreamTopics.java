@@ -1,0 +1,113 @@
+package io.millrace.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
+import io.millrace.pipeline.Source;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.TopicDescription;
+
+/** Finds the topics of streams, and keeps the clients of the other clusters that some are on. */
+public final class StreamTopics implements AutoCloseable {
+  private final Fleet fleet;
+  private final LoadingCache<Source.Kafka, Broker> clusters =
+      CacheBuilder.newBuilder()
+          .expireAfterAccess(Duration.ofMinutes(5))
+          .<Source.Kafka, Broker>removalListener(
+              unused -> requireNonNull(unused.getValue()).close())
+          .build(CacheLoader.from((Source.Kafka source) -> new Broker(source)));
+
+  StreamTopics(Fleet fleet) {
+    this.fleet = fleet;
+  }
+
+  public static String absence(Source.Kafka source) {
+    return source.isPattern()
+        ? "waiting for a topic that matches " + source.topics()
+        : "waiting for topic " + source.topics() + " to be created";
+  }
+
+  /** The cluster whose offsets a stream goes by. */
+  public Broker cluster(Submission stream) {
+    return stream.relayed() && fleet.specs().source(stream) instanceof Source.Kafka kafka
+        ? cluster(kafka)
+        : fleet.broker();
+  }
+
+  public Broker cluster(Source.Kafka elsewhere) {
+    return clusters.getUnchecked(elsewhere);
+  }
+
+  /** The topics whose offsets the streams go by: a user's, or an inbox. */
+  public ListMultimap<PipelineId, TopicDescription> sources(Collection<Submission> streams) {
+    ListMultimap<PipelineId, TopicDescription> topics = ArrayListMultimap.create();
+    Multimaps.index(streams, this::cluster)
+        .asMap()
+        .forEach(
+            (cluster, some) ->
+                topics.putAll(describe(cluster, some, stream -> sourceNames(stream, cluster))));
+    return topics;
+  }
+
+  /** The topics on the fleet's cluster that parsers read. */
+  public ListMultimap<PipelineId, TopicDescription> parsed(Collection<Submission> streams) {
+    return describe(
+        fleet.broker(),
+        streams,
+        stream ->
+            stream.relayed()
+                ? List.of(fleet.topics().relay(stream.id().datasource()))
+                : sourceNames(stream, fleet.broker()));
+  }
+
+  /** No pattern matches the fleet's own topics. */
+  public List<String> names(Source.Kafka source, Broker cluster) {
+    return source.isPattern()
+        ? cluster.topicNames().stream()
+            .filter(name -> source.reads(name) && !fleet.topics().isOwn(name))
+            .sorted()
+            .toList()
+        : List.of(source.topics());
+  }
+
+  @Override
+  public void close() {
+    clusters.invalidateAll();
+  }
+
+  private List<String> sourceNames(Submission stream, Broker cluster) {
+    Source source = fleet.specs().source(stream);
+    if (source instanceof Source.Kafka kafka) {
+      return names(kafka, cluster);
+    }
+    return source instanceof Source.Delivered
+        ? List.of(fleet.topics().inbox(stream.id().datasource()))
+        : List.of();
+  }
+
+  /** Those that exist, at the cost of one request. */
+  private static ListMultimap<PipelineId, TopicDescription> describe(
+      Broker cluster, Collection<Submission> streams, Function<Submission, List<String>> namer) {
+    ListMultimap<PipelineId, String> names = ArrayListMultimap.create();
+    streams.forEach(stream -> names.putAll(stream.id(), namer.apply(stream)));
+    Map<String, TopicDescription> found = cluster.describe(Set.copyOf(names.values()));
+    ListMultimap<PipelineId, TopicDescription> topics = ArrayListMultimap.create();
+    names.forEach(
+        (id, name) ->
+            Optional.ofNullable(found.get(name)).ifPresent(topic -> topics.put(id, topic)));
+    return topics;
+  }
+}

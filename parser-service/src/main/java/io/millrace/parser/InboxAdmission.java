@@ -1,0 +1,112 @@
+package io.millrace.parser;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Delivery;
+import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Pack;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.BadEventException;
+import io.millrace.format.Envelope;
+import io.millrace.format.Framing;
+import io.millrace.ingest.Polled;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves out the messages that have come before. One that takes another's id is rejected. */
+final class InboxAdmission implements Admission {
+  private final MeterRegistry metrics;
+  private final String datasource;
+  private final RecentIds ids;
+
+  InboxAdmission(Fleet fleet, Task task, PipelineId id) {
+    metrics = fleet.metrics();
+    datasource = id.datasource();
+    ids = new RecentIds(task);
+  }
+
+  @Override
+  public boolean suits(Pipeline spec, Pack pack) {
+    return spec.source() instanceof Source.Delivered;
+  }
+
+  @Override
+  public Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+    BitSet repeats = new BitSet();
+    Map<Long, String> objections = new HashMap<>();
+    for (int record = 0; record < pack.count(); record++) {
+      byte[] key = pack.envelopes().get(record).key();
+      if (key != null) {
+        String id = new String(key, UTF_8);
+        long content =
+            Hashing.farmHashFingerprint64()
+                .hashBytes(
+                    pack.bytes(), pack.start(record), pack.start(record + 1) - pack.start(record))
+                .asLong();
+        Long earlier = ids.add(id, content);
+        if (earlier != null && earlier == content) {
+          repeats.set(record);
+        } else if (earlier != null) {
+          objections.put(
+              pack.offset(record),
+              "the id \"" + BadEventException.excerpt(id) + "\" came before, with other content");
+        }
+      }
+    }
+    if (spec.source() instanceof Source.Delivered source) {
+      ids.age(pack.envelopes().get(pack.count() - 1).timestamp(), source.idWindow());
+    }
+    metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
+    return new Messages(pack.keeping(record -> !repeats.get(record)), objections);
+  }
+
+  private record Messages(Pack pack, Map<Long, String> objections) implements Polled {
+    @Override
+    public byte[] bytes() {
+      return pack.bytes();
+    }
+
+    @Override
+    public int count() {
+      return pack.count();
+    }
+
+    @Override
+    public int start(int record) {
+      return pack.start(record);
+    }
+
+    @Override
+    public long offset(int record) {
+      return pack.offset(record);
+    }
+
+    @Override
+    public String origin(int record) {
+      return "inbox-" + pack.source().partition() + "@" + offset(record);
+    }
+
+    @Override
+    public @Nullable Framing framing(int record) {
+      return Delivery.framingOf(pack.envelopes().get(record));
+    }
+
+    @Override
+    public @Nullable String objection(int record) {
+      return objections.get(offset(record));
+    }
+
+    @Override
+    public @Nullable Envelope envelope(int record) {
+      return null;
+    }
+  }
+}
