@@ -17,7 +17,7 @@ spec:
       app.kubernetes.io/component: connector
   policyTypes: [Ingress]
   ingress:
-    - from: [{"namespaceSelector":{"matchExpressions":[{"key":"kubernetes.io/metadata.name","operator":"In","values":["monitoring","keda"]}]}}]
+    - from: [{"podSelector":{}},{"podSelector":{"matchLabels":{"app.kubernetes.io/instance":"millrace","app.kubernetes.io/name":"millrace"}}},{"namespaceSelector":{"matchExpressions":[{"key":"kubernetes.io/metadata.name","operator":"In","values":["monitoring","keda"]}]}}]
       ports:
         - port: 8080
 ---
@@ -362,6 +362,25 @@ spec:
     - { name: http, port: 8080, targetPort: http }
 ---
 # Source: millrace/templates/services.yaml
+# Unlike the service above, this one spreads requests over the replicas.
+apiVersion: v1
+kind: Service
+metadata:
+  name: millrace-push
+  labels:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: push
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: connector
+  ports:
+    - { name: push, port: 8200, targetPort: http }
+---
+# Source: millrace/templates/services.yaml
 apiVersion: v1
 kind: Service
 metadata:
@@ -468,6 +487,7 @@ spec:
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
+      serviceAccountName: millrace-writer
       # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
@@ -500,6 +520,16 @@ spec:
             - { name: MILLRACE_PARTITIONS, value: "12" }
             - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
+            - { name: MILLRACE_API_TOKENS_DIR, value: /secrets/api }
+            - { name: MILLRACE_DEEP_STORAGE, value: "s3://segments" }        
+            - name: MILLRACE_STORAGE_CREATE_BUCKET
+              value: "true"
+            - name: MILLRACE_STORAGE_ENDPOINT
+              value: "http://millrace-s3.millrace.svc:8080"
+            - name: MILLRACE_STORAGE_REGION
+              value: "us-east-1"
+          envFrom:
+            - secretRef: { name: "millrace-storage" }
           startupProbe:
             httpGet: { path: /q/health/started, port: http }
             periodSeconds: 2
@@ -517,9 +547,12 @@ spec:
             timeoutSeconds: 5
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: api, mountPath: /secrets/api, readOnly: true }
             - { name: data, mountPath: /data }
       volumes:
         - { name: tmp, emptyDir: {} }
+        - name: api
+          secret: { secretName: "millrace-api", defaultMode: 0440 }
         - { name: data, emptyDir: {} }
 ---
 # Source: millrace/templates/services.yaml

@@ -19,8 +19,8 @@ fleet:
   standbyReplicas: 0
   jsonLogs: true
 
-# Kafka supervisor specs, applied by every install, upgrade and rollback. One that is removed is suspended.
-# Leave out consumerProperties: a stream reads the fleet's own cluster. Set the sample to null to drop it.
+# Supervisor specs, applied by every install, upgrade and rollback. One that is removed is suspended.
+# Without consumerProperties, a Kafka stream reads the fleet's own cluster. Set the sample to null to drop it.
 datasources:
   gauges:
     type: kafka
@@ -53,7 +53,7 @@ serviceDefaults:
     minReplicas: 1
     maxReplicas: 12
     cpuPercent: 200
-    # Files for the connector, and events for the other stages.
+    # Splits for the connector, and events for the other stages.
     lagPerReplica: 5000000
   # For rollup and writer, the services with state.
   persistence: { size: 5Gi, storageClass: "" }
@@ -81,10 +81,10 @@ control:
     limits: { memory: 512Mi }
 
 api:
-  # A Secret with the keys write and read, each holding tokens of 16 characters or more, one to a line.
+  # A Secret with the keys write, read and push, each holding tokens of 16 characters or more, one to a line.
   # If empty, the chart makes one, and keeps it across upgrades.
   existingSecret: ""
-  # The hosts, such as a schema registry's, that a spec sent to the API may reach. * stands for any text.
+  # The hosts, such as a database's, that a spec sent to the API may reach. * stands for any text.
   allowedHosts: []
   # The environment variables that such a spec may use as secrets.
   allowedVariables: []
@@ -161,12 +161,12 @@ plugins: {}
 files: {}
 
 serviceAccount:
-  # Of the service account that the writer and control share, such as the role that gives them their bucket.
+  # Of the service account that the writer, connector and control share, such as the role that gives them their bucket.
   annotations: {}
 
 networkPolicy:
   enabled: true
-  # Who may reach the API, the bundled broker and the bundled store. By default, the pods of this namespace.
+  # Who may push events, and reach the API, the bundled broker and the bundled store. By default, the pods of this namespace.
   clients:
     - podSelector: {}
   # Who may scrape metrics, and let KEDA read the lag.

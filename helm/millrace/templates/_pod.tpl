@@ -6,9 +6,10 @@
 {{- $stateful := eq (include "millrace.kind" $component) "StatefulSet" }}
 {{- $secrets := include "millrace.kafkaSecrets" $ | fromYaml }}
 {{- $annotations := deepCopy $own.podAnnotations }}
-{{- /* The control service reads catalogs from deep storage, and samples files. */}}
-{{- $files := ternary $.Values.files dict (has $component (list "connector" "control")) }}
-{{- $stores := has $component (list "writer" "control") }}
+{{- /* The control service reads catalogs and samples input. The connector reads segments and keeps watermarks. */}}
+{{- $edge := has $component (list "connector" "control") }}
+{{- $files := ternary $.Values.files dict $edge }}
+{{- $stores := or $edge (eq $component "writer") }}
 {{- $druid := $.Values.druid }}
 {{- if and (eq $component "writer") $druid.passwordSecret }}
 {{- $_ := set $secrets "druid" $druid.passwordSecret }}
@@ -16,8 +17,10 @@
 {{- if and (eq $component "control") $druid.coordinatorSecret }}
 {{- $_ := set $secrets "druid" $druid.coordinatorSecret }}
 {{- end }}
-{{- if eq $component "control" }}
+{{- if $edge }}
 {{- $_ := set $secrets "api" (include "millrace.apiSecret" $) }}
+{{- end }}
+{{- if eq $component "control" }}
 {{- $_ := set $secrets "specs" (printf "%s-specs" (include "millrace.name" $)) }}
 {{- $_ := set $annotations "checksum/specs" (toJson $.Values.datasources | sha256sum) }}
 {{- end -}}
@@ -68,15 +71,17 @@ spec:
           valueFrom:
             fieldRef: { fieldPath: metadata.name }
         {{- end }}
-        {{- if eq $component "control" }}
+        {{- if $edge }}
         - { name: MILLRACE_API_TOKENS_DIR, value: /secrets/api }
+        {{- with $.Values.api.allowedHosts }}
+        - { name: MILLRACE_ALLOWED_HOSTS, value: {{ join "," . | quote }} }
+        {{- end }}
+        {{- end }}
+        {{- if eq $component "control" }}
         - { name: MILLRACE_SPECS_DIR, value: /secrets/specs }
         - { name: MILLRACE_FILE_ROOTS, value: /files }
         {{- with $.Values.kafka.aliases }}
         - { name: MILLRACE_BOOTSTRAP_ALIASES, value: {{ join "," . | quote }} }
-        {{- end }}
-        {{- with $.Values.api.allowedHosts }}
-        - { name: MILLRACE_ALLOWED_HOSTS, value: {{ join "," . | quote }} }
         {{- end }}
         {{- with $.Values.api.allowedVariables }}
         - { name: MILLRACE_ALLOWED_VARIABLES, value: {{ join "," . | quote }} }

@@ -2,7 +2,7 @@
 {{- $fleet := dict "podSelector" (dict "matchLabels" (omit (include "millrace.selector" (list $ "any") | fromYaml) "app.kubernetes.io/component")) }}
 {{- $clients := append .Values.networkPolicy.clients $fleet }}
 {{- $monitors := .Values.networkPolicy.monitors }}
-{{- $allowed := dict "connector" $monitors "parser" $monitors "rollup" $monitors "writer" $monitors "control" (concat $clients $monitors) }}
+{{- $allowed := dict "connector" (concat $clients $monitors) "parser" $monitors "rollup" $monitors "writer" $monitors "control" (concat $clients $monitors) }}
 {{- if not .Values.kafka.bootstrapServers }}
 {{- $_ := set $allowed "kafka" $clients }}
 {{- end }}

@@ -24,7 +24,7 @@ data:
   {{- end }}
 {{- if not .Values.api.existingSecret }}
 ---
-{{ include "millrace.generatedSecret" (list $ "api" (list "write" "read")) }}
+{{ include "millrace.generatedSecret" (list $ "api" (list "write" "read" "push")) }}
 {{- end }}
 {{- if not (or .Values.storage.location .Values.storage.existingSecret) }}
 ---

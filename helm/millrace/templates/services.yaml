@@ -43,6 +43,19 @@ spec:
     {{- include "millrace.selector" $id | nindent 4 }}
   ports:
     - { name: http, port: {{ ternary 8081 8080 (eq $component "control") }}, targetPort: http }
+{{- if eq $component "connector" }}
+---
+# Unlike the service above, this one spreads requests over the replicas.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "millrace.metadata" (list $ "push") | nindent 2 }}
+spec:
+  selector:
+    {{- include "millrace.selector" $id | nindent 4 }}
+  ports:
+    - { name: push, port: 8200, targetPort: http }
+{{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
