@@ -6,6 +6,8 @@ import io.millrace.spec.SpecException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.kafka.common.KafkaException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -55,6 +57,9 @@ public final class Main {
       // These commands say what a user needs to hear themselves.
       System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
       System.setProperty("slf4j.internal.verbosity", "WARN");
+      // Without Quarkus, its log manager would keep every trace record, and a JDBC driver makes one
+      // for each value.
+      Logger.getLogger("").setLevel(Level.WARNING);
     }
     System.exit(commands.execute(args));
   }

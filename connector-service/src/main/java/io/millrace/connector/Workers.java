@@ -27,7 +27,7 @@ import org.apache.commons.io.IOUtils;
 final class Workers implements AutoCloseable {
   private static final long READ_AHEAD_BYTES = 48 << 20;
   private static final long MAX_BYTES_PER_LANE = 16 << 20;
-  private static final long ROUND_MILLIS = 200;
+  private static final long ROUND_MILLIS = 600;
 
   private final Fleet fleet;
   private final ExecutorService threads =

@@ -26,8 +26,13 @@ interface Entries {
 
   /** For a string dimension. Numbers and booleans become text the Java way, as in Druid. */
   static Entries strings(Columns.ListHandling lists) {
+    byte[] yes = "true".getBytes(UTF_8);
+    byte[] no = "false".getBytes(UTF_8);
     return field -> {
       Object value = field.value();
+      if (value instanceof Boolean flag) {
+        return flag ? yes : no;
+      }
       List<?> list = asList(value);
       if (list == null) {
         return String.valueOf(text(value)).getBytes(UTF_8);

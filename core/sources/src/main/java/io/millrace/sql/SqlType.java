@@ -1,5 +1,6 @@
 package io.millrace.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -108,6 +109,12 @@ enum SqlType {
         out.addLong(value);
         return;
       }
+    } else if (this == DECIMAL) {
+      String value = row.getString(column);
+      if (value != null && isFinite(value)) {
+        out.addDecimal(value.getBytes(ISO_8859_1));
+        return;
+      }
     } else if (this == TEXT) {
       byte[] value = row.getBytes(column);
       if (value != null) {
@@ -148,9 +155,11 @@ enum SqlType {
     if (text == null) {
       return null;
     }
-    return text.endsWith("N") || text.endsWith("y")
-        ? (Number) Double.valueOf(text)
-        : new BigDecimal(text);
+    return isFinite(text) ? new BigDecimal(text) : (Number) Double.valueOf(text);
+  }
+
+  private static boolean isFinite(String decimal) {
+    return Character.isDigit(decimal.charAt(decimal.length() - 1));
   }
 
   /** What cannot be read as JSON, as when it nests too deep, stays text. */
