@@ -22,6 +22,7 @@
     <module>core/segments</module>
     <module>core/s3</module>
     <module>core/metadata</module>
+    <module>core/morphlines</module>
     <module>fleet</module>
     <module>edge</module>
     <module>parser-service</module>

@@ -1,0 +1,113 @@
+package io.millrace.morphline.host;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigValue;
+import io.millrace.morphline.MorphlineException;
+import java.nio.file.FileSystemException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Words Kite's exceptions for people: with file, line and nearest match, and no config dump. */
+public final class Refusals {
+  private static final Pattern UNKNOWN =
+      Pattern.compile("Unrecognized command argument: (.*?), recognized arguments: \\[(.*?)]");
+  private static final Pattern MISSING =
+      Pattern.compile("No configuration setting found for key '(.*)'");
+
+  private Refusals() {}
+
+  static MorphlineException of(String command, Config config, Throwable failure) {
+    if (failure instanceof MorphlineException located) {
+      return located;
+    }
+    String message = String.valueOf(failure.getMessage());
+    String here = location(config.origin()) + ": " + command + ": ";
+    Matcher unknown = UNKNOWN.matcher(message);
+    if (unknown.lookingAt()) {
+      String name = unknown.group(1);
+      return new MorphlineException(
+          location(originOf(name, config.root()).orElse(config.origin()))
+              + ": "
+              + command
+              + ": unknown parameter `"
+              + name
+              + "`"
+              + hint(name, Splitter.on(", ").omitEmptyStrings().splitToList(unknown.group(2))));
+    }
+    Matcher missing = MISSING.matcher(message);
+    if (failure instanceof ConfigException.Missing && missing.find()) {
+      String name = missing.group(1);
+      return new MorphlineException(
+          here
+              + "parameter `"
+              + name
+              + "` is required"
+              + nearest(name, config.root().keySet())
+                  .filter(written -> distance(written, name) <= 2)
+                  .map(written -> "; is `" + written + "` meant for it?")
+                  .orElse(""));
+    }
+    // Not chained: Kite's messages quote the config, with the values of its variables.
+    return new MorphlineException(here + describe(failure));
+  }
+
+  /** The messages of a failure and its causes, in one line. */
+  public static String describe(Throwable failure) {
+    List<String> parts = new ArrayList<>();
+    for (Throwable each : Throwables.getCausalChain(failure)) {
+      String message = each.getMessage();
+      boolean needsType =
+          message == null || each instanceof LinkageError || each instanceof FileSystemException;
+      String text = StringUtils.substringBefore(needsType ? each.toString() : message, " near: {");
+      if (parts.stream().noneMatch(part -> part.contains(text))) {
+        parts.add(text);
+      }
+    }
+    return StringUtils.normalizeSpace(String.join(": ", parts));
+  }
+
+  public static String hint(String written, Collection<String> known) {
+    return nearest(written, known).map(name -> "; the nearest is `" + name + "`").orElse("");
+  }
+
+  static String location(ConfigOrigin origin) {
+    return origin.description().replaceFirst(": (\\d+)(-\\d+)?$", ":$1");
+  }
+
+  private static Optional<String> nearest(String written, Collection<String> known) {
+    return known.stream().sorted().min(Comparator.comparingInt(name -> distance(written, name)));
+  }
+
+  private static int distance(String one, String other) {
+    return LevenshteinDistance.getDefaultInstance()
+        .apply(Ascii.toLowerCase(one), Ascii.toLowerCase(other));
+  }
+
+  /** The parameter may belong to an object inside the command, such as a locator. */
+  private static Optional<ConfigOrigin> originOf(String key, ConfigValue value) {
+    if (value instanceof ConfigObject object && object.containsKey(key)) {
+      return Optional.of(requireNonNull(object.get(key)).origin());
+    }
+    Collection<ConfigValue> inside =
+        value instanceof ConfigObject object
+            ? object.values()
+            : value instanceof ConfigList list ? list : List.of();
+    return inside.stream().flatMap(each -> originOf(key, each).stream()).findFirst();
+  }
+}
