@@ -21,13 +21,16 @@ final class JsonLinesOutput implements RowOutput {
   private String lastTimeText = Interval.iso(0);
 
   JsonLinesOutput(OutputStream out) throws IOException {
-    json =
-        new JsonFactoryBuilder()
-            .rootValueSeparator("")
-            .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-            .build()
-            .createGenerator(out);
+    json = generator(out);
+  }
+
+  static JsonGenerator generator(OutputStream out) throws IOException {
+    return new JsonFactoryBuilder()
+        .rootValueSeparator("")
+        .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+        .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+        .build()
+        .createGenerator(out);
   }
 
   @Override
@@ -80,7 +83,7 @@ final class JsonLinesOutput implements RowOutput {
     }
   }
 
-  private static RuntimeException failure(IOException cause) {
+  static RuntimeException failure(IOException cause) {
     return "Broken pipe".equals(cause.getMessage())
         ? new ClosedException()
         : new UncheckedIOException(cause);

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       ConvertCommand.class,
       InitCommand.class,
       PreviewCommand.class,
+      MorphlineCommand.class,
       RunCommand.class,
       ServeCommand.class,
       DumpCommand.class,

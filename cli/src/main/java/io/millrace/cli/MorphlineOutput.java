@@ -1,0 +1,83 @@
+package io.millrace.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.millrace.morphline.Failure;
+import io.millrace.morphline.Receiver;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
+import org.kitesdk.morphline.api.Record;
+
+/** Records go to standard output, each as an object of arrays; rejects go to standard error. */
+final class MorphlineOutput implements Receiver, AutoCloseable {
+  private static final int SHOWN_CHARACTERS = 500;
+
+  private final JsonGenerator json =
+      JsonLinesOutput.generator(new FileOutputStream(FileDescriptor.out));
+  private final boolean trace;
+  private final boolean keepGoing;
+
+  MorphlineOutput(boolean trace, boolean keepGoing) throws IOException {
+    this.trace = trace;
+    this.keepGoing = keepGoing;
+  }
+
+  @Override
+  public void accept(Record record) {
+    try {
+      json.writeStartObject();
+      for (Map.Entry<String, Collection<Object>> field :
+          new TreeMap<>(record.getFields().asMap()).entrySet()) {
+        if (!field.getKey().startsWith("_attachment_")) {
+          json.writeArrayFieldStart(field.getKey());
+          for (Object value : field.getValue()) {
+            json.writeObject(
+                value instanceof Number || value instanceof Boolean
+                    ? value
+                    : String.valueOf(value));
+          }
+          json.writeEndArray();
+        }
+      }
+      json.writeEndObject();
+      json.writeRaw('\n');
+    } catch (IOException e) {
+      throw JsonLinesOutput.failure(e);
+    }
+  }
+
+  @Override
+  public void reject(Failure failure) {
+    String message =
+        (failure.ordinal() == 0 ? "the input" : "record " + failure.ordinal())
+            + ": "
+            + failure.reason()
+            + ": "
+            + StringUtils.abbreviate(failure.record().toString(), SHOWN_CHARACTERS);
+    if (failure.cause() != null && !keepGoing) {
+      throw new CommandException(
+          message + (failure.ordinal() == 0 ? "" : "; --keep-going reads on"));
+    }
+    Messages.warn("rejected " + message);
+  }
+
+  @Override
+  public void trace(String command, String location, Record record) {
+    if (trace) {
+      Messages.say(command + " (" + location + "): " + record);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      json.flush();
+    } catch (IOException e) {
+      throw JsonLinesOutput.failure(e);
+    }
+  }
+}
