@@ -14,9 +14,10 @@ MANIFESTS ?= k8s/millrace.yaml
 STORAGE ?= s3
 CASES ?= ../shared/cases/druid
 THROUGH ?= preview
+MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	lint format bench bench-sources bench-memory bench-scaling clean
+	test-morphlines lint format bench bench-sources bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
 run: build
@@ -78,6 +79,10 @@ test-druid: build
 test-cases: build
 	$(CASES)/check-cases --command '$(CURDIR)/$(if $(filter run,$(THROUGH)),system-tests/run-and-dump,bin/millrace preview)' $(CASES)/public
 
+## The Morphlines conformance cases, from the folder MORPHLINE_CASES.
+test-morphlines: build
+	$(MORPHLINE_CASES)/check-morphlines --command '$(CURDIR)/bin/millrace morphline' $(MORPHLINE_CASES)/public
+
 ## The long form of the fault test. STORAGE is s3 or local.
 test-faults: build
 	$(SYSTEM_TEST) -Dtest=FaultTest -Dfaults=all -Dstorage=$(STORAGE)
@@ -103,6 +108,7 @@ format:
 ## Compares CPU with real Druid. Needs Linux, Python 3, 6 GB of memory and 10 GB of disk.
 bench: build
 	bench/startup.py
+	bench/morphlines.py
 	bench/speed.py
 
 ## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.
