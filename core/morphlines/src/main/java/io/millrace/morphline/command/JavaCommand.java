@@ -15,17 +15,6 @@ final class JavaCommand extends BaseCommand {
           + " import org.kitesdk.morphline.api.*; import org.kitesdk.morphline.base.Fields;"
           + " import org.kitesdk.morphline.base.Configs;";
   private static final Pattern IMPORTS_A_RECORD = Pattern.compile("\\.Record\\s*;");
-  private static final String SOURCE =
-      """
-      package morphline; %s
-      public final class MorphlineBlock implements io.millrace.morphline.command.JavaBlock {
-        public Boolean run(org.kitesdk.morphline.api.Record record, com.typesafe.config.Config config,
-            org.kitesdk.morphline.api.Command parent, org.kitesdk.morphline.api.Command child,
-            org.kitesdk.morphline.api.MorphlineContext context, org.slf4j.Logger logger)
-            throws Exception {
-          %s
-        }
-      }""";
 
   private final JavaBlock block;
 
@@ -39,12 +28,26 @@ final class JavaCommand extends BaseCommand {
     // Without this, java.lang.Record makes the name ambiguous.
     String kiteRecord =
         IMPORTS_A_RECORD.matcher(imports).find() ? "" : "import " + Record.class.getName() + "; ";
-    String source = String.format(SOURCE, kiteRecord + imports, code);
+    String source = source(kiteRecord + imports, code);
     block =
         compilation.once(
             source,
             JavaBlock.class,
             () -> BlockCompiler.compile("morphline.MorphlineBlock", source, compilation.plugins()));
+  }
+
+  private static String source(String imports, String code) {
+    return """
+      package morphline; %s
+      public final class MorphlineBlock implements io.millrace.morphline.command.JavaBlock {
+        public Boolean run(org.kitesdk.morphline.api.Record record, com.typesafe.config.Config config,
+            org.kitesdk.morphline.api.Command parent, org.kitesdk.morphline.api.Command child,
+            org.kitesdk.morphline.api.MorphlineContext context, org.slf4j.Logger logger)
+            throws Exception {
+          %s
+        }
+      }"""
+        .formatted(imports, code);
   }
 
   @Override

@@ -17,7 +17,7 @@ import java.util.Set;
  */
 final class ClassNamedCommands {
   private static final char SEPARATOR = '|';
-  private static final Set<String> CHAINS = Set.of("commands", "conditions", "then", "else");
+  static final Set<String> CHAINS = Set.of("commands", "conditions", "then", "else");
 
   private ClassNamedCommands() {}
 

@@ -42,6 +42,7 @@ public final class Flow {
     emitted = delivered = dropped = failed = read = 0;
     firstFailure = null;
     unshared = null;
+    listeners = 0;
     try {
       if (attempt(first, input, 0) && read == 0 && delivered == 0) {
         dropped++;
@@ -109,7 +110,8 @@ public final class Flow {
       }
       return true;
     } finally {
-      listeners--;
+      // Not a decrement: a stack overflow can skip those of the steps below.
+      listeners = 0;
     }
   }
 
@@ -155,7 +157,9 @@ public final class Flow {
 
   /** The innermost command is to blame, unless one further up has weighed its failure. */
   void blame(Step step, Record record, @Nullable Throwable cause, boolean handlesFailures) {
-    if (blamed == null || handlesFailures || (cause != null && blamed.cause() == null)) {
+    Throwable below = blamed == null ? null : blamed.cause();
+    boolean weighed = handlesFailures && (cause == null || !cause.equals(below));
+    if (blamed == null || weighed || (cause != null && below == null)) {
       blamed = new Failure(step.name, step.location, cause, 0, record);
     }
   }
@@ -171,6 +175,7 @@ public final class Flow {
     return new Command() {
       @Override
       public boolean process(Record record) {
+        blamed = null;
         emitted++;
         delivered++;
         deliver(receiver -> receiver.accept(record));

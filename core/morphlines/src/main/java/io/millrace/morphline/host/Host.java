@@ -3,7 +3,6 @@ package io.millrace.morphline.host;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.health.HealthCheckRegistry;
-import com.google.common.collect.Iterables;
 import com.typesafe.config.Config;
 import io.millrace.morphline.MorphlineException;
 import io.millrace.morphline.command.BuiltIns;
@@ -75,7 +74,7 @@ public final class Host extends MorphlineContext {
     String name =
         definition.names().contains(requested)
             ? requested
-            : Iterables.getFirst(definition.names(), requested);
+            : definition.names().stream().findFirst().orElse(requested);
     boolean isCondition = conditionsAhead > 0;
     int conditionsAfter = Math.max(0, conditionsAhead - 1);
     Step step = new Step(flow, name, Refusals.location(config.origin()), child);

@@ -1,7 +1,5 @@
 package io.millrace.morphline.host;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -42,13 +41,24 @@ public final class Refusals {
     if (unknown.lookingAt()) {
       String name = unknown.group(1);
       return new MorphlineException(
-          location(originOf(name, config.root()).orElse(config.origin()))
+          location(originOf(name, config.root()))
               + ": "
               + command
               + ": unknown parameter `"
               + name
               + "`"
               + hint(name, Splitter.on(", ").omitEmptyStrings().splitToList(unknown.group(2))));
+    }
+    if (message.startsWith("Illegal number of entries")) {
+      ConfigValue entry =
+          inside(config.root())
+              .flatMap(Refusals::chainEntries)
+              .filter(each -> each instanceof ConfigObject names && names.size() != 1)
+              .findFirst()
+              .orElse(config.root());
+      return new MorphlineException(
+          location(entry.origin())
+              + ": illegal number of entries: each pair of braces holds one command");
     }
     Matcher missing = MISSING.matcher(message);
     if (failure instanceof ConfigException.Missing && missing.find()) {
@@ -100,14 +110,27 @@ public final class Refusals {
   }
 
   /** The parameter may belong to an object inside the command, such as a locator. */
-  private static Optional<ConfigOrigin> originOf(String key, ConfigValue value) {
-    if (value instanceof ConfigObject object && object.containsKey(key)) {
-      return Optional.of(requireNonNull(object.get(key)).origin());
+  private static ConfigOrigin originOf(String key, ConfigObject command) {
+    return inside(command)
+        .flatMap(object -> Stream.ofNullable(object.get(key)))
+        .findFirst()
+        .orElse(command)
+        .origin();
+  }
+
+  private static Stream<ConfigValue> chainEntries(ConfigObject object) {
+    return ClassNamedCommands.CHAINS.stream()
+        .flatMap(
+            key -> object.get(key) instanceof ConfigList list ? list.stream() : Stream.empty());
+  }
+
+  /** Every object in a value, the outer ones first. */
+  private static Stream<ConfigObject> inside(ConfigValue value) {
+    if (value instanceof ConfigObject object) {
+      return Stream.concat(Stream.of(object), object.values().stream().flatMap(Refusals::inside));
     }
-    Collection<ConfigValue> inside =
-        value instanceof ConfigObject object
-            ? object.values()
-            : value instanceof ConfigList list ? list : List.of();
-    return inside.stream().flatMap(each -> originOf(key, each).stream()).findFirst();
+    return value instanceof ConfigList list
+        ? list.stream().flatMap(Refusals::inside)
+        : Stream.empty();
   }
 }

@@ -68,18 +68,39 @@ public final class Grok extends BaseCommand {
   protected boolean doProcess(Record input) {
     captures.clear();
     for (Expression expression : expressions) {
-      if (!match(expression, input.getFields().get(expression.field()))) {
+      if (!match(expression, input)) {
         return false;
       }
     }
-    Record output = inPlace || !extract ? input : flow.writable(input);
-    for (int i = 0; i < captures.size(); i += 2) {
-      output.put(captures.get(i), captures.get(i + 1));
+    if (inPlace && expressions.size() > 1) {
+      return matchInTurn(input) && super.doProcess(input);
     }
+    Record output = inPlace || !extract ? input : flow.writable(input);
+    moveCapturesTo(output);
     return super.doProcess(output);
   }
 
-  private boolean match(Expression expression, List<Object> values) {
+  /** In place, an expression also sees what those before it have captured. */
+  private boolean matchInTurn(Record record) {
+    captures.clear();
+    for (Expression expression : expressions) {
+      if (!match(expression, record)) {
+        return false;
+      }
+      moveCapturesTo(record);
+    }
+    return true;
+  }
+
+  private void moveCapturesTo(Record record) {
+    for (int i = 0; i < captures.size(); i += 2) {
+      record.put(captures.get(i), captures.get(i + 1));
+    }
+    captures.clear();
+  }
+
+  private boolean match(Expression expression, Record record) {
+    List<Object> values = record.getFields().get(expression.field());
     Matcher matcher = expression.matcher();
     int matches = 0;
     int count = values.size();

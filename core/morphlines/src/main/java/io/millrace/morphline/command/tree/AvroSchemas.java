@@ -6,8 +6,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumReader;
 import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.base.Configs;
 
@@ -33,10 +31,5 @@ final class AvroSchemas {
     } catch (IOException e) {
       throw new UncheckedIOException("cannot parse Avro schema file " + file, e);
     }
-  }
-
-  /** Avro's fast reader would instantiate classes that a schema names. */
-  static GenericDatumReader<Object> datumReader(@Nullable Schema writer, @Nullable Schema reader) {
-    return new GenericDatumReader<>(writer, reader, new GenericData().setFastReaderEnabled(false));
   }
 }

@@ -35,7 +35,7 @@ public final class ReadAvro extends BaseReader {
           "Avro without a container needs a writer schema: give writerSchemaString or writerSchemaFile");
     }
     writerSchema = writer;
-    datums = AvroSchemas.datumReader(writer, requireNonNullElse(reader, writer));
+    datums = new DatumReader(writer, requireNonNullElse(reader, writer));
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class ReadAvroContainer extends BaseReader {
     byte[] bytes = stream.readAllBytes();
     try (DataFileReader<Object> file =
         new DataFileReader<>(
-            new SeekableByteArrayInput(bytes), AvroSchemas.datumReader(null, readerSchema))) {
+            new SeekableByteArrayInput(bytes), new DatumReader(null, readerSchema))) {
       while (file.hasNext()) {
         if (!emit(input, file.next(), AvroSchemas.MIME_TYPE)) {
           return false;

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.api.MorphlineRuntimeException;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Fields;
@@ -46,6 +47,7 @@ public final class ReadJson extends BaseReader {
           .collect(Collectors.toUnmodifiableSet());
 
   private final ObjectReader reader;
+  private final @Nullable PlainJson plain;
 
   public ReadJson(Site site) {
     super(site);
@@ -58,6 +60,10 @@ public final class ReadJson extends BaseReader {
             .orElseGet(() -> new ObjectMapper(factory))
             .readerFor(output);
     validateArguments();
+    boolean customized =
+        Stream.of("jsonFactory", "objectMapper", SUPPORTED_MIME_TYPES)
+            .anyMatch(getConfig()::hasPath);
+    plain = customized || output != JsonNode.class ? null : new PlainJson();
   }
 
   private <T> Optional<Class<? extends T>> load(String parameter, Class<T> type) {
@@ -73,6 +79,15 @@ public final class ReadJson extends BaseReader {
     } catch (ClassNotFoundException e) {
       throw new IllegalArgumentException(parameter + ": class not found: " + name, e);
     }
+  }
+
+  @Override
+  protected boolean doProcess(Record input) {
+    JsonNode message =
+        plain != null && input.getFirstValue(Fields.ATTACHMENT_BODY) instanceof byte[] bytes
+            ? plain.read(bytes)
+            : null;
+    return message != null ? emit(input, message, MIME_TYPE) : super.doProcess(input);
   }
 
   @Override
