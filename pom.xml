@@ -23,6 +23,7 @@
     <module>core/s3</module>
     <module>core/metadata</module>
     <module>core/morphlines</module>
+    <module>plugins/solr</module>
     <module>fleet</module>
     <module>edge</module>
     <module>parser-service</module>

@@ -6,6 +6,7 @@ import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineException;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.Outcome;
+import io.millrace.solr.SolrSink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +63,8 @@ final class MorphlineCommand implements Callable<Integer> {
         MorphlineOptions.trusted()
             .withId(id)
             .withVariables(variables)
-            .withPlugins(loaders.subList(1, loaders.size()));
+            .withPlugins(loaders.subList(1, loaders.size()))
+            .withSchemas(locator -> new SolrSink(locator).schema());
     try (Morphline morphline = Morphline.compile(config, options);
         MorphlineOutput output = new MorphlineOutput(trace, keepGoing);
         Chain chain = morphline.start(output)) {
@@ -71,10 +73,11 @@ final class MorphlineCommand implements Callable<Integer> {
       chain.startSession();
       Outcome outcome = chain.process(body);
       chain.commit();
-      if (outcome.failed() > 0) {
+      long rejected = outcome.failed() + output.flushSolr();
+      if (rejected > 0) {
         throw new CommandException(
             "%,d rejected, %,d printed, %,d dropped"
-                .formatted(outcome.failed(), outcome.emitted(), outcome.dropped()));
+                .formatted(rejected, outcome.emitted(), outcome.dropped()));
       }
       return 0;
     } catch (MorphlineException e) {

@@ -3,6 +3,10 @@ package io.millrace.cli;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.millrace.morphline.Failure;
 import io.millrace.morphline.Receiver;
+import io.millrace.morphline.solr.SolrLocator;
+import io.millrace.morphline.solr.SolrUpdate;
+import io.millrace.solr.Refusal;
+import io.millrace.solr.SolrBatches;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,6 +24,8 @@ final class MorphlineOutput implements Receiver, AutoCloseable {
       JsonLinesOutput.generator(new FileOutputStream(FileDescriptor.out));
   private final boolean trace;
   private final boolean keepGoing;
+  private final SolrBatches solr = new SolrBatches(this::refused);
+  private long refusedBySolr;
 
   MorphlineOutput(boolean trace, boolean keepGoing) throws IOException {
     this.trace = trace;
@@ -63,6 +69,26 @@ final class MorphlineOutput implements Receiver, AutoCloseable {
           message + (failure.ordinal() == 0 ? "" : "; --keep-going reads on"));
     }
     Messages.warn("rejected " + message);
+  }
+
+  @Override
+  public void load(SolrLocator target, SolrUpdate update) throws IOException {
+    solr.add(target, update);
+  }
+
+  /** Sends what is left, and returns how many updates Solr has refused in all. */
+  long flushSolr() throws IOException {
+    solr.flush();
+    return refusedBySolr;
+  }
+
+  private void refused(Refusal refusal) {
+    refusedBySolr++;
+    Messages.warn(
+        "Solr refused "
+            + StringUtils.abbreviate(refusal.update().toString(), SHOWN_CHARACTERS)
+            + ": "
+            + refusal.reason());
   }
 
   @Override
