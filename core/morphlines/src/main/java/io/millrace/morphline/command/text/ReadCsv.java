@@ -74,24 +74,31 @@ public final class ReadCsv extends TextReader {
 
   /** Returns false if the row was refused. */
   private boolean split(Record input, String line, Lines lines, Record record) throws IOException {
-    int firstQuote = quote.isEmpty() ? -1 : line.indexOf(quote.charAt(0));
-    int plainEnd = firstQuote < 0 ? line.length() : firstQuote;
+    int mark = quote.isEmpty() ? -1 : quote.charAt(0);
+    int length = line.length();
     int column = 0;
-    int start = 0;
-    for (int i = 0; i < plainEnd; i++) {
-      if (line.charAt(i) == separator) {
-        put(record, column++, line.substring(start, i));
-        start = i + 1;
+    for (int start = 0; start <= length; column++) {
+      boolean quoted = start < length && line.charAt(start) == mark;
+      int end = quoted ? line.indexOf(mark, start + 1) + 1 : endOfPlainCell(line, start, mark);
+      boolean simple = end == length || (end >= start && line.charAt(end) == separator);
+      if (!simple || (quoted && end - start <= 2)) {
+        return splitQuoted(input, line, start, column, lines, record);
       }
+      put(record, column, quoted ? line.substring(start + 1, end - 1) : line.substring(start, end));
+      start = end + 1;
     }
-    if (firstQuote < 0) {
-      put(record, column, line.substring(start));
-      return true;
-    }
-    return splitQuoted(input, line, start, column, lines, record);
+    return true;
   }
 
-  /** Reads the rest of a row that has quotes, taking more lines while one is open. */
+  private int endOfPlainCell(String line, int start, int mark) {
+    int end = start;
+    while (end < line.length() && line.charAt(end) != separator && line.charAt(end) != mark) {
+      end++;
+    }
+    return end;
+  }
+
+  /** Reads the rest of a row with intricate quoting, taking more lines while one is open. */
   private boolean splitQuoted(
       Record input, String first, int from, int firstColumn, Lines lines, Record record)
       throws IOException {

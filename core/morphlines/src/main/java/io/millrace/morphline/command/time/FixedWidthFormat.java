@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The fast path for patterns in which every field has a fixed place, as in most logs. Whatever it
@@ -42,6 +43,8 @@ final class FixedWidthFormat implements TimeFormat {
   private final int second;
   private final int milli;
   private final int offset;
+  private final boolean padsDay;
+  private final boolean writesItself;
 
   private FixedWidthFormat(
       TimeFormat general, TimeZone zone, String shape, Map<String, Integer> places) {
@@ -51,7 +54,9 @@ final class FixedWidthFormat implements TimeFormat {
     year = places.getOrDefault("yyyy", -1);
     month = places.getOrDefault("MM", -1);
     monthName = places.getOrDefault("MMM", -1);
-    day = places.getOrDefault("dd", -1);
+    day = places.getOrDefault("dd", places.getOrDefault("d", -1));
+    padsDay = places.containsKey("d");
+    writesItself = Stream.of("MMM", "d", "Z").noneMatch(places::containsKey);
     hour = places.getOrDefault("HH", -1);
     minute = places.getOrDefault("mm", -1);
     second = places.getOrDefault("ss", -1);
@@ -61,7 +66,7 @@ final class FixedWidthFormat implements TimeFormat {
 
   /** Returns the general format itself if the pattern has no fixed shape. */
   static TimeFormat before(TimeFormat general, String pattern, TimeZone zone) {
-    Set<String> fields = Set.of("yyyy", "MM", "MMM", "dd", "HH", "mm", "ss", "SSS", "Z");
+    Set<String> fields = Set.of("yyyy", "MM", "MMM", "d", "dd", "HH", "mm", "ss", "SSS", "Z");
     StringBuilder shape = new StringBuilder();
     Map<String, Integer> places = new HashMap<>();
     for (Matcher token = TOKEN.matcher(pattern); token.find(); ) {
@@ -74,16 +79,22 @@ final class FixedWidthFormat implements TimeFormat {
         }
         shape.append(literal);
       } else if (fields.contains(text) && places.put(text, shape.length()) == null) {
-        shape.append("\0".repeat(text.equals("Z") ? "+0000".length() : text.length()));
+        shape.append("\0".repeat(width(text)));
       } else {
         return general;
       }
     }
+    // A lone d is read as two characters, as syslog pads it, so it must stand between literals.
     boolean hasDate =
-        places.containsKey("yyyy")
-            && places.containsKey("dd")
-            && places.containsKey("MM") != places.containsKey("MMM");
+        places.containsKey("MM") != places.containsKey("MMM")
+            && (places.containsKey("d")
+                ? !places.containsKey("dd") && pattern.contains(" d ")
+                : places.containsKey("dd"));
     return hasDate ? new FixedWidthFormat(general, zone, shape.toString(), places) : general;
+  }
+
+  private static int width(String field) {
+    return field.equals("Z") ? "+0000".length() : Math.max(2, field.length());
   }
 
   @Override
@@ -110,12 +121,12 @@ final class FixedWidthFormat implements TimeFormat {
 
   /** Days and times past their ranges roll over, as they do in the general format. */
   private long localMillis(String text) {
-    int years = number(text, year, 4);
+    int years = year < 0 ? LocalDate.EPOCH.getYear() : number(text, year, 4);
     int months =
         month < 0
             ? MONTHS.indexOf(text.substring(monthName, monthName + 3)) + 1
             : number(text, month, 2);
-    int days = number(text, day, 2);
+    int days = padsDay && text.charAt(day) == ' ' ? number(text, day + 1, 1) : number(text, day, 2);
     int hours = number(text, hour, 2);
     int minutes = number(text, minute, 2);
     int seconds = number(text, second, 2);
@@ -164,7 +175,7 @@ final class FixedWidthFormat implements TimeFormat {
   public String format(long millis) {
     long local = millis + zone.getOffset(millis);
     LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(local, DAY_MILLIS));
-    if (offset >= 0 || monthName >= 0 || date.getYear() < FIRST_YEAR || date.getYear() > 9999) {
+    if (!writesItself || date.getYear() < FIRST_YEAR || date.getYear() > 9999) {
       return general.format(millis);
     }
     int time = (int) Math.floorMod(local, DAY_MILLIS);

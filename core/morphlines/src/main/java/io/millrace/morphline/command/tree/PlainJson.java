@@ -1,7 +1,5 @@
 package io.millrace.morphline.command.tree;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -28,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class PlainJson {
   private static final int MAX_BYTES = 1 << 15;
   private static final int MAX_DEPTH = 64;
-  private static final int MAX_LONG_DIGITS = 18;
+  private static final int MAX_LONG_DIGITS = 19;
   private static final int MAX_NUMBER_BYTES = 100;
   private static final int NAME_SLOT_BITS = 9;
+  private static final int[] LEAST_CODE_POINT = {0, 0x80, 0x800, 0x10000};
   private static final long ONES = 0x0101010101010101L;
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -41,6 +40,7 @@ final class PlainJson {
   private final String[] names = new String[1 << NAME_SLOT_BITS];
   private byte[] text = {};
   private int at;
+  private char[] characters = {};
 
   /** Here and below, null means that the text is not for the fast path. */
   @Nullable JsonNode read(byte[] message) {
@@ -137,47 +137,73 @@ final class PlainJson {
       at = end + 1;
       return ascii(start, end);
     }
-    while (byteAt(end) != '"') {
-      if (byteAt(end) >= 0 && byteAt(end) < ' ') {
-        return null;
-      }
-      end += byteAt(end) == '\\' ? 2 : 1;
-    }
-    at = end + 1;
-    String raw = new String(text, start, end - start, UTF_8);
-    return raw.indexOf('\uFFFD') >= 0 ? null : unescape(raw);
+    return decodeString(start);
   }
 
-  private static @Nullable String unescape(String raw) {
-    int escape = raw.indexOf('\\');
-    if (escape < 0) {
-      return raw;
+  /** For a string with escapes, or with characters beyond ASCII. */
+  private @Nullable String decodeString(int start) {
+    if (characters.length < text.length) {
+      characters = new char[text.length];
     }
-    StringBuilder plain = new StringBuilder(raw.length());
-    int done = 0;
-    for (; escape >= 0; escape = raw.indexOf('\\', done)) {
-      plain.append(raw, done, escape);
-      char kind = raw.charAt(escape + 1);
-      int simple = "\"\\/bfnrt".indexOf(kind);
-      done = escape + (simple >= 0 ? 2 : 6);
-      if (simple >= 0) {
-        plain.append("\"\\/\b\f\n\r\t".charAt(simple));
-      } else if (kind == 'u' && done <= raw.length() && isHex(raw, escape + 2, done)) {
-        plain.append((char) HexFormat.fromHexDigits(raw, escape + 2, done));
+    char[] decoded = characters;
+    int length = 0;
+    int index = start;
+    for (byte next = byteAt(index); next != '"'; next = byteAt(index)) {
+      if (next >= ' ' && next != '\\') {
+        decoded[length++] = (char) next;
+        index++;
       } else {
-        return null;
+        at = index;
+        int codePoint = next == '\\' ? escape() : utf8(next & 0xFF);
+        if (codePoint < 0) {
+          return null;
+        }
+        length += Character.toChars(codePoint, decoded, length);
+        index = at;
       }
     }
-    return plain.append(raw, done, raw.length()).toString();
+    at = index + 1;
+    return new String(decoded, 0, length);
   }
 
-  private static boolean isHex(String raw, int start, int end) {
-    for (int i = start; i < end; i++) {
-      if (!HexFormat.isHexDigit(raw.charAt(i))) {
-        return false;
-      }
+  /** Negative for an escape that JSON lacks. */
+  private int escape() {
+    byte kind = byteAt(at + 1);
+    at += 2;
+    if (kind != 'u') {
+      int simple = "\"\\/bfnrt".indexOf(kind);
+      return simple < 0 ? -1 : "\"\\/\b\f\n\r\t".charAt(simple);
     }
-    return true;
+    int unit = 0;
+    for (int i = 0; i < 4; i++) {
+      byte digit = byteAt(at++);
+      if (!HexFormat.isHexDigit(digit)) {
+        return -1;
+      }
+      unit = unit << 4 | HexFormat.fromHexDigit(digit);
+    }
+    return unit;
+  }
+
+  /** Negative for a control character, or for bytes that are not the shortest UTF-8 of one. */
+  private int utf8(int lead) {
+    int following = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+    int codePoint = lead & (0x7F >> following);
+    at++;
+    for (int i = 0; i < following; i++) {
+      byte next = byteAt(at++);
+      if ((next & 0xC0) != 0x80) {
+        return -1;
+      }
+      codePoint = codePoint << 6 | (next & 0x3F);
+    }
+    boolean isSurrogate = codePoint >> 11 == Character.MIN_SURROGATE >> 11;
+    return lead < 0xC0
+            || codePoint < LEAST_CODE_POINT[following]
+            || isSurrogate
+            || codePoint > Character.MAX_CODE_POINT
+        ? -1
+        : codePoint;
   }
 
   /** Where the run of characters that stand for themselves ends. */
@@ -227,6 +253,10 @@ final class PlainJson {
     at = end;
     if (byteAt(end) == '.' || isExponent(end)) {
       return decimal(start);
+    }
+    // Nineteen digits never wrap around twice, so the sign shows an overflow.
+    if (magnitude < 0) {
+      return null;
     }
     long value = negative ? -magnitude : magnitude;
     return value == (int) value ? IntNode.valueOf((int) value) : LongNode.valueOf(value);

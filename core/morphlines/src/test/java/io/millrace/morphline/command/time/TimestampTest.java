@@ -28,6 +28,8 @@ class TimestampTest {
         "[dd.MM.yyyy HH:mm]",
         "yyyy-MM-dd'T'HH:mm:ssZ",
         "MMM dd, yyyy",
+        "MMM d HH:mm:ss",
+        "MM-dd",
         "yyyy-MM-dd''HH");
   }
 
@@ -53,10 +55,12 @@ class TimestampTest {
     TimeFormat fast = TimeFormat.of(pattern, zone, Locale.US);
     TimeFormat general = new LenientFormat(pattern, zone, Locale.US);
     String text = general.format(millis);
-    String changed = StringUtils.overlay(text, String.valueOf(slip), place, place + 1);
+    String padded = text.replaceFirst(" (\\d) ", "  $1 ");
+    String changed = StringUtils.overlay(padded, String.valueOf(slip), place, place + 1);
 
     assertThat(fast.format(millis)).isEqualTo(text);
     assertThat(fast.parse(text)).isEqualTo(general.parse(text));
+    assertThat(fast.parse(padded)).isEqualTo(general.parse(padded));
     assertThat(fast.parse(changed)).as(changed).isEqualTo(general.parse(changed));
   }
 

@@ -55,9 +55,7 @@ class JsonTest {
         Arbitraries.oneOf(
             strings,
             Arbitraries.integers().map(String::valueOf),
-            Arbitraries.longs()
-                .between(-999_999_999_999_999_999L, 999_999_999_999_999_999L)
-                .map(String::valueOf),
+            Arbitraries.longs().greaterOrEqual(-Long.MAX_VALUE).map(String::valueOf),
             Arbitraries.doubles().between(-1e15, 1e15).map(String::valueOf),
             Arbitraries.of(
                 "true", "false", "null", "-0", "-0.0", "1e400", "2E-3", "\"🌾\\ud83c\""));
