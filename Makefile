@@ -17,7 +17,7 @@ THROUGH ?= preview
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-morphlines lint format bench bench-sources bench-memory bench-scaling clean
+	test-morphlines lint format bench bench-sources bench-replication bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
 run: build
@@ -45,6 +45,7 @@ dist: build
 	cp bin/millrace $(DIST)/bin
 	cp config/jvm.options $(DIST)/config
 	cp -R cli/target/millrace-runner.jar cli/target/lib $(DIST)/app
+	cp plugins/hbase-endpoint/target/millrace-hbase-endpoint-$(VERSION).jar $(DIST)
 	cp -R helm/millrace $(DIST)/helm
 	tar -C target -czf $(DIST).tar.gz millrace-$(VERSION)
 
@@ -62,14 +63,14 @@ manifests:
 	helm template millrace helm/millrace --namespace $(NAMESPACE) --skip-tests \
 		--set api.existingSecret=millrace-api --set storage.existingSecret=millrace-storage >$(MANIFESTS)
 
-## Runs the tests, on real Kafka and S3 servers that come from Maven.
+## Runs the tests, on real Kafka, S3, HBase, HDFS and Solr servers that come from Maven.
 test:
 	$(MVN) $(MAVEN_FLAGS) package
 	rm -f $(ARCHIVE)
 
 ## Runs the tests that need system packages: Debian's postgresql, mariadb-server and rabbitmq-server.
 test-servers:
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,PullTrial,RabbitTrial,ObjectTrial'
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial'
 
 ## Queries, compaction, rollback and adoption with a real Druid. Needs Linux, Python 3 and 6 GB of memory.
 test-druid: build
@@ -114,6 +115,10 @@ bench: build
 ## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.
 bench-sources: build
 	bench/sources.py
+
+## How long a change in HBase takes to reach Solr.
+bench-replication: build
+	$(SYSTEM_TEST) -Dtest=ReplicationBench
 
 ## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build

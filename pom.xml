@@ -17,13 +17,16 @@
   <modules>
     <module>core/columns</module>
     <module>core/druid</module>
+    <module>core/morphlines</module>
+    <module>plugins/solr</module>
     <module>core/pipeline</module>
     <module>core/sources</module>
     <module>core/segments</module>
     <module>core/s3</module>
     <module>core/metadata</module>
-    <module>core/morphlines</module>
-    <module>plugins/solr</module>
+    <module>plugins/hdfs</module>
+    <module>plugins/hbase</module>
+    <module>plugins/hbase-endpoint</module>
     <module>fleet</module>
     <module>edge</module>
     <module>parser-service</module>
@@ -171,6 +174,58 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-runtime</artifactId>
+        <version>3.4.3</version>
+        <!-- The application chooses its logging. -->
+        <exclusions>
+          <exclusion><groupId>commons-logging</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hbase</groupId>
+        <artifactId>hbase-client</artifactId>
+        <version>2.6.4-hadoop3</version>
+        <!-- Hadoop's shaded client, and Solr's ZooKeeper, stand in for these. -->
+        <exclusions>
+          <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.apache.zookeeper</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.jruby.jcodings</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.jruby.joni</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>com.google.protobuf</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <!-- HBase's client needs the classes of this release. -->
+      <dependency>
+        <groupId>io.opentelemetry.semconv</groupId>
+        <artifactId>opentelemetry-semconv</artifactId>
+        <version>1.29.0-alpha</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.flume</groupId>
+        <artifactId>flume-ng-sdk</artifactId>
+        <version>1.11.0</version>
+        <!-- Only its Avro protocol is used. -->
+        <exclusions>
+          <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro-ipc</artifactId>
+        <version>1.12.2</version>
+        <!-- No code is generated. -->
+        <exclusions>
+          <exclusion><groupId>org.apache.velocity</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>org.tukaani</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro-ipc-netty</artifactId>
+        <version>1.12.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.datasketches</groupId>
         <artifactId>datasketches-java</artifactId>
         <version>4.2.0</version>
@@ -277,6 +332,23 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <!-- A real server runs in a JVM of its own, from the class path of the module that tests against it. -->
+            <execution>
+              <id>server-class-path</id>
+              <phase>test-compile</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <outputFile>${project.build.directory}/class-path</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -378,7 +450,7 @@
                   <proc combine.self="override"/>
                   <compilerArgs>
                     <arg>-Werror</arg>
-                    <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
+                    <arg>-Xlint:rawtypes,unchecked,deprecation,-options</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Columns are records of arrays, never compared; buffers are the code's own, on the heap. -->

@@ -12,12 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-segments</artifactId>
+      <artifactId>millrace-sources</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -38,7 +38,7 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-s3</artifactId>
+      <artifactId>millrace-hdfs</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>

@@ -88,6 +88,8 @@ api:
   allowedHosts: []
   # The environment variables that such a spec may use as secrets.
   allowedVariables: []
+  # The ports that a flume supervisor may open on the connectors. They have no authentication but networkPolicy.clients.
+  flumePorts: []
 
 # The Druid that serves the segments. With no metadataUrl, none is told of them.
 druid:
@@ -138,7 +140,7 @@ kafka:
     persistence: { size: 20Gi, storageClass: "" }
 
 storage:
-  # s3://bucket/prefix, or a URI that a plugin serves. If empty, the bundled store runs.
+  # s3://bucket/prefix, hdfs://namenode/path, or a URI that a plugin serves. If empty, the bundled store runs.
   location: ""
   # For S3: endpoint, region, path.style and create.bucket.
   options: {}
@@ -156,9 +158,12 @@ storage:
 #   my-storage: { persistentVolumeClaim: { claimName: my-storage-jars } }
 plugins: {}
 
-# Volumes that batch jobs may read, by name. Each is mounted read-only in the connector and control, at /files/NAME.
+# Volumes that specs may read, by name. Each is mounted read-only in the connector, parser and control, at /files/NAME.
 #   exports: { persistentVolumeClaim: { claimName: exports } }
 files: {}
+
+# A ConfigMap with core-site.xml, hdfs-site.xml and hbase-site.xml, if HDFS or HBase needs them.
+hadoopConfigMap: ""
 
 serviceAccount:
   # Of the service account that the writer, connector and control share, such as the role that gives them their bucket.

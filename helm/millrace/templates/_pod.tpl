@@ -8,7 +8,7 @@
 {{- $annotations := deepCopy $own.podAnnotations }}
 {{- /* The control service reads catalogs and samples input. The connector reads segments and keeps watermarks. */}}
 {{- $edge := has $component (list "connector" "control") }}
-{{- $files := ternary $.Values.files dict $edge }}
+{{- $files := ternary $.Values.files dict (or $edge (eq $component "parser")) }}
 {{- $stores := or $edge (eq $component "writer") }}
 {{- $druid := $.Values.druid }}
 {{- if and (eq $component "writer") $druid.passwordSecret }}
@@ -64,6 +64,13 @@ spec:
         - { name: MILLRACE_STATE_DIR, value: /data/state }
         {{- if $.Values.plugins }}
         - { name: MILLRACE_PLUGINS_DIR, value: /plugins }
+        {{- end }}
+        {{- if $.Values.hadoopConfigMap }}
+        - { name: HADOOP_CONF_DIR, value: /hadoop }
+        {{- end }}
+        {{- if and $edge $.Values.api.flumePorts }}
+        - { name: MILLRACE_FLUME_HOST, value: 0.0.0.0 }
+        - { name: MILLRACE_FLUME_PORTS, value: {{ join "," $.Values.api.flumePorts | quote }} }
         {{- end }}
         {{- if $stateful }}
         - { name: MILLRACE_STANDBY_REPLICAS, value: {{ $.Values.fleet.standbyReplicas | quote }} }
@@ -136,6 +143,9 @@ spec:
       volumeMounts:
         {{- include "millrace.secretMounts" $secrets | nindent 8 }}
         - { name: data, mountPath: /data }
+        {{- if $.Values.hadoopConfigMap }}
+        - { name: hadoop, mountPath: /hadoop, readOnly: true }
+        {{- end }}
         {{- range $name, $_ := $.Values.plugins }}
         - { name: plugin-{{ $name }}, mountPath: /plugins/{{ $name }}, readOnly: true }
         {{- end }}
@@ -146,6 +156,9 @@ spec:
     {{- include "millrace.secretVolumes" $secrets | nindent 4 }}
     {{- if not $stateful }}
     - { name: data, emptyDir: {} }
+    {{- end }}
+    {{- with $.Values.hadoopConfigMap }}
+    - { name: hadoop, configMap: { name: {{ quote . }} } }
     {{- end }}
     {{- range $name, $volume := $.Values.plugins }}
     - {{ merge (dict "name" (printf "plugin-%s" $name)) $volume | toJson }}

@@ -26,6 +26,13 @@ spec:
     - from: {{ toJson . }}
       ports:
         - port: {{ ternary 9092 8080 (eq $component "kafka") }}
+    {{- if and (eq $component "connector") $.Values.api.flumePorts }}
+    - from: {{ toJson $clients }}
+      ports:
+        {{- range $.Values.api.flumePorts }}
+        - port: {{ . }}
+        {{- end }}
+    {{- end }}
   {{- end }}
 {{- end }}
 {{- end }}

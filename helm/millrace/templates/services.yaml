@@ -55,6 +55,9 @@ spec:
     {{- include "millrace.selector" $id | nindent 4 }}
   ports:
     - { name: push, port: 8200, targetPort: http }
+    {{- range $.Values.api.flumePorts }}
+    - { name: flume-{{ . }}, port: {{ . }} }
+    {{- end }}
 {{- end }}
 ---
 apiVersion: policy/v1

@@ -13,7 +13,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Optional<ChoreSpec> chore = ChoreSpec.read(SpecFile.text(specs.path()), Messages::warn);
+    Optional<ChoreSpec> chore = ChoreSpec.read(specs.text(), Messages::warn);
     if (chore.isPresent()) {
       Messages.say("the task for " + chore.get().datasource() + " is valid");
       return 0;

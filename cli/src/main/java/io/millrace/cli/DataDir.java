@@ -37,6 +37,10 @@ final class DataDir {
     return root.resolve("state");
   }
 
+  Path rejects() {
+    return root.resolve("rejects");
+  }
+
   Path kafka() {
     return root.resolve("kafka");
   }

@@ -63,7 +63,7 @@ final class MorphlineCommand implements Callable<Integer> {
         MorphlineOptions.trusted()
             .withId(id)
             .withVariables(variables)
-            .withPlugins(loaders.subList(1, loaders.size()))
+            .withPlugins(loaders)
             .withSchemas(locator -> new SolrSink(locator).schema());
     try (Morphline morphline = Morphline.compile(config, options);
         MorphlineOutput output = new MorphlineOutput(trace, keepGoing);

@@ -54,12 +54,16 @@ final class PreviewCommand implements Callable<Integer> {
   private Findings findings = Findings.NONE;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     if (limit < 0) {
       throw new CommandException("--limit cannot be negative");
     }
     Pipeline pipeline = specs.one().pipeline().reading(files);
     summary.checkWritable();
+    if (pipeline.sink() != null) {
+      previewSink(pipeline);
+      return 0;
+    }
     boolean readAll;
     PreviewRows rows;
     try (Splits input = new Splits(pipeline, LocalFleet.surroundings(dataDir))) {
@@ -94,9 +98,22 @@ final class PreviewCommand implements Callable<Integer> {
     return 0;
   }
 
+  private void previewSink(Pipeline pipeline) throws IOException, InterruptedException {
+    PrintedRows rows = new PrintedRows(limit == 0 ? Long.MAX_VALUE : limit);
+    DirectRun job =
+        new DirectRun(pipeline, LocalFleet.surroundings(dataDir), () -> rows, rejection -> {});
+    job.run(SplitList.Purpose.GLANCE, () -> rows.hasPrintedEnough() && !summary.isWanted());
+    summary.show(job.ledger());
+    job.failure(job.ledger().read())
+        .ifPresent(
+            failure -> {
+              throw new CommandException(failure);
+            });
+  }
+
   /** Returns whether it read to the end. It stops early only if no row or count could change. */
   private boolean read(Pipeline pipeline, Splits input, List<Split> splits, PreviewRows rows) {
-    Ingester ingester = new Ingester(pipeline);
+    Ingester ingester = new Ingester(pipeline, LocalFleet.surroundings(dataDir)::compile);
     Progress progress = new Progress();
     double totalBytes = Math.max(1, splits.stream().mapToLong(Split::bytes).sum());
     long doneBytes = 0;

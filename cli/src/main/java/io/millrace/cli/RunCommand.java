@@ -14,8 +14,10 @@ import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.parser.ParserService;
+import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
+import io.millrace.sink.RowSink;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import io.millrace.source.Surroundings;
@@ -38,7 +40,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "run",
     description =
-        "Runs a batch, compact or kill spec to its end, through the whole fleet on an embedded broker.")
+        "Runs a batch, compact or kill spec to its end. For segments, it starts the whole fleet on an embedded broker.")
 final class RunCommand implements Callable<Integer> {
   private static final Duration POLL = Duration.ofMillis(50);
 
@@ -58,10 +60,46 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    String text = SpecFile.text(specs.path());
+    String text = specs.text();
     boolean chore = ChoreSpec.read(text, Messages::warn).isPresent();
-    String spec = chore ? text : batchSpec();
+    DruidSpec job = chore ? null : batchSpec();
     summary.checkWritable();
+    if (job != null
+        && job.pipeline().sink() != null
+        && !(job.pipeline().source().once() instanceof Source.Sql query
+            && query.increment() != null)) {
+      load(job.pipeline().reading(files));
+    } else {
+      runOnFleet(job == null ? text : job.json().toString(), chore);
+    }
+    return 0;
+  }
+
+  private void load(Pipeline pipeline) throws IOException, InterruptedException {
+    Surroundings surroundings = LocalFleet.surroundings(dataDir);
+    try (RejectFile rejects = new RejectFile(dataDir, pipeline.datasource())) {
+      DirectRun job =
+          new DirectRun(
+              pipeline,
+              surroundings,
+              () -> RowSink.of(requireNonNull(pipeline.sink()), surroundings),
+              rejects);
+      try {
+        job.run(SplitList.Purpose.JOB_UNDIVIDED, () -> false);
+      } finally {
+        summary.show(job.ledger(), job.ledger().read() > 0);
+      }
+      job.failure(job.ledger().read())
+          .ifPresent(
+              failure -> {
+                throw new CommandException(
+                    "the job failed, and its sink keeps what it was given: " + failure);
+              });
+      Messages.say("loaded " + Summary.count(job.ledger().stored(), "row", "rows"));
+    }
+  }
+
+  private void runOnFleet(String spec, boolean chore) throws IOException, InterruptedException {
     LocalFleet.openStorage(dataDir).close();
     try (Closeable lock = dataDir.lock();
         EmbeddedBroker broker = new EmbeddedBroker(dataDir.kafka(), 0)) {
@@ -81,12 +119,11 @@ final class RunCommand implements Callable<Integer> {
                 WriterService.tasksOnly()));
         finish(follow(client, job), chore);
         publishToDruid(fleet, job.datasource());
-        return 0;
       }
     }
   }
 
-  private String batchSpec() throws IOException {
+  private DruidSpec batchSpec() throws IOException {
     DruidSpec spec = specs.one();
     Source source = spec.pipeline().reading(files).source();
     if (source instanceof Source.Endless) {
@@ -99,7 +136,7 @@ final class RunCommand implements Callable<Integer> {
         var unused = splits.list(SplitList.Purpose.GLANCE);
       }
     }
-    return spec.json().toString();
+    return spec;
   }
 
   private static void publishToDruid(Fleet fleet, String datasource) {

@@ -24,6 +24,7 @@ final class ServeCommand implements Callable<Integer> {
       description = "Specs to submit. Those of earlier runs go on by themselves.")
   private List<Path> specs = new ArrayList<>();
 
+  @Mixin private SpecParameters parameters = new SpecParameters();
   @Mixin private DataDir dataDir = new DataDir();
 
   @Option(
@@ -68,7 +69,7 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     List<DruidSpec> read = new ArrayList<>();
     for (Path spec : specs) {
-      read.addAll(SpecFile.read(spec));
+      read.addAll(SpecFile.read(parameters.applyTo(SpecFile.text(spec)), SpecFile::morphlines));
     }
     if (publishPeriod != null) {
       System.setProperty("millrace.publish-period", publishPeriod.toString());

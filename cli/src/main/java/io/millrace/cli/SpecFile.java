@@ -2,20 +2,29 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.morphline.MorphlineOptions;
+import io.millrace.morphline.solr.SolrSchema;
+import io.millrace.source.MorphlineCheck;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The spec file that a command was given. */
 final class SpecFile {
-  @Parameters(index = "0", paramLabel = "SPEC", description = "A Druid ingestion spec, of any era.")
+  @Parameters(
+      index = "0",
+      paramLabel = "SPEC",
+      description = "A Druid ingestion spec of any era, or a Lily indexer definition.")
   private Path path = Path.of("");
 
   @Option(
@@ -24,11 +33,25 @@ final class SpecFile {
       description = "Which spec to use, of a file that holds several.")
   private @Nullable String datasource;
 
-  /** Compiles each spec of a file, and shows its warnings. */
-  static List<DruidSpec> read(Path path) throws IOException {
-    List<DruidSpec> specs = DruidSpec.readAll(text(path), Path.of("").toAbsolutePath());
+  @Mixin private SpecParameters parameters = new SpecParameters();
+
+  /** Compiles each spec, and shows its warnings. */
+  static List<DruidSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
+    Path base = Path.of("").toAbsolutePath();
+    List<DruidSpec> specs = DruidSpec.readAll(text, base);
     specs.forEach(spec -> spec.warnings().forEach(Messages::warn));
-    return specs;
+    return specs.stream()
+        .map(
+            spec ->
+                spec.pipeline().transforms().morphline() == null
+                    ? spec
+                    : new MorphlineCheck(base, morphlines.get()).apply(spec))
+        .toList();
+  }
+
+  /** A morphline may do whatever the command may. */
+  static MorphlineOptions morphlines() {
+    return LocalFleet.surroundings(new DataDir()).morphlineOptions(access -> true);
   }
 
   static String text(Path path) throws IOException {
@@ -41,8 +64,8 @@ final class SpecFile {
   }
 
   /** The file's specs, or those that were asked for. */
-  List<DruidSpec> all() throws IOException {
-    List<DruidSpec> specs = read(path);
+  List<DruidSpec> all(Supplier<MorphlineOptions> morphlines) throws IOException {
+    List<DruidSpec> specs = read(text(), morphlines);
     List<DruidSpec> chosen =
         specs.stream()
             .filter(spec -> datasource == null || datasource.equals(spec.pipeline().datasource()))
@@ -54,12 +77,18 @@ final class SpecFile {
     return chosen;
   }
 
-  Path path() {
-    return path;
+  /** The same, contacting nothing. A morphline is compiled as if Solr knew every field. */
+  List<DruidSpec> all() throws IOException {
+    return all(
+        () -> morphlines().withSchemas(locator -> new SolrSchema("id", Set.of(), List.of("*"))));
+  }
+
+  String text() throws IOException {
+    return parameters.applyTo(text(path));
   }
 
   DruidSpec one() throws IOException {
-    List<DruidSpec> specs = all();
+    List<DruidSpec> specs = all(SpecFile::morphlines);
     if (specs.size() > 1) {
       throw new CommandException(
           path + " holds the specs of " + names(specs) + "; choose one with --datasource");

@@ -35,19 +35,28 @@ final class TaskCommands {
   static final class Submit extends ApiCommand {
     @Parameters(
         paramLabel = "SPEC",
-        description = "A Druid spec of any era, or a compact or kill task.")
+        description = "A Druid spec of any era, a Lily definition, or a compact or kill task.")
     private Path spec = Path.of("");
 
     @Option(names = "--no-wait", description = "Return as soon as a task is accepted.")
     private boolean detach;
 
+    @Option(
+        names = "--once",
+        description = "Run an sql or hbase supervisor's spec as one job: a pull, or a scan.")
+    private boolean once;
+
+    @Mixin private SpecParameters parameters = new SpecParameters();
+
     @Mixin private Summary summary = new Summary();
 
     @Override
     void run(ApiClient api) throws IOException {
-      String text = SpecFile.text(spec);
+      String text = parameters.applyTo(SpecFile.text(spec));
       boolean chore = ChoreSpec.read(text, warning -> {}).isPresent();
-      if (!chore && DruidSpec.readAll(text, Path.of("").toAbsolutePath()).get(0).isStream()) {
+      if (!chore
+          && !once
+          && DruidSpec.readAll(text, Path.of("").toAbsolutePath()).get(0).isStream()) {
         SupervisorsApi.Accepted accepted =
             api.post(INDEXER + "/supervisor", text, SupervisorsApi.Accepted.class);
         announce(accepted.id(), accepted.warnings());

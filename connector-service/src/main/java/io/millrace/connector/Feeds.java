@@ -26,12 +26,14 @@ final class Feeds implements AutoCloseable {
   private static final long LONGEST_PAUSE_MILLIS = 5_000;
 
   private final Fleet fleet;
+  private final Inboxes inboxes;
   private final Supplier<Replicas> replicas;
   private final Map<Submission, Thread> running = new ConcurrentHashMap<>();
 
   Feeds(Fleet fleet, Supplier<Replicas> replicas) {
     this.fleet = fleet;
     this.replicas = replicas;
+    inboxes = new Inboxes(fleet);
   }
 
   /** Any change of a stream starts its feed anew. */
@@ -64,6 +66,9 @@ final class Feeds implements AutoCloseable {
     Source source = fleet.specs().source(stream);
     if (source instanceof Source.Rabbit queue) {
       return new RabbitFeed(fleet, stream.id(), queue);
+    }
+    if (source instanceof Source.Flume port) {
+      return new FlumeFeed(fleet, inboxes, stream, port);
     }
     return stream.relayed() && source instanceof Source.Kafka kafka
         ? new KafkaRelay(fleet, stream, kafka, replicas.get())

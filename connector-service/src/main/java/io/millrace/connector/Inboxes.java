@@ -1,5 +1,7 @@
 package io.millrace.connector;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Suppliers;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -9,6 +11,8 @@ import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.wire.Delivery;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.format.BadEventException;
+import io.millrace.format.TableRow;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import jakarta.inject.Singleton;
@@ -19,6 +23,7 @@ import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +62,8 @@ public final class Inboxes {
                         .broker()
                         .newProducer(
                             Map.of(
+                                ProducerConfig.BATCH_SIZE_CONFIG,
+                                256 << 10,
                                 ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG,
                                 WRITE_MILLIS / 2,
                                 ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
@@ -67,33 +74,65 @@ public final class Inboxes {
   PushedEvents push(String name, PushRequest request) throws IOException {
     Submission stream = stream(name);
     Pipeline pipeline = fleet.specs().pipeline(stream);
-    Inbox inbox = inboxes.computeIfAbsent(stream.id(), id -> new Inbox(stream));
     int bytes = request.bytesAtMost();
-    if (inbox.unparsedBytes() >> 20 >= fleet.settings().pushBacklogMib()) {
-      throw tooMany(
-          pipeline.datasource()
-              + (stream.suspended()
-                  ? " is suspended, and its inbox is full"
-                  : " is too far behind"));
-    }
     if (!Uninterruptibles.tryAcquireUninterruptibly(memory, bytes, PATIENCE)) {
       throw tooMany("too many events are on their way to Kafka");
     }
     try {
-      Delivery delivery = request.read(pipeline.format());
+      Delivery delivery = request.read(pipeline);
       PushedEvents events = new PushedEvents(pipeline, delivery);
-      if (events.count() > 0 && events.undecodable() == events.count()) {
-        throw new BadRequestException(
-            "none of the events can be read, and none was taken: " + events.firstFault());
-      }
+      events
+          .objection()
+          .ifPresent(
+              reason -> {
+                throw new BadRequestException("no event was taken: " + reason);
+              });
       if (events.count() > 0) {
-        Broker.await(
-            producer.get().send(delivery.toRecord(fleet.topics().inbox(pipeline.datasource()))));
-        inbox.took(delivery.body().length);
+        store(
+            stream,
+            pipeline.source() instanceof Source.Replication ? byRow(delivery) : List.of(delivery));
       }
       return events;
     } finally {
       memory.release(bytes);
+    }
+  }
+
+  /** Returns once the messages are durable. */
+  void store(Submission stream, List<Delivery> messages) {
+    String datasource = stream.id().datasource();
+    Inbox inbox = inboxes.computeIfAbsent(stream.id(), id -> new Inbox(stream));
+    if (inbox.unparsedBytes() >> 20 >= fleet.settings().pushBacklogMib()) {
+      throw tooMany(
+          datasource
+              + (stream.suspended()
+                  ? " is suspended, and its inbox is full"
+                  : " is too far behind"));
+    }
+    messages.stream()
+        .map(message -> producer.get().send(message.toRecord(fleet.topics(), datasource)))
+        .toList()
+        .forEach(Broker::await);
+    messages.forEach(message -> inbox.took(message.body().length));
+  }
+
+  /** Two parsers must never read and write one row at once, or the older reading could win. */
+  private static List<Delivery> byRow(Delivery notices) {
+    try {
+      return new String(notices.body(), UTF_8)
+          .lines()
+          .map(line -> line.getBytes(UTF_8))
+          .map(
+              line ->
+                  new Delivery(
+                      null,
+                      null,
+                      line,
+                      Map.of(),
+                      Arrays.hashCode(TableRow.read(line, 0, line.length).key())))
+          .toList();
+    } catch (BadEventException e) {
+      throw new BadRequestException(e.reason());
     }
   }
 
@@ -109,7 +148,8 @@ public final class Inboxes {
         each ->
             !each.id().isJob()
                 && !each.terminated()
-                && fleet.specs().source(each) instanceof Source.Push;
+                && (fleet.specs().source(each) instanceof Source.Push
+                    || fleet.specs().source(each) instanceof Source.Replication);
     return Optional.ofNullable(fleet.specs().known(PipelineId.stream(name)))
         .filter(takesPushes)
         .or(

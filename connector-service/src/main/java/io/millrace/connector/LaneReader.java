@@ -1,11 +1,15 @@
 package io.millrace.connector;
 
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Waiting;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
+import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.sink.Loader;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
 import java.io.IOException;
@@ -13,10 +17,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the splits of a lane on a thread of its own, a little ahead of the stage that sends them
- * on.
+ * on. A job that has a sink loads them here, where waiting for that holds up no other.
  */
 final class LaneReader {
   /**
@@ -34,8 +39,13 @@ final class LaneReader {
   /** What became of the split that is first in the lane. */
   sealed interface Item {}
 
-  /** It gave a chunk, and goes on at {@code next}. */
-  record Read(Chunk chunk, Chunk.Place next, long storedBytes) implements Item {}
+  /**
+   * It gave a chunk, and goes on at {@code next}.
+   *
+   * @param loaded set if the chunk's rows are in the job's sink already
+   */
+  record Read(Chunk chunk, Chunk.Place next, long storedBytes, @Nullable Outcome loaded)
+      implements Item {}
 
   record Finished() implements Item {}
 
@@ -79,7 +89,17 @@ final class LaneReader {
   }
 
   private void run(Submission job, Message.Lane lane) throws InterruptedException {
-    try (Splits input = workers.input(job)) {
+    Pipeline pipeline = fleet.specs().pipeline(job);
+    Waiting patience =
+        new Waiting(
+            fleet,
+            "sink of " + job.id().datasource(),
+            () -> !Thread.currentThread().isInterrupted());
+    try (Splits input = workers.input(job);
+        Loader loader =
+            pipeline.sink() == null
+                ? null
+                : new Loader(pipeline, fleet.surroundings(null), patience)) {
       Chunk.Place start = lane.place();
       for (Split split : lane.splits()) {
         try (SplitReader reader =
@@ -87,8 +107,17 @@ final class LaneReader {
                 ? new RejectChunks(fleet, job.id().datasource(), rejects, start)
                 : input.open(split, start)) {
           for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-            put(new Read(chunk, reader.place(), reader.storedBytesRead()), chunk.bytes().length);
+            put(
+                new Read(
+                    chunk,
+                    reader.place(),
+                    reader.storedBytesRead(),
+                    loader == null ? null : loader.load(split, chunk)),
+                chunk.bytes().length);
           }
+        }
+        if (loader != null && split.equals(lane.splits().get(lane.splits().size() - 1))) {
+          loader.finish();
         }
         put(new Finished(), 0);
         start = Chunk.Place.START;
@@ -96,6 +125,7 @@ final class LaneReader {
     } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
       put(new Failed(e), 0);
     } finally {
+      patience.succeeded();
       end();
     }
   }

@@ -22,8 +22,11 @@ import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.format.StartOverException;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
+import io.millrace.sink.RowSink;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import java.io.IOException;
@@ -65,7 +68,7 @@ final class Planner {
     try {
       deal(
           id,
-          fleet.specs().pipeline(job).tuning(),
+          fleet.specs().pipeline(job),
           listing.get(workers.patienceMillis(), TimeUnit.MILLISECONDS));
     } catch (TimeoutException e) {
       if (!new FleetClient(fleet).account(id).hasFailed()) {
@@ -102,9 +105,18 @@ final class Planner {
     Splits input = workers.input(job);
     try {
       SplitList list =
-          input.list(job.id().attempt() == 1 ? SplitList.Purpose.JOB : SplitList.Purpose.JOB_AGAIN);
+          input.list(
+              job.id().attempt() == 1 && fleet.specs().pipeline(job).sink() == null
+                  ? SplitList.Purpose.JOB
+                  : SplitList.Purpose.JOB_UNDIVIDED);
       if (job.fileRoots() != null) {
         Access.checkTargets(job.fileRoots(), source, list.splits());
+      }
+      Sink sink = fleet.specs().pipeline(job).sink();
+      if (sink != null) {
+        try (RowSink probe = RowSink.of(sink, fleet.surroundings(null))) {
+          probe.check();
+        }
       }
       return list;
     } finally {
@@ -135,7 +147,8 @@ final class Planner {
     task.report(new Report.Planned(id, Counts.NONE, true, 0, null, null));
   }
 
-  private void deal(PipelineId id, Tuning tuning, SplitList list) {
+  private void deal(PipelineId id, Pipeline pipeline, SplitList list) {
+    Tuning tuning = pipeline.tuning();
     List<Split> splits = list.splits();
     long bytes = splits.stream().mapToLong(Split::bytes).sum();
     Counts planned =
@@ -144,7 +157,7 @@ final class Planner {
         new Report.Planned(
             id,
             planned,
-            tuning.append() || list.mustAppend(),
+            tuning.append() || pipeline.sink() != null || list.mustAppend(),
             tuning.maxRejects(),
             tuning.emptied(),
             list.basis()));

@@ -9,11 +9,8 @@ import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
 import java.io.InputStream;
 
-/**
- * Takes events over HTTP, as Tranquility and Druid's event receiver did. It answers once they are
- * durable.
- */
-@Path("/")
+/** Takes events over HTTP, as Tranquility did. It answers once they are durable. */
+@Path("/v1/post")
 @Produces(MediaType.APPLICATION_JSON)
 public final class PushApi {
   private final Inboxes inboxes;
@@ -24,25 +21,15 @@ public final class PushApi {
   /** Those that were not sent on cannot be decoded, and are kept as rejects. */
   public record Result(long received, long sent) {}
 
-  /** The event receiver's reply. */
-  public record Pushed(long eventCount) {}
-
   PushApi(Inboxes inboxes) {
     this.inboxes = inboxes;
   }
 
   @POST
-  @Path("v1/post/{dataSource}")
+  @Path("{dataSource}")
   public Posted post(String dataSource, @Context HttpHeaders headers, InputStream body)
       throws IOException {
     PushedEvents events = inboxes.push(dataSource, new PushRequest(headers, body));
     return new Posted(new Result(events.count(), events.count() - events.undecodable()));
-  }
-
-  @POST
-  @Path("druid/worker/v1/chat/{serviceName}/push-events")
-  public Pushed pushEvents(String serviceName, @Context HttpHeaders headers, InputStream body)
-      throws IOException {
-    return new Pushed(inboxes.push(serviceName, new PushRequest(headers, body)).count());
   }
 }

@@ -9,6 +9,8 @@ import io.millrace.fleet.wire.Delivery;
 import io.millrace.format.Framing;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.NotSupportedException;
@@ -38,9 +40,11 @@ record PushRequest(HttpHeaders headers, InputStream body) {
     return length < 0 || isGzipped() ? MAX_BYTES : length;
   }
 
-  Delivery read(Format format) throws IOException {
+  Delivery read(Pipeline pipeline) throws IOException {
     String id = id();
-    Framing framing = framing(format.payload());
+    Script morphline = pipeline.transforms().morphline();
+    Framing framing =
+        morphline != null && morphline.takesBytes() ? null : framing(pipeline.format().payload());
     byte[] events;
     try {
       events = (isGzipped() ? new GZIPInputStream(body, 64 << 10) : body).readNBytes(MAX_BYTES + 1);

@@ -1,25 +1,41 @@
 package io.millrace.connector;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.fleet.wire.Delivery;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Decoder;
 import io.millrace.format.Decoders;
 import io.millrace.format.Event;
+import io.millrace.format.Framing;
+import io.millrace.format.Lines;
 import io.millrace.pipeline.Flatten;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
+import java.util.Optional;
 
 /** Counts the events of a request as the parser will, without reading their fields. */
 final class PushedEvents implements Decoder.Listener {
+  private final String opening;
   private long count;
   private long undecodable;
   private String firstFault = "";
 
   /** A binary message is one event. */
   PushedEvents(Pipeline pipeline, Delivery request) {
+    String start =
+        new String(request.body(), 0, Math.min(request.body().length, 200), UTF_8).strip();
     Format format = pipeline.format().payload();
-    if (request.framing() == null
+    opening =
+        start.startsWith("[")
+                && !(format instanceof Format.JsonObjects
+                    || request.framing() instanceof Framing.JsonText)
+            ? "text"
+            : start;
+    if (format instanceof Format.TableRows) {
+      count = Lines.count(request.body(), 0, request.body().length);
+    } else if (request.framing() == null
         && (format instanceof Format.Avro || format instanceof Format.Protobuf)) {
       count = 1;
     } else {
@@ -38,8 +54,17 @@ final class PushedEvents implements Decoder.Listener {
     return undecodable;
   }
 
-  String firstFault() {
-    return firstFault;
+  /**
+   * Why the request must be refused whole. After a broken element, the rest of a JSON array cannot
+   * be told apart.
+   */
+  Optional<String> objection() {
+    if (undecodable > 0 && (undecodable == count || opening.startsWith("["))) {
+      return Optional.of(firstFault);
+    }
+    return count == 0 && !opening.matches("(\\[\\s*])?")
+        ? Optional.of("the body holds none; is a line break missing after its header?")
+        : Optional.empty();
   }
 
   @Override

@@ -106,11 +106,13 @@ record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements F
   }
 
   private void store(List<Arrival> batch, Producer<byte[], byte[]> producer) {
-    String inbox = fleet.topics().inbox(id.datasource());
     List<Future<?>> writes = new ArrayList<>();
     for (Arrival message : batch) {
       if (message.body.length <= Limits.MAX_EVENT_BYTES) {
-        writes.add(producer.send(new Delivery(message.id, null, message.body).toRecord(inbox)));
+        writes.add(
+            producer.send(
+                new Delivery(message.id, null, message.body)
+                    .toRecord(fleet.topics(), id.datasource())));
       } else {
         reject(message, producer, writes);
       }

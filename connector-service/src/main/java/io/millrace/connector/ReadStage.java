@@ -7,6 +7,7 @@ import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Frame;
@@ -106,22 +107,18 @@ final class ReadStage implements Stage {
     PipelineId id = start.id();
     Message.Lane lane = start;
     Counts counts = Counts.NONE;
+    // What a sink has taken cannot be discarded, so its job never starts over.
+    boolean hasSink = fleet.specs().pipeline(id).sink() != null;
     long slot = firstSlot;
     for (Iterator<LaneReader.Item> next = items.iterator();
         next.hasNext() && !lane.splits().isEmpty(); ) {
       LaneReader.Item item = next.next();
       Split split = lane.splits().get(0);
       if (item instanceof LaneReader.Read read) {
-        Chunk chunk = read.chunk();
-        task.send(
-            Topic.RAW,
-            slot++,
-            new Message.RawChunk(id, split.name(), split.ordinal(), chunk.place(), lane.shards()),
-            chunk.bytes());
         long counted = Math.min(split.bytes(), read.storedBytes());
         counts =
             counts
-                .plus(Counter.RAW_BYTES_SENT, chunk.bytes().length)
+                .plus(pass(lane, read, slot++))
                 .plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
         lane = new Message.Lane(id, lane.splits(), read.next(), counted, lane.shards());
       } else if (item instanceof LaneReader.Failed failed) {
@@ -129,8 +126,11 @@ final class ReadStage implements Stage {
             new Report.Failed(
                 id,
                 counts.plus(Counter.SPLITS_FINISHED, lane.splits().size()),
-                "cannot read " + split.name() + ": " + Problems.describe(failed.cause()),
-                failed.cause() instanceof StartOverException));
+                (hasSink ? "cannot load " : "cannot read ")
+                    + split.name()
+                    + ": "
+                    + Problems.describe(failed.cause()),
+                !hasSink && failed.cause() instanceof StartOverException));
         return null;
       } else {
         counts =
@@ -150,6 +150,25 @@ final class ReadStage implements Stage {
       report(id, counts);
     }
     return lane.splits().isEmpty() ? null : lane;
+  }
+
+  /** Sends a chunk to the parsers or, if it has been loaded, reports what became of it. */
+  private Counts pass(Message.Lane lane, LaneReader.Read read, long slot) {
+    Chunk chunk = read.chunk();
+    if (read.loaded() != null) {
+      new Tally(fleet.metrics(), task, lane.id())
+          .report(
+              fleet.specs().pipeline(lane.id()), read.loaded(), Tally.loaded(read.loaded()), null);
+      return Counts.of(Counter.INPUT_BYTES, chunk.bytes().length);
+    }
+    Split split = lane.splits().get(0);
+    task.send(
+        Topic.RAW,
+        slot,
+        new Message.RawChunk(
+            lane.id(), split.name(), split.ordinal(), chunk.place(), lane.shards()),
+        chunk.bytes());
+    return Counts.of(Counter.RAW_BYTES_SENT, chunk.bytes().length);
   }
 
   private void report(PipelineId id, Counts counts) {

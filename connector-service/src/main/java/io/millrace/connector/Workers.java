@@ -3,7 +3,6 @@ package io.millrace.connector;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.millrace.edge.Reach;
 import io.millrace.fleet.Access;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
@@ -50,7 +49,7 @@ final class Workers implements AutoCloseable {
   Splits input(Submission job) {
     return new Splits(
         fleet.specs().pipeline(job),
-        Reach.of(fleet, job.fileRoots() == null ? null : Access.of(fleet.settings())));
+        fleet.surroundings(job.fileRoots() == null ? null : Access.of(fleet.settings())));
   }
 
   void laneOpened() {

@@ -11,11 +11,11 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
-import io.millrace.edge.Reach;
 import io.millrace.fleet.Access;
 import io.millrace.fleet.ClusterCheck;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
+import io.millrace.fleet.Submitter;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Split;
@@ -76,14 +76,18 @@ public final class SamplerApi {
     if (json.get("spec") instanceof ObjectNode spec && !spec.hasNonNull("dataSchema")) {
       spec.set("dataSchema", DruidSpec.parse(NO_SCHEMA));
     }
-    DruidSpec spec = DruidSpec.read(json.toString(), java.nio.file.Path.of("").toAbsolutePath());
+    DruidSpec spec = Submitter.forApi(fleet).read(json.toString());
+    if (spec.pipeline().sink() != null) {
+      throw new SpecException(
+          "ioConfig.sink", "the sampler shows the rows of segments; use `millrace preview`");
+    }
     Access access = Access.of(fleet.settings());
     int rows = Ints.constrainToRange(config.path("numRows").asInt(200), 1, MAX_ROWS);
     Instant giveUp =
         Instant.now()
             .plusMillis(
                 Longs.constrainToRange(config.path("timeoutMs").asLong(10_000), 1, MAX_MILLIS));
-    Sampler sampler = new Sampler(spec.pipeline(), rows);
+    Sampler sampler = new Sampler(spec.pipeline(), fleet.surroundings(access), rows);
     try {
       if (spec.pipeline().source() instanceof Source.Kafka kafka) {
         boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
@@ -106,7 +110,7 @@ public final class SamplerApi {
 
   private void readSplits(Pipeline pipeline, Access access, Sampler sampler, Instant giveUp)
       throws IOException {
-    try (Splits input = new Splits(pipeline, Reach.of(fleet, access))) {
+    try (Splits input = new Splits(pipeline, fleet.surroundings(access))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
       Access.checkTargets(access.fileRoots(), pipeline.source(), splits);
       for (int i = 0;

@@ -1,6 +1,7 @@
 package io.millrace.control;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.Positions;
@@ -133,7 +134,9 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
     if (source instanceof Source.Rabbit rabbit) {
       return rabbit.queue();
     }
-    return source instanceof Source.Pulls ? "sql" : "push";
+    return source instanceof Source.Pulls
+        ? "sql"
+        : Ascii.toLowerCase(source.getClass().getSimpleName());
   }
 
   /** The status must be had while another cluster is down, since that is when it is needed. */

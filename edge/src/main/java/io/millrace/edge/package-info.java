@@ -1,4 +1,4 @@
-/** What the services that face the outside share: who is let in, and what a spec may reach. */
+/** What the services that face the outside share: who is let in, and how failures are answered. */
 @NullMarked
 package io.millrace.edge;
 

@@ -1,14 +1,15 @@
 package io.millrace.fleet;
 
+import com.google.common.base.Splitter;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Split;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.Need;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
@@ -20,49 +21,49 @@ import org.apache.commons.io.IOCase;
  *     {@code *} for any text
  * @param variables patterns of the environment variables that may serve as secrets
  */
-public record Access(List<String> fileRoots, List<String> hosts, List<String> variables) {
+public record Access(
+    List<String> fileRoots,
+    List<String> hosts,
+    List<String> variables,
+    List<String> outputRoots,
+    List<String> ports,
+    boolean code) {
   public static Access of(FleetSettings settings) {
     return new Access(
-        settings.fileRoots().stream()
-            .map(root -> root.toAbsolutePath().normalize().toString())
-            .toList(),
+        absolute(settings.fileRoots()),
         settings.allowedHosts().orElse(List.of()),
-        settings.allowedVariables().orElse(List.of()));
+        settings.allowedVariables().orElse(List.of()),
+        absolute(settings.outputRoots().orElse(List.of())),
+        settings.flumePorts().orElse(List.of()),
+        settings.allowCode());
   }
 
   /** Checks what is written, which tells the sender nothing about what exists. */
   public void check(List<Need> needs) {
     for (Need need : needs) {
-      String what = need.what();
-      String refusal =
-          switch (need.kind()) {
-            case FILE ->
-                fileRoots.stream().anyMatch(Path.of(what)::startsWith)
-                    ? null
-                    : outside(what, fileRoots);
-            case HOST ->
-                allowsHost(what)
-                    ? null
-                    : what
-                        + " is not among the hosts that the API may reach (millrace.allowed-hosts)";
-            case JDBC ->
-                hosts.stream()
-                        .anyMatch(
-                            pattern ->
-                                pattern.strip().matches("(?i)\\*|jdbc:.*")
-                                    && matches(List.of(pattern), what))
-                    ? null
-                    : "the API may use a plugin's driver, or parameters that read files or load classes, only if a pattern such as jdbc:h2:tcp://db/* in millrace.allowed-hosts matches the whole address";
-            case VARIABLE ->
-                matches(variables, what)
-                    ? null
-                    : what
-                        + " is not among the variables that the API may read (millrace.allowed-variables)";
-          };
-      if (refusal != null) {
-        throw new SpecException(need.path(), refusal);
+      if (!allows(need.kind(), need.what())) {
+        throw new SpecException(need.path(), refusal(need.kind(), need.what()));
       }
     }
+  }
+
+  /** What a morphline may do. The commands in the plugins folder are the operator's own. */
+  public boolean allows(io.millrace.morphline.Access wish) {
+    String what = wish.target();
+    return switch (wish.kind()) {
+      case CODE -> code;
+      case PLUGIN, RESOURCE -> true;
+      case READ_FILE -> allows(Need.Kind.FILE, what) && leadsInside(fileRoots, Path.of(what));
+      case WRITE_FILE -> allows(Need.Kind.OUTPUT, what);
+      case VARIABLE -> what.equals("HOSTNAME") || allows(Need.Kind.VARIABLE, what);
+      case URL -> false;
+      case SOLR ->
+          Splitter.on(',')
+              .trimResults()
+              .splitToStream(
+                  what.replaceFirst("^\\w+://([^/?#]*@)?", "").replaceFirst("[/?#].*", ""))
+              .allMatch(this::allowsHost);
+    };
   }
 
   /** Takes a name and port, or {@code s3://bucket}. */
@@ -71,21 +72,61 @@ public record Access(List<String> fileRoots, List<String> hosts, List<String> va
   }
 
   /** Checks where the links among a job's files lead, or throws {@link BadInputException}. */
-  public static void checkTargets(List<String> roots, Source source, List<Split> splits)
-      throws IOException {
-    List<Path> allowed = new ArrayList<>();
-    for (String root : roots) {
-      if (Files.exists(Path.of(root))) {
-        allowed.add(Path.of(root).toRealPath());
-      }
-    }
+  public static void checkTargets(List<String> roots, Source source, List<Split> splits) {
     for (Split split : splits) {
       Source part = source.parts().get(split.part());
       if ((part instanceof Source.LocalFiles || part instanceof Source.LocalGlob)
-          && allowed.stream().noneMatch(Path.of(split.name()).toRealPath()::startsWith)) {
+          && !leadsInside(roots, Path.of(split.name()))) {
         throw new BadInputException(outside(split.name(), roots));
       }
     }
+  }
+
+  private boolean allows(Need.Kind kind, String what) {
+    return switch (kind) {
+      case FILE -> fileRoots.stream().anyMatch(Path.of(what)::startsWith);
+      case OUTPUT -> outputRoots.stream().anyMatch(Path.of(what)::startsWith);
+      case HOST -> allowsHost(what);
+      case JDBC ->
+          matches(
+              hosts.stream().filter(pattern -> pattern.strip().matches("(?i)\\*|jdbc:.*")).toList(),
+              what);
+      case VARIABLE -> matches(variables, what);
+      case PORT -> matches(ports, what);
+    };
+  }
+
+  private String refusal(Need.Kind kind, String what) {
+    return switch (kind) {
+      case FILE -> outside(what, fileRoots);
+      case OUTPUT ->
+          what + " is outside the folders that the API may write to (millrace.output-roots)";
+      case HOST -> what + " is not among the hosts that the API may reach (millrace.allowed-hosts)";
+      case JDBC ->
+          "the API may use a plugin's driver, or parameters that read files or load classes, only if a pattern such as jdbc:h2:tcp://db/* in millrace.allowed-hosts matches the whole address";
+      case VARIABLE ->
+          what + " is not among the variables that the API may read (millrace.allowed-variables)";
+      case PORT -> what + " is not among the ports that the API may open (millrace.flume-ports)";
+    };
+  }
+
+  /** A file that does not exist leads nowhere, and its reader will say so. */
+  private static boolean leadsInside(List<String> roots, Path file) {
+    try {
+      for (String root : roots) {
+        if (Files.exists(Path.of(root))
+            && (!Files.exists(file) || file.toRealPath().startsWith(Path.of(root).toRealPath()))) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<String> absolute(List<Path> folders) {
+    return folders.stream().map(folder -> folder.toAbsolutePath().normalize().toString()).toList();
   }
 
   private static boolean matches(List<String> patterns, String name) {

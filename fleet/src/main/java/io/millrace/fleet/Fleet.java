@@ -14,6 +14,7 @@ import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
+import io.millrace.source.Surroundings;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.StorageProvider;
 import java.time.Duration;
@@ -207,8 +208,13 @@ public final class Fleet implements AutoCloseable {
     return streamTopics;
   }
 
-  public List<ClassLoader> plugins() {
-    return plugins.get();
+  /**
+   * What a pipeline may use of this process. With no limits on access, a redirect may lead
+   * anywhere.
+   */
+  public Surroundings surroundings(@Nullable Access access) {
+    return new Surroundings(
+        storage, settings::storage, plugins, host -> access == null || access.allowsHost(host));
   }
 
   public Table<Account> accounts() {

@@ -82,6 +82,20 @@ public interface FleetSettings {
   /** The environment variables that a spec sent to the API may use as secrets. */
   Optional<List<String>> allowedVariables();
 
+  /** The folders of this machine that a spec sent to the API may write to. */
+  Optional<List<Path>> outputRoots();
+
+  /** Whether a morphline sent to the API may hold Java code. */
+  @WithDefault("false")
+  boolean allowCode();
+
+  /** The ports on which a spec sent to the API may take Flume's events. */
+  Optional<List<String>> flumePorts();
+
+  /** The address that those ports listen on. Flume's RPC has no authentication. */
+  @WithDefault("127.0.0.1")
+  String flumeHost();
+
   /** The API's tokens. Without them it listens only on loopback. */
   Optional<Path> apiTokensDir();
 

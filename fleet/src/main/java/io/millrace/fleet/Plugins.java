@@ -1,6 +1,5 @@
 package io.millrace.fleet;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -15,10 +14,9 @@ import java.util.Optional;
 public final class Plugins {
   private Plugins() {}
 
-  /** Millrace's own class loader, and then those of the plugins. */
   public static List<ClassLoader> loaders(Optional<Path> folder) {
     ClassLoader own = Plugins.class.getClassLoader();
-    List<ClassLoader> loaders = Lists.newArrayList(own);
+    List<ClassLoader> loaders = new ArrayList<>();
     try {
       for (Path plugin : folder.isPresent() ? MountedFiles.list(folder.get()) : List.<Path>of()) {
         List<URL> jars = new ArrayList<>();

@@ -7,6 +7,7 @@ import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Source;
+import io.millrace.source.MorphlineCheck;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.Need;
@@ -46,9 +47,15 @@ public final class Submitter {
     return new Submitter(fleet, Access.of(fleet.settings()));
   }
 
+  /** One spec, with its morphline checked. */
+  public DruidSpec read(String text) {
+    return withMorphline(DruidSpec.read(text, base));
+  }
+
   /** Starts each stream that the text has a spec for, or changes its spec. */
   public List<Accepted> streams(String text, @Nullable String specFile) {
-    List<DruidSpec> specs = DruidSpec.readAll(text, base);
+    List<DruidSpec> specs =
+        DruidSpec.readAll(text, base).stream().map(this::withMorphline).toList();
     List<Boolean> relayed = specs.stream().map(this::checkStream).toList();
     return IntStream.range(0, specs.size())
         .mapToObj(i -> start(specs.get(i), relayed.get(i), specFile))
@@ -80,7 +87,7 @@ public final class Submitter {
    * @param attached whether the job should end if this process does
    */
   public Accepted job(String text, List<Path> files, boolean attached) {
-    DruidSpec spec = DruidSpec.read(text, base);
+    DruidSpec spec = read(text);
     if (files.isEmpty() && spec.pipeline().source().once() instanceof Source.Endless) {
       throw new SpecException(
           "$.type",
@@ -107,7 +114,7 @@ public final class Submitter {
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
       return send(latest.replaying(RejectLog.end(fleet)), List.of());
     }
-    DruidSpec spec = DruidSpec.read(text, base);
+    DruidSpec spec = read(text);
     if (!spec.pipeline().datasource().equals(datasource)) {
       throw new SpecException(
           "dataSchema.dataSource", "must be " + datasource + ", whose rejects these are");
@@ -123,7 +130,8 @@ public final class Submitter {
   private boolean checkStream(DruidSpec spec) {
     if (!spec.isStream()) {
       throw new SpecException(
-          "$.type", "a supervisor spec must have the type kafka, push, rabbitmq or sql");
+          "$.type",
+          "a supervisor spec must have the type kafka, push, rabbitmq, flume, hbase or sql");
     }
     requireNotDruids(spec.pipeline().datasource());
     if (spec.pipeline().source() instanceof Source.Kafka kafka) {
@@ -161,6 +169,19 @@ public final class Submitter {
           .forEach(each -> each.seed(kafka.fromEarliest()));
     }
     return send(stream, warnings);
+  }
+
+  private DruidSpec withMorphline(DruidSpec spec) {
+    if (spec.pipeline().transforms().morphline() == null) {
+      return spec;
+    }
+    allow(spec.needs().stream().filter(need -> !need.ofSource()).toList());
+    return new MorphlineCheck(
+            base,
+            fleet
+                .surroundings(access)
+                .morphlineOptions(wish -> access == null || access.allows(wish)))
+        .apply(spec);
   }
 
   private void allow(List<Need> needs) {

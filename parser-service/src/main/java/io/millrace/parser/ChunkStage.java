@@ -1,5 +1,7 @@
 package io.millrace.parser;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -26,6 +28,7 @@ final class ChunkStage implements Stage {
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(JOBS_AT_ONCE)
+            .<PipelineId, Parser>removalListener(done -> requireNonNull(done.getValue()).close())
             .build(CacheLoader.from(id -> new Parser(fleet, task, id, fleet.specs().pipeline(id))));
   }
 
@@ -36,5 +39,10 @@ final class ChunkStage implements Stage {
     } else if (frame.message() instanceof Message.Audit audit) {
       task.report(new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of()));
     }
+  }
+
+  @Override
+  public void close() {
+    parsers.invalidateAll();
   }
 }

@@ -16,6 +16,8 @@ import io.millrace.format.Framing;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.sink.Patience;
+import io.millrace.source.Surroundings;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,11 +28,15 @@ final class InboxAdmission implements Admission {
   private final MeterRegistry metrics;
   private final String datasource;
   private final RecentIds ids;
+  private final Surroundings surroundings;
+  private final Patience patience;
 
   InboxAdmission(Fleet fleet, Task task, PipelineId id) {
     metrics = fleet.metrics();
     datasource = id.datasource();
     ids = new RecentIds(task);
+    surroundings = fleet.surroundings(null);
+    patience = SinkWriter.waiting(fleet, "HBase", id);
   }
 
   @Override
@@ -65,7 +71,13 @@ final class InboxAdmission implements Admission {
       ids.age(pack.envelopes().get(pack.count() - 1).timestamp(), source.idWindow());
     }
     metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
-    return new Messages(pack.keeping(record -> !repeats.get(record)), objections);
+    Polled admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
+    return spec.source() instanceof Source.Replication changes
+        ? ChangedRows.read(
+            admitted,
+            surroundings.connect(connector -> connector.lookup(changes.tables())),
+            patience)
+        : admitted;
   }
 
   private record Messages(Pack pack, Map<Long, String> objections) implements Polled {
@@ -106,7 +118,8 @@ final class InboxAdmission implements Admission {
 
     @Override
     public @Nullable Envelope envelope(int record) {
-      return null;
+      Envelope envelope = pack.envelopes().get(record);
+      return envelope.headers().isEmpty() || framing(record) != null ? null : envelope;
     }
   }
 }

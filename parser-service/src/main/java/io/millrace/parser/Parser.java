@@ -1,13 +1,11 @@
 package io.millrace.parser;
 
-import com.google.common.base.Ascii;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.columns.TooLargeException;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.rejects.Reject;
+import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Window;
@@ -23,15 +21,13 @@ import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Source;
 import java.io.UncheckedIOException;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.IOUtils;
 
 /** Parses one pipeline's input in one task, and sends on blocks, rejects and counts. */
-final class Parser {
-  private final MeterRegistry metrics;
+final class Parser implements Destination {
   private final Task task;
+  private final Tally tally;
   private final Router router;
   private final Pipeline pipeline;
   private final Flow flow;
@@ -40,24 +36,21 @@ final class Parser {
   private long rowsSent;
 
   Parser(Fleet fleet, Task task, PipelineId id, Pipeline pipeline) {
-    metrics = fleet.metrics();
     this.task = task;
     this.pipeline = pipeline;
+    tally = new Tally(fleet.metrics(), task, id);
     router = new Router(task);
     flow = Flow.of(id, pipeline, fleet.settings().publishPeriod());
-    ingester = new Ingester(pipeline);
+    ingester = new Ingester(pipeline, fleet.surroundings(null)::compile);
   }
 
-  Pipeline pipeline() {
+  @Override
+  public Pipeline pipeline() {
     return pipeline;
   }
 
-  Flow flow() {
-    return flow;
-  }
-
-  /** All the rows that this parser has sent. */
-  long rowsSent() {
+  @Override
+  public long rowsSent() {
     return rowsSent;
   }
 
@@ -75,25 +68,29 @@ final class Parser {
               raw.ordinal(),
               new Chunk(raw.place(), bytes),
               sink(flow, Deadline.NONE, raw.shards()));
-    } catch (BadInputException | UncheckedIOException | TooLargeException e) {
+    } catch (BadInputException
+        | UncheckedIOException
+        | TooLargeException
+        | IllegalArgumentException
+        | LinkageError e) {
       long events = sent.get(Counter.PARSED_SENT) + sent.get(Counter.ROLLED_UP_SENT);
       task.report(
           new Report.Failed(flow.id(), sent.plus(Counter.READ, events), Problems.describe(e)));
       return;
     }
-    if (pipeline.source() instanceof Source.Rejects) {
-      sent = sent.plus(Counter.READ_AGAIN, outcome.read());
-    }
-    sent = sent.plus(Counter.INPUT_BYTES, bytes.length);
-    report(outcome, bytes, null);
+    tally.report(pipeline, outcome, sent.plus(Counter.INPUT_BYTES, bytes.length), null);
   }
 
-  void parse(Polled pack, Consumed consumed, Deadline deadline, int shards) {
+  @Override
+  public void take(Polled pack, Consumed consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
-    report(
-        ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards)),
-        pack.bytes(),
-        consumed);
+    Outcome outcome = ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards));
+    tally.report(pipeline, outcome, sent, consumed);
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(ingester);
   }
 
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */
@@ -106,24 +103,5 @@ final class Parser {
               ? sent.plus(Counter.PARSED_SENT, router.toRollup(key, rows, deadline, shards))
               : sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, rows, deadline));
     };
-  }
-
-  private void report(Outcome outcome, byte[] input, @Nullable Consumed consumed) {
-    outcome.rejections().forEach(rejection -> task.reject(Reject.of(flow.id(), rejection, input)));
-    metrics.counter("millrace.stage.events", "stage", "parser").increment((double) outcome.read());
-    outcome.rejections().stream()
-        .limit(outcome.rejected())
-        .collect(
-            Collectors.groupingBy(
-                rejection -> Ascii.toLowerCase(rejection.cause().kind().name()),
-                Collectors.counting()))
-        .forEach(
-            (kind, count) ->
-                metrics
-                    .counter(
-                        "millrace.rejects", "datasource", flow.id().datasource(), "reason", kind)
-                    .increment((double) count));
-    task.report(
-        new Report.Counted(flow.id(), sent.plus(Counts.of(outcome)), outcome.findings(), consumed));
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.parser;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.math.IntMath;
@@ -16,6 +17,7 @@ import io.millrace.fleet.wire.PipelineId;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -38,7 +40,7 @@ final class StreamStage implements Stage {
   private final Admission admission;
   private final Set<TopicPartition> sources = new HashSet<>();
   private final Backlog backlog;
-  private @Nullable Parser parser;
+  private @Nullable Destination destination;
   private long rateStart = System.currentTimeMillis();
   private long rateRows;
   private int shards = 1;
@@ -75,16 +77,25 @@ final class StreamStage implements Stage {
       fleet.specs().refresh();
     }
     Pipeline latest = fleet.specs().pipeline(id);
-    if (admission.suits(latest, pack) && (parser == null || !parser.pipeline().equals(latest))) {
-      parser = new Parser(fleet, task, id, latest);
+    if (admission.suits(latest, pack)
+        && (destination == null || !destination.pipeline().equals(latest))) {
+      Optional.ofNullable(destination).ifPresent(Destination::close);
+      destination =
+          latest.sink() == null
+              ? new Parser(fleet, task, id, latest)
+              : new SinkWriter(fleet, task, id, latest);
     }
     Polled admitted = admission.admit(latest, origin, pack);
     if (admitted.count() == 0) {
       return;
     }
-    Parser current = requireNonNull(parser, "the spec of " + source.topic() + " has just changed");
+    Destination current =
+        requireNonNull(destination, "the spec of " + source.topic() + " has just changed");
     long now = System.currentTimeMillis();
-    long period = current.flow().publishPeriodMillis();
+    long period =
+        requireNonNullElse(
+                current.pipeline().tuning().publishPeriod(), fleet.settings().publishPeriod())
+            .toMillis();
     Deadline deadline =
         switch (packed.lag()) {
           case LIVE -> Deadline.endOfPeriod(now, period);
@@ -96,7 +107,7 @@ final class StreamStage implements Stage {
     if (packed.lag() != Message.Packed.Lag.BEHIND) {
       backlog.leave(source);
     }
-    current.parse(
+    current.take(
         admitted,
         new Consumed(
             source.topic(),
@@ -113,6 +124,7 @@ final class StreamStage implements Stage {
   @Override
   public void close() {
     sources.forEach(backlog::leave);
+    Optional.ofNullable(destination).ifPresent(Destination::close);
   }
 
   private void followRate(long rows, long now) {

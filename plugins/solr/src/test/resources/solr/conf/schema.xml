@@ -6,5 +6,6 @@
   <field name="_root_" type="string" stored="false" docValues="false"/>
   <field name="kg" type="long"/>
   <dynamicField name="*_s" type="string" multiValued="true"/>
+  <dynamicField name="data_*" type="string"/>
   <uniqueKey>id</uniqueKey>
 </schema>

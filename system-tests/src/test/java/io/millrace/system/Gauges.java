@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.columns.Interval;
+import io.millrace.ingest.Ingested;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -77,6 +78,13 @@ final class Gauges {
             type, datasource, rollup ? "" : ",{'type':'long','name':'id'}", rollup, io, tuning)
         .replace('\'', '"')
         .replace('`', '\'');
+  }
+
+  /** A spec whose JSON events go to a sink as they are. */
+  static String sinkSpec(String type, String name, String source, String sink) {
+    return Ingested.json(
+        "{'type':'%s','dataSchema':{'dataSource':'%s'},'ioConfig':{%s,'inputFormat':{'type':'json'},'sink':{%s}}}"
+            .formatted(type, name, source, sink));
   }
 
   /** Sends lines round the topic's partitions. The producer retries through any outage. */

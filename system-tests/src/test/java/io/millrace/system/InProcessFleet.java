@@ -179,12 +179,17 @@ final class InProcessFleet implements AutoCloseable {
   /** Starts every service, and returns the connector, which has a process of its own. */
   Replica startWithConnectorApart(Map<String, String> overrides) {
     restart(new ParserService(), new RollupService(), new WriterService());
+    return apart("connector-service", overrides);
+  }
+
+  /** One of this fleet's services, in a process of its own. */
+  Replica apart(String service, Map<String, String> overrides) {
     Map<String, String> environment = new HashMap<>(overrides);
     environment.put("MILLRACE_NAME", fleet.settings().name());
-    environment.put("MILLRACE_COMMIT_INTERVAL", "PT0.2S");
+    environment.put("MILLRACE_COMMIT_INTERVAL", settings.get("millrace.commit-interval"));
     // With a name of its own, it gets its partitions back as soon as it has restarted.
-    environment.put("MILLRACE_MEMBER_ID", "connector");
-    return new Replica("connector-service", servers(), folder, environment);
+    environment.put("MILLRACE_MEMBER_ID", service);
+    return new Replica(service, servers(), folder, environment);
   }
 
   PipelineId submitJob(String spec) {

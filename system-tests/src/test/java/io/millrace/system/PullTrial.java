@@ -3,6 +3,7 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.Edit;
+import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
@@ -120,7 +121,16 @@ class PullTrial {
       assertThat(fleet.run(spec).counts().get(Counter.READ)).isZero();
       fleet.published("weir").assertHolds(LongStream.range(0, 400));
       assertThat(fleet.run(spec.replace("added", "id")).job().failure())
-          .contains("earlier pulls went by the columns added, id");
+          .contains("earlier pulls went by added and the keys [id]");
+      String reworded = spec.replace("FROM gauges", "FROM gauges g");
+      String fingerprint = fleet.catalog("weir").watermark().query();
+      assertThat(fleet.run(reworded).job().failure()).contains("another query", fingerprint);
+      Account continued =
+          fleet.run(
+              reworded.replace(
+                  "\"keyColumns", "\"continues\":\"" + fingerprint + "\",\"keyColumns"));
+      assertThat(continued.job().failure()).isNull();
+      assertThat(continued.counts().get(Counter.READ)).isZero();
 
       fleet.edit("weir", new Edit.ForgetWatermark());
       assertThat(fleet.run(spec).counts().get(Counter.STORED)).isEqualTo(400);

@@ -104,6 +104,14 @@ class PushTest {
             List.of(
                 post("/v1/post/absent", lines(0, 1)),
                 post("/v1/post/refusals", "not JSON".getBytes(UTF_8)),
+                post(
+                    "/v1/post/refusals",
+                    ("[" + Gauges.event(0) + ",{oops}," + Gauges.event(2) + "]").getBytes(UTF_8)),
+                post(
+                    "/v1/post/refusals",
+                    "ts,site1,weir".getBytes(UTF_8),
+                    "Content-Type",
+                    "text/csv"),
                 post("/v1/post/refusals", lines(0, 1), "Content-Encoding", "gzip"),
                 post("/v1/post/refusals", lines(0, 1), "Content-Encoding", "br"),
                 post("/v1/post/refusals", gzip(tooLarge), "Content-Encoding", "gzip"),
@@ -112,7 +120,7 @@ class PushTest {
                 connector.api().withToken(READ).send("POST", "/v1/post/refusals", Gauges.event(0))))
         .allSatisfy(reply -> assertThat(reply.body()).startsWith("{\"error\":"))
         .extracting(HttpResponse::statusCode)
-        .containsExactly(404, 400, 400, 415, 413, 413, 401, 403);
+        .containsExactly(404, 400, 400, 400, 400, 415, 413, 413, 401, 403);
     try (Socket dropped = new Socket("127.0.0.1", connector.api().port())) {
       dropped
           .getOutputStream()

@@ -162,13 +162,13 @@ class SqlTrial {
                 Database.Kind.POSTGRESQL,
                 """
         ts TIMESTAMP, at TIMESTAMP, zoned TIMESTAMPTZ, day DATE, exact NUMERIC(21,20), flag BOOLEAN, tags TEXT[], amounts NUMERIC[],
-        key UUID, doc JSONB, clock TIME, never TIMESTAMP, bits BIT(3), raw BYTEA""",
+        key UUID, doc JSONB, clock TIME, never TIMESTAMP, bits BIT(3), raw BYTEA, grid INT[][]""",
                 """
         '2024-03-31 02:30:00', '2024-03-31 02:30:00.123456', '2024-03-31 02:30:00+02', '1582-10-05', 1.12345678912345678912, true,
-        '{é,NULL,"a,b"}', '{1.10,2}', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, 2.5]}', '02:30:00', 'infinity', '101', 'ab'"""))
+        '{é,NULL,"a,b"}', '{1.10,2}', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, 2.5]}', '02:30:00', 'infinity', '101', 'ab', '{{1,2},{3,4}}'"""))
         .containsExactly(
             "1711852200000 [2024-03-31T02:30:00.123456Z, 2024-03-31T00:30:00.000Z, 1582-10-05T00:00:00.000Z, 1.12345678912345678912, true, "
-                + "[null, a,b, é], [1.10, 2], a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11, {\"a\": [1, 2.5]}, 02:30:00, infinity, 101, YWI=, 1711852200123, 1, {a=[1, 2.5]}]");
+                + "[null, a,b, é], [1.10, 2], a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11, {\"a\": [1, 2.5]}, 02:30:00, infinity, 101, YWI=, [[1,2], [3,4]], 1711852200123, 1, {a=[1, 2.5]}]");
   }
 
   @Test
@@ -178,13 +178,13 @@ class SqlTrial {
                 Database.Kind.MARIADB,
                 """
         ts DATETIME, at DATETIME(6), zoned TIMESTAMP, day DATE, exact DECIMAL(21,20), flag BOOLEAN, small TINYINT(1), big BIGINT UNSIGNED,
-        id UUID, doc JSON, clock TIME, never DATETIME, bits BIT(3), since YEAR""",
+        id UUID, doc JSON, clock TIME, never DATETIME, bits BIT(3), since YEAR, odd DATE""",
                 """
         '2024-03-31 02:30:00', '2024-03-31 02:30:00.123456', FROM_UNIXTIME(1711845000), '1582-10-05', 1.12345678912345678912, true, 7,
-        18446744073709551615, 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, 2.5]}', '102:30:00', '0000-00-00', b'101', 1999"""))
+        18446744073709551615, 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, 2.5]}', '102:30:00', '0000-00-00', b'101', 1999, '2024-00-10'"""))
         .containsExactly(
             "1711852200000 [2024-03-31T02:30:00.123456Z, 2024-03-31T00:30:00.000Z, 1582-10-05T00:00:00.000Z, 1.12345678912345678912, true, "
-                + "7, 18446744073709551615, a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11, {\"a\": [1, 2.5]}, 102:30:00, null, 5, 1999, 1711852200123, 1, {a=[1, 2.5]}]");
+                + "7, 18446744073709551615, a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11, {\"a\": [1, 2.5]}, 102:30:00, null, 5, 1999, 2024-00-10, 1711852200123, 1, {a=[1, 2.5]}]");
   }
 
   @ParameterizedTest

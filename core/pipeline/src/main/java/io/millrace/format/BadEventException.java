@@ -19,7 +19,9 @@ public final class BadEventException extends RuntimeException {
     VALUE,
     TRANSFORM,
     LATENESS,
-    LIMIT
+    LIMIT,
+    /** The sink will not take it. */
+    SINK
   }
 
   private final Kind kind;

@@ -30,6 +30,7 @@ public record Chunk(Place place, byte[] bytes) {
    * @param offset in text, the bytes before it after decompression; otherwise the records
    * @param line counted from 1; in what is not text, the number of the record
    * @param framing null for text
+   * @param cursor set if the input has a way of its own to go on, such as a key
    * @param trail set if the input can only be read again from its start
    */
   public record Place(
@@ -39,31 +40,37 @@ public record Chunk(Place place, byte[] bytes) {
       Content content,
       @Nullable Framing framing,
       @Nullable Member member,
-      @Nullable Trail trail) {
-    public static final Place START = new Place(0, 1, null, Content.EVENTS, null, null, null);
+      @Nullable Trail trail,
+      @Nullable String cursor) {
+    public static final Place START = new Place(0, 1, null, Content.EVENTS, null, null, null, null);
 
     public Place after(long distance, long lines) {
-      return new Place(offset + distance, line + lines, header, content, framing, member, trail);
+      return new Place(
+          offset + distance, line + lines, header, content, framing, member, trail, cursor);
     }
 
     public Place with(Content other) {
-      return new Place(offset, line, header, other, framing, member, trail);
+      return new Place(offset, line, header, other, framing, member, trail, cursor);
     }
 
     public Place with(Header other) {
-      return new Place(offset, line, other, content, framing, member, trail);
+      return new Place(offset, line, other, content, framing, member, trail, cursor);
     }
 
     public Place with(Framing other) {
-      return new Place(offset, line, header, content, other, member, trail);
+      return new Place(offset, line, header, content, other, member, trail, cursor);
     }
 
     public Place with(Member other) {
-      return new Place(offset, line, header, content, framing, other, trail);
+      return new Place(offset, line, header, content, framing, other, trail, cursor);
     }
 
     public Place with(Trail other) {
-      return new Place(offset, line, header, content, framing, member, other);
+      return new Place(offset, line, header, content, framing, member, other, cursor);
+    }
+
+    public Place at(@Nullable String key) {
+      return new Place(offset, line, header, content, framing, member, trail, key);
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +38,25 @@ public final class Decoders {
   /** A decoder for one input. With no header given, each range begins with its own, if any. */
   public Decoder open(
       byte[] input, @Nullable Header header, @Nullable Framing framing, Decoder.Listener listener) {
-    int depth = pipeline.tuning().limits().depth();
     if (framing instanceof Framing.TypedRows rows) {
       return new RowDecoder(rows, input, event, listener);
     }
+    Script morphline = pipeline.transforms().morphline();
+    if (format instanceof Format.Whole) {
+      return listener::offer;
+    }
+    if (format instanceof Format.TableRows rows) {
+      return new TableRowDecoder(rows, morphline != null, input, event, listener);
+    }
+    if (morphline != null && morphline.takesBytes() && format instanceof Format.Delimited lines) {
+      return new LineCutter(pipeline, lines, input, header != null, listener);
+    }
+    return ofFields(input, header, framing, listener);
+  }
+
+  private Decoder ofFields(
+      byte[] input, @Nullable Header header, @Nullable Framing framing, Decoder.Listener listener) {
+    int depth = pipeline.tuning().limits().depth();
     if (framing instanceof Framing.JsonText) {
       return new JsonDecoder(
           new Format.JsonObjects(Map.of(), format.flatten()), input, depth, event, listener);

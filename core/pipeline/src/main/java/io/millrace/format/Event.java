@@ -6,6 +6,7 @@ import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Flatten;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -70,8 +71,20 @@ public final class Event {
     return new Event(
         pipeline.inputFields(),
         name -> discovery != null && !discovery.excluded().contains(name),
-        pipeline.format().flatten(),
+        pipeline.transforms().morphline() == null ? pipeline.format().flatten() : Flatten.NONE,
         pipeline.tuning().limits().columns());
+  }
+
+  /** An event with the fields that are wanted of a pipeline's input. A morphline may read any. */
+  public static Event ofInput(Pipeline pipeline) {
+    Script morphline = pipeline.transforms().morphline();
+    return morphline == null
+        ? of(pipeline)
+        : new Event(
+            List.of(),
+            name -> !morphline.takesBytes(),
+            pipeline.format().flatten(),
+            pipeline.tuning().limits().columns());
   }
 
   /** Whether anything reads a top-level key. */
@@ -154,6 +167,14 @@ public final class Event {
     }
     if (field != null && field.kind() == Field.Kind.NULL) {
       field.set(value);
+    }
+  }
+
+  /** Fills a top-level key, if there is one and something reads it. */
+  void put(@Nullable String key, @Nullable Object value) {
+    Slot slot = key == null || value == null ? null : find(key);
+    if (slot != null) {
+      slot.set(value);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.millrace.ingest;
 
-import io.millrace.columns.Schema;
 import io.millrace.druid.TimedRegex;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Decoder;
@@ -12,46 +11,46 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Spelling;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes the decoded events of one batch after another into blocks, and counts what becomes of them.
- */
-final class Intake implements Decoder.Listener {
-  private final Pipeline pipeline;
-  private final Event event;
-  private final TransformedEvent transformed;
-  private final NulledValues nulled = new NulledValues();
-  private final ColumnInputs columns;
+/** Takes in the decoded events of one batch after another, and counts what becomes of them. */
+abstract class Intake implements Decoder.Listener {
+  protected final Event event;
+  protected final TransformedEvent transformed;
+  protected long firstPosition;
+  protected long read;
+  protected long filtered;
+
   private final @Nullable EnvelopeReader envelopes;
   private final @Nullable LatenessCheck lateness;
-  private final int maxEventBytes;
+  private final Limits limits;
 
-  /** The listed columns that no batch so far has had a value for. */
-  private final Set<String> unvalued = new LinkedHashSet<>();
+  /** An HBase row that was read again later would overwrite what has become of it since. */
+  private final boolean replayable;
 
   private final List<Outcome.Rejection> rejections = new ArrayList<>();
-  private Ingester.Sink sink = (interval, rows) -> {};
-  private IntFunction<Provenance> provenance = position -> new Provenance("", null, null, null);
-  private BlockBuilder block;
+  private Locator locator = (record, position) -> new Provenance("", null, null, null);
+  private byte[] input = {};
+  private int record;
+  private int uncounted;
   private @Nullable Envelope envelope;
   private @Nullable String objection;
-  private long firstPosition;
-  private long read;
-  private long filtered;
+  private @Nullable Supplier<byte[]> part;
 
-  Intake(Pipeline pipeline, Event event) {
-    this.pipeline = pipeline;
-    this.event = event;
+  /** Tells where the event at a position of the input came from. Records are counted from 0. */
+  interface Locator {
+    Provenance at(int record, int position);
+  }
+
+  /** Where an event is, in case it has to be rejected later. */
+  record Spot(int record, int from, int to, @Nullable Supplier<byte[]> part) {}
+
+  Intake(Pipeline pipeline) {
+    event = Event.of(pipeline);
     transformed = new TransformedEvent(pipeline, event);
-    columns = new ColumnInputs(pipeline.columns(), transformed, nulled, () -> firstPosition + read);
     envelopes =
         pipeline.format() instanceof Format.Kafka kafka
             ? new EnvelopeReader(pipeline, kafka, event)
@@ -59,35 +58,34 @@ final class Intake implements Decoder.Listener {
     Lateness window = pipeline.tuning().lateness();
     lateness =
         window.equals(Lateness.ANY) ? null : new LatenessCheck(window, pipeline.time().name());
-    maxEventBytes = pipeline.tuning().limits().eventBytes();
-    Schema schema = pipeline.schema();
-    IntStream.range(Schema.FIRST_DIMENSION, schema.columnCount())
-        .mapToObj(schema::name)
-        .forEach(unvalued::add);
-    block = newBlock();
+    limits = pipeline.tuning().limits();
+    replayable = !(pipeline.format() instanceof Format.TableRows);
   }
 
+  /**
+   * Takes the current event, and returns whether it is stored. Throws {@link BadEventException} to
+   * reject it.
+   */
+  protected abstract boolean take(long time, int from, int to);
+
   /** Begins a batch, whose first event has this position in the order of all input. */
-  void start(Ingester.Sink target, long position) {
-    sink = target;
+  void start(byte[] bytes, long position, Locator places) {
+    input = bytes;
     firstPosition = position;
+    locator = places;
     read = 0;
     filtered = 0;
+    record = -1;
+    uncounted = 0;
     envelope = null;
     objection = null;
+    part = null;
     rejections.clear();
-    nulled.take();
     event.forgetDiscovered();
-    block = newBlock();
-    TimedRegex.limitTo(pipeline.tuning().limits().regexTime());
+    TimedRegex.limitTo(limits.regexTime());
     if (lateness != null) {
       lateness.startBatch();
     }
-  }
-
-  /** Says how to tell where the event at a position of the input came from. */
-  void locateBy(IntFunction<Provenance> locator) {
-    provenance = locator;
   }
 
   /** Rejects the events that follow for a reason, or with null no longer does. */
@@ -95,15 +93,10 @@ final class Intake implements Decoder.Listener {
     objection = reason;
   }
 
-  long read() {
-    return read;
-  }
-
-  /** Decodes a record. One that holds no event counts as filtered. */
+  /** Decodes the next record. One that holds no event counts as filtered. */
   void decodeRecord(Decoder decoder, int from, int to, @Nullable Envelope around) {
     if (!decode(decoder, from, to, around)) {
-      read++;
-      filtered++;
+      onDropped(1);
     }
   }
 
@@ -115,10 +108,26 @@ final class Intake implements Decoder.Listener {
     }
   }
 
+  /**
+   * The input is a piece of an event that is too large, and only its {@code first} piece counts.
+   */
+  void rejectOversized(boolean first) {
+    read += first ? 1 : 0;
+    uncounted = first ? 0 : 1;
+    rejections.add(
+        new Outcome.Rejection(
+            input,
+            0,
+            input.length,
+            new BadEventException(BadEventException.Kind.LIMIT, Limits.OVERSIZED),
+            locator.at(0, 0),
+            false));
+  }
+
   @Override
   public void onEvent(int from, int to) {
-    if (to - from > maxEventBytes) {
-      throw BadEventException.tooLarge("the event", maxEventBytes);
+    if (to - from > limits.eventBytes()) {
+      throw BadEventException.tooLarge("the event", limits.eventBytes());
     }
     if (objection != null) {
       throw new BadEventException(BadEventException.Kind.VALUE, objection);
@@ -132,11 +141,8 @@ final class Intake implements Decoder.Listener {
     if (wanted && lateness != null) {
       lateness.check(time);
     }
-    if (!wanted || !block.add(time)) {
+    if (!wanted || !take(time, from, to)) {
       filtered++;
-    } else if (block.isFull()) {
-      block.emit(sink, unvalued);
-      block = newBlock();
     }
     read++;
   }
@@ -144,28 +150,74 @@ final class Intake implements Decoder.Listener {
   @Override
   public void onReject(int from, int to, BadEventException reason) {
     read++;
-    rejections.add(
-        new Outcome.Rejection(
-            from, to, reason, provenance.apply(from), to - from <= Limits.MAX_EVENT_BYTES));
+    reject(spot(from, to), reason);
   }
 
-  Outcome finish() {
-    block.emit(sink, unvalued);
-    event.forgetDiscovered();
-    block = newBlock();
-    locateBy(position -> new Provenance("", null, null, null));
-    boolean storedAny = read > filtered + rejections.size();
-    List<Unvalued> empty =
-        storedAny
-            ? unvalued.stream().map(name -> new Unvalued(name, similarField(name))).toList()
-            : null;
-    return new Outcome(
-        read, filtered, rejections.size(), List.copyOf(rejections), nulled.take(), empty);
+  @Override
+  public void onDropped(long events) {
+    read += events;
+    filtered += events;
+  }
+
+  @Override
+  public void setPart(@Nullable Supplier<byte[]> description) {
+    part = description;
+  }
+
+  @Override
+  public @Nullable Envelope envelope() {
+    return envelope;
+  }
+
+  @Override
+  public String origin(int position) {
+    return locator.at(record, position).origin();
+  }
+
+  protected Spot spot(int from, int to) {
+    return new Spot(record, from, to, part);
+  }
+
+  /** For an event that has been counted as read. */
+  protected void reject(Spot spot, BadEventException reason) {
+    Provenance provenance = locator.at(spot.record, spot.from);
+    if (spot.part != null) {
+      byte[] own = spot.part.get();
+      rejections.add(new Outcome.Rejection(own, 0, own.length, reason, provenance, false));
+    } else {
+      rejections.add(
+          new Outcome.Rejection(
+              input,
+              spot.from,
+              spot.to,
+              reason,
+              provenance,
+              replayable && spot.to - spot.from <= Limits.MAX_EVENT_BYTES));
+    }
+  }
+
+  protected boolean hasStoredAny() {
+    return read > filtered + rejections.size();
+  }
+
+  /** Ends the batch, and lets go of its bytes. */
+  protected Outcome finish(List<Nulled> nulled, @Nullable List<Unvalued> unvalued) {
+    Outcome outcome =
+        new Outcome(
+            read,
+            filtered,
+            rejections.size() - uncounted,
+            List.copyOf(rejections),
+            nulled,
+            unvalued);
+    start(new byte[0], 0, (number, position) -> new Provenance("", null, null, null));
+    return outcome;
   }
 
   /** Returns whether the range held an event. As in Druid, an envelope alone is one. */
   private boolean decode(Decoder decoder, int from, int to, @Nullable Envelope around) {
     long before = read;
+    record++;
     envelope = around;
     if (from == to && envelopes != null && around != null) {
       envelopes.clearEvent();
@@ -174,22 +226,5 @@ final class Intake implements Decoder.Listener {
       decoder.decode(from, to);
     }
     return read > before;
-  }
-
-  private @Nullable String similarField(String column) {
-    String field =
-        pipeline.columns().metrics().stream()
-            .filter(rule -> rule.metric().name().equals(column))
-            .flatMap(rule -> rule.fields().stream())
-            .findFirst()
-            .orElse(column);
-    return Spelling.nearest(field, event.unread()).orElse(null);
-  }
-
-  private BlockBuilder newBlock() {
-    return new BlockBuilder(
-        pipeline,
-        columns.newAppenders(),
-        new DiscoveredColumns(pipeline.columns(), event, transformed));
   }
 }

@@ -34,6 +34,10 @@ final class NumberConverter {
     if (kind == Field.Kind.LONG) {
       setLong(field.longValue());
     } else if (kind == Field.Kind.DOUBLE) {
+      if (type == ValueType.LONG && !metric && Double.isNaN(field.doubleValue())) {
+        nulled.add(name, field.value());
+        return false;
+      }
       setDouble(field.doubleValue());
     } else if (kind == Field.Kind.NULL) {
       return false;

@@ -21,10 +21,15 @@ public record Outcome(
   /**
    * An event that cannot be stored, as a range of the input.
    *
-   * @param whole false for part of an event that is too large to be read again
+   * @param whole false if the bytes cannot be read again, being only part of an event
    */
   public record Rejection(
-      int from, int to, BadEventException cause, Provenance provenance, boolean whole) {}
+      byte[] input,
+      int from,
+      int to,
+      BadEventException cause,
+      Provenance provenance,
+      boolean whole) {}
 
   public Findings findings() {
     return new Findings(

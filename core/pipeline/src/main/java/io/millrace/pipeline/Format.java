@@ -2,6 +2,7 @@ package io.millrace.pipeline;
 
 import com.fasterxml.jackson.core.JsonParser.Feature;
 import com.google.protobuf.Descriptors;
+import io.millrace.morphline.hbase.HBaseColumn;
 import java.net.URI;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -85,6 +86,30 @@ public sealed interface Format {
 
   /** Parquet files. */
   record Parquet(boolean binaryAsString, Flatten flatten) implements Format {}
+
+  /** Each file or message is one event, which only a morphline can read. */
+  record Whole() implements Format {}
+
+  /**
+   * The rows of an HBase table.
+   *
+   * @param keyField gets the key of the row or, {@code perCell}, of the cell
+   */
+  record TableRows(
+      String keyField,
+      boolean hexKeys,
+      boolean perCell,
+      @Nullable String rowField,
+      @Nullable String familyField,
+      @Nullable String tableField,
+      List<CellField> fields)
+      implements Format {}
+
+  /**
+   * A field that takes the cells of a column. One whose name ends in {@code *} gets the rest of
+   * each qualifier added.
+   */
+  record CellField(String name, HBaseColumn column, boolean ofQualifier, String type) {}
 
   /** The source has typed rows of its own, as a database has. */
   record Rows(Flatten flatten) implements Format {}

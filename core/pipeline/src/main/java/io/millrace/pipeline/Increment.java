@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param lookBack how far under the highest watermark a row may still appear: a number, or an ISO
  *     8601 period
  * @param startAfter the first pull leaves out the rows up to this value
+ * @param continues the fingerprint of an earlier query that had the same rows
  */
 public record Increment(
     String column,
     List<String> keyColumns,
     @Nullable String lookBack,
-    @Nullable String startAfter) {}
+    @Nullable String startAfter,
+    @Nullable String continues) {}

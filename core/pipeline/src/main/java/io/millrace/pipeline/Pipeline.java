@@ -5,8 +5,13 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Where events come from, how they are read and changed, and which columns they fill. */
+/**
+ * Where events come from, how they are read and changed, and which columns they fill.
+ *
+ * @param sink null if the rows go into segments
+ */
 public record Pipeline(
     String datasource,
     Source source,
@@ -15,7 +20,8 @@ public record Pipeline(
     Transforms transforms,
     Columns columns,
     TimeBuckets buckets,
-    Tuning tuning) {
+    Tuning tuning,
+    @Nullable Sink sink) {
 
   /** The columns that the spec lists. A block may add dimensions that it discovered. */
   public Schema schema() {
@@ -45,7 +51,8 @@ public record Pipeline(
   /** The pipeline as a job, reading these files instead of its own input if there are any. */
   public Pipeline reading(List<Path> files) {
     Source input = files.isEmpty() ? source.once() : Source.LocalFiles.of(files);
-    return new Pipeline(datasource, input, format, time, transforms, columns, buckets, tuning);
+    return new Pipeline(
+        datasource, input, format, time, transforms, columns, buckets, tuning, sink);
   }
 
   /** The pipeline, adding what it can of its datasource's rejects. */
@@ -58,6 +65,7 @@ public record Pipeline(
         transforms,
         columns,
         buckets,
-        tuning.appending());
+        tuning.appending(),
+        sink);
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.pipeline;
 
 import io.millrace.columns.Interval;
 import io.millrace.druid.Filter;
+import io.millrace.morphline.hbase.HBaseColumn;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +25,9 @@ public sealed interface Source {
 
   /** What one job reads of it. */
   default Source once() {
+    if (this instanceof Replication changes) {
+      return changes.tables;
+    }
     return this instanceof Pulls pulls ? pulls.query : this;
   }
 
@@ -73,6 +77,36 @@ public sealed interface Source {
       int prefetch,
       Duration idWindow)
       implements Delivered {}
+
+  /** Flume's Avro RPC, on a port of each connector. An event has an id if it has that header. */
+  record Flume(int port, @Nullable String idHeader, Duration idWindow) implements Delivered {}
+
+  /**
+   * The rows of HBase that change, as its region servers post them. Reading a row twice does no
+   * harm, so they have no ids.
+   */
+  record Replication(HBase tables) implements Delivered {
+    @Override
+    public Duration idWindow() {
+      return Duration.ZERO;
+    }
+  }
+
+  /**
+   * The rows of HBase that have any of the columns or, with none listed, any at all.
+   *
+   * @param name as the spec has it
+   * @param tables matches the whole name of each table
+   */
+  record HBase(HBaseCluster cluster, String name, String tables, List<HBaseColumn> columns)
+      implements Source {
+    public boolean reads(String table) {
+      return table.matches(tables);
+    }
+  }
+
+  /** The files of HDFS that a glob matches, and those in the folders that it does. */
+  record Hdfs(URI glob) implements Source {}
 
   /** An incremental query that is run again and again. */
   record Pulls(Sql query, Duration period) implements Endless {}

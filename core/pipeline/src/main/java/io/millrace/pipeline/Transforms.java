@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Computed fields by name, and the filter that events must pass.
  *
- * <p>Expressions see only the input. The filter and the columns see computed fields too.
+ * <p>A morphline comes first. Expressions see only what it gives, or the input. The filter and the
+ * columns see computed fields too.
  */
-public record Transforms(Map<String, Expression> expressions, @Nullable Filter filter) {}
+public record Transforms(
+    Map<String, Expression> expressions, @Nullable Filter filter, @Nullable Script morphline) {}

@@ -16,15 +16,19 @@ import io.millrace.druid.Expression;
 import io.millrace.format.JsonErrors;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
+import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.TimeField;
 import io.millrace.pipeline.Transforms;
+import io.millrace.pipeline.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Druid ingestion spec of any era, compiled, with what was noticed on the way.
@@ -92,20 +96,32 @@ public record DruidSpec(
             .read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
     remarks.sourceRead = true;
     boolean stream = source.once() instanceof Source.Endless;
-    TimeField time = TimeSpecs.timeField(schema.require("timestampSpec"));
+    Script morphline = ScriptSpecs.read(schema.get("transformSpec"), io, base);
+    Sink sink = io.get("sink").isPresent() ? SinkSpecs.read(io.get("sink"), morphline, base) : null;
+    if (morphline != null && morphline.loadsSolr() && !(sink instanceof Sink.Solr)) {
+      throw io.get("sink")
+          .refusal("the morphline has loadSolr, so this must be {\"type\": \"solr\"}");
+    }
+    TimeField time =
+        sink != null ? SinkSpecs.NO_TIME : TimeSpecs.timeField(schema.require("timestampSpec"));
     SpecNode granularity = schema.get("granularitySpec");
-    Columns columns = ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
+    Columns columns =
+        sink != null
+            ? SinkSpecs.columns(schema)
+            : ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
     TimeBuckets buckets = TimeSpecs.buckets(granularity, stream);
+    Tuning tuning = TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream);
     Pipeline pipeline =
         new Pipeline(
             datasource,
             source,
             new FormatSpecs(base).of(source.once(), io),
             time,
-            transforms(schema.get("transformSpec")),
+            transforms(schema.get("transformSpec"), morphline),
             columns,
             buckets,
-            TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream));
+            tuning,
+            sink);
     SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
     root.checkUnknownKeys();
     return new DruidSpec(
@@ -116,6 +132,9 @@ public record DruidSpec(
   public static JsonNode parse(String text) {
     if (text.length() > MAX_BYTES) {
       throw new SpecException("$", "a spec may be at most " + (MAX_BYTES >> 20) + " MiB");
+    }
+    if (LilySpec.isOne(text)) {
+      return LilySpec.convert(text, Map.of());
     }
     try {
       return MAPPER.readTree(text.getBytes(UTF_8));
@@ -144,7 +163,7 @@ public record DruidSpec(
     return name;
   }
 
-  private static Transforms transforms(SpecNode spec) {
+  private static Transforms transforms(SpecNode spec, @Nullable Script morphline) {
     Map<String, Expression> expressions = new LinkedHashMap<>();
     for (SpecNode transform : spec.get("transforms").elements()) {
       SpecNode type = transform.get("type");
@@ -158,6 +177,6 @@ public record DruidSpec(
       }
     }
     SpecNode filter = spec.get("filter");
-    return new Transforms(expressions, filter.isPresent() ? filter.filter() : null);
+    return new Transforms(expressions, filter.isPresent() ? filter.filter() : null, morphline);
   }
 }

@@ -20,6 +20,9 @@ import java.util.stream.IntStream;
 /** Reads {@code inputFormat}. */
 record FormatSpecs(Path base) {
   Format of(Source source, SpecNode io) {
+    if (source.parts().stream().allMatch(Source.HBase.class::isInstance)) {
+      return HBaseSpecs.format(io.get("inputFormat"));
+    }
     boolean hasOwnRows =
         source.parts().stream()
             .allMatch(part -> part instanceof Source.Segments || part instanceof Source.Sql);
@@ -52,9 +55,11 @@ record FormatSpecs(Path base) {
       case "parquet" ->
           new Format.Parquet(spec.get("binaryAsString").flag(false), FlattenSpecs.read(spec));
       case "kafka" -> kafka(spec);
+      case "morphline" -> new ScriptSpecs(spec).cutter();
       default ->
           throw type.unsupported(
-              "format", "json, csv, tsv, regex, avro_stream, avro_ocf, protobuf, parquet or kafka");
+              "format",
+              "json, csv, tsv, regex, avro_stream, avro_ocf, protobuf, parquet, kafka or morphline");
     };
   }
 

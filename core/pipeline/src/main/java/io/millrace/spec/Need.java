@@ -8,6 +8,10 @@ public record Need(Kind kind, String what, String path, boolean ofSource) {
     /** A name and port. */
     HOST,
     VARIABLE,
+    /** A folder that it writes to. */
+    OUTPUT,
+    /** A port that it listens on. */
+    PORT,
     /** A JDBC address whose driver or parameters can do more than reach a host. */
     JDBC
   }

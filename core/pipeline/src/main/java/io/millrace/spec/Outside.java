@@ -2,6 +2,8 @@ package io.millrace.spec;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import io.millrace.pipeline.Login;
 import io.millrace.pipeline.Secret;
 import java.net.URI;
@@ -10,6 +12,9 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values by which a spec reaches beyond the fleet, and notes each as a {@link Need}. */
@@ -26,6 +31,35 @@ final class Outside {
     Path path = node.convert(() -> base.resolve(name).normalize());
     node.needs(Need.Kind.FILE, path.toString());
     return path;
+  }
+
+  static Path folderToWrite(SpecNode node, Path base) {
+    Path path = node.convert(() -> base.resolve(node.text()).normalize());
+    node.needs(Need.Kind.OUTPUT, path.toString());
+    return path;
+  }
+
+  /** Its path may be a glob. With no name node, it is on the process's default one. */
+  static URI hdfs(SpecNode node, String address) {
+    Matcher parts = Pattern.compile("hdfs://([^/]*)(/.*)").matcher(address);
+    if (!parts.matches()) {
+      throw node.refusal("expected hdfs://namenode:port/path");
+    }
+    node.needs(Need.Kind.HOST, parts.group(1).isEmpty() ? "hdfs" : parts.group(1));
+    try {
+      return new URI("hdfs", Strings.emptyToNull(parts.group(1)), parts.group(2), null, null);
+    } catch (URISyntaxException e) {
+      throw node.refusal("is not an address: " + e.getReason());
+    }
+  }
+
+  /** Hosts with commas between them, and perhaps a path. */
+  static String zookeeper(SpecNode node) {
+    for (String host :
+        Splitter.on(',').trimResults().split(StringUtils.substringBefore(node.text(), "/"))) {
+      node.needs(Need.Kind.HOST, host.matches(".*:\\d+") ? host : host + ":2181");
+    }
+    return node.text();
   }
 
   static URI http(SpecNode node) {

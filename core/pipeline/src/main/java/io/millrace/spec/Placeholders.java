@@ -12,7 +12,7 @@ final class Placeholders {
 
   /** Under these keys any text may be meant. */
   private static final ImmutableSet<String> FREE_TEXT =
-      ImmutableSet.of("data", "sqls", "inputFormat", "filter", "password");
+      ImmutableSet.of("data", "sqls", "inputFormat", "filter", "password", "table");
 
   private Placeholders() {}
 

@@ -21,7 +21,14 @@ public final class Redaction {
   private Redaction() {}
 
   public static JsonNode of(JsonNode json) {
-    return copy(json, false);
+    JsonNode shown = copy(json.deepCopy(), false);
+    // Of a dataSchema, only a morphline can hold secrets.
+    for (JsonNode transforms : shown.findValues("transformSpec")) {
+      if (transforms instanceof ObjectNode object && object.has("morphline")) {
+        object.set("morphline", copy(object.get("morphline"), false));
+      }
+    }
+    return shown;
   }
 
   /** Text in which addresses have lost their passwords and signatures. */

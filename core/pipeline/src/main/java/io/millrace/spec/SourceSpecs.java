@@ -20,9 +20,12 @@ record SourceSpecs(Path base) {
       case "kafka" -> StreamSpecs.kafka(io, base);
       case "push" -> StreamSpecs.push(io);
       case "rabbitmq" -> StreamSpecs.rabbit(io);
+      case "flume" -> StreamSpecs.flume(io);
+      case "hbase" -> new Source.Replication(HBaseSpecs.scan(io.require("inputSource")));
       case "sql" -> SqlSpecs.pulls(io);
       default ->
-          throw type.unsupported("type", "kafka, push, rabbitmq, sql, index_parallel or index");
+          throw type.unsupported(
+              "type", "kafka, push, rabbitmq, flume, hbase, sql, index_parallel or index");
     };
   }
 
@@ -55,11 +58,12 @@ record SourceSpecs(Path base) {
       case "hdfs" -> hadoopPaths(source.require("paths"));
       case "druid" -> segments(source);
       case "sql" -> SqlSpecs.read(source);
+      case "hbase" -> HBaseSpecs.scan(source);
       case "combining" ->
           combined(source.require("delegates").elements().stream().map(this::delegate));
       default ->
           throw type.unsupported(
-              "input source", "local, inline, http, s3, hdfs, sql, druid or combining");
+              "input source", "local, inline, http, s3, hdfs, sql, hbase, druid or combining");
     };
   }
 
@@ -95,10 +99,13 @@ record SourceSpecs(Path base) {
     if (path.matches("s3[an]?://.*")) {
       return S3Specs.hadoopPath(node, path);
     }
+    if (path.startsWith("hdfs://")) {
+      return new Source.Hdfs(Outside.hdfs(node, path));
+    }
     if (path.matches("(?!file:)[a-z0-9]+://.*")) {
       throw node.refusal(
           StringUtils.substringBefore(path, ":")
-              + " paths are not supported; use local or s3 ones");
+              + " paths are not supported; use local, hdfs or s3 ones");
     }
     String local = path.replaceFirst("^file:(//)?", "");
     int glob = GLOB.indexIn(local);

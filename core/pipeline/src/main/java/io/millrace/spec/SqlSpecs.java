@@ -27,6 +27,15 @@ final class SqlSpecs {
               + "(\\?((user|password|ssl|sslMode|useSSL|requireSSL|currentSchema|ApplicationName|connectTimeout|socketTimeout"
               + "|characterEncoding|useUnicode|serverTimezone|allowPublicKeyRetrieval|zeroDateTimeBehavior|targetServerType)=[^&]*(&|$))*)?");
 
+  /** The last semicolon, and the comments after it. */
+  private static final Pattern TERMINATOR =
+      Pattern.compile(";(?:[;\\s]|--[^\\n']*+|/\\*[^*']*+\\*/)*+$");
+
+  /** Each range runs the query anew, and with these it may have other rows each time. */
+  private static final Pattern UNREPEATABLE =
+      Pattern.compile(
+          "(?i)\\b(limit\\s+\\d|offset\\s+\\d|fetch\\s+(first|next)|top\\s*[(\\d]|tablesample|(rand|random|row_number|uuid)\\s*\\()");
+
   private SqlSpecs() {}
 
   /** A supervisor. */
@@ -45,17 +54,23 @@ final class SqlSpecs {
   static Source.Sql read(SpecNode source) {
     SpecNode listed = source.require("sqls");
     List<String> queries =
-        listed.texts().stream().map(sql -> sql.replaceFirst("[;\\s]+$", "")).toList();
+        listed.texts().stream().map(sql -> TERMINATOR.matcher(sql).replaceFirst("")).toList();
     SpecNode incremental = source.get("incremental");
     if (queries.isEmpty() || (incremental.isPresent() && queries.size() > 1)) {
       throw listed.refusal(
           queries.isEmpty() ? "lists no query" : "an incremental source has one query");
     }
+    SpecNode split = source.get("splitColumn");
+    boolean repeatable = queries.stream().noneMatch(sql -> UNREPEATABLE.matcher(sql).find());
+    if (split.isPresent() && !repeatable) {
+      split.warn(
+          "has no effect: a query that limits, samples or numbers its rows could give each range other ones");
+    }
     return new Source.Sql(
         database(source.require("database")),
         queries,
         source.get("foldCase").flag(false),
-        source.get("splitColumn").parseIfPresent(Function.identity()),
+        repeatable ? split.parseIfPresent(Function.identity()) : null,
         (int) source.setting("splitCount").number(DEFAULT_RANGES, 1, 1_000),
         incremental.isPresent() ? increment(incremental) : null);
   }
@@ -75,10 +90,11 @@ final class SqlSpecs {
         spec.require("column").text(),
         keys.texts(),
         lookBack.parseIfPresent(Function.identity()),
-        spec.get("startAfter").parseIfPresent(Function.identity()));
+        spec.get("startAfter").parseIfPresent(Function.identity()),
+        spec.get("continues").parseIfPresent(Function.identity()));
   }
 
-  private static Jdbc database(SpecNode database) {
+  static Jdbc database(SpecNode database) {
     database.accept("type");
     SpecNode config = database.require("connectorConfig");
     config.accept("createTables", "host", "port", "dbcp");
@@ -87,6 +103,11 @@ final class SqlSpecs {
       throw url.refusal("expected a JDBC address, such as jdbc:postgresql://host:5432/database");
     }
     Outside.refuseHidden(url);
+    if (url.text().matches("jdbc:(postgresql|mysql|mariadb):[^?]*[@;].*")) {
+      // The driver would quote parts of it, password and all, in its complaint.
+      throw url.refusal(
+          "cannot hold user:password@, or settings after a semicolon; use the keys user and password");
+    }
     Matcher plain = PLAIN_URL.matcher(url.text());
     if (plain.matches()) {
       String port = Ascii.equalsIgnoreCase(plain.group(1), "postgresql") ? ":5432" : ":3306";

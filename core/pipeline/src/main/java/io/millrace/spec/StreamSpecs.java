@@ -83,6 +83,15 @@ final class StreamSpecs {
         idWindow(io, Duration.ofDays(1)));
   }
 
+  static Source flume(SpecNode io) {
+    SpecNode port = io.require("port");
+    port.needs(Need.Kind.PORT, port.text());
+    return new Source.Flume(
+        (int) port.number(0, 1, 65_535),
+        io.get("idHeader").parseIfPresent(Function.identity()),
+        idWindow(io, Duration.ofHours(1)));
+  }
+
   static Source rabbit(SpecNode io) {
     SpecNode connection = io.get("connection");
     SpecNode config = io.require("config");

@@ -12,6 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceSpecsTest {
   @ParameterizedTest
@@ -51,6 +52,39 @@ class SourceSpecsTest {
   void aQueryThatCannotBeRunAsMeantIsRefused(String more, String cause) {
     assertThatThrownBy(() -> read("index_parallel", sql("jdbc:postgresql://db/gauges", more)))
         .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"jdbc:mysql://weir:hunter2@db/gauges", "jdbc:mysql://db/gauges;password=hunter2"})
+  void anAddressWhosePasswordItsDriverWouldQuoteIsRefused(String url) {
+    assertThatThrownBy(() -> read("index_parallel", sql(url, "")))
+        .hasMessageContaining("use the keys user and password")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      SELECT * FROM t; -- done         | SELECT * FROM t         | id
+      SELECT * FROM t LIMIT 9 ; /* . */ | SELECT * FROM t LIMIT 9 |
+      SELECT limit_kg, `; -- `         | SELECT limit_kg, `; -- ` | id
+      """)
+  void aQueryLosesItsTerminatorAndIsSplitOnlyIfItRepeats(
+      String written, String run, String splitColumn) {
+    Source.Sql source =
+        (Source.Sql)
+            read(
+                    "index_parallel",
+                    sql("jdbc:postgresql://db/gauges", ",'splitColumn':'id'")
+                        .replaceFirst("SELECT.*;", written))
+                .pipeline()
+                .source();
+
+    assertThat(source.queries().get(0).strip()).isEqualTo(Ingested.json(run));
+    assertThat(source.splitColumn()).isEqualTo(splitColumn);
   }
 
   @Test

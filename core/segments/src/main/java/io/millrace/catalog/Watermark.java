@@ -8,14 +8,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far incremental pulls have got. Values are numbers or ISO 8601 times.
  *
+ * @param query a fingerprint of the database and the query
  * @param columns the watermark's column and the keys; empty before the first pull
  * @param mark the highest value that was stored; null if no row has had one
  * @param low the next pull reads from this value on; with none, it reads every row
  * @param seen the file that lists the stored rows which the next pull will meet again
  */
 public record Watermark(
-    String columns, @Nullable String mark, @Nullable String low, @Nullable String seen) {
-  public static final Watermark NONE = new Watermark("", null, null, null);
+    String query,
+    String columns,
+    @Nullable String mark,
+    @Nullable String low,
+    @Nullable String seen) {
+  public static final Watermark NONE = new Watermark("", "", null, null, null);
 
   private static final Pattern FILE = Pattern.compile("[^/]+/pulls/[-\\p{XDigit}]{36}");
 

@@ -1,5 +1,6 @@
 package io.millrace.storage;
 
+import com.google.common.collect.Iterables;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,16 +19,15 @@ public interface StorageProvider {
   /** Must not wait for the storage to answer. Throws {@link IllegalArgumentException} to refuse. */
   DeepStorage open(URI location, Map<String, String> options);
 
-  /**
-   * The storage at a location: a folder, or a URI that one of the class loaders has a provider for.
-   */
+  /** The storage at a location: a folder, or a URI that Millrace or a plugin has a provider for. */
   static DeepStorage open(String location, Map<String, String> options, List<ClassLoader> loaders) {
     if (!location.contains("://")) {
       return new LocalStorage(Path.of(location));
     }
     String scheme = location.substring(0, location.indexOf("://"));
     Map<String, StorageProvider> known = new TreeMap<>();
-    for (ClassLoader loader : loaders) {
+    for (ClassLoader loader :
+        Iterables.concat(List.of(StorageProvider.class.getClassLoader()), loaders)) {
       ServiceLoader.load(StorageProvider.class, loader)
           .forEach(each -> known.putIfAbsent(each.scheme(), each));
     }

@@ -67,8 +67,8 @@ class CatalogTest {
 
   @Test
   void aWatermarkMovesWithItsRowsAndOnlyFromWhereItIs() {
-    Watermark first = new Watermark("id", "10", "5", "weir/pulls/1");
-    Watermark second = new Watermark("id", "20", "15", "weir/pulls/2");
+    Watermark first = new Watermark("q", "id", "10", "5", "weir/pulls/1");
+    Watermark second = new Watermark("q", "id", "20", "15", "weir/pulls/2");
     commit(new Edit.Based(append(file("a", 0, 24)), new Basis.Pulled(Watermark.NONE, first)));
 
     assertThatThrownBy(

@@ -10,10 +10,10 @@ import org.apache.commons.io.input.ProxyInputStream;
  * The body of a server's reply. Closing it hangs up, where a client would read the rest to keep the
  * connection.
  */
-final class Download extends ProxyInputStream {
+public final class Download extends ProxyInputStream {
   private final Closeable hangUp;
 
-  Download(InputStream body, Closeable hangUp) {
+  public Download(InputStream body, Closeable hangUp) {
     super(body);
     this.hangUp = hangUp;
   }

@@ -106,7 +106,9 @@ final class FileChunks implements SplitReader {
         && avro.schemas() instanceof Format.AvroSchemas.InFile container) {
       return new AvroChunks(container, limited(content), start);
     }
-    if (format instanceof Format.Avro || format instanceof Format.Protobuf) {
+    if (format instanceof Format.Avro
+        || format instanceof Format.Protobuf
+        || format instanceof Format.Whole) {
       return new MessageChunks(content, start);
     }
     FileKind.of(content)

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Files, each of them one split or, if it is large and plain text, several. */
-record FileInput(Pipeline pipeline, FileStore store) implements BatchInput {
+public record FileInput(Pipeline pipeline, FileStore store) implements BatchInput {
   /** How much is read to find a place between two events. */
   private static final int PROBE_BYTES = 64 << 10;
 

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Somewhere that has files. */
-interface FileStore extends Closeable {
+public interface FileStore extends Closeable {
   /**
    * A file.
    *

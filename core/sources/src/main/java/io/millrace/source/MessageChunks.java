@@ -6,7 +6,10 @@ import io.millrace.pipeline.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** As in Druid, a file of Protobuf or of streamed Avro is one message. */
+/**
+ * As in Druid, a file of Protobuf or of streamed Avro is one message. So is a morphline's whole
+ * attachment.
+ */
 final class MessageChunks extends RecordChunks {
   private final InputStream file;
   private boolean read;

@@ -63,7 +63,7 @@ final class ParquetChunks extends RecordChunks {
                 .usePageChecksumVerification()
                 .build());
     MessageType stored = file.getFileMetaData().getSchema();
-    Event event = Event.of(pipeline);
+    Event event = Event.ofInput(pipeline);
     Map<Boolean, List<Type>> byUse =
         stored.getFields().stream()
             .collect(Collectors.partitioningBy(field -> event.reads(field.getName())));

@@ -24,16 +24,24 @@ public abstract class RecordChunks implements Chunks {
 
   protected abstract Framing framing();
 
+  /** What leads past the record that was read last, if counting records does not. */
+  protected @Nullable String cursor() {
+    return null;
+  }
+
   @Override
   public final @Nullable Chunk next() throws IOException {
+    String passed = place.cursor();
     while (oversized == null && records.size() < Chunk.TARGET_BYTES && readNext()) {
       if (records.lastSize() > Limits.MAX_EVENT_BYTES) {
         oversized = Arrays.copyOf(records.removeLast(), Chunk.TARGET_BYTES);
+      } else {
+        passed = cursor();
       }
     }
-    Chunk.Place start = place.with(framing());
+    Chunk.Place start = place.with(framing()).at(null);
     if (records.count() > 0) {
-      place = place.after(records.count(), records.count());
+      place = place.after(records.count(), records.count()).at(passed);
       return new Chunk(start, records.take());
     }
     byte[] beginning = oversized;
@@ -41,7 +49,7 @@ public abstract class RecordChunks implements Chunks {
       return null;
     }
     oversized = null;
-    place = place.after(1, 1);
+    place = place.after(1, 1).at(cursor());
     return new Chunk(start.with(Chunk.Content.OVERSIZED_EVENT), beginning);
   }
 

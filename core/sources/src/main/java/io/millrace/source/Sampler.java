@@ -71,10 +71,10 @@ public final class Sampler {
     }
   }
 
-  public Sampler(Pipeline pipeline, int limit) {
+  public Sampler(Pipeline pipeline, Surroundings surroundings, int limit) {
     this.pipeline = pipeline;
     this.limit = limit;
-    ingester = new Ingester(pipeline);
+    ingester = new Ingester(pipeline, surroundings::compile);
     pipeline.schema().dimensions().forEach(each -> dimensions.put(each.name(), each));
   }
 

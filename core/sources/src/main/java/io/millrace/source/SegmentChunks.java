@@ -49,10 +49,10 @@ final class SegmentChunks extends RecordChunks implements SplitReader {
     this.segment = segment;
     file = served.file();
     intervals = served.intervals().iterator();
-    Event event = Event.of(pipeline);
+    Event event = Event.ofInput(pipeline);
     List<String> used = segment.columns().stream().filter(event::reads).toList();
     Set<String> names = Sets.newLinkedHashSet(List.of(Schema.TIME_NAME));
-    if (!used.contains(pipeline.time().name())) {
+    if (pipeline.sink() == null && !used.contains(pipeline.time().name())) {
       names.add(pipeline.time().name());
     }
     timeColumns = names.size();

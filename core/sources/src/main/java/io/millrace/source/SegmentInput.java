@@ -1,6 +1,7 @@
 package io.millrace.source;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Manifests;
@@ -17,6 +18,8 @@ import io.millrace.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The visible rows of a datasource, a segment file to a split. */
 record SegmentInput(Pipeline pipeline, Source.Segments source, DeepStorage storage)
@@ -29,6 +32,19 @@ record SegmentInput(Pipeline pipeline, Source.Segments source, DeepStorage stora
     Catalog catalog = new Manifests(storage).load(source.datasource());
     if (catalog.number() == 0) {
       throw new BadInputException("no datasource is named " + source.datasource());
+    }
+    List<String> columns =
+        catalog.served().stream()
+            .map(Served::file)
+            .flatMap(file -> Stream.concat(file.dimensions().stream(), file.metrics().stream()))
+            .distinct()
+            .toList();
+    if (!columns.isEmpty()) {
+      KnownColumns.require(
+          pipeline,
+          source.datasource(),
+          Lists.newArrayList(Iterables.concat(columns, List.of(pipeline.time().name()))),
+          source.filter() == null ? Set.of() : source.filter().inputs());
     }
     List<Served> files = Served.joined(catalog.timeline().served(source.interval()));
     for (Served file : files) {

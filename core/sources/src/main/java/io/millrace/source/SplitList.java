@@ -19,8 +19,11 @@ public final class SplitList {
     /** To show rows. Nothing is divided, and nothing is left out for having been stored before. */
     GLANCE,
     JOB,
-    /** For a job that had to start over, perhaps because a file was divided in the wrong place. */
-    JOB_AGAIN
+    /**
+     * For a job that cannot start over, or has had to: a file might be divided in the wrong place,
+     * so none is.
+     */
+    JOB_UNDIVIDED
   }
 
   private final Purpose purpose;

@@ -56,6 +56,9 @@ public final class Splits implements Closeable {
     if (source instanceof Source.Segments segments) {
       return new SegmentInput(pipeline, segments, surroundings.storage().get());
     }
+    if (source instanceof Source.HBase || source instanceof Source.Hdfs) {
+      return surroundings.connect(connector -> connector.input(pipeline, source));
+    }
     return new FileInput(pipeline, FileStore.of(source, surroundings));
   }
 }

@@ -59,9 +59,7 @@ record Axis(String sql, ResultColumns.Entry column) {
   }
 
   boolean isTime() {
-    return column.type() == SqlType.DATE
-        || column.type() == SqlType.TIMESTAMP
-        || column.type() == SqlType.ZONED_TIMESTAMP;
+    return column.type().isTime();
   }
 
   /** Null if there is no value, or it is not finite. */

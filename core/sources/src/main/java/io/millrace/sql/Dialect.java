@@ -17,6 +17,11 @@ enum Dialect {
     List<String> settings() {
       return List.of("SET LOCAL TIME ZONE 'UTC'", "SET LOCAL synchronize_seqscans = off");
     }
+
+    @Override
+    List<String> writingSettings() {
+      return List.of("SET TIME ZONE 'UTC'");
+    }
   },
 
   /** MySQL too, which the same driver reads. */
@@ -33,6 +38,13 @@ enum Dialect {
       return List.of(
           "SET time_zone = '+00:00', net_write_timeout = 86400", "START TRANSACTION READ ONLY");
     }
+
+    /** Unless it is strict, the server cuts a value to fit. */
+    @Override
+    List<String> writingSettings() {
+      return List.of(
+          "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')");
+    }
   },
 
   OTHER;
@@ -46,7 +58,11 @@ enum Dialect {
 
   void configure(Properties properties) {}
 
-  /** Statements that start each transaction. */
+  List<String> writingSettings() {
+    return List.of();
+  }
+
+  /** Statements that start a transaction that reads. */
   List<String> settings() {
     return List.of();
   }

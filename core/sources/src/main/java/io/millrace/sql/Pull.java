@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
@@ -12,6 +13,8 @@ import io.millrace.catalog.Watermark;
 import io.millrace.druid.Times;
 import io.millrace.format.BadInputException;
 import io.millrace.pipeline.Increment;
+import io.millrace.pipeline.Source;
+import io.millrace.spec.Redaction;
 import io.millrace.storage.DeepStorage;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
@@ -23,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,7 @@ final class Pull {
 
   private final String datasource;
   private final Increment spec;
+  private final String fingerprint;
   private final Session session;
   private final Supplier<DeepStorage> storage;
   private final Axis axis;
@@ -58,13 +63,19 @@ final class Pull {
 
   Pull(
       String datasource,
-      Increment spec,
+      Source.Sql source,
       Session session,
       ResultColumns columns,
       Supplier<DeepStorage> storage)
       throws SQLException {
     this.datasource = datasource;
-    this.spec = spec;
+    spec = requireNonNull(source.increment());
+    String origin =
+        StringUtils.substringBefore(source.database().url().reveal(), "?")
+            + " "
+            + StringUtils.normalizeSpace(source.queries().get(0));
+    fingerprint =
+        Hashing.sha256().hashString(Redaction.of(origin), UTF_8).toString().substring(0, 12);
     this.session = session;
     this.storage = storage;
     axis = Axis.of(session, columns, spec.column(), "incremental.column", true);
@@ -97,7 +108,7 @@ final class Pull {
         higher(
             value(from.mark()), highest(oldLow == null ? rows : rows.where(axis.is(">=", oldLow))));
     BigDecimal low = mark == null ? null : higher(oldLow, lowOf(mark));
-    Watermark to = new Watermark(columns(), print(mark), print(low), from.seen());
+    Watermark to = new Watermark(fingerprint, columns(), print(mark), print(low), from.seen());
     Seen seen = list(rows.where(inLookBack(to)));
     if (to.equals(from) && seen.hasSameRows(Seen.read(storage.get(), from.seen()))) {
       return new Plan(new Basis.Pulled(from, from), true, null, null);
@@ -106,7 +117,11 @@ final class Pull {
         new Basis.Pulled(
             from,
             new Watermark(
-                to.columns(), to.mark(), to.low(), seen.write(storage.get(), datasource))),
+                fingerprint,
+                to.columns(),
+                to.mark(),
+                to.low(),
+                seen.write(storage.get(), datasource))),
         after != null || !from.equals(Watermark.NONE),
         between(rows, value(from.mark()), low),
         rows.where(inLookBack(from) + " OR " + inLookBack(to)));
@@ -130,14 +145,24 @@ final class Pull {
     Watermark stored = new Manifests(storage.get()).load(datasource).watermark();
     if (!stored.equals(Watermark.NONE) && !stored.columns().equals(columns())) {
       throw new BadInputException(
-          "earlier pulls went by the columns %s, and this one by %s; to start again, use `millrace supervisor reset %s --all`"
+          "earlier pulls went by %s, and this one by %s; to start again, use `millrace supervisor reset %s --all`"
               .formatted(stored.columns(), columns(), datasource));
+    }
+    if (!stored.equals(Watermark.NONE)
+        && !stored.query().equals(fingerprint)
+        && !stored.query().equals(spec.continues())) {
+      throw new BadInputException(
+          ("the watermark of %s is that of another query or database, and a datasource has only one. If this query has the same rows, "
+                  + "set incremental.continues to \"%s\"; to add other rows, pull them all with one query")
+              .formatted(datasource, stored.query()));
     }
     return stored;
   }
 
   private String columns() {
-    return String.join(", ", Lists.transform(identity, ResultColumns.Entry::label));
+    return axis.column().label()
+        + " and the keys "
+        + Lists.transform(identity.subList(1, identity.size()), ResultColumns.Entry::label);
   }
 
   /** A row that has no watermark stays in the look-back for good. */

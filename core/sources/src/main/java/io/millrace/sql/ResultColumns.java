@@ -1,12 +1,10 @@
 package io.millrace.sql;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
-import io.millrace.columns.Schema;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Event;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Spelling;
+import io.millrace.source.KnownColumns;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -44,12 +42,15 @@ record ResultColumns(List<Entry> all) {
     return all.stream()
         .filter(column -> column.name.equals(name) || column.label.equals(name))
         .findFirst()
-        .orElseThrow(() -> new BadInputException(key + ": " + absence(name, names(), Set.of())));
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    key + ": " + KnownColumns.absence("the query", name, names(), Set.of())));
   }
 
   /** Refuses a field that none of a job's queries has, or that one has twice. */
   static void requireFields(Pipeline pipeline, List<ResultColumns> queries) {
-    Event event = Event.of(pipeline);
+    Event event = Event.ofInput(pipeline);
     for (ResultColumns query : queries) {
       Set<String> seen = new HashSet<>();
       for (String name : query.names()) {
@@ -59,36 +60,10 @@ record ResultColumns(List<Entry> all) {
         }
       }
     }
-    if (pipeline.source().parts().size() > 1) {
-      return;
-    }
-    List<String> names =
-        queries.stream().flatMap(query -> query.names().stream()).distinct().toList();
-    for (String field : pipeline.inputFields()) {
-      boolean supplied =
-          names.contains(field)
-              || pipeline.transforms().expressions().containsKey(field)
-              || (field.equals(pipeline.time().name())
-                  ? pipeline.time().whenMissing() != null
-                  : field.equals(Schema.TIME_NAME))
-              || pipeline.columns().dimensions().stream()
-                  .anyMatch(
-                      rule ->
-                          rule.dimension().name().equals(field) && !rule.coordinates().isEmpty());
-      if (!supplied) {
-        throw new BadInputException(
-            "the spec reads a field that would always be null: "
-                + absence(field, names, pipeline.inputFields()));
-      }
-    }
-  }
-
-  private static String absence(String name, List<String> names, Set<String> taken) {
-    return "the query has no column \""
-        + name
-        + "\"; "
-        + Spelling.nearest(name, names.stream().filter(each -> !taken.contains(each)).toList())
-            .map(near -> "did you mean \"" + near + "\"?")
-            .orElse("it has " + Ascii.truncate(String.join(", ", names), 500, "..."));
+    KnownColumns.require(
+        pipeline,
+        "the query",
+        queries.stream().flatMap(query -> query.names().stream()).distinct().toList(),
+        Set.of());
   }
 }

@@ -5,6 +5,7 @@ import io.millrace.format.BadInputException;
 import io.millrace.format.StartOverException;
 import io.millrace.format.UnreachableException;
 import io.millrace.pipeline.Jdbc;
+import io.millrace.spec.Redaction;
 import java.io.Closeable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -21,16 +22,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A connection to a source's database, inside one read-only transaction whose times are in UTC. */
+/** A connection to a database, whose times are in UTC. */
 final class Session implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final int FIRST_FETCH_ROWS = 16;
 
   /**
-   * Lost connections, a server that is stopping or starting, a conflict with a replica's recovery,
-   * and a killed query.
+   * Lost connections, a server that is stopping or starting, one that is full, a deadlock, and a
+   * killed query.
    */
-  private static final Pattern PASSING_STATE = Pattern.compile("08...|57P0[1-3]|53300|40001|70100");
+  private static final Pattern PASSING_STATE =
+      Pattern.compile("08...|57P0[1-3]|53[0-3]00|40001|40P01|70100");
 
   private final String url;
   private final Dialect dialect;
@@ -58,7 +60,7 @@ final class Session implements Closeable {
     return dialect;
   }
 
-  /** Starts the transaction, in a snapshot if one is given. */
+  /** Starts a read-only transaction, in a snapshot if one is given. */
   void begin(@Nullable Snapshot snapshot) throws SQLException {
     connection.setAutoCommit(false);
     if (dialect == Dialect.POSTGRESQL) {
@@ -90,6 +92,25 @@ final class Session implements Closeable {
     }
   }
 
+  void beginWriting() throws SQLException {
+    for (String setting : dialect.writingSettings()) {
+      execute(setting);
+    }
+    connection.setAutoCommit(false);
+  }
+
+  PreparedStatement prepare(String sql) throws SQLException {
+    return connection.prepareStatement(sql);
+  }
+
+  void commit() throws SQLException {
+    connection.commit();
+  }
+
+  void rollback() throws SQLException {
+    connection.rollback();
+  }
+
   /** The columns of a query, which is not run. */
   ResultSetMetaData describe(String sql) throws SQLException {
     ResultSetMetaData columns = connection.prepareStatement(sql).getMetaData();
@@ -114,9 +135,10 @@ final class Session implements Closeable {
   /** The cause in one line, without the address, which may hold a password. */
   BadInputException failure(SQLException e) {
     String cause =
-        String.valueOf(e.getMessage())
-            .replace(url, "the address")
-            .replace(Drivers.address(url), "the address")
+        Redaction.of(
+                String.valueOf(e.getMessage())
+                    .replace(url, "the address")
+                    .replace(Drivers.address(url), "the address"))
             .replaceFirst("\\(conn=\\d+\\) |ERROR: |FATAL: ", "")
             .lines()
             .findFirst()

@@ -43,7 +43,7 @@ final class SqlChunks extends RecordChunks implements SplitReader {
     this.session = session;
     this.rows = rows;
     this.sieve = sieve;
-    Event event = Event.of(pipeline);
+    Event event = Event.ofInput(pipeline);
     used =
         columns.all().stream()
             .filter(column -> event.reads(column.name()))

@@ -1,7 +1,5 @@
 package io.millrace.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Basis;
 import io.millrace.format.Chunk;
@@ -175,11 +173,6 @@ public final class SqlInput implements BatchInput {
   }
 
   private Pull pull(Session session, ResultColumns columns) throws SQLException {
-    return new Pull(
-        pipeline.datasource(),
-        requireNonNull(source.increment()),
-        session,
-        columns,
-        surroundings.storage());
+    return new Pull(pipeline.datasource(), source, session, columns, surroundings.storage());
   }
 }

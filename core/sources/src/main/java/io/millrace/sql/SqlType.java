@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -62,6 +63,10 @@ enum SqlType {
     };
   }
 
+  boolean isTime() {
+    return this == DATE || this == TIMESTAMP || this == ZONED_TIMESTAMP;
+  }
+
   private static SqlType ofCode(int code, Dialect dialect) {
     return switch (code) {
       case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR -> dialect.hasRawText() ? TEXT : SPELT;
@@ -94,7 +99,7 @@ enum SqlType {
           case BOOLEAN -> row.getBoolean(column);
           case TINY_BOOLEAN -> flagOrNumber(row.getLong(column));
           case BYTES -> row.getBytes(column);
-          case DATE, TIMESTAMP, ZONED_TIMESTAMP -> time(row, column);
+          case DATE, TIMESTAMP, ZONED_TIMESTAMP -> timeOrText(row, column);
           case JSON -> asText ? row.getString(column) : json(row.getString(column));
           case ARRAY -> elements(row.getArray(column), asText);
         };
@@ -123,6 +128,15 @@ enum SqlType {
       }
     }
     out.add(read(row, column, asText));
+  }
+
+  /** MySQL can hold a date such as 2024-00-10. */
+  private @Nullable Object timeOrText(ResultSet row, int column) throws SQLException {
+    try {
+      return time(row, column);
+    } catch (DateTimeException e) {
+      return row.getString(column);
+    }
   }
 
   /** PostgreSQL's {@code infinity} stays that word. */
@@ -182,6 +196,9 @@ enum SqlType {
       SqlType type = of(rows.getMetaData(), 2, Dialect.OTHER);
       while (rows.next()) {
         Object element = type.read(rows, 2, asText);
+        if (asText && element instanceof List<?>) {
+          element = new String(Json.write(element), UTF_8);
+        }
         elements.add(
             asText && element instanceof BigDecimal exact ? exact.toPlainString() : element);
       }

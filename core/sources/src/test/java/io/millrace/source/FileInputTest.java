@@ -64,7 +64,7 @@ class FileInputTest {
         Ingested.pipeline(Ingested.CSV, COLUMNS, SMALL_SPLITS).reading(List.of(file));
 
     assertThatThrownBy(() -> Stored.of(pipeline)).isInstanceOf(StartOverException.class);
-    assertThat(Stored.of(pipeline, Surroundings.LOCAL, SplitList.Purpose.JOB_AGAIN).rows())
+    assertThat(Stored.of(pipeline, Surroundings.LOCAL, SplitList.Purpose.JOB_UNDIVIDED).rows())
         .hasSize(5_000);
   }
 

@@ -2,6 +2,7 @@ package io.millrace.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
@@ -143,12 +144,19 @@ class RewriterTest {
                 Ingested.json("'inline','data':''"),
                 Ingested.json("'druid','dataSource':'weir','interval':'1000/3000'"));
 
+    Surroundings stored = new Surroundings(() -> storage, Map::of, List::of, host -> false);
     Stored reread =
-        Stored.of(
-            DruidSpec.read(again, Path.of("")).pipeline(),
-            new Surroundings(() -> storage, Map::of, List::of, host -> false),
-            SplitList.Purpose.JOB);
+        Stored.of(DruidSpec.read(again, Path.of("")).pipeline(), stored, SplitList.Purpose.JOB);
 
+    assertThatThrownBy(
+            () ->
+                Stored.of(
+                    DruidSpec.read(
+                            again.replace("fieldName\":\"hll", "fieldName\":\"v"), Path.of(""))
+                        .pipeline(),
+                    stored,
+                    SplitList.Purpose.JOB))
+        .hasMessageContaining("weir has no column \"v\"");
     assertThat(reread.rows())
         .containsExactlyInAnyOrderElementsOf(
             Stored.read(Files.readAllBytes(folder.resolve(store(first, storage, events).path()))));

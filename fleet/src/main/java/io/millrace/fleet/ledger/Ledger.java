@@ -51,6 +51,9 @@ public record Ledger(
   /** What a task did to its datasource, in words. */
   public String effect() {
     List<String> parts = new ArrayList<>();
+    if (segments == 0 && rows > 0) {
+      parts.add("wrote " + count(rows, "row") + " to its sink");
+    }
     if (segments > 0) {
       parts.add("wrote " + count(rows, "row") + " in " + count(segments, "segment"));
     }

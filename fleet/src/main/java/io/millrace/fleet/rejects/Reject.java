@@ -45,7 +45,7 @@ public record Reject(
   /** One record of the topic. */
   public record Part(Headers headers, byte[] value) {}
 
-  public static Reject of(PipelineId id, Outcome.Rejection rejection, byte[] input) {
+  public static Reject of(PipelineId id, Outcome.Rejection rejection) {
     BadEventException cause = rejection.cause();
     return new Reject(
         id,
@@ -54,7 +54,7 @@ public record Reject(
         cause.field(),
         cause.reason(),
         rejection.whole() ? rejection.provenance() : null,
-        Arrays.copyOfRange(input, rejection.from(), rejection.to()));
+        Arrays.copyOfRange(rejection.input(), rejection.from(), rejection.to()));
   }
 
   /** Bytes that are the fleet's own, and not an event. */

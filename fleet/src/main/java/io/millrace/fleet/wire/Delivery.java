@@ -3,10 +3,14 @@ package io.millrace.fleet.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
+import io.millrace.fleet.Topics;
 import io.millrace.format.Envelope;
 import io.millrace.format.Framing;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -17,14 +21,30 @@ import org.jspecify.annotations.Nullable;
  * same partition.
  *
  * @param framing set if it is not in the spec's format
+ * @param lane messages that have the same one are parsed in order
  */
-public record Delivery(@Nullable String id, @Nullable Framing framing, byte[] body) {
-  private static final String FRAMING = "framing";
+public record Delivery(
+    @Nullable String id,
+    @Nullable Framing framing,
+    byte[] body,
+    Map<String, String> headers,
+    @Nullable Integer lane) {
+  private static final String FRAMING = "millrace.framing";
 
-  public ProducerRecord<byte[], byte[]> toRecord(String inbox) {
-    List<Header> headers =
-        framing == null ? List.of() : List.of(new RecordHeader(FRAMING, Json.write(framing)));
-    return new ProducerRecord<>(inbox, null, id == null ? null : id.getBytes(UTF_8), body, headers);
+  public Delivery(@Nullable String id, @Nullable Framing framing, byte[] body) {
+    this(id, framing, body, Map.of(), null);
+  }
+
+  public ProducerRecord<byte[], byte[]> toRecord(Topics topics, String datasource) {
+    List<Header> all = new ArrayList<>();
+    Maps.filterKeys(headers, name -> !name.equals(FRAMING))
+        .forEach((name, value) -> all.add(new RecordHeader(name, value.getBytes(UTF_8))));
+    if (framing != null) {
+      all.add(new RecordHeader(FRAMING, Json.write(framing)));
+    }
+    Integer partition = lane == null ? null : Math.floorMod(lane, topics.partitions(Topic.RAW));
+    return new ProducerRecord<>(
+        topics.inbox(datasource), partition, id == null ? null : id.getBytes(UTF_8), body, all);
   }
 
   public static @Nullable Framing framingOf(Envelope envelope) {

@@ -116,7 +116,7 @@ class FrameTest {
             true,
             number,
             List.of(interval),
-            new Basis.Pulled(Watermark.NONE, new Watermark(text, text, null, text))),
+            new Basis.Pulled(Watermark.NONE, new Watermark(text, text, text, null, text))),
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
         new Report.Failed(id, counts, text, true),
@@ -132,7 +132,8 @@ class FrameTest {
         Chunk.Content.EVENTS,
         new Framing.TypedRows(List.of(text), List.of()),
         new Chunk.Member(1, text),
-        new Chunk.Trail(2, number));
+        new Chunk.Trail(2, number),
+        text);
   }
 
   private static SegmentFile file(String text, long number, Interval interval) {

@@ -74,6 +74,16 @@ public final class SolrSink {
     return refusals;
   }
 
+  /** Fails unless the collection takes updates. */
+  public void ping() throws IOException {
+    require(update(List.of()));
+  }
+
+  /** Makes all that has arrived searchable. */
+  public void commit() throws IOException {
+    require(send("update?wt=json&commit=true", UpdateJson.of(List.of())));
+  }
+
   /** Finding a refused update repeats its batch-mates, which these must not be. */
   private static boolean goesAlone(SolrUpdate update) {
     return update instanceof SolrUpdate.DeleteByQuery
@@ -94,7 +104,7 @@ public final class SolrSink {
       writeBatch(batch.subList(batch.size() / 2, batch.size()), refusals);
     } else {
       // A server that refuses even an empty batch has no quarrel with the document.
-      require(update(List.of()));
+      ping();
       refusals.add(new Refusal(batch.get(0), reason(response)));
     }
   }

@@ -1,0 +1,147 @@
+package io.millrace.cli;
+
+import com.google.common.base.Throwables;
+import com.google.common.primitives.Ints;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.ledger.Tally;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
+import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.sink.Loader;
+import io.millrace.sink.Patience;
+import io.millrace.sink.RowSink;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
+import io.millrace.source.Splits;
+import io.millrace.source.Surroundings;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a job whose rows go to a sink. It needs no broker, since there is nothing to commit. */
+final class DirectRun implements Patience {
+  private static final int MAX_THREADS = 8;
+
+  private final Pipeline pipeline;
+  private final Surroundings surroundings;
+  private final Supplier<RowSink> sinks;
+  private final Consumer<Outcome.Rejection> rejects;
+  private final Problems problems = new Problems(Messages::warn);
+  private final Progress progress = new Progress();
+  private BooleanSupplier enough = () -> false;
+  private Account account;
+  private boolean sinkHasAnswered;
+  private volatile boolean stopped;
+
+  DirectRun(
+      Pipeline pipeline,
+      Surroundings surroundings,
+      Supplier<RowSink> sinks,
+      Consumer<Outcome.Rejection> rejects) {
+    this.pipeline = pipeline;
+    this.surroundings = surroundings;
+    this.sinks = sinks;
+    this.rejects = rejects;
+    account = Account.empty(PipelineId.stream(pipeline.datasource()));
+  }
+
+  /**
+   * A glance reads the splits in order. Throws {@link CommandException} if one cannot be loaded.
+   */
+  void run(SplitList.Purpose purpose, BooleanSupplier hasEnough)
+      throws IOException, InterruptedException {
+    enough = hasEnough;
+    try (Splits listing = new Splits(pipeline, surroundings);
+        RowSink probe = sinks.get()) {
+      Queue<Split> splits = new ConcurrentLinkedQueue<>(listing.list(purpose).splits());
+      probe.check();
+      int total = splits.size();
+      int count =
+          purpose == SplitList.Purpose.GLANCE ? 1 : Ints.constrainToRange(total, 1, MAX_THREADS);
+      ExecutorService threads = Executors.newFixedThreadPool(count);
+      try {
+        for (Future<Void> lane :
+            threads.invokeAll(
+                Collections.<Callable<Void>>nCopies(count, () -> load(splits, total)))) {
+          lane.get();
+        }
+      } catch (ExecutionException e) {
+        Throwables.throwIfUnchecked(e.getCause());
+        throw new IOException(e.getCause());
+      } finally {
+        threads.shutdownNow();
+      }
+    }
+  }
+
+  synchronized Ledger ledger() {
+    return Ledger.of(List.of(account));
+  }
+
+  synchronized Optional<String> failure(long read) {
+    return account
+        .findings()
+        .failure(read, account.counts().get(Counter.REJECTED), pipeline.tuning().maxRejects());
+  }
+
+  /** A sink that has never answered is more likely misspelt than down. */
+  @Override
+  public synchronized void failed(Exception cause) throws IOException {
+    if (!sinkHasAnswered || stopped) {
+      throw new IOException(cause);
+    }
+    problems.retrying("the sink", cause);
+  }
+
+  @Override
+  public synchronized void succeeded() {
+    sinkHasAnswered = true;
+    problems.clear("the sink");
+  }
+
+  private @Nullable Void load(Queue<Split> splits, int total) throws IOException {
+    Split split = null;
+    try (Splits input = new Splits(pipeline, surroundings);
+        Loader loader = new Loader(pipeline, surroundings, sinks.get(), this)) {
+      for (split = splits.poll(); split != null && !stopped; split = splits.poll()) {
+        try (SplitReader reader = input.open(split, Chunk.Place.START)) {
+          for (Chunk chunk = reader.next(); chunk != null && !stopped; chunk = reader.next()) {
+            count(loader.load(split, chunk), (total - splits.size() - 1.0) / total);
+          }
+        }
+      }
+      loader.finish();
+      return null;
+    } catch (IOException | BadInputException e) {
+      stopped = true;
+      throw new CommandException(
+          (split == null ? "" : "cannot load " + split.name() + ": ") + Problems.describe(e));
+    }
+  }
+
+  private synchronized void count(Outcome outcome, double shareDone) {
+    outcome.rejections().forEach(rejects);
+    account = account.plus(Counts.of(outcome).plus(Tally.loaded(outcome)), outcome.findings());
+    progress.update("events", account.counts().get(Counter.READ), shareDone);
+    stopped |= failure(Long.MAX_VALUE).isPresent() || enough.getAsBoolean();
+  }
+}

@@ -1,0 +1,61 @@
+package io.millrace.cli;
+
+import io.millrace.format.Row;
+import io.millrace.morphline.solr.SolrUpdate;
+import io.millrace.sink.FileRows;
+import io.millrace.sink.RowSink;
+import java.io.ByteArrayOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/** Shows the rows that a sink would be given, as JSON lines, up to a limit. */
+final class PrintedRows implements RowSink {
+  private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+  private final long limit;
+  private long count;
+
+  PrintedRows(long limit) {
+    this.limit = limit;
+  }
+
+  boolean hasPrintedEnough() {
+    return count >= limit;
+  }
+
+  @Override
+  public void check() {}
+
+  @Override
+  public Map<Integer, String> write(List<Row> rows) {
+    ByteArrayOutputStream lines = new ByteArrayOutputStream();
+    rows.stream()
+        .limit(Math.max(0, limit - count))
+        .forEach(row -> lines.writeBytes(FileRows.line(shown(row))));
+    count += rows.size();
+    try {
+      lines.writeTo(out);
+    } catch (IOException e) {
+      throw JsonLinesOutput.failure(e);
+    }
+    return Map.of();
+  }
+
+  private static Row.Put shown(Row row) {
+    if (row instanceof Row.ForSolr loaded && loaded.update() instanceof SolrUpdate.Add document) {
+      return new Row.Put(
+          List.copyOf(document.fields().keySet()),
+          document.fields().values().stream()
+              .map(values -> values.stream().map(String::valueOf).toList())
+              .toArray());
+    }
+    return row instanceof Row.Put put
+        ? put
+        : new Row.Put(
+            List.of("delete"),
+            new Object[] {row instanceof Row.ForSolr loaded ? loaded.update() : row});
+  }
+}

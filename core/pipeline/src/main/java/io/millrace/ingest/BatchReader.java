@@ -1,0 +1,175 @@
+package io.millrace.ingest;
+
+import io.millrace.columns.Json;
+import io.millrace.format.Chunk;
+import io.millrace.format.Decoder;
+import io.millrace.format.Decoders;
+import io.millrace.format.Event;
+import io.millrace.format.Framing;
+import io.millrace.format.Header;
+import io.millrace.format.Lines;
+import io.millrace.format.MorphlineStep;
+import io.millrace.format.Provenance;
+import io.millrace.format.Records;
+import io.millrace.morphline.Morphline;
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes a batch of input into an {@link Intake}, through the pipeline's morphline if it has one.
+ */
+final class BatchReader implements Closeable {
+  /** Events are ordered by their input, and below these bits by their place in it. */
+  private static final int PLACE_BITS = 44;
+
+  private final Pipeline pipeline;
+  private final Intake intake;
+  private final Decoders decoders;
+  private final @Nullable MorphlineStep morphline;
+  private final Decoder.Listener listener;
+
+  BatchReader(Pipeline pipeline, Intake intake, Function<Script, Morphline> compiler) {
+    this.pipeline = pipeline;
+    this.intake = intake;
+    Script script = pipeline.transforms().morphline();
+    Event decoded = script == null ? intake.event : Event.ofInput(pipeline);
+    decoders = new Decoders(pipeline, pipeline.format().payload(), decoded);
+    morphline =
+        script == null
+            ? null
+            : new MorphlineStep(
+                pipeline, () -> compiler.apply(script), decoded, intake.event, intake);
+    listener = morphline == null ? intake : morphline;
+  }
+
+  void read(String input, int ordinal, Chunk chunk) {
+    Chunk.Place place = chunk.place();
+    byte[] bytes = chunk.bytes();
+    String name = place.member() == null ? input : input + "!" + place.member().name();
+    IntFunction<Provenance> atLine =
+        lines ->
+            new Provenance(
+                name + ":" + (place.line() + lines), place.header(), place.framing(), null);
+    long member = place.member() == null ? 0 : place.member().index();
+    long first = ((ordinal + member) << PLACE_BITS) + place.offset();
+    if (place.content() != Chunk.Content.EVENTS) {
+      intake.start(bytes, first, (record, position) -> atLine.apply(0));
+      intake.rejectOversized(place.content() == Chunk.Content.OVERSIZED_EVENT);
+    } else if (place.framing() instanceof Framing.Rejected) {
+      replay(bytes, first);
+    } else if (place.framing() != null) {
+      read(
+          bytes,
+          first,
+          (record, position) -> atLine.apply(record),
+          () -> {
+            Decoder decoder = decoders.open(bytes, null, place.framing(), listener);
+            Records.forEach(bytes, (from, to) -> intake.decodeRecord(decoder, from, to, null));
+          });
+    } else {
+      IntUnaryOperator lines = Lines.counter(bytes);
+      read(
+          bytes,
+          first,
+          (record, position) -> atLine.apply(lines.applyAsInt(position)),
+          () -> decoders.open(bytes, place.header(), null, listener).decode(0, bytes.length));
+    }
+  }
+
+  void read(Polled records) {
+    read(
+        records.bytes(),
+        records.offset(0),
+        (record, position) -> provenance(records, record, position),
+        () -> {
+          Decoder decoder = null;
+          for (int record = 0; record < records.count(); record++) {
+            if (decoder == null
+                || !Objects.equals(records.framing(record), records.framing(record - 1))) {
+              decoder = decoders.open(records.bytes(), null, records.framing(record), listener);
+            }
+            intake.object(records.objection(record));
+            intake.decodeRecord(
+                decoder,
+                records.start(record),
+                records.start(record + 1),
+                records.envelope(record));
+          }
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(morphline);
+  }
+
+  private void read(byte[] bytes, long firstPosition, Intake.Locator locator, Runnable decoding) {
+    intake.start(bytes, firstPosition, locator);
+    if (morphline != null) {
+      morphline.begin(bytes);
+    }
+    decoding.run();
+    if (morphline != null) {
+      morphline.commit();
+    }
+  }
+
+  /** A row under the top of its record needs the header there to be read again. */
+  private Provenance provenance(Polled records, int record, int position) {
+    Framing framing = records.framing(record);
+    Header header =
+        position > records.start(record)
+                && !(framing instanceof Framing.JsonText)
+                && Decoders.formatOf(pipeline.format().payload(), framing)
+                    instanceof Format.Delimited format
+                && (format.hasHeader() || format.skipLines() > 0)
+            ? Header.atTop(
+                pipeline, format, records.bytes(), records.start(record), records.start(record + 1))
+            : null;
+    return new Provenance(records.origin(record), header, framing, records.envelope(record));
+  }
+
+  private void replay(byte[] bytes, long firstPosition) {
+    IntArrayList bounds = new IntArrayList();
+    Records.forEach(bytes, (from, to) -> bounds.addAll(IntArrayList.of(from, to)));
+    List<Provenance> origins =
+        IntStream.range(0, bounds.size() / 4)
+            .mapToObj(
+                i ->
+                    Json.read(
+                        Arrays.copyOfRange(bytes, bounds.getInt(4 * i), bounds.getInt(4 * i + 1)),
+                        Provenance.class))
+            .toList();
+    read(
+        bytes,
+        firstPosition,
+        (record, position) -> origins.get(record),
+        () -> {
+          Decoder decoder = null;
+          for (int i = 0; i < origins.size(); i++) {
+            Provenance known = origins.get(i);
+            if (decoder == null
+                || !Objects.equals(known.header(), origins.get(i - 1).header())
+                || !Objects.equals(known.framing(), origins.get(i - 1).framing())) {
+              decoder =
+                  decoders.open(bytes, Header.again(pipeline, known), known.framing(), listener);
+            }
+            intake.decodeAgain(
+                decoder, bounds.getInt(4 * i + 2), bounds.getInt(4 * i + 3), known.envelope());
+          }
+        });
+  }
+}

@@ -1,0 +1,66 @@
+package io.millrace.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.format.Chunk;
+import io.millrace.format.Row;
+import io.millrace.format.Split;
+import io.millrace.ingest.Outcome;
+import io.millrace.ingest.Polled;
+import io.millrace.ingest.RowMaker;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.source.Surroundings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * Takes batches of a pipeline's input into its sink, and waits while that is down. It is used by
+ * one thread.
+ */
+public final class Loader implements Closeable {
+  private final RowMaker rows;
+  private final RowSink sink;
+  private final Patience patience;
+
+  public Loader(Pipeline pipeline, Surroundings surroundings, Patience patience) {
+    this(
+        pipeline,
+        surroundings,
+        RowSink.of(requireNonNull(pipeline.sink()), surroundings),
+        patience);
+  }
+
+  public Loader(Pipeline pipeline, Surroundings surroundings, RowSink sink, Patience patience) {
+    rows = new RowMaker(pipeline, surroundings::compile);
+    this.sink = sink;
+    this.patience = patience;
+  }
+
+  public Outcome load(Split split, Chunk chunk) throws IOException {
+    return rows.load(split.name(), split.ordinal(), chunk, this::write);
+  }
+
+  public Outcome load(Polled records) throws IOException {
+    return rows.load(records, this::write);
+  }
+
+  public void finish() throws IOException {
+    patience.persist(
+        () -> {
+          sink.finish();
+          return true;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(rows, sink);
+  }
+
+  private Map<Integer, String> write(List<Row> batch) throws IOException {
+    return patience.persist(() -> sink.write(batch));
+  }
+}

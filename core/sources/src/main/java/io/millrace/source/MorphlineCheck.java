@@ -1,0 +1,91 @@
+package io.millrace.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.format.BadInputException;
+import io.millrace.ingest.Scripts;
+import io.millrace.morphline.Access;
+import io.millrace.morphline.Morphline;
+import io.millrace.morphline.MorphlineOptions;
+import io.millrace.pipeline.Script;
+import io.millrace.pipeline.Source;
+import io.millrace.spec.DruidSpec;
+import io.millrace.spec.SpecException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/**
+ * Compiles a spec's morphline before the spec is accepted, and writes into the spec what the
+ * services will need of it: the text of its file, and the HBase columns that it reads.
+ */
+public record MorphlineCheck(Path base, MorphlineOptions options) {
+  /** Throws {@link SpecException}. */
+  public DruidSpec apply(DruidSpec spec) {
+    Script script = spec.pipeline().transforms().morphline();
+    if (script == null) {
+      return spec;
+    }
+    ObjectNode json = spec.json().deepCopy();
+    ObjectNode written =
+        Stream.of(
+                "/spec/dataSchema/transformSpec/morphline",
+                "/spec/ioConfig/inputFormat/valueFormat",
+                "/spec/ioConfig/inputFormat")
+            .map(json::at)
+            .filter(JsonNode::isObject)
+            .map(ObjectNode.class::cast)
+            .findFirst()
+            .orElseThrow();
+    try {
+      if (script.file() != null
+          && !options.policy().test(new Access(Access.Kind.READ_FILE, script.file().toString()))) {
+        throw new BadInputException("it may not be read");
+      }
+      if (script.text() == null) {
+        written.put("config", read(requireNonNull(script.file())));
+      }
+      try (Morphline morphline =
+          Scripts.compile(
+              requireNonNull(recompile(json, spec).pipeline().transforms().morphline()), options)) {
+        if (spec.pipeline().source().once() instanceof Source.HBase scan
+            && scan.columns().isEmpty()) {
+          morphline
+              .hbaseColumns()
+              .forEach(
+                  column ->
+                      json.withArray("/spec/ioConfig/inputSource/columns")
+                          .add(
+                              column.family()
+                                  + ":"
+                                  + column.qualifier()
+                                  + (column.isPrefix() ? "*" : "")));
+        }
+      }
+    } catch (NoSuchFileException e) {
+      throw new SpecException(script.name(), "the morphline's file does not exist");
+    } catch (IOException | BadInputException | IllegalArgumentException e) {
+      throw new SpecException(
+          "morphline", String.valueOf(e.getMessage()).replace("the morphline is refused. ", ""));
+    }
+    return recompile(json, spec);
+  }
+
+  private DruidSpec recompile(JsonNode json, DruidSpec first) {
+    DruidSpec again = DruidSpec.read(json.toString(), base);
+    return new DruidSpec(
+        again.pipeline(), again.suspended(), again.json(), first.needs(), first.warnings());
+  }
+
+  private static String read(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(DruidSpec.MAX_BYTES), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package io.millrace.source;
+
+import io.millrace.format.TableRow;
+import java.io.IOException;
+import java.util.List;
+
+/** Reads the rows of HBase that are said to have changed. */
+public interface RowLookup {
+  /** The same rows, each with its present cells. One of another table stays without. */
+  List<TableRow> read(List<TableRow> changed) throws IOException;
+}

@@ -1,0 +1,189 @@
+package io.millrace.sql;
+
+import com.google.common.base.Splitter;
+import io.millrace.format.BadEventException;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Row;
+import io.millrace.pipeline.Sink;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table of a sink, and the statements that change it. No name in them is a user's but those of
+ * its own columns.
+ */
+final class TargetTable {
+  private final Session session;
+  private final String name;
+  private final Map<String, Target> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<Target> keys = new ArrayList<>();
+  private final Map<List<Target>, String> inserts = new HashMap<>();
+
+  /** A column. The database fills one that is {@code generated}, unless a row does. */
+  record Target(String sql, SqlType type, int code, boolean generated) {}
+
+  /**
+   * A statement and its values.
+   *
+   * @param clearing what must run first, on a database that cannot insert or update in one
+   */
+  record Change(
+      String sql, List<Target> columns, List<@Nullable Object> values, @Nullable Change clearing) {}
+
+  TargetTable(Session session, Sink.Sql spec) throws SQLException {
+    this.session = session;
+    List<String> parts = new ArrayList<>();
+    for (String part : Splitter.on('.').split(spec.table())) {
+      parts.add(
+          part.matches("[A-Za-z_]\\w*") ? part : session.quoted(StringUtils.strip(part, "\"`")));
+    }
+    name = String.join(".", parts);
+    ResultSetMetaData found = session.query("SELECT * FROM " + name + " WHERE 1 = 0").getMetaData();
+    for (int i = 1; i <= found.getColumnCount(); i++) {
+      String label = found.getColumnLabel(i);
+      columns.put(
+          label,
+          new Target(
+              session.quoted(label),
+              SqlType.of(found, i, session.dialect()),
+              found.getColumnType(i),
+              found.isAutoIncrement(i)));
+    }
+    for (String key : spec.keyColumns()) {
+      if (!columns.containsKey(key)) {
+        throw new BadInputException(
+            "keyColumns: the table has no column \""
+                + key
+                + "\"; it has "
+                + String.join(", ", columns.keySet()));
+      }
+      keys.add(columns.get(key));
+    }
+  }
+
+  /** Throws {@link BadEventException} if the row does not suit the table. */
+  Change change(Row row) {
+    if (row instanceof Row.Put put) {
+      return insert(put);
+    }
+    if (row instanceof Row.ForSolr) {
+      throw refusal("loadSolr needs the sink solr");
+    }
+    Map<String, String> where =
+        row instanceof Row.Delete delete
+            ? Map.of(delete.keyField(), delete.key())
+            : ((Row.DeleteAll) row).where();
+    if (!columns.keySet().containsAll(where.keySet())) {
+      throw refusal("a delete needs the columns " + where.keySet());
+    }
+    return delete(
+        where.keySet().stream().map(columns::get).toList(), new ArrayList<>(where.values()));
+  }
+
+  /** The changes must have one statement. */
+  void execute(List<Change> changes) throws SQLException {
+    if (changes.size() > 1 && changes.get(0).clearing != null) {
+      for (Change change : changes) {
+        execute(List.of(change));
+      }
+      return;
+    }
+    if (changes.get(0).clearing != null) {
+      execute(List.of(changes.get(0).clearing));
+    }
+    try (PreparedStatement statement = session.prepare(changes.get(0).sql)) {
+      for (Change change : changes) {
+        for (int i = 0; i < change.columns.size(); i++) {
+          SqlParameters.set(
+              statement, i + 1, change.columns.get(i), change.values.get(i), session.dialect());
+        }
+        statement.addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
+  private Change insert(Row.Put put) {
+    List<Target> filled = new ArrayList<>();
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < put.values().length; i++) {
+      Target column = columns.get(put.names().get(i));
+      if (column == null) {
+        throw refusal(
+            "the table has no column \""
+                + BadEventException.excerpt(put.names().get(i))
+                + "\"; list the fields to write as dimensions, or exclude this one");
+      }
+      filled.add(column);
+      values.add(put.values()[i]);
+    }
+    if (filled.isEmpty()
+        || !filled.containsAll(keys)
+        || Set.copyOf(filled).size() < filled.size()) {
+      throw refusal("a row needs each key column, and no column twice");
+    }
+    Change clearing =
+        session.dialect() != Dialect.OTHER || keys.isEmpty()
+            ? null
+            : delete(keys, keys.stream().map(key -> values.get(filled.indexOf(key))).toList());
+    return new Change(inserts.computeIfAbsent(filled, this::insertOf), filled, values, clearing);
+  }
+
+  /**
+   * A row replaces all of the one before it, so a column that it lacks goes back to its default.
+   */
+  private String insertOf(List<Target> filled) {
+    String insert =
+        "INSERT INTO %s (%s) VALUES (%s)"
+            .formatted(
+                name,
+                list(filled, "%s"),
+                String.join(", ", Collections.nCopies(filled.size(), "?")));
+    List<Target> replaced =
+        columns.values().stream()
+            .filter(column -> filled.contains(column) || !column.generated)
+            .toList();
+    return switch (keys.isEmpty() ? Dialect.OTHER : session.dialect()) {
+      case POSTGRESQL ->
+          insert
+              + " ON CONFLICT ("
+              + list(keys, "%s")
+              + ") DO UPDATE SET "
+              + list(replaced, "%1$s = EXCLUDED.%1$s");
+      case MARIADB -> insert + " ON DUPLICATE KEY UPDATE " + list(replaced, "%1$s = VALUES(%1$s)");
+      case OTHER -> insert;
+    };
+  }
+
+  private Change delete(List<Target> by, List<@Nullable Object> values) {
+    return new Change(
+        "DELETE FROM "
+            + name
+            + " WHERE "
+            + by.stream().map(column -> column.sql + " = ?").collect(Collectors.joining(" AND ")),
+        by,
+        values,
+        null);
+  }
+
+  private static String list(List<Target> some, String format) {
+    return some.stream()
+        .map(column -> format.formatted(column.sql))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static BadEventException refusal(String reason) {
+    return new BadEventException(BadEventException.Kind.SINK, reason);
+  }
+}

@@ -1,0 +1,20 @@
+package io.millrace.parser;
+
+import io.millrace.fleet.wire.Consumed;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.ingest.Polled;
+import io.millrace.pipeline.Pipeline;
+
+/** Where one task takes the events of a stream, under one spec. */
+interface Destination {
+  Pipeline pipeline();
+
+  void take(Polled records, Consumed consumed, Deadline deadline, int shards);
+
+  /** All the rows that it has sent towards segments. */
+  default long rowsSent() {
+    return 0;
+  }
+
+  void close();
+}

@@ -1,0 +1,174 @@
+package io.millrace.hbase;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.columns.Json;
+import io.millrace.format.BadEventException;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Moment;
+import io.millrace.format.Row;
+import io.millrace.pipeline.Sink;
+import io.millrace.sink.RowSink;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Writes rows as cells, in the binary forms that {@code extractHBaseCells} reads. */
+final class HBaseRows implements RowSink {
+  private final Sink.HBase spec;
+  private Set<String> families = Set.of();
+
+  HBaseRows(Sink.HBase spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public void check() {
+    try (Table table = open()) {
+      families =
+          table.getDescriptor().getColumnFamilyNames().stream()
+              .map(Bytes::toString)
+              .collect(Collectors.toSet());
+    } catch (IOException e) {
+      throw Clusters.failure(e);
+    }
+    if (spec.family() != null && !families.contains(spec.family())) {
+      throw new BadInputException(
+          "the table " + spec.table() + " has no family " + spec.family() + ", only " + families);
+    }
+  }
+
+  /** HBase orders nothing within a batch, so one ends where a key comes again. */
+  @Override
+  public Map<Integer, String> write(List<Row> rows) throws IOException {
+    if (families.isEmpty()) {
+      check();
+    }
+    Map<Integer, String> refused = new HashMap<>();
+    Map<Integer, Mutation> batch = new LinkedHashMap<>();
+    Set<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    for (int index = 0; index < rows.size(); index++) {
+      try {
+        Mutation change = mutation(rows.get(index));
+        if (!keys.add(change.getRow())) {
+          send(batch, refused);
+          keys.clear();
+          keys.add(change.getRow());
+        }
+        batch.put(index, change);
+      } catch (IllegalArgumentException e) {
+        refused.put(index, String.valueOf(e.getMessage()));
+      }
+    }
+    send(batch, refused);
+    return refused;
+  }
+
+  private void send(Map<Integer, Mutation> batch, Map<Integer, String> refused) throws IOException {
+    List<Integer> indexes = List.copyOf(batch.keySet());
+    Object[] results = new Object[batch.size()];
+    try (Table table = open()) {
+      table.batch(List.copyOf(batch.values()), results);
+    } catch (RetriesExhaustedWithDetailsException e) {
+      if (e.mayHaveClusterIssues()) {
+        throw Clusters.failure(e);
+      }
+      IntStream.range(0, results.length)
+          .filter(i -> results[i] instanceof Throwable)
+          .forEach(
+              i ->
+                  refused.put(
+                      indexes.get(i),
+                      "HBase refused it: " + Clusters.firstLine((Throwable) results[i])));
+      if (e.getCauses().stream()
+          .anyMatch(cause -> cause.getClass().getSimpleName().matches("Table.*|AccessDenied.*"))) {
+        throw Clusters.failure(new IOException(e.getCause(0)));
+      }
+    } catch (IOException e) {
+      throw Clusters.failure(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+    if (batch.values().stream().anyMatch(Delete.class::isInstance)) {
+      // A delete hides what is put in its own millisecond.
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
+    }
+    batch.clear();
+  }
+
+  private Mutation mutation(Row row) {
+    if (row instanceof Row.Delete delete) {
+      return new Delete(Bytes.toBytes(delete.key()));
+    }
+    if (!(row instanceof Row.Put fields)) {
+      throw new IllegalArgumentException("HBase takes only rows, and deletes by key");
+    }
+    Object key = fields.value(spec.keyField());
+    if (key == null) {
+      throw new IllegalArgumentException("it has no key in \"" + spec.keyField() + "\"");
+    }
+    Put put = new Put(key instanceof byte[] bytes ? bytes : Bytes.toBytes(key.toString()));
+    for (int i = 0; i < fields.values().length; i++) {
+      String name = fields.names().get(i);
+      Object value = fields.values()[i];
+      if (value != null && !name.equals(spec.keyField())) {
+        int colon = name.indexOf(':');
+        String family = colon < 0 ? spec.family() : name.substring(0, colon);
+        if (family == null || !families.contains(family)) {
+          throw new IllegalArgumentException(
+              "the field \""
+                  + BadEventException.excerpt(name)
+                  + "\" is in none of the families "
+                  + families);
+        }
+        put.addColumn(
+            Bytes.toBytes(family), Bytes.toBytes(name.substring(colon + 1)), bytes(value));
+      }
+    }
+    if (put.isEmpty()) {
+      throw new IllegalArgumentException("it has nothing but its key");
+    }
+    return put;
+  }
+
+  private static byte[] bytes(Object value) {
+    if (value instanceof Long || value instanceof Moment) {
+      return Bytes.toBytes(((Number) value).longValue());
+    }
+    if (value instanceof BigDecimal exact) {
+      return Bytes.toBytes(exact);
+    }
+    if (value instanceof Number number) {
+      return number instanceof Float
+          ? Bytes.toBytes(number.floatValue())
+          : Bytes.toBytes(number.doubleValue());
+    }
+    if (value instanceof Boolean flag) {
+      return Bytes.toBytes(flag);
+    }
+    if (value instanceof byte[] raw) {
+      return raw;
+    }
+    return value instanceof String text ? Bytes.toBytes(text) : Json.write(value);
+  }
+
+  private Table open() throws IOException {
+    return Clusters.connect(spec.cluster()).getTable(TableName.valueOf(spec.table()));
+  }
+}

@@ -1,0 +1,57 @@
+package io.millrace.hdfs;
+
+import com.google.common.base.Suppliers;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The settings of Hadoop's clients: the site files under {@code HADOOP_CONF_DIR} and {@code
+ * HBASE_CONF_DIR}.
+ */
+public final class Hadoop {
+  private static final Supplier<Configuration> SITE = Suppliers.memoize(Hadoop::load);
+
+  private Hadoop() {}
+
+  /** A copy that the caller may change. */
+  public static Configuration configuration() {
+    return new Configuration(SITE.get());
+  }
+
+  /** Hadoop keeps one client for each cluster, which is never closed. */
+  static FileSystem fileSystem(URI location) throws IOException {
+    try {
+      return FileSystem.get(location.resolve("/"), SITE.get());
+    } catch (IllegalArgumentException e) {
+      throw new IOException("cannot find the name node " + location.getAuthority());
+    }
+  }
+
+  private static Configuration load() {
+    Configuration site = new Configuration();
+    site.setClassLoader(Hadoop.class.getClassLoader());
+    // The fleet waits for a server itself, and says so meanwhile.
+    site.setInt("ipc.client.connect.max.retries", 1);
+    site.setInt("ipc.client.connect.max.retries.on.timeouts", 1);
+    site.setBoolean("fs.automatic.close", false);
+    for (String variable : List.of("HADOOP_CONF_DIR", "HBASE_CONF_DIR")) {
+      String folder = System.getenv(variable);
+      for (String name :
+          folder == null
+              ? List.<String>of()
+              : List.of("core-site.xml", "hdfs-site.xml", "hbase-site.xml")) {
+        File file = new File(folder, name);
+        if (file.isFile()) {
+          site.addResource(new Path(file.toURI()));
+        }
+      }
+    }
+    return site;
+  }
+}

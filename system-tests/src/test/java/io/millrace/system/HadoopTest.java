@@ -1,0 +1,235 @@
+package io.millrace.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.millrace.catalog.Edit;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.catalog.Verification;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.ingest.Ingested;
+import io.millrace.writer.WriterService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** HBase, HDFS and Solr, as sources and as sinks. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class HadoopTest {
+  private static final int ROWS = 12_000;
+
+  private Indexing servers;
+  @TempDir private Path folder;
+
+  @BeforeAll
+  void start(@TempDir Path shared) throws IOException {
+    servers = new Indexing(shared);
+  }
+
+  @AfterAll
+  void stop() throws IOException {
+    servers.close();
+  }
+
+  @Test
+  void aLilyDefinitionIndexesATableAndThenFollowsItThroughAKillAndAnOutage() throws Exception {
+    servers.table.put(
+        IntStream.range(0, ROWS)
+            .mapToObj(
+                n ->
+                    Indexing.put(
+                        "row" + n, "f1", "é" + n, "f2", "<b>bold</b> " + "x".repeat(n % 400)))
+            .toList());
+    servers.table.put(Indexing.put("row5x", "f1", "refused", "kg", "heavy"));
+
+    assertThat(runDefinition())
+        .contains(
+            "Solr refused it",
+            "read 12,001 = stored 12,000 + filtered 0 + rejected 1",
+            "the rejects are in");
+    servers.table.delete(new Delete(Bytes.toBytes("row5x")));
+    assertThat(Maps.difference(servers.inHBase(), servers.inSolr()).toString()).isEqualTo("equal");
+
+    try (InProcessFleet fleet =
+            new InProcessFleet(folder, Map.of("plugins-dir", servers.plugins.toString()));
+        Replica connector = fleet.apart("connector-service", Map.of());
+        Replica parser =
+            fleet.apart(
+                "parser-service", Map.of("MILLRACE_PLUGINS_DIR", servers.plugins.toString()))) {
+      fleet.restart(new WriterService());
+      fleet.submitStream(servers.spec());
+      servers.replicateTo(connector.api());
+      servers.table.put(Indexing.put("row1", "f2", "<b>changed</b>"));
+      servers.table.delete(
+          Lists.newArrayList(
+              new Delete(Bytes.toBytes("row2")),
+              new Delete(Bytes.toBytes("row3")).addColumns(Indexing.DATA, Bytes.toBytes("f1"))));
+      servers.awaitEqual();
+      assertThat(servers.inSolr())
+          .containsEntry("row1", "é1|changed")
+          .containsEntry("row3", "|bold xxx")
+          .doesNotContainKey("row2");
+
+      for (int round = 0; round < 30; round++) {
+        change(round);
+        if (round == 15) {
+          Stream.of(connector, parser).forEach(Replica::kill);
+          Stream.of(connector, parser).forEach(Replica::start);
+        }
+      }
+      servers.awaitEqual();
+
+      servers.toggleSolr();
+      change(30);
+      Checkout.eventually("the problem")
+          .until(() -> !fleet.fleet().notices().current("sink of notes"::equals).isEmpty());
+      servers.toggleSolr();
+      servers.awaitEqual();
+      assertThat(fleet.client().ledger("notes").orElseThrow())
+          .extracting(Ledger::rejected, Ledger::lost, Ledger::inFlight)
+          .containsOnly(0L);
+    }
+  }
+
+  @Test
+  void hdfsIsInputSinkAndDeepStorage() throws IOException {
+    try (InProcessFleet fleet =
+        new InProcessFleet(folder, Map.of("deep-storage", servers.hdfs + "/deep"))) {
+      fleet.startAll();
+      Path local = Files.write(folder.resolve("events.json"), Gauges.events(0, 50_000));
+      Account copy =
+          fleet.run(
+              Gauges.sinkSpec(
+                  "index_parallel",
+                  "copy",
+                  "'inputSource':{'type':'local','files':['%s']}".formatted(local),
+                  "'type':'hdfs','path':'%s/events/2025'".formatted(servers.hdfs)));
+      String job =
+          Gauges.spec(
+              "index_parallel",
+              "weir",
+              false,
+              "'inputSource':{'type':'hdfs','paths':'%s/events/20*'}".formatted(servers.hdfs),
+              "'splitHintSpec':{'maxSplitSize':1000000}");
+
+      assertThat(copy.counts().get(Counter.STORED)).isEqualTo(50_000);
+      assertThat(fleet.run(job).counts().get(Counter.SPLITS_PLANNED)).isGreaterThan(1);
+      assertThat(fleet.run(job).counts().get(Counter.ROWS_HIDDEN)).isEqualTo(50_000);
+      assertThat(
+              fleet
+                  .edit("weir", new Edit.Kill(Interval.ETERNITY))
+                  .counts()
+                  .get(Counter.FILES_DELETED))
+          .isPositive();
+      fleet.published("weir").assertHolds(LongStream.range(0, 50_000));
+      assertThat(Verification.of("weir", fleet.fleet().storage()))
+          .extracting(Verification::faults, Verification::orphans)
+          .containsOnly(List.of());
+      assertThat(SegmentFile.stored(fleet.fleet().storage(), "weir"))
+          .hasSameSizeAs(fleet.published("weir").files());
+      assertThat(fleet.run(job.replace("20*", "19*")).job().failure()).contains("no file matches");
+    }
+  }
+
+  @Test
+  void hbaseTakesRowsInOrderAndGivesThemBackAsSegments() throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder);
+        Table table = servers.create("gauges")) {
+      fleet.startAll();
+      List<String> events =
+          Lists.newArrayList(
+              Gauges.event(1).replace(Gauges.site(1), "overwritten"),
+              "{\"site\":\"keyless\"}",
+              "{\"id\":7,\"other:a\":1}");
+      events.addAll(Gauges.events(0, 500));
+      String input =
+          "'inputSource':{'type':'local','files':['%s']}"
+              .formatted(Files.write(folder.resolve("events.json"), events));
+      String sink =
+          "'type':'hbase','zookeeper':'%s','table':'gauges','family':'data'"
+              .formatted(servers.zookeeper);
+
+      Ledger ledger =
+          Ledger.of(List.of(fleet.run(Gauges.sinkSpec("index_parallel", "cells", input, sink))));
+
+      assertThat(ledger).extracting(Ledger::stored, Ledger::rejected).containsExactly(501L, 2L);
+      Result row = table.get(new Get(Bytes.toBytes("1")));
+      assertThat(Bytes.toLong(row.getValue(Indexing.DATA, Bytes.toBytes("litres"))))
+          .isEqualTo(Gauges.litres(1));
+      fleet.run(
+          Gauges.spec(
+                  "index_parallel",
+                  "weir",
+                  false,
+                  "'inputSource':{'type':'hbase','zookeeper':'%s','table':'regex:gau.*'}"
+                      .formatted(servers.zookeeper),
+                  "")
+              .replace(
+                  "{\"type\":\"json\"}",
+                  Ingested.json(
+                      "{'fields':[{'name':'ts','column':'data:ts','type':'long'},{'name':'litres','column':'data:litres','type':'long'},{'name':'site','column':'data:site'}]}")));
+      fleet.published("weir").assertHolds(LongStream.range(0, 500));
+      assertThat(
+              fleet
+                  .run(
+                      Gauges.sinkSpec(
+                          "index_parallel", "cells", input, sink.replace("gauges", "absent")))
+                  .job()
+                  .failure())
+          .contains("no table absent");
+    }
+  }
+
+  /** Puts, updates and deletes, which hit the same few rows again and again. */
+  private void change(int round) throws IOException {
+    Random random = new Random(round);
+    for (int i = 0; i < 100; i++) {
+      String row = "row" + random.nextInt(300);
+      switch (random.nextInt(3)) {
+        case 0 -> servers.table.delete(new Delete(Bytes.toBytes(row)));
+        case 1 -> servers.table.put(Indexing.put(row, "f1", round + "." + i));
+        default -> servers.table.put(Indexing.put(row, "f2", "<b>" + round + "</b>"));
+      }
+    }
+  }
+
+  private String runDefinition() throws IOException, InterruptedException {
+    ProcessBuilder command =
+        Checkout.command(
+            "millrace",
+            "run",
+            servers.definition,
+            "--data-dir",
+            folder.resolve("data"),
+            "--plugins",
+            servers.plugins);
+    servers
+        .parameters()
+        .forEach((name, value) -> command.command().add("--param=" + name + "=" + value));
+    Process run = command.redirectErrorStream(true).start();
+    String said = new String(run.getInputStream().readAllBytes(), UTF_8);
+    assertThat(run.waitFor()).as(said).isZero();
+    return said;
+  }
+}

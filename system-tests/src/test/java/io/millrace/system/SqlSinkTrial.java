@@ -1,0 +1,74 @@
+package io.millrace.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.ingest.Ingested;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Writing to real databases. {@code make test-servers} runs it. */
+class SqlSinkTrial {
+  @TempDir private Path folder;
+
+  @ParameterizedTest
+  @EnumSource(Database.Kind.class)
+  void aStreamUpsertsInOrderWaitsOutAnOutageAndKeepsWhatIsRefused(Database.Kind kind)
+      throws Exception {
+    try (Database database = new Database(kind);
+        InProcessFleet fleet = new InProcessFleet(folder)) {
+      boolean postgres = kind == Database.Kind.POSTGRESQL;
+      database.execute(
+          "CREATE TABLE gauges (id BIGINT PRIMARY KEY, ts %s, site VARCHAR(10), litres INT CHECK (litres >= 0), tags %s, dry BOOLEAN)"
+              .formatted(postgres ? "TIMESTAMPTZ" : "DATETIME(3)", postgres ? "TEXT[]" : "JSON"));
+      fleet.startAll();
+      String topic = fleet.newTopic(1);
+      String sink =
+          "'type':'sql','table':'gauges','keyColumns':['id'],"
+              + database.source(database.port(), "").replace("'sqls':[''],", "");
+      fleet.submitStream(
+          Gauges.sinkSpec(
+              "kafka", "weir", "'topic':'%s','useEarliestOffset':true".formatted(topic), sink));
+      List<String> first = Lists.newArrayList(Gauges.events(0, 300));
+      first.addAll(
+          150,
+          Stream.of(
+                  "{'id':1,'site':'a`); --','tags':['é','b\\\"\\\\'],'dry':true,'ts':'2025-03-30T02:30:00.123+01:00'}",
+                  "{'id':1000,'litres':-1}",
+                  "{'id':1001,'site':'far too long a name'}",
+                  "{'id':1002,'litres':'many'}",
+                  "{'id':1003,'colour':'blue'}")
+              .map(Ingested::json)
+              .toList());
+
+      Gauges.produce(InProcessFleet.servers(), topic, first);
+      assertThat(fleet.awaitPublished("weir", 305))
+          .extracting(Ledger::stored, Ledger::rejected)
+          .containsExactly(301L, 4L);
+      database.stop();
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(300, 400));
+      fleet.awaitProblem("sink of weir");
+      database.start();
+
+      assertThat(fleet.awaitPublished("weir", 405))
+          .extracting(Ledger::stored, Ledger::lost)
+          .containsExactly(401L, 0L);
+      assertThat(database.query("SELECT CONCAT(COUNT(*), ' ', SUM(litres)) FROM gauges"))
+          .containsExactly(
+              "400 " + (LongStream.range(0, 400).map(Gauges::litres).sum() - Gauges.litres(1)));
+      assertThat(
+              database.query(
+                  "SELECT CONCAT_WS(' ', site, litres, %s, dry, tags) FROM gauges WHERE id = 1"
+                      .formatted(postgres ? "ts AT TIME ZONE 'UTC'" : "ts")))
+          .containsExactly(
+              "a'); -- 2025-03-30 01:30:00.123 "
+                  + (postgres ? "t {é,\"b\\\"\\\\\"}" : "1 [\"é\",\"b\\\"\\\\\"]"));
+    }
+  }
+}
