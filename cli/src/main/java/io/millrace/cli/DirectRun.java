@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import io.millrace.fleet.Problems;
@@ -85,7 +87,7 @@ final class DirectRun implements Patience {
           lane.get();
         }
       } catch (ExecutionException e) {
-        Throwables.throwIfUnchecked(e.getCause());
+        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
         throw new IOException(e.getCause());
       } finally {
         threads.shutdownNow();

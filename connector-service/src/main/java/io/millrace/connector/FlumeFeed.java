@@ -10,10 +10,14 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import org.apache.avro.ipc.HandshakeRequest;
 import org.apache.avro.ipc.Server;
 import org.apache.avro.ipc.netty.NettyServer;
 import org.apache.avro.ipc.specific.SpecificResponder;
+import org.apache.avro.specific.AvroGenerated;
+import org.apache.avro.util.ClassSecurityValidator;
 import org.apache.flume.source.avro.AvroFlumeEvent;
 import org.apache.flume.source.avro.AvroSourceProtocol;
 import org.apache.flume.source.avro.Status;
@@ -24,17 +28,35 @@ import org.apache.flume.source.avro.Status;
  */
 public record FlumeFeed(Fleet fleet, Inboxes inboxes, Submission stream, Source.Flume source)
     implements Feed, AvroSourceProtocol {
+  private static final Set<String> PROTOCOL_PACKAGES =
+      Set.of(HandshakeRequest.class.getPackageName(), AvroFlumeEvent.class.getPackageName());
+
+  static {
+    trustProtocol();
+  }
+
+  /** Avro makes no object of a class that it has not been told to trust. */
+  public static void trustProtocol() {
+    ClassSecurityValidator.setGlobal(
+        ClassSecurityValidator.composite(
+            ClassSecurityValidator.getGlobal(),
+            type ->
+                type.isAnnotationPresent(AvroGenerated.class)
+                    && PROTOCOL_PACKAGES.contains(type.getPackageName())));
+  }
+
   @Override
   public void run(Runnable working) throws IOException, InterruptedException {
     InetSocketAddress address = new InetSocketAddress(fleet.settings().flumeHost(), source.port());
     // Netty would leave its threads behind if it could not listen.
-    try (ServerSocket probe = new ServerSocket(source.port(), 1, address.getAddress())) {
-      working.run();
+    try {
+      new ServerSocket(source.port(), 1, address.getAddress()).close();
     } catch (IOException e) {
       throw new IOException("cannot listen on port " + source.port() + ": " + e.getMessage());
     }
     Server server = new NettyServer(new SpecificResponder(AvroSourceProtocol.class, this), address);
     try {
+      working.run();
       server.join();
     } finally {
       server.close();

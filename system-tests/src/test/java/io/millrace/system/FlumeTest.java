@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.columns.Json;
+import io.millrace.connector.FlumeFeed;
 import io.millrace.fleet.Submitter;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
@@ -34,6 +35,7 @@ class FlumeTest {
 
   @Test
   void eventsWithTheirHeadersAreStoredOnceThroughAKillAndARejectCanBeReplayed() throws Exception {
+    FlumeFeed.trustProtocol();
     int port = Checkout.freePort();
     try (InProcessFleet fleet = new InProcessFleet(folder);
         Replica connector = fleet.startWithConnectorApart(Map.of())) {

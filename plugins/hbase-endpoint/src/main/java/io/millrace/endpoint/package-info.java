@@ -1,5 +1,2 @@
-/** Runs inside HBase's region servers, with nothing but their own classes. */
-@NullMarked
+/** Runs inside HBase's region servers, on Java 8, with nothing but their own classes. */
 package io.millrace.endpoint;
-
-import org.jspecify.annotations.NullMarked;
