@@ -12,7 +12,18 @@ import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.format.Chunk;
+import io.millrace.format.Split;
 import io.millrace.ingest.Ingested;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.sink.Loader;
+import io.millrace.sink.Patience;
+import io.millrace.source.MorphlineCheck;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
+import io.millrace.source.Splits;
+import io.millrace.source.Surroundings;
+import io.millrace.spec.DruidSpec;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,6 +88,7 @@ class HadoopTest {
         Replica parser =
             fleet.apart(
                 "parser-service", Map.of("MILLRACE_PLUGINS_DIR", servers.plugins.toString()))) {
+      scanWhileRowsChange(fleet.fleet().surroundings(null));
       fleet.restart(new WriterService());
       fleet.submitStream(servers.spec());
       servers.replicateTo(connector.api());
@@ -177,7 +189,7 @@ class HadoopTest {
       Result row = table.get(new Get(Bytes.toBytes("1")));
       assertThat(Bytes.toLong(row.getValue(Indexing.DATA, Bytes.toBytes("litres"))))
           .isEqualTo(Gauges.litres(1));
-      fleet.run(
+      String scan =
           Gauges.spec(
                   "index_parallel",
                   "weir",
@@ -188,8 +200,15 @@ class HadoopTest {
               .replace(
                   "{\"type\":\"json\"}",
                   Ingested.json(
-                      "{'fields':[{'name':'ts','column':'data:ts','type':'long'},{'name':'litres','column':'data:litres','type':'long'},{'name':'site','column':'data:site'}]}")));
+                      "{'fields':[{'name':'ts','column':'data:ts','type':'long'},{'name':'litres','column':'data:litres','type':'long'},{'name':'site','column':'data:site'}]}"));
+      fleet.run(scan);
       fleet.published("weir").assertHolds(LongStream.range(0, 500));
+      assertThat(
+              fleet
+                  .run(scan.replace("\"table\":", "\"columns\":[\"dat:ts\"],\"table\":"))
+                  .job()
+                  .failure())
+          .contains("has no family dat, only [data]");
       assertThat(
               fleet
                   .run(
@@ -212,6 +231,35 @@ class HadoopTest {
         default -> servers.table.put(Indexing.put(row, "f2", "<b>" + round + "</b>"));
       }
     }
+  }
+
+  private void scanWhileRowsChange(Surroundings surroundings) throws IOException {
+    Pipeline scan =
+        new MorphlineCheck(folder, surroundings.morphlineOptions(access -> true))
+            .apply(DruidSpec.read(servers.spec(), folder))
+            .pipeline()
+            .reading(List.of());
+    try (Splits splits = new Splits(scan, surroundings);
+        Loader loader = new Loader(scan, surroundings, new NoPatience())) {
+      Split first = splits.list(SplitList.Purpose.JOB).splits().get(0);
+      try (SplitReader reader = splits.open(first, Chunk.Place.START)) {
+        Chunk stale = reader.next();
+        servers.table.put(Indexing.put("row10", "f1", "newer"));
+        servers.table.delete(new Delete(Bytes.toBytes("row100")));
+        loader.load(first, stale);
+      }
+    }
+    servers.awaitEqual();
+  }
+
+  private record NoPatience() implements Patience {
+    @Override
+    public void failed(Exception cause) {
+      throw new AssertionError(cause);
+    }
+
+    @Override
+    public void succeeded() {}
   }
 
   private String runDefinition() throws IOException, InterruptedException {

@@ -3,6 +3,7 @@ package io.millrace.morphline;
 import io.millrace.morphline.host.Refusals;
 import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.api.Record;
+import org.kitesdk.morphline.base.Fields;
 
 /**
  * One rejected record.
@@ -17,10 +18,13 @@ public record Failure(
     String command, String location, @Nullable Throwable cause, long ordinal, Record record) {
   /** One line, with the message of every cause. */
   public String reason() {
+    boolean nothingToRead =
+        command.startsWith("read") && record.get(Fields.ATTACHMENT_BODY).isEmpty();
+    String refusal = nothingToRead ? "found no attachment to read" : "did not accept it";
     return command
         + " ("
         + location
         + ") "
-        + (cause == null ? "did not accept it" : "failed: " + Refusals.describe(cause));
+        + (cause == null ? refusal : "failed: " + Refusals.describe(cause));
   }
 }

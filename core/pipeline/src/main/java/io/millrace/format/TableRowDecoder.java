@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Utf8;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.millrace.morphline.hbase.CellTypes;
@@ -33,6 +34,7 @@ record TableRowDecoder(
     TableRow row;
     try {
       row = TableRow.read(input, from, to);
+      requireText(row);
     } catch (BadEventException e) {
       listener.onReject(from, to, e);
       return;
@@ -122,6 +124,24 @@ record TableRowDecoder(
       }
     }
     values.asMap().forEach((name, all) -> event.put(name, RecordValues.toField(List.copyOf(all))));
+  }
+
+  /** Keys that are not UTF-8 would become the same text, and replace one another's documents. */
+  private void requireText(TableRow row) {
+    boolean keyIsUsed =
+        event.reads(format.keyField())
+            || (format.rowField() != null && event.reads(format.rowField()));
+    if (format.hexKeys() || !keyIsUsed || row.cells() == null) {
+      return;
+    }
+    if (!Utf8.isWellFormed(row.key())
+        || (format.perCell()
+            && !row.cells().stream().allMatch(cell -> Utf8.isWellFormed(cell.qualifier())))) {
+      throw new BadEventException(
+          BadEventException.Kind.VALUE,
+          format.keyField(),
+          "its key is not UTF-8; use the keyFormat hex, or Lily's HexUniqueKeyFormatter");
+    }
   }
 
   private String cellKey(TableRow row, byte[] family, byte[] qualifier) {

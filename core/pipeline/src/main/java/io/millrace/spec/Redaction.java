@@ -3,6 +3,7 @@ package io.millrace.spec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -22,12 +23,7 @@ public final class Redaction {
 
   public static JsonNode of(JsonNode json) {
     JsonNode shown = copy(json.deepCopy(), false);
-    // Of a dataSchema, only a morphline can hold secrets.
-    for (JsonNode transforms : shown.findValues("transformSpec")) {
-      if (transforms instanceof ObjectNode object && object.has("morphline")) {
-        object.set("morphline", copy(object.get("morphline"), false));
-      }
-    }
+    hideMorphlines(shown, "");
     return shown;
   }
 
@@ -36,6 +32,26 @@ public final class Redaction {
     return PARAMETER
         .matcher(USER_INFO.matcher(text).replaceAll(HIDDEN + "@"))
         .replaceAll("$1" + HIDDEN);
+  }
+
+  /** No rule finds every secret in a config, so its text and its variables are all hidden. */
+  private static void hideMorphlines(JsonNode json, String key) {
+    if (json instanceof ObjectNode morphline
+        && (key.equals("morphline") || json.path("type").asText().equals("morphline"))) {
+      if (morphline.hasNonNull("file")) {
+        morphline.remove("config");
+      }
+      for (String secret : List.of("config", "variables")) {
+        if (morphline.has(secret)) {
+          morphline.set(secret, copy(morphline.get(secret), true));
+        }
+      }
+    } else {
+      json.forEachEntry((name, member) -> hideMorphlines(member, name));
+      if (json.isArray()) {
+        json.forEach(element -> hideMorphlines(element, ""));
+      }
+    }
   }
 
   private static JsonNode copy(JsonNode json, boolean secret) {

@@ -21,11 +21,13 @@ final class SinkSpecs {
 
   private SinkSpecs() {}
 
+  /** A morphline with no commands has not been read yet, or has a fault that compiling names. */
   static Sink read(SpecNode sink, @Nullable Script morphline, Path base) {
     SpecNode type = sink.require("type");
     return switch (type.text()) {
       case "solr" ->
-          solr(sink, morphline != null && (morphline.loadsSolr() || morphline.text() == null));
+          solr(
+              sink, morphline != null && (morphline.loadsSolr() || morphline.commands().isEmpty()));
       case "hbase" ->
           new Sink.HBase(
               HBaseSpecs.cluster(sink),

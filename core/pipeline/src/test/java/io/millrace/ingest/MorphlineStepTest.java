@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.columns.Json;
 import io.millrace.format.Chunk;
 import io.millrace.format.Framing;
@@ -13,6 +14,7 @@ import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.DruidSpec;
+import io.millrace.spec.Redaction;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,6 +41,19 @@ class MorphlineStepTest {
     assertThat(result.rejects()).singleElement().asString().startsWith("line:2 grok (config:3)");
     assertThat(result.rejectedBytes()).containsExactly("nonsense");
     assertThat(result).extracting(Ingested::read, Ingested::filtered).containsExactly(4L, 1L);
+  }
+
+  @Test
+  void aConfigsTextIsNeverShownAndOneFromAFileIsShownAsItsName() {
+    JsonNode shown =
+        Redaction.of(
+            DruidSpec.parse(
+                Ingested.json(
+                    "{'inputFormat':{'type':'morphline','config':'A:hunter2'},"
+                        + "'dataSchema':{'transformSpec':{'morphline':{'file':'a.conf','config':'A:hunter2'}}}}")));
+
+    assertThat(shown.toString()).doesNotContain("hunter2");
+    assertThat(shown.findValue("morphline")).hasToString("{\"file\":\"a.conf\"}");
   }
 
   @Test

@@ -45,6 +45,15 @@ class LilySpecTest {
   }
 
   @Test
+  void aKeyThatIsNotTextIsRejectedUnlessItIsWrittenInHex() throws IOException {
+    TableRow salted = new TableRow("lots", new byte[] {-2}, List.of(cell("t1", bytes("a"))), null);
+
+    assertThat(rows("table='lots'", salted)).singleElement().asString().contains("not UTF-8");
+    assertThat(rows("table='lots' unique-key-formatter='HexUniqueKeyFormatter'", salted))
+        .containsExactly("[id, tag_1] [fe, a]");
+  }
+
+  @Test
   void eachChangedCellIsADocumentOrADelete() throws IOException {
     List<HBaseRow.Cell> cells = List.of(cell("t1", bytes("dry")), cell("t2", bytes("wet")));
     TableRow changed =
@@ -99,7 +108,7 @@ class LilySpecTest {
         DruidSpec.read(
             "<indexer table='lots'>"
                 + FIELDS
-                + "<param name='morphlineFile' value='a.conf'/><param name='morphlineVariable.PASSWORD' value='hunter2'/></indexer>",
+                + "<param name='morphlineFile' value='a.conf'/><param name='morphlineVariable.PW' value='hunter2'/></indexer>",
             Path.of(""));
 
     assertThat(spec.json().toString()).contains("hunter2");

@@ -15,12 +15,17 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes batches of a pipeline's input into its sink, and waits while that is down. It is used by
  * one thread.
  */
 public final class Loader implements Closeable {
+  /** A row that changes more often than this is written by the stream of its changes anyway. */
+  private static final int MAX_RECHECKS = 5;
+
+  private final @Nullable Recheck recheck;
   private final RowMaker rows;
   private final RowSink sink;
   private final Patience patience;
@@ -35,12 +40,23 @@ public final class Loader implements Closeable {
 
   public Loader(Pipeline pipeline, Surroundings surroundings, RowSink sink, Patience patience) {
     rows = new RowMaker(pipeline, surroundings::compile);
+    recheck = Recheck.of(pipeline, surroundings);
     this.sink = sink;
     this.patience = patience;
   }
 
   public Outcome load(Split split, Chunk chunk) throws IOException {
-    return rows.load(split.name(), split.ordinal(), chunk, this::write);
+    Outcome outcome = rows.load(split.name(), split.ordinal(), chunk, this::write);
+    Chunk latest = chunk;
+    for (int round = 0; recheck != null && round < MAX_RECHECKS; round++) {
+      Chunk written = latest;
+      latest = patience.persist(() -> requireNonNull(recheck).changedSince(written));
+      if (latest.bytes().length == 0) {
+        break;
+      }
+      var unused = rows.load(split.name(), split.ordinal(), latest, this::write);
+    }
+    return outcome;
   }
 
   public Outcome load(Polled records) throws IOException {

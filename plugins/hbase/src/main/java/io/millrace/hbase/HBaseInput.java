@@ -44,6 +44,8 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of some tables: all of them, a region to a split, or those that have changed. */
@@ -64,6 +66,7 @@ record HBaseInput(Source.HBase source) implements BatchInput, RowLookup {
         throw new BadInputException("HBase has no table " + source.name());
       }
       for (TableName table : tables) {
+        requireFamilies(admin.getDescriptor(table));
         // The ranges are made of the regions' starts alone, so that they cover every key even while
         // a region splits.
         NavigableSet<byte[]> starts = new TreeSet<>(Arrays::compareUnsigned);
@@ -124,6 +127,19 @@ record HBaseInput(Source.HBase source) implements BatchInput, RowLookup {
       }
     }
     return rows;
+  }
+
+  private void requireFamilies(TableDescriptor table) {
+    for (HBaseColumn column : source.columns()) {
+      if (!table.hasColumnFamily(column.family().getBytes(UTF_8))) {
+        throw new BadInputException(
+            "the table %s has no family %s, only %s"
+                .formatted(
+                    table.getTableName(),
+                    column.family(),
+                    table.getColumnFamilyNames().stream().map(Bytes::toString).toList()));
+      }
+    }
   }
 
   private Get get(byte[] key) {

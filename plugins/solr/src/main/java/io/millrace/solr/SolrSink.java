@@ -28,6 +28,7 @@ public final class SolrSink {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
   private static final int OK = 200;
+  private static final int NOT_FOUND = 404;
 
   /** A bad document, a version conflict, and a request that is too large. */
   private static final Set<Integer> REFUSED = Set.of(400, 409, 413);
@@ -156,6 +157,11 @@ public final class SolrSink {
     boolean isJson = response.headers().firstValue("Content-Type").orElse("").contains("json");
     String message =
         isJson ? UpdateJson.MAPPER.readTree(response.body()).at("/error/msg").asText() : "";
-    return "HTTP " + response.statusCode() + (message.isEmpty() ? "" : ": " + message);
+    // A node that has passed the update on puts the other's own words last.
+    String cause = message.lines().reduce((first, last) -> last).orElse("");
+    return "HTTP "
+        + response.statusCode()
+        + (response.statusCode() == NOT_FOUND ? ", as if it had no such collection" : "")
+        + (cause.isEmpty() ? "" : ": " + cause);
   }
 }

@@ -55,7 +55,10 @@ final class Imports {
               .filter(each -> each.names().contains(name))
               .findFirst()
               .map(each -> "; add \"" + each.className() + "\" to importCommands")
-              .orElseGet(() -> Refusals.hint(name, byName.keySet()));
+              .orElseGet(
+                  () ->
+                      Refusals.hint(name, byName.keySet())
+                          + ". A command of your own needs its jar among the plugins");
       throw new IllegalArgumentException("unknown command `" + name + "`" + advice);
     }
     return found;
