@@ -128,7 +128,7 @@ class MirrorTrial {
 
   @Test
   void noPartitionPastDruidsLimitIsEverWritten() throws Exception {
-    try (Database database = new Database(Database.Kind.POSTGRESQL);
+    try (Database database = new Database(Database.Kind.POSTGRESQL).withDruidTables();
         MetadataStore store =
             new MetadataStore(database.url(), database.user(), () -> null, "druid")) {
       Interval day = Times.interval("2025-01-01/2025-01-02");

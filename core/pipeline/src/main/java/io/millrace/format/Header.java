@@ -71,8 +71,8 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
   /**
    * Reads the top of an input.
    *
-   * <p>The header is the first line that names the time column, under any of the usual separators.
-   * If none does, it is the first line that the spec does not skip.
+   * <p>The header is the first line that names the time column, or for a sink any listed one, under
+   * any of the usual separators. If none does, it is the first line that the spec does not skip.
    */
   static Found find(Pipeline pipeline, Format.Delimited format, byte[] bytes, int from, int to) {
     int start = Lines.skipByteOrderMark(bytes, from, to);
@@ -87,7 +87,9 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
       int lineEnd = Lines.end(bytes, start, to);
       if (Lines.skipBlank(bytes, start, lineEnd) < lineEnd) {
         Found best = bestSplit(pipeline, format, bytes, start, to);
-        if (best.header.columns.contains(pipeline.time().name())) {
+        Set<String> signs =
+            pipeline.sink() == null ? Set.of(pipeline.time().name()) : pipeline.inputFields();
+        if (best.header.columns.stream().anyMatch(signs::contains)) {
           return best;
         }
         first = requireNonNullElse(first, best);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code ioConfig.sink}, and the {@code dataSchema} of a pipeline that has one. */
 final class SinkSpecs {
   /** No field has this name, and the rows of a sink need no time. */
-  static final TimeField NO_TIME = new TimeField("", "millis", 0L);
+  static final TimeField NO_TIME = new TimeField("\0", "millis", 0L);
 
   private SinkSpecs() {}
 
