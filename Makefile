@@ -5,6 +5,7 @@ ARCHIVE := cli/target/millrace.jsa
 APPLICATIONS := connector-service parser-service rollup-service segment-writer control-service cli
 SOURCES := $(shell find . -name target -prune -o \( -path '*/src/main/*' -o -name pom.xml \) -type f -print)
 SYSTEM_TEST := $(MVN) $(MAVEN_FLAGS) test -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
+WITH_KUDU = -DkuduBinDir="$$(system-tests/kudu-bin)" -Dtest.jvm=-Djdk.net.hosts.file=$(CURDIR)/target/hosts
 
 REGISTRY ?= localhost:5000/millrace
 BASE_IMAGE ?= eclipse-temurin:17.0.15_6-jre-noble
@@ -17,7 +18,7 @@ THROUGH ?= preview
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-morphlines lint format bench bench-sources bench-replication bench-memory bench-scaling clean
+	test-morphlines lint format bench bench-sources bench-addax bench-replication bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
 run: build
@@ -68,9 +69,14 @@ test:
 	$(MVN) $(MAVEN_FLAGS) package
 	rm -f $(ARCHIVE)
 
-## Runs the tests that need system packages: Debian's postgresql, mariadb-server and rabbitmq-server.
-test-servers:
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial'
+## Runs the tests that need system packages: Debian's postgresql, mariadb-server and rabbitmq-server. It fetches Kudu.
+test-servers: target/hosts
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial' $(WITH_KUDU)
+
+# Kudu's client would otherwise ask the machine's resolver about its servers.
+target/hosts:
+	mkdir -p target
+	echo "127.0.0.1 localhost $$(uname -n)" >$@
 
 ## Queries, compaction, rollback and adoption with a real Druid. Needs Linux, Python 3 and 6 GB of memory.
 test-druid: build
@@ -115,6 +121,10 @@ bench: build
 ## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.
 bench-sources: build
 	bench/sources.py
+
+## Addax jobs from text, PostgreSQL and Kudu, beside bare loops.
+bench-addax: build target/hosts
+	$(SYSTEM_TEST) -Dtest=AddaxBench $(WITH_KUDU)
 
 ## How long a change in HBase takes to reach Solr.
 bench-replication: build

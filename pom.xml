@@ -25,6 +25,7 @@
     <module>core/s3</module>
     <module>core/metadata</module>
     <module>plugins/hdfs</module>
+    <module>plugins/kudu</module>
     <module>plugins/hbase</module>
     <module>plugins/hbase-endpoint</module>
     <module>fleet</module>
@@ -200,6 +201,29 @@
         <groupId>io.opentelemetry.semconv</groupId>
         <artifactId>opentelemetry-semconv</artifactId>
         <version>1.29.0-alpha</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kudu</groupId>
+        <artifactId>kudu-client</artifactId>
+        <version>1.18.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kudu</groupId>
+        <artifactId>kudu-test-utils</artifactId>
+        <version>1.18.1</version>
+        <!-- It would bring a binding for SLF4J 1. -->
+        <exclusions>
+          <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.github.jsqlparser</groupId>
+        <artifactId>jsqlparser</artifactId>
+        <version>5.4</version>
+        <!-- Its benchmarks are not needed. -->
+        <exclusions>
+          <exclusion><groupId>org.openjdk.jmh</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.flume</groupId>

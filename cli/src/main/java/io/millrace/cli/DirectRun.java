@@ -19,6 +19,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.Loader;
 import io.millrace.sink.Patience;
 import io.millrace.sink.RowSink;
+import io.millrace.sink.Throttle;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
@@ -34,6 +35,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -46,6 +48,8 @@ final class DirectRun implements Patience {
   private final Pipeline pipeline;
   private final Surroundings surroundings;
   private final Supplier<RowSink> sinks;
+  private final Throttle throttle;
+  private final AtomicLong bytesRead = new AtomicLong();
   private final Consumer<Outcome.Rejection> rejects;
   private final Problems problems = new Problems(Messages::warn);
   private final Progress progress = new Progress();
@@ -62,6 +66,7 @@ final class DirectRun implements Patience {
     this.pipeline = pipeline;
     this.surroundings = surroundings;
     this.sinks = sinks;
+    throttle = new Throttle(pipeline.tuning().pace());
     this.rejects = rejects;
     account = Account.empty(PipelineId.stream(pipeline.datasource()));
   }
@@ -75,10 +80,13 @@ final class DirectRun implements Patience {
     try (Splits listing = new Splits(pipeline, surroundings);
         RowSink probe = sinks.get()) {
       Queue<Split> splits = new ConcurrentLinkedQueue<>(listing.list(purpose).splits());
-      probe.check();
+      probe.beginJob();
       int total = splits.size();
+      int channels = pipeline.tuning().pace().channels();
       int count =
-          purpose == SplitList.Purpose.GLANCE ? 1 : Ints.constrainToRange(total, 1, MAX_THREADS);
+          purpose == SplitList.Purpose.GLANCE
+              ? 1
+              : Ints.constrainToRange(total, 1, channels > 0 ? channels : MAX_THREADS);
       ExecutorService threads = Executors.newFixedThreadPool(count);
       try {
         for (Future<Void> lane :
@@ -92,7 +100,14 @@ final class DirectRun implements Patience {
       } finally {
         threads.shutdownNow();
       }
+      if (failure(ledger().read()).isEmpty()) {
+        probe.endJob();
+      }
     }
+  }
+
+  long bytesRead() {
+    return bytesRead.get();
   }
 
   synchronized Ledger ledger() {
@@ -102,7 +117,11 @@ final class DirectRun implements Patience {
   synchronized Optional<String> failure(long read) {
     return account
         .findings()
-        .failure(read, account.counts().get(Counter.REJECTED), pipeline.tuning().maxRejects());
+        .failure(
+            read,
+            account.counts().get(Counter.REJECTED),
+            pipeline.tuning().maxRejects(),
+            pipeline.tuning().maxRejectShare());
   }
 
   /** A sink that has never answered is more likely misspelt than down. */
@@ -123,10 +142,11 @@ final class DirectRun implements Patience {
   private @Nullable Void load(Queue<Split> splits, int total) throws IOException {
     Split split = null;
     try (Splits input = new Splits(pipeline, surroundings);
-        Loader loader = new Loader(pipeline, surroundings, sinks.get(), this)) {
+        Loader loader = new Loader(pipeline, surroundings, sinks.get(), throttle, this)) {
       for (split = splits.poll(); split != null && !stopped; split = splits.poll()) {
         try (SplitReader reader = input.open(split, Chunk.Place.START)) {
           for (Chunk chunk = reader.next(); chunk != null && !stopped; chunk = reader.next()) {
+            bytesRead.addAndGet(chunk.bytes().length);
             count(loader.load(split, chunk), (total - splits.size() - 1.0) / total);
           }
         }

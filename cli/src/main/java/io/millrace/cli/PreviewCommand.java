@@ -91,7 +91,11 @@ final class PreviewCommand implements Callable<Integer> {
               + "; --limit 0 shows all");
     }
     Optional<String> failure =
-        findings.failure(ledger.read(), ledger.rejected(), pipeline.tuning().maxRejects());
+        findings.failure(
+            ledger.read(),
+            ledger.rejected(),
+            pipeline.tuning().maxRejects(),
+            pipeline.tuning().maxRejectShare());
     if (failure.isPresent()) {
       throw new CommandException(failure.get());
     }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Shows the rows that a sink would be given, as JSON lines, up to a limit. */
 final class PrintedRows implements RowSink {
@@ -51,6 +52,10 @@ final class PrintedRows implements RowSink {
           document.fields().values().stream()
               .map(values -> values.stream().map(String::valueOf).toList())
               .toArray());
+    }
+    if (row instanceof Row.Put put && put.names().isEmpty()) {
+      return new Row.Put(
+          IntStream.range(0, put.values().length).mapToObj(String::valueOf).toList(), put.values());
     }
     return row instanceof Row.Put put
         ? put

@@ -6,6 +6,7 @@ import io.millrace.catalog.Catalog;
 import io.millrace.connector.ConnectorService;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.Problems;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
@@ -13,6 +14,7 @@ import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.BadInputException;
 import io.millrace.parser.ParserService;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
@@ -23,6 +25,7 @@ import io.millrace.source.Splits;
 import io.millrace.source.Surroundings;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
+import io.millrace.spec.SpecException;
 import io.millrace.writer.WriterService;
 import io.millrace.writer.upkeep.Mirroring;
 import java.io.Closeable;
@@ -33,6 +36,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -58,8 +62,23 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private DataDir dataDir = new DataDir();
   @Mixin private Summary summary = new Summary();
 
+  private @Nullable AddaxSummary addax;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (!specs.isAddaxJob()) {
+      return run();
+    }
+    addax = new AddaxSummary();
+    try {
+      return run();
+    } catch (CommandException | BadInputException | SpecException | IOException e) {
+      Messages.error(Problems.describe(e));
+      return AddaxSummary.FAILED;
+    }
+  }
+
+  private int run() throws IOException, InterruptedException {
     String text = specs.text();
     boolean chore = ChoreSpec.read(text, Messages::warn).isPresent();
     DruidSpec job = chore ? null : batchSpec();
@@ -83,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
               pipeline,
               surroundings,
               () -> RowSink.of(requireNonNull(pipeline.sink()), surroundings),
-              rejects);
+              addax == null ? rejects : rejects.andThen(addax::showDirty));
       try {
         job.run(SplitList.Purpose.JOB_UNDIVIDED, () -> false);
       } finally {
@@ -95,6 +114,9 @@ final class RunCommand implements Callable<Integer> {
                 throw new CommandException(
                     "the job failed, and its sink keeps what it was given: " + failure);
               });
+      if (addax != null) {
+        addax.show(job.ledger(), job.bytesRead());
+      }
       Messages.say("loaded " + Summary.count(job.ledger().stored(), "row", "rows"));
     }
   }
@@ -189,6 +211,9 @@ final class RunCommand implements Callable<Integer> {
     String failure = requireNonNull(account.job()).failure();
     if (failure != null) {
       throw new CommandException("the job failed, and published nothing: " + failure);
+    }
+    if (addax != null) {
+      addax.show(ledger, account.counts().get(Counter.RAW_BYTES_SENT));
     }
     Messages.say(
         "published %s under %s: %s"

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.source.MorphlineCheck;
+import io.millrace.spec.AddaxJob;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +25,8 @@ final class SpecFile {
   @Parameters(
       index = "0",
       paramLabel = "SPEC",
-      description = "A Druid ingestion spec of any era, or a Lily indexer definition.")
+      description =
+          "A Druid ingestion spec of any era, an Addax job, or a Lily indexer definition.")
   private Path path = Path.of("");
 
   @Option(
@@ -34,6 +36,8 @@ final class SpecFile {
   private @Nullable String datasource;
 
   @Mixin private SpecParameters parameters = new SpecParameters();
+
+  private @Nullable String written;
 
   /** Compiles each spec, and shows its warnings. */
   static List<DruidSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
@@ -84,7 +88,11 @@ final class SpecFile {
   }
 
   String text() throws IOException {
-    return parameters.applyTo(text(path));
+    return parameters.applyTo(written());
+  }
+
+  boolean isAddaxJob() throws IOException {
+    return AddaxJob.isOne(written());
   }
 
   DruidSpec one() throws IOException {
@@ -99,6 +107,14 @@ final class SpecFile {
   @Override
   public String toString() {
     return path.toString();
+  }
+
+  /** It is read once, since it may be a pipe. */
+  private String written() throws IOException {
+    if (written == null) {
+      written = text(path);
+    }
+    return written;
   }
 
   private static String names(List<DruidSpec> specs) {

@@ -1,17 +1,24 @@
 package io.millrace.cli;
 
+import io.millrace.spec.AddaxJob;
+import io.millrace.spec.AddaxVariables;
 import io.millrace.spec.LilySpec;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Option;
 
 /** What a spec leaves to its command line. */
 final class SpecParameters {
+  private static final Pattern WORD = Pattern.compile("(?:'[^']*'|\\S)++");
+
   @Option(
       names = "--param",
       paramLabel = "NAME=VALUE",
-      description = "A parameter of a Lily indexer definition, such as solr.zk.")
+      description = "A variable of an Addax job, or a parameter of a Lily indexer definition.")
   private Map<String, String> values = new LinkedHashMap<>();
 
   @Option(
@@ -22,12 +29,33 @@ final class SpecParameters {
     System.setProperty("millrace.plugins-dir", LocalFleet.literal(folder));
   }
 
+  @Option(
+      names = "-p",
+      paramLabel = "\"-DNAME=VALUE ...\"",
+      description = "The same, as Addax takes them.")
+  void setProperties(String line) {
+    for (String word :
+        WORD.matcher(line)
+            .results()
+            .map(found -> found.group().replaceAll("'([^']*)'", "$1"))
+            .toList()) {
+      if (!word.matches("(?s)-D\\w+=.*")) {
+        throw new IllegalArgumentException("each of -p must be -DNAME=VALUE");
+      }
+      values.put(
+          StringUtils.substringBetween(word, "-D", "="), StringUtils.substringAfter(word, "="));
+    }
+  }
+
   String applyTo(String spec) {
+    if (AddaxJob.isOne(spec)) {
+      return AddaxVariables.fill(spec, values, Instant.now());
+    }
     if (LilySpec.isOne(spec)) {
       return LilySpec.convert(spec, values).toString();
     }
     if (!values.isEmpty()) {
-      throw new CommandException("--param is only for a Lily indexer definition");
+      throw new CommandException("--param is only for an Addax job or a Lily indexer definition");
     }
     return spec;
   }

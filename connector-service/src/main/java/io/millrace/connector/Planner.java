@@ -22,6 +22,7 @@ import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.format.StartOverException;
+import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
@@ -115,7 +116,7 @@ final class Planner {
       Sink sink = fleet.specs().pipeline(job).sink();
       if (sink != null) {
         try (RowSink probe = RowSink.of(sink, fleet.surroundings(null))) {
-          probe.check();
+          probe.beginJob();
         }
       }
       return list;
@@ -144,7 +145,13 @@ final class Planner {
             Counts.NONE,
             Problems.describe(cause),
             cause.getCause() instanceof StartOverException));
-    task.report(new Report.Planned(id, Counts.NONE, true, 0, null, null));
+    task.report(new Report.Planned(id, Counts.NONE, true, 0, null, null, null));
+  }
+
+  /** A rate is kept by one process, so a job that has one gets one lane. */
+  private int lanes(Pace pace) {
+    int most = task.partitions(Topic.SPLITS);
+    return pace.hasRate() ? 1 : pace.channels() > 0 ? Math.min(pace.channels(), most) : most;
   }
 
   private void deal(PipelineId id, Pipeline pipeline, SplitList list) {
@@ -159,6 +166,7 @@ final class Planner {
             planned,
             tuning.append() || pipeline.sink() != null || list.mustAppend(),
             tuning.maxRejects(),
+            tuning.maxRejectShare(),
             tuning.emptied(),
             list.basis()));
     int shards = Ints.saturatedCast(1 + bytes / BYTES_PER_SHARD);
@@ -167,7 +175,7 @@ final class Planner {
         Ints.min(
             MAX_SPLITS_PER_LANE,
             MAX_LANE_BYTES / longest,
-            IntMath.divide(splits.size(), task.partitions(Topic.SPLITS), RoundingMode.CEILING));
+            IntMath.divide(splits.size(), lanes(tuning.pace()), RoundingMode.CEILING));
     long slot = id.key().hashCode();
     for (List<Split> lane : Lists.partition(splits, Math.max(1, perLane))) {
       task.send(Topic.SPLITS, slot++, new Message.Lane(id, lane, Chunk.Place.START, 0, shards));

@@ -24,16 +24,14 @@ class CommandTest {
 
   @TempDir private Path folder;
 
-  private record Result(int status, List<String> out, String err) {}
-
   @Test
   void runStoresTheRowsThatPreviewShows() throws Exception {
-    Result preview = millrace("preview", BATCH, SAMPLE, "--limit", 0, "--report", "preview.json");
-    Result run = millrace("run", BATCH, SAMPLE, "--report", "run.json");
+    Ran preview = millrace("preview", BATCH, SAMPLE, "--limit", 0, "--report", "preview.json");
+    Ran run = millrace("run", BATCH, SAMPLE, "--report", "run.json");
 
-    assertThat(run.status).as(run.err).isZero();
-    assertThat(run.err).contains("gauges.jsonl:101", "just after nine");
-    assertThat(millrace("dump", "gauges").out).hasSize(16).isEqualTo(preview.out);
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.err()).contains("gauges.jsonl:101", "just after nine");
+    assertThat(millrace("dump", "gauges").out()).hasSize(16).isEqualTo(preview.out());
     long testReadings =
         Files.readAllLines(SAMPLE).stream().filter(line -> line.contains("\"test\"")).count();
     for (String report : List.of("preview.json", "run.json")) {
@@ -42,8 +40,8 @@ class CommandTest {
               Ledger::read, Ledger::stored, Ledger::filtered, Ledger::rejected, Ledger::lost)
           .containsExactly(480L, 479 - testReadings, testReadings, 1L, 0L);
     }
-    assertThat(millrace("run", BATCH, SAMPLE).status).isZero();
-    assertThat(millrace("dump", "gauges").out).isEqualTo(preview.out);
+    assertThat(millrace("run", BATCH, SAMPLE).status()).isZero();
+    assertThat(millrace("dump", "gauges").out()).isEqualTo(preview.out());
   }
 
   @Test
@@ -63,10 +61,10 @@ class CommandTest {
                     > 0);
     first.destroyForcibly().waitFor();
 
-    Result second =
+    Ran second =
         millrace("run", spec, Files.write(folder.resolve("small.json"), Gauges.events(0, 10)));
 
-    assertThat(second.err).contains("discarding the interrupted job");
+    assertThat(second.err()).contains("discarding the interrupted job");
     Published.read(folder.resolve("millrace-data/deep-storage"), "gauges")
         .assertHolds(LongStream.range(0, 10));
   }
@@ -100,7 +98,7 @@ class CommandTest {
       Checkout.eventually("the events")
           .until(
               () -> api.ledger("gauges"), ledger -> ledger.read() == 480 && ledger.inFlight() == 0);
-      assertThat(millrace("dump", "gauges").out).hasSizeGreaterThanOrEqualTo(16);
+      assertThat(millrace("dump", "gauges").out()).hasSizeGreaterThanOrEqualTo(16);
 
       Path file = Files.write(folder.resolve("events.json"), Gauges.events(0, 10));
       String task =
@@ -122,7 +120,7 @@ class CommandTest {
       assertThat(api.metric("millrace_rejects_total{datasource=\"gauges\",reason=\"timestamp\""))
           .isEqualTo(1);
       assertThat(api.get("/q/metrics").body()).contains(metricsThatAlertsAndPanelsUse());
-      assertThat(millrace("run", BATCH, SAMPLE).err).contains("another millrace is using");
+      assertThat(millrace("run", BATCH, SAMPLE).err()).contains("another millrace is using");
     } finally {
       serve.destroy();
       assertThat(serve.onExit()).succeedsWithin(Duration.ofMinutes(1));
@@ -169,26 +167,13 @@ class CommandTest {
   }
 
   private void assertFails(String words, Object... arguments) throws Exception {
-    Result result = millrace(arguments);
-    assertThat(result.status).isEqualTo(1);
-    assertThat(result.out).isEmpty();
-    assertThat(result.err).contains(words).doesNotContain("\tat ");
+    Ran result = millrace(arguments);
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains(words).doesNotContain("\tat ");
   }
 
-  private Result millrace(Object... arguments) throws IOException {
-    Path out = Files.createTempFile(folder, "out", "");
-    Path err = Files.createTempFile(folder, "err", "");
-    Process process =
-        Checkout.command("millrace", arguments)
-            .directory(folder.toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      assertThat(process.onExit()).succeedsWithin(Duration.ofMinutes(3));
-    } finally {
-      process.destroyForcibly();
-    }
-    return new Result(process.exitValue(), Files.readAllLines(out), Files.readString(err));
+  private Ran millrace(Object... arguments) throws IOException {
+    return Ran.millrace(folder, arguments);
   }
 }

@@ -38,6 +38,9 @@ public final class Decoders {
   /** A decoder for one input. With no header given, each range begins with its own, if any. */
   public Decoder open(
       byte[] input, @Nullable Header header, @Nullable Framing framing, Decoder.Listener listener) {
+    if (pipeline.format() instanceof Format.Positional) {
+      return new PositionalDecoder(pipeline, input, header, framing, event, listener);
+    }
     if (framing instanceof Framing.TypedRows rows) {
       return new RowDecoder(rows, input, event, listener);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Flatten;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Script;
@@ -78,11 +79,11 @@ public final class Event {
   /** An event with the fields that are wanted of a pipeline's input. A morphline may read any. */
   public static Event ofInput(Pipeline pipeline) {
     Script morphline = pipeline.transforms().morphline();
-    return morphline == null
+    return morphline == null && !(pipeline.format() instanceof Format.Positional)
         ? of(pipeline)
         : new Event(
             List.of(),
-            name -> !morphline.takesBytes(),
+            name -> morphline == null || !morphline.takesBytes(),
             pipeline.format().flatten(),
             pipeline.tuning().limits().columns());
   }

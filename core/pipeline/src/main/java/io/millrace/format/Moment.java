@@ -10,13 +10,32 @@ import java.time.temporal.ChronoField;
  */
 public final class Moment extends Number {
   private static final long serialVersionUID = 1;
+  private static final int NANO_BITS = 20;
+  private static final Grain[] GRAINS = Grain.values();
 
   private final long millis;
   private final int nanosOfMilli;
+  private final Grain grain;
+
+  /** How much of it the source's type shows. The order is part of the wire format. */
+  public enum Grain {
+    NANOSECOND,
+    SECOND,
+    DAY
+  }
 
   public Moment(long millis, int nanosOfMilli) {
+    this(millis, nanosOfMilli, Grain.NANOSECOND);
+  }
+
+  private Moment(long millis, int nanosOfMilli, Grain grain) {
     this.millis = millis;
     this.nanosOfMilli = nanosOfMilli;
+    this.grain = grain;
+  }
+
+  static Moment unpack(long millis, int rest) {
+    return new Moment(millis, rest & ((1 << NANO_BITS) - 1), GRAINS[rest >> NANO_BITS]);
   }
 
   public static Moment of(Instant instant) {
@@ -27,8 +46,18 @@ public final class Moment extends Number {
     return Instant.ofEpochMilli(millis).plusNanos(nanosOfMilli);
   }
 
-  int nanosOfMilli() {
-    return nanosOfMilli;
+  public Moment shownTo(Grain other) {
+    return new Moment(millis, nanosOfMilli, other);
+  }
+
+  Grain grain() {
+    return grain;
+  }
+
+  /** All but its milliseconds. */
+  @SuppressWarnings("EnumOrdinal")
+  int packedRest() {
+    return (grain.ordinal() << NANO_BITS) | nanosOfMilli;
   }
 
   @Override

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Row {
   /**
    * Adds a row, or replaces the one that has its key. A value is as a {@link RowWriter} takes it.
+   * With no names, the values are in the order of the sink's columns.
    */
   record Put(List<String> names, @Nullable Object[] values) implements Row {
     public @Nullable Object value(String name) {

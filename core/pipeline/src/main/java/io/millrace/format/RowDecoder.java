@@ -34,14 +34,23 @@ public final class RowDecoder implements Decoder {
     this.listener = listener;
   }
 
+  static @Nullable Object[] cells(byte[] input, int from, int count) {
+    ByteBuffer cells = ByteBuffer.wrap(input).position(from);
+    @Nullable Object[] values = new Object[count];
+    Field field = new Field("");
+    for (int i = 0; i < count; i++) {
+      read(cells, field);
+      values[i] = field.value();
+    }
+    return values;
+  }
+
   /** A row's values by column, to show it. */
   public static Map<String, @Nullable Object> values(List<String> columns, byte[] row) {
-    ByteBuffer cells = ByteBuffer.wrap(row);
+    @Nullable Object[] cells = cells(row, 0, columns.size());
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
-    Field field = new Field("");
-    for (String column : columns) {
-      read(cells, field);
-      values.put(column, field.value());
+    for (int i = 0; i < cells.length; i++) {
+      values.put(columns.get(i), cells[i]);
     }
     return values;
   }
@@ -84,7 +93,7 @@ public final class RowDecoder implements Decoder {
       case DOUBLE -> field.setDouble(cells.getDouble());
       case FLOAT -> field.set(cells.getFloat());
       case TRUE, FALSE -> field.set(cell == Cell.TRUE);
-      case MOMENT -> field.set(new Moment(cells.getLong(), cells.getInt()));
+      case MOMENT -> field.set(Moment.unpack(cells.getLong(), cells.getInt()));
       case PICKED -> {
         long time = cells.getLong();
         read(cells, field);

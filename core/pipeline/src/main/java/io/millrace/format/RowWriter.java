@@ -70,7 +70,7 @@ public record RowWriter(Records records) {
     } else if (number instanceof Moment moment) {
       put(Cell.MOMENT, Long.BYTES + Integer.BYTES)
           .putLong(moment.longValue())
-          .putInt(moment.nanosOfMilli());
+          .putInt(moment.packedRest());
     } else {
       addLong(number.longValue());
     }

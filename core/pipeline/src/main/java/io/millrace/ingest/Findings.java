@@ -51,8 +51,12 @@ public record Findings(
     return some.stream().filter(each -> names.contains(each.column())).toList();
   }
 
-  /** Why a job with these findings and counts must fail, if it must. */
-  public Optional<String> failure(long read, long rejected, long maxRejects) {
+  /**
+   * Why a job with these findings and counts must fail, if it must. While it is still reading,
+   * {@code read} is the highest long.
+   */
+  public Optional<String> failure(
+      long read, long rejected, long maxRejects, @Nullable Double maxShare) {
     String first =
         firstRejects.isEmpty()
             ? ""
@@ -64,6 +68,11 @@ public record Findings(
       return Optional.of(
           "the spec allows %,d rejected events, and there were %,d%s"
               .formatted(maxRejects, rejected, first));
+    }
+    if (maxShare != null && read < Long.MAX_VALUE && (double) rejected > maxShare * (double) read) {
+      return Optional.of(
+          "the spec allows %s of the events to be rejected, and %,d of %,d were%s"
+              .formatted(maxShare, rejected, read, first));
     }
     return read > 0 && rejected == read
         ? Optional.of("every event was rejected" + first)

@@ -111,6 +111,28 @@ public sealed interface Format {
    */
   record CellField(String name, HBaseColumn column, boolean ofQualifier, String type) {}
 
+  /**
+   * Rows whose values are known by their places, as in Addax.
+   *
+   * @param picks the values of a row of text; with none, each field as it is
+   * @param names for the edited values; with none, the source's or the sink's own
+   */
+  record Positional(
+      Format payload,
+      Charset charset,
+      @Nullable String nullText,
+      List<Pick> picks,
+      List<RowEdit> edits,
+      List<String> names)
+      implements Format {
+    public Positional edited(List<RowEdit> changes, List<String> newNames) {
+      return new Positional(payload, charset, nullText, picks, changes, newNames);
+    }
+  }
+
+  /** A constant, or else the field under a name, or else the one at an index. */
+  record Pick(int index, @Nullable String name, @Nullable Object constant, Cast cast) {}
+
   /** The source has typed rows of its own, as a database has. */
   record Rows(Flatten flatten) implements Format {}
 

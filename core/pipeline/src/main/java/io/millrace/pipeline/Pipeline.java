@@ -55,6 +55,11 @@ public record Pipeline(
         datasource, input, format, time, transforms, columns, buckets, tuning, sink);
   }
 
+  public Pipeline tuned(Tuning other) {
+    return new Pipeline(
+        datasource, source, format, time, transforms, columns, buckets, other, sink);
+  }
+
   /** The pipeline, adding what it can of its datasource's rejects. */
   public Pipeline replaying(long before) {
     return new Pipeline(

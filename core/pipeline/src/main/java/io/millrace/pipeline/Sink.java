@@ -2,6 +2,9 @@ package io.millrace.pipeline;
 
 import io.millrace.morphline.solr.SolrLocator;
 import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,45 @@ public sealed interface Sink {
   /** Files of JSON lines, in a folder of this machine or of HDFS. */
   record Folder(URI location) implements Sink {}
 
-  /** A table. With key columns, a row replaces the one that has its key. */
-  record Sql(Jdbc database, String table, List<String> keyColumns) implements Sink {}
+  /**
+   * A table.
+   *
+   * @param replaces whether a row replaces the one that has its key
+   * @param before statements that run before a job's first row
+   * @param after statements that run once a job has succeeded
+   */
+  record Sql(
+      Jdbc database,
+      String table,
+      List<String> keyColumns,
+      boolean replaces,
+      List<String> before,
+      List<String> after)
+      implements Sink {}
+
+  /** A table of Kudu. Without {@code upsert}, a row whose key it has is refused. */
+  record Kudu(KuduTable table, boolean upsert) implements Sink {}
+
+  /** Standard output or, unless they are {@code shown}, nowhere. */
+  record Printed(boolean shown, String separator, String nullText) implements Sink {}
+
+  /** Files of delimited text, whose names have this stem and ending. */
+  record TextFiles(Path folder, String stem, String ending, Earlier earlier, TextStyle style)
+      implements Sink {}
+
+  /** What a job does about the files of an earlier one. */
+  enum Earlier {
+    KEEP,
+    DELETE,
+    REFUSE
+  }
+
+  /** How rows are written as delimited text. */
+  record TextStyle(
+      char separator,
+      String nullText,
+      @Nullable DateTimeFormatter timeFormat,
+      List<String> header,
+      Charset charset,
+      boolean gzip) {}
 }

@@ -105,6 +105,21 @@ public sealed interface Source {
     }
   }
 
+  /** The rows of a Kudu table that pass every condition. With no columns listed, it has all. */
+  record Kudu(
+      KuduTable table,
+      List<String> columns,
+      List<String> where,
+      @Nullable KeyRange range,
+      Duration scanTimeout)
+      implements Source {}
+
+  /** Both bounds are inside it. */
+  record KeyRange(String column, long lower, long upper, int slices) {}
+
+  /** Made-up rows. */
+  record Generated(List<Generator> columns, long rowsPerSlice, int slices) implements Source {}
+
   /** The files of HDFS that a glob matches, and those in the folders that it does. */
   record Hdfs(URI glob) implements Source {}
 

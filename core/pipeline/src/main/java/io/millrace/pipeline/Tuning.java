@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param publishPeriod how often a stream publishes; null leaves it to the fleet
  * @param partitioning null cuts segments as rows come
  * @param splitBytes a plain text file that is larger is read as several ranges
+ * @param maxRejectShare a job that ends with more than this fraction of its events rejected fails
  */
 public record Tuning(
     int maxRowsPerSegment,
@@ -27,7 +28,25 @@ public record Tuning(
     @Nullable Partitioning partitioning,
     Lateness lateness,
     Limits limits,
-    long splitBytes) {
+    long splitBytes,
+    @Nullable Double maxRejectShare,
+    Pace pace) {
+  /** As for an Addax job, whose files may be in any encoding and so are never divided. */
+  public Tuning limited(long rejects, @Nullable Double share, Pace speed) {
+    return new Tuning(
+        maxRowsPerSegment,
+        append,
+        emptied,
+        rejects,
+        publishPeriod,
+        partitioning,
+        lateness,
+        limits,
+        Long.MAX_VALUE,
+        share,
+        speed);
+  }
+
   public Tuning appending() {
     return new Tuning(
         maxRowsPerSegment,
@@ -38,7 +57,9 @@ public record Tuning(
         null,
         lateness,
         limits,
-        splitBytes);
+        splitBytes,
+        null,
+        pace);
   }
 
   /** Reads {@code PT30S} or {@code 30s}, or throws {@link IllegalArgumentException}. */

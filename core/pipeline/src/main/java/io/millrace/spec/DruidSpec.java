@@ -15,6 +15,7 @@ import com.google.common.base.CharMatcher;
 import io.millrace.druid.Expression;
 import io.millrace.format.JsonErrors;
 import io.millrace.pipeline.Columns;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Script;
 import io.millrace.pipeline.Sink;
@@ -25,13 +26,15 @@ import io.millrace.pipeline.Transforms;
 import io.millrace.pipeline.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Druid ingestion spec of any era, compiled, with what was noticed on the way.
+ * A Druid ingestion spec of any era, or one of another dialect, compiled, with what was noticed on
+ * the way.
  *
  * @param json the spec in today's form, with the secrets that it needs
  */
@@ -50,8 +53,12 @@ public record DruidSpec(
    * base}.
    */
   public static List<DruidSpec> readAll(String text, Path base) {
+    JsonNode file = parse(text);
+    if (file.has("job")) {
+      return List.of(AddaxJob.compile(file, base));
+    }
     List<DruidSpec> specs =
-        Eras.convert(parse(text)).stream()
+        Eras.convert(file).stream()
             .map(each -> compile(each.json(), each.remarks(), base))
             .toList();
     if (specs.stream().map(each -> each.pipeline.datasource()).distinct().count()
@@ -95,13 +102,31 @@ public record DruidSpec(
         new SourceSpecs(base)
             .read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
     remarks.sourceRead = true;
-    boolean stream = source.once() instanceof Source.Endless;
     Script morphline = ScriptSpecs.read(schema.get("transformSpec"), io, base);
     Sink sink = io.get("sink").isPresent() ? SinkSpecs.read(io.get("sink"), morphline, base) : null;
     if (morphline != null && morphline.loadsSolr() && !(sink instanceof Sink.Solr)) {
       throw io.get("sink")
           .refusal("the morphline has loadSolr, so this must be {\"type\": \"solr\"}");
     }
+    Format format = new FormatSpecs(base).of(source.once(), io);
+    Pipeline pipeline = pipeline(datasource, source, format, morphline, sink, spec, io);
+    SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
+    root.checkUnknownKeys();
+    return new DruidSpec(
+        pipeline, suspended, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));
+  }
+
+  /** Completes a pipeline from the {@code dataSchema} and {@code tuningConfig} of {@code spec}. */
+  static Pipeline pipeline(
+      String datasource,
+      Source source,
+      Format format,
+      @Nullable Script morphline,
+      @Nullable Sink sink,
+      SpecNode spec,
+      SpecNode io) {
+    SpecNode schema = spec.get("dataSchema");
+    boolean stream = source.once() instanceof Source.Endless;
     TimeField time =
         sink != null ? SinkSpecs.NO_TIME : TimeSpecs.timeField(schema.require("timestampSpec"));
     SpecNode granularity = schema.get("granularitySpec");
@@ -111,21 +136,16 @@ public record DruidSpec(
             : ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
     TimeBuckets buckets = TimeSpecs.buckets(granularity, stream);
     Tuning tuning = TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream);
-    Pipeline pipeline =
-        new Pipeline(
-            datasource,
-            source,
-            new FormatSpecs(base).of(source.once(), io),
-            time,
-            transforms(schema.get("transformSpec"), morphline),
-            columns,
-            buckets,
-            tuning,
-            sink);
-    SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
-    root.checkUnknownKeys();
-    return new DruidSpec(
-        pipeline, suspended, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));
+    return new Pipeline(
+        datasource,
+        source,
+        format,
+        time,
+        transforms(schema.get("transformSpec"), morphline),
+        columns,
+        buckets,
+        tuning,
+        sink);
   }
 
   /** The JSON of any spec, or else a {@link SpecException}. */
@@ -136,8 +156,9 @@ public record DruidSpec(
     if (LilySpec.isOne(text)) {
       return LilySpec.convert(text, Map.of());
     }
+    String json = AddaxJob.isOne(text) ? AddaxVariables.fill(text, Map.of(), Instant.now()) : text;
     try {
-      return MAPPER.readTree(text.getBytes(UTF_8));
+      return MAPPER.readTree(json.getBytes(UTF_8));
     } catch (JsonProcessingException e) {
       JsonLocation at = requireNonNullElse(e.getLocation(), JsonLocation.NA);
       throw new SpecException(

@@ -25,7 +25,11 @@ record FormatSpecs(Path base) {
     }
     boolean hasOwnRows =
         source.parts().stream()
-            .allMatch(part -> part instanceof Source.Segments || part instanceof Source.Sql);
+            .allMatch(
+                part ->
+                    part instanceof Source.Segments
+                        || part instanceof Source.Sql
+                        || part instanceof Source.Kudu);
     if (hasOwnRows) {
       io.accept("inputFormat");
       return new Format.Rows(Flatten.NONE);

@@ -41,8 +41,12 @@ final class SinkSpecs {
           new Sink.Sql(
               SqlSpecs.database(sink.require("database")),
               sink.require("table").text(),
-              sink.get("keyColumns").texts());
-      default -> throw type.unsupported("sink", "solr, hbase, hdfs, local or sql");
+              sink.get("keyColumns").texts(),
+              !sink.get("keyColumns").texts().isEmpty(),
+              List.of(),
+              List.of());
+      case "kudu" -> KuduSpecs.sink(sink);
+      default -> throw type.unsupported("sink", "solr, hbase, kudu, hdfs, local or sql");
     };
   }
 

@@ -59,11 +59,13 @@ record SourceSpecs(Path base) {
       case "druid" -> segments(source);
       case "sql" -> SqlSpecs.read(source);
       case "hbase" -> HBaseSpecs.scan(source);
+      case "kudu" -> KuduSpecs.scan(source, 1);
       case "combining" ->
           combined(source.require("delegates").elements().stream().map(this::delegate));
       default ->
           throw type.unsupported(
-              "input source", "local, inline, http, s3, hdfs, sql, hbase, druid or combining");
+              "input source",
+              "local, inline, http, s3, hdfs, sql, hbase, kudu, druid or combining");
     };
   }
 
@@ -81,7 +83,7 @@ record SourceSpecs(Path base) {
         baseDir.isPresent() ? Outside.file(baseDir, base) : null, filter.text("*"), files);
   }
 
-  private Source hadoopPaths(SpecNode paths) {
+  Source hadoopPaths(SpecNode paths) {
     // A comma inside braces is part of a glob.
     return combined(
         (paths.json().isArray() ? paths.elements() : List.of(paths))

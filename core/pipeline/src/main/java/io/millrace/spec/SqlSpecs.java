@@ -53,8 +53,7 @@ final class SqlSpecs {
 
   static Source.Sql read(SpecNode source) {
     SpecNode listed = source.require("sqls");
-    List<String> queries =
-        listed.texts().stream().map(sql -> TERMINATOR.matcher(sql).replaceFirst("")).toList();
+    List<String> queries = listed.texts().stream().map(SqlSpecs::unterminated).toList();
     SpecNode incremental = source.get("incremental");
     if (queries.isEmpty() || (incremental.isPresent() && queries.size() > 1)) {
       throw listed.refusal(
@@ -73,6 +72,10 @@ final class SqlSpecs {
         repeatable ? split.parseIfPresent(Function.identity()) : null,
         (int) source.setting("splitCount").number(DEFAULT_RANGES, 1, 1_000),
         incremental.isPresent() ? increment(incremental) : null);
+  }
+
+  static String unterminated(String sql) {
+    return TERMINATOR.matcher(sql).replaceFirst("");
   }
 
   private static Increment increment(SpecNode spec) {
@@ -98,7 +101,14 @@ final class SqlSpecs {
     database.accept("type");
     SpecNode config = database.require("connectorConfig");
     config.accept("createTables", "host", "port", "dbcp");
-    SpecNode url = config.require("connectURI");
+    return database(
+        config.require("connectURI"),
+        config.get("user"),
+        config.get("password"),
+        database.get("driverClassName"));
+  }
+
+  static Jdbc database(SpecNode url, SpecNode user, SpecNode password, SpecNode driver) {
     if (!url.text().startsWith("jdbc:")) {
       throw url.refusal("expected a JDBC address, such as jdbc:postgresql://host:5432/database");
     }
@@ -119,7 +129,7 @@ final class SqlSpecs {
     }
     return new Jdbc(
         new Secret.Literal(url.text()),
-        Outside.login(config.get("user"), config.get("password")),
-        database.get("driverClassName").parseIfPresent(Function.identity()));
+        Outside.login(user, password),
+        driver.parseIfPresent(Function.identity()));
   }
 }

@@ -10,6 +10,7 @@ import io.millrace.druid.Times;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
+import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.Tuning;
 import java.time.Duration;
@@ -73,7 +74,9 @@ final class TuningSpecs {
         partitions.partitioning(columns, stream),
         lateness(tuning, io),
         limits(tuning.setting("limits")),
-        splitBytes(tuning.setting("splitHintSpec")));
+        splitBytes(tuning.setting("splitHintSpec")),
+        null,
+        Pace.FREE);
   }
 
   private static long splitBytes(SpecNode hint) {

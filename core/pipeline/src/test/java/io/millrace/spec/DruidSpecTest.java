@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
+import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
 import java.nio.file.Path;
@@ -93,7 +94,9 @@ class DruidSpecTest {
                 null,
                 Lateness.ANY,
                 Limits.DEFAULT,
-                256 << 20));
+                256 << 20,
+                null,
+                Pace.FREE));
     assertThat(spec.json().toString()).doesNotContain("hunter2");
     assertThat(DruidSpec.read(spec.json().toString(), Path.of("")).pipeline().source())
         .isEqualTo(spec.pipeline().source());

@@ -28,6 +28,7 @@ public final class Loader implements Closeable {
   private final @Nullable Recheck recheck;
   private final RowMaker rows;
   private final RowSink sink;
+  private final Throttle throttle;
   private final Patience patience;
 
   public Loader(Pipeline pipeline, Surroundings surroundings, Patience patience) {
@@ -35,13 +36,20 @@ public final class Loader implements Closeable {
         pipeline,
         surroundings,
         RowSink.of(requireNonNull(pipeline.sink()), surroundings),
+        new Throttle(pipeline.tuning().pace()),
         patience);
   }
 
-  public Loader(Pipeline pipeline, Surroundings surroundings, RowSink sink, Patience patience) {
+  public Loader(
+      Pipeline pipeline,
+      Surroundings surroundings,
+      RowSink sink,
+      Throttle throttle,
+      Patience patience) {
     rows = new RowMaker(pipeline, surroundings::compile);
     recheck = Recheck.of(pipeline, surroundings);
     this.sink = sink;
+    this.throttle = throttle;
     this.patience = patience;
   }
 
@@ -77,6 +85,6 @@ public final class Loader implements Closeable {
   }
 
   private Map<Integer, String> write(List<Row> batch) throws IOException {
-    return patience.persist(() -> sink.write(batch));
+    return throttle.write(batch, some -> patience.persist(() -> sink.write(some)));
   }
 }

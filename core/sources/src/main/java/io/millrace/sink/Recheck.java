@@ -33,7 +33,8 @@ record Recheck(RowLookup table) {
     Sink sink = pipeline.sink();
     return pipeline.source() instanceof Source.HBase scan
             && (sink instanceof Sink.Solr
-                || (sink instanceof Sink.Sql sql && !sql.keyColumns().isEmpty())
+                || (sink instanceof Sink.Sql sql && sql.replaces())
+                || (sink instanceof Sink.Kudu kudu && kudu.upsert())
                 || (sink instanceof Sink.HBase target && !scan.reads(target.table())))
         ? new Recheck(surroundings.connect(connector -> connector.lookup(scan)))
         : null;

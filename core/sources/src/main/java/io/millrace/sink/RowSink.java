@@ -20,6 +20,14 @@ public interface RowSink extends RowMaker.Writer, Closeable {
   /** Fails if rows could not be written now. */
   void check() throws IOException;
 
+  /** Checks it, and readies it for a job. One writer is told, before any has a row. */
+  default void beginJob() throws IOException {
+    check();
+  }
+
+  /** The job has succeeded. The same writer is told. */
+  default void endJob() throws IOException {}
+
   /** Applies the rows in order. All but those that it refuses are durable when it returns. */
   @Override
   Map<Integer, String> write(List<Row> rows) throws IOException;
@@ -37,6 +45,12 @@ public interface RowSink extends RowMaker.Writer, Closeable {
     }
     if (sink instanceof Sink.Sql table) {
       return new SqlRows(table, surroundings.plugins());
+    }
+    if (sink instanceof Sink.Printed lines) {
+      return new StandardOutputRows(lines);
+    }
+    if (sink instanceof Sink.TextFiles files) {
+      return new TextFileRows(files);
     }
     if (sink instanceof Sink.Folder folder && folder.location().getScheme().equals("file")) {
       return new FileRows(new LocalFolder(Path.of(folder.location())));

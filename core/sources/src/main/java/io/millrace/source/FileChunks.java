@@ -1,5 +1,7 @@
 package io.millrace.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.ChunkReader;
@@ -8,6 +10,7 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
@@ -116,7 +119,8 @@ final class FileChunks implements SplitReader {
             kind -> {
               throw new BadInputException("it is " + kind.advice);
             });
-    return new ChunkReader(pipeline, Unpacking.asUtf8(limited(content)), start);
+    Charset charset = pipeline.format() instanceof Format.Positional text ? text.charset() : UTF_8;
+    return new ChunkReader(pipeline, Unpacking.asUtf8(limited(content), charset), start);
   }
 
   private InputStream limited(InputStream content) {

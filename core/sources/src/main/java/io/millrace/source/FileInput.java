@@ -75,7 +75,7 @@ public record FileInput(Pipeline pipeline, FileStore store) implements BatchInpu
             || format instanceof Format.Delimited
             || format instanceof Format.Regex;
     if (!text
-        || file.bytes() <= size + PROBE_BYTES
+        || file.bytes() - PROBE_BYTES <= size
         || !StoredBytes.isSeekable(file)
         || !Unpacking.isBareText(probe(file, 0))) {
       return List.of();

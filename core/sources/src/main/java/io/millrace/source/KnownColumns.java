@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
 import io.millrace.columns.Schema;
 import io.millrace.format.BadInputException;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Spelling;
 import java.util.List;
@@ -14,12 +15,14 @@ public final class KnownColumns {
   private KnownColumns() {}
 
   /**
-   * Refuses a field that would always be null. Another part of the source, or a morphline, may
-   * bring any.
+   * Refuses a field that would always be null. Another part of the source, a morphline or an Addax
+   * writer may bring any.
    */
   public static void require(
       Pipeline pipeline, String input, List<String> columns, Set<String> alsoRead) {
-    if (pipeline.source().parts().size() > 1 || pipeline.transforms().morphline() != null) {
+    if (pipeline.source().parts().size() > 1
+        || pipeline.format() instanceof Format.Positional
+        || pipeline.transforms().morphline() != null) {
       return;
     }
     for (String field : Sets.union(pipeline.inputFields(), alsoRead)) {

@@ -56,7 +56,12 @@ public final class Splits implements Closeable {
     if (source instanceof Source.Segments segments) {
       return new SegmentInput(pipeline, segments, surroundings.storage().get());
     }
-    if (source instanceof Source.HBase || source instanceof Source.Hdfs) {
+    if (source instanceof Source.Generated rows) {
+      return new GeneratedInput(rows);
+    }
+    if (source instanceof Source.Kudu
+        || source instanceof Source.HBase
+        || source instanceof Source.Hdfs) {
       return surroundings.connect(connector -> connector.input(pipeline, source));
     }
     return new FileInput(pipeline, FileStore.of(source, surroundings));

@@ -91,7 +91,7 @@ final class Unpacking {
   }
 
   /** Spreadsheets call UTF-16 "Unicode text", and mark it. */
-  static InputStream asUtf8(InputStream text) throws IOException {
+  static InputStream asUtf8(InputStream text, Charset unmarked) throws IOException {
     BOMInputStream marked =
         BOMInputStream.builder()
             .setInputStream(text)
@@ -101,14 +101,13 @@ final class Unpacking {
                 ByteOrderMark.UTF_32LE,
                 ByteOrderMark.UTF_32BE)
             .get();
-    return marked.hasBOM()
-        ? ReaderInputStream.builder()
-            .setReader(
-                new InputStreamReader(
-                    marked, Charset.forName(marked.getBOMCharsetName()).newDecoder()))
+    Charset charset = marked.hasBOM() ? Charset.forName(marked.getBOMCharsetName()) : unmarked;
+    return charset.equals(UTF_8)
+        ? marked
+        : ReaderInputStream.builder()
+            .setReader(new InputStreamReader(marked, charset.newDecoder()))
             .setCharset(UTF_8)
-            .get()
-        : marked;
+            .get();
   }
 
   static byte[] peek(InputStream in, int length) throws IOException {

@@ -3,6 +3,7 @@ package io.millrace.sql;
 import com.google.common.collect.Lists;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Event;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.KnownColumns;
 import java.sql.ResultSetMetaData;
@@ -54,7 +55,9 @@ record ResultColumns(List<Entry> all) {
     for (ResultColumns query : queries) {
       Set<String> seen = new HashSet<>();
       for (String name : query.names()) {
-        if (!seen.add(name) && event.reads(name)) {
+        if (!seen.add(name)
+            && event.reads(name)
+            && !(pipeline.format() instanceof Format.Positional)) {
           throw new BadInputException(
               "the query has two columns named \"" + name + "\"; give one an alias");
         }

@@ -7,6 +7,7 @@ import io.millrace.format.Chunk;
 import io.millrace.format.Event;
 import io.millrace.format.Framing;
 import io.millrace.format.RowWriter;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.RecordChunks;
 import io.millrace.source.SplitReader;
@@ -50,7 +51,9 @@ final class SqlChunks extends RecordChunks implements SplitReader {
             .toArray(ResultColumns.Entry[]::new);
     asText = new boolean[used.length];
     for (int i = 0; i < used.length; i++) {
-      asText[i] = pipeline.columns().storesAsText(used[i].name());
+      asText[i] =
+          pipeline.format() instanceof Format.Positional
+              || pipeline.columns().storesAsText(used[i].name());
     }
     unreadWide =
         columns.all().stream()

@@ -47,6 +47,18 @@ public final class SqlRows implements RowSink {
     var unused = write(List.of());
   }
 
+  /** The statements come first, since they may make the table. */
+  @Override
+  public void beginJob() {
+    run(spec.before());
+    check();
+  }
+
+  @Override
+  public void endJob() {
+    run(spec.after());
+  }
+
   @Override
   public Map<Integer, String> write(List<Row> rows) {
     Map<Integer, String> refused = new HashMap<>();
@@ -77,6 +89,23 @@ public final class SqlRows implements RowSink {
   @Override
   public void close() {
     IOUtils.closeQuietly(session);
+  }
+
+  private void run(List<String> statements) {
+    if (statements.isEmpty()) {
+      return;
+    }
+    try (Session own = new Session(spec.database(), plugins.get())) {
+      try {
+        own.beginWriting();
+        for (String statement : statements) {
+          own.execute(statement);
+        }
+        own.commit();
+      } catch (SQLException e) {
+        throw own.failure(e);
+      }
+    }
   }
 
   /** A batch is one transaction, so its halves can be tried without repeating a row. */

@@ -127,7 +127,8 @@ enum SqlType {
         return;
       }
     }
-    out.add(read(row, column, asText));
+    Object value = read(row, column, asText);
+    out.add(this == DATE && value instanceof Moment day ? day.shownTo(Moment.Grain.DAY) : value);
   }
 
   /** MySQL can hold a date such as 2024-00-10. */

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class TargetTable {
   private final Session session;
   private final String name;
+  private final boolean replaces;
+  private final List<String> labels = new ArrayList<>();
   private final Map<String, Target> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Target> keys = new ArrayList<>();
   private final Map<List<Target>, String> inserts = new HashMap<>();
@@ -43,6 +45,7 @@ final class TargetTable {
 
   TargetTable(Session session, Sink.Sql spec) throws SQLException {
     this.session = session;
+    replaces = spec.replaces();
     List<String> parts = new ArrayList<>();
     for (String part : Splitter.on('.').split(spec.table())) {
       parts.add(
@@ -52,6 +55,7 @@ final class TargetTable {
     ResultSetMetaData found = session.query("SELECT * FROM " + name + " WHERE 1 = 0").getMetaData();
     for (int i = 1; i <= found.getColumnCount(); i++) {
       String label = found.getColumnLabel(i);
+      labels.add(label);
       columns.put(
           label,
           new Target(
@@ -115,14 +119,20 @@ final class TargetTable {
   }
 
   private Change insert(Row.Put put) {
+    List<String> names = put.names().isEmpty() ? labels : put.names();
+    if (names.size() != put.values().length) {
+      throw refusal(
+          "the row has %d values, and the table %d columns"
+              .formatted(put.values().length, names.size()));
+    }
     List<Target> filled = new ArrayList<>();
     List<@Nullable Object> values = new ArrayList<>();
     for (int i = 0; i < put.values().length; i++) {
-      Target column = columns.get(put.names().get(i));
+      Target column = columns.get(names.get(i));
       if (column == null) {
         throw refusal(
             "the table has no column \""
-                + BadEventException.excerpt(put.names().get(i))
+                + BadEventException.excerpt(names.get(i))
                 + "\"; list the fields to write as dimensions, or exclude this one");
       }
       filled.add(column);
@@ -154,7 +164,7 @@ final class TargetTable {
         columns.values().stream()
             .filter(column -> filled.contains(column) || !column.generated)
             .toList();
-    return switch (keys.isEmpty() ? Dialect.OTHER : session.dialect()) {
+    return switch (replaces ? session.dialect() : Dialect.OTHER) {
       case POSTGRESQL ->
           insert
               + " ON CONFLICT ("

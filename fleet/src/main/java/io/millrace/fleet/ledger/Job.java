@@ -13,11 +13,12 @@ public record Job(
     Phase phase,
     boolean append,
     long maxRejects,
+    @Nullable Double maxRejectShare,
     @Nullable String failure,
     @Nullable Long endedAt,
     boolean startedOver) {
   public static final Job SUBMITTED =
-      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, false);
+      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false);
 
   /** In order. */
   public enum Phase {
@@ -34,6 +35,7 @@ public record Job(
         next,
         append,
         maxRejects,
+        maxRejectShare,
         failure,
         next == Phase.ENDED ? System.currentTimeMillis() : null,
         startedOver);
@@ -43,7 +45,14 @@ public record Job(
   public Job refused(String reason) {
     return phase == Phase.ENDED
         ? this
-        : new Job(phase, append, maxRejects, requireNonNullElse(failure, reason), null, startedOver)
+        : new Job(
+                phase,
+                append,
+                maxRejects,
+                maxRejectShare,
+                requireNonNullElse(failure, reason),
+                null,
+                startedOver)
             .in(Phase.ENDED);
   }
 
@@ -52,11 +61,11 @@ public record Job(
     boolean committed = phase == Phase.PUBLISHING || phase == Phase.ENDED;
     return failure != null || committed
         ? this
-        : new Job(phase, append, maxRejects, reason, null, false);
+        : new Job(phase, append, maxRejects, maxRejectShare, reason, null, false);
   }
 
   public Job startingOver() {
-    return new Job(phase, append, maxRejects, failure, endedAt, true);
+    return new Job(phase, append, maxRejects, maxRejectShare, failure, endedAt, true);
   }
 
   /** Druid's word for it. */

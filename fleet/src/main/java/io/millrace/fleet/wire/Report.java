@@ -21,6 +21,7 @@ public sealed interface Report extends Message {
       Counts counts,
       boolean append,
       long maxRejects,
+      @Nullable Double maxRejectShare,
       @Nullable List<Interval> emptied,
       @Nullable Basis basis)
       implements Report {}

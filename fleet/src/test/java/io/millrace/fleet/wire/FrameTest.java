@@ -115,6 +115,7 @@ class FrameTest {
             Counts.NONE,
             true,
             number,
+            0.5,
             List.of(interval),
             new Basis.Pulled(Watermark.NONE, new Watermark(text, text, text, null, text))),
         new Report.Proposed(id, counts),

@@ -70,6 +70,7 @@ final class Jobs {
           Job.Phase.READING,
           planned.append(),
           planned.maxRejects(),
+          planned.maxRejectShare(),
           job.failure(),
           null,
           job.startedOver());
@@ -158,7 +159,7 @@ final class Jobs {
     long read = mayAllFail ? Long.MAX_VALUE : ledger.read();
     return account
         .findings()
-        .failure(read, ledger.rejected(), job.maxRejects())
+        .failure(read, ledger.rejected(), job.maxRejects(), job.maxRejectShare())
         .map(job::failed)
         .orElse(job);
   }

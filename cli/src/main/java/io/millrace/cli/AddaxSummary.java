@@ -1,0 +1,51 @@
+package io.millrace.cli;
+
+import com.google.common.base.Ascii;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.rejects.Reject;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** Ends an Addax job as Addax does: with its dirty records, and a summary that scripts look for. */
+final class AddaxSummary {
+  /** Addax's status for a job that has failed. */
+  static final int FAILED = 2;
+
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private final Instant start = Instant.now();
+  private long dirty;
+
+  void showDirty(Outcome.Rejection rejection) {
+    if (dirty++ < Findings.REJECTS_KEPT) {
+      Messages.warn(
+          "dirty record: "
+              + Ascii.truncate(Reject.of(PipelineId.stream("job"), rejection).shown(), 500, "..."));
+    }
+  }
+
+  void show(Ledger ledger, long bytes) {
+    Instant end = Instant.now();
+    long seconds = Math.max(1, Duration.between(start, end).toSeconds());
+    long rows = ledger.read() - ledger.filtered();
+    line("Job start  at", TIME.format(start));
+    line("Job end    at", TIME.format(end));
+    line("Job took secs", seconds + "s");
+    line("Total   bytes", bytes);
+    line("Average   bps", bytes / seconds + "B/s");
+    line("Average   rps", rows / seconds + "rec/s");
+    line("Number of rec", rows);
+    line("Failed record", ledger.rejected());
+  }
+
+  private static void line(String label, Object value) {
+    Messages.say("%-26s: %19s".formatted(label, value));
+  }
+}

@@ -1,0 +1,104 @@
+package io.millrace.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.google.common.base.Ascii;
+import com.google.common.primitives.Longs;
+import io.millrace.format.BadEventException;
+import io.millrace.format.Moment;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
+import org.apache.commons.lang3.BooleanUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a value of a type from text. A time without a zone is in UTC. */
+public record Cast(Type type, @Nullable DateTimeFormatter format) {
+  public static final Cast TEXT = new Cast(Type.STRING, null);
+
+  /** Past this, writing a number without its exponent would take unbounded room. */
+  private static final int MAX_SCALE = 1_000;
+
+  private static final DateTimeFormatter USUAL =
+      strict(
+          new DateTimeFormatterBuilder()
+              .appendPattern("yyyy-MM-dd[[ ]['T']HH:mm[:ss]")
+              .optionalStart()
+              .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+              .optionalEnd()
+              .appendPattern("[XXX]]"));
+
+  /** Addax's types. A {@code DOUBLE} keeps every digit. */
+  public enum Type {
+    STRING,
+    LONG,
+    DOUBLE,
+    BOOLEAN,
+    DATE,
+    TIMESTAMP,
+    BYTES
+  }
+
+  public static Cast of(Type type, @Nullable String pattern) {
+    return new Cast(
+        type,
+        pattern == null ? null : strict(new DateTimeFormatterBuilder().appendPattern(pattern)));
+  }
+
+  public static BigDecimal decimal(String text) {
+    BigDecimal number = text.length() > 2 * MAX_SCALE ? null : new BigDecimal(text.strip());
+    if (number == null || Math.abs((long) number.scale()) > MAX_SCALE) {
+      throw new NumberFormatException("too many digits");
+    }
+    return number;
+  }
+
+  /** Throws {@link IllegalArgumentException} if the text is no such value. */
+  public Object read(String text) {
+    try {
+      return switch (type) {
+        case STRING -> text;
+        case LONG ->
+            requireNonNullElseGet(Longs.tryParse(text), () -> decimal(text).longValueExact());
+        case DOUBLE -> text.matches("NaN|-?Infinity") ? Double.valueOf(text) : decimal(text);
+        case BOOLEAN -> BooleanUtils.toBoolean(Ascii.toLowerCase(text.strip()), "true", "false");
+        case DATE -> Moment.of(instant(text)).shownTo(Moment.Grain.SECOND);
+        case TIMESTAMP -> Moment.of(instant(text));
+        case BYTES -> text.getBytes(UTF_8);
+      };
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      throw new IllegalArgumentException(
+          "\"" + BadEventException.excerpt(text) + "\" is not a " + Ascii.toLowerCase(type.name()));
+    }
+  }
+
+  private Instant instant(String text) {
+    TemporalAccessor time =
+        requireNonNullElse(format, USUAL)
+            .parseBest(text.strip(), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
+    if (time instanceof OffsetDateTime zoned) {
+      return zoned.toInstant();
+    }
+    return (time instanceof LocalDate day ? day.atStartOfDay() : (LocalDateTime) time)
+        .toInstant(ZoneOffset.UTC);
+  }
+
+  private static DateTimeFormatter strict(DateTimeFormatterBuilder pattern) {
+    return pattern
+        .parseDefaulting(ChronoField.ERA, 1)
+        .toFormatter(Locale.US)
+        .withResolverStyle(ResolverStyle.STRICT);
+  }
+}

@@ -1,0 +1,143 @@
+package io.millrace.spec;
+
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import io.millrace.pipeline.Jdbc;
+import io.millrace.pipeline.Sink;
+import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Maps Addax's writers onto sinks, or onto a datasource. */
+record AddaxWriters(Path base) {
+  private static final Pattern UPSERT = Pattern.compile("(?i)(replace|update)\\s*(?:\\((.*)\\))?");
+
+  /**
+   * What a writer comes to.
+   *
+   * @param columns the names of a row's values; none leaves them to the sink
+   * @param spec holds any {@code dataSchema} and {@code tuningConfig}
+   */
+  record Writer(String datasource, @Nullable Sink sink, List<String> columns, SpecNode spec) {}
+
+  Writer read(SpecNode writer) {
+    SpecNode name = writer.require("name");
+    SpecNode parameter = writer.optional("parameter");
+    List<String> columns = AddaxJob.names(parameter.get("column"));
+    return switch (name.text()) {
+      case "streamwriter" -> toSink(name, stream(parameter), List.of());
+      case "txtfilewriter" -> toSink(name, files(parameter), List.of());
+      case "postgresqlwriter", "mysqlwriter", "rdbmswriter" ->
+          toSink(
+              name,
+              sql(parameter),
+              Lists.transform(columns, each -> StringUtils.strip(each, "\"`")));
+      case "kuduwriter" -> toSink(name, KuduSpecs.sink(parameter), columns);
+      case "millracewriter" ->
+          new Writer(
+              DruidSpec.datasource(parameter.require("dataSchema")), null, columns, parameter);
+      default ->
+          throw name.unsupported(
+              "writer",
+              "streamwriter, txtfilewriter, postgresqlwriter, mysqlwriter, rdbmswriter, kuduwriter or millracewriter");
+    };
+  }
+
+  private static Writer toSink(SpecNode name, Sink sink, List<String> columns) {
+    return new Writer(
+        name.text(),
+        sink,
+        List.copyOf(columns),
+        new SpecNode(MissingNode.getInstance(), "$", name.remarks()));
+  }
+
+  private Sink stream(SpecNode parameter) {
+    parameter.accept("encoding");
+    parameter.refuseIfSet("path", "use txtfilewriter to write a file");
+    boolean print = parameter.get("print").flag(true);
+    if (print) {
+      parameter.needs(Need.Kind.OUTPUT, "/dev/stdout");
+    }
+    return new Sink.Printed(
+        print,
+        parameter.optional("fieldDelimiter").text("\t"),
+        parameter.optional("nullFormat").text("NULL"));
+  }
+
+  private Sink files(SpecNode parameter) {
+    SpecNode file = parameter.require("fileName");
+    if (file.text().isBlank() || CharMatcher.anyOf("/\\\0").matchesAnyOf(file.text())) {
+      throw file.refusal("must be a name with no folder");
+    }
+    String usualEnding =
+        parameter.get("fileFormat").oneOf("text", "csv").equals("csv") ? "csv" : "txt";
+    String ending = FilenameUtils.getExtension(file.text());
+    SpecNode compress = parameter.optional("compress");
+    return new Sink.TextFiles(
+        Outside.folderToWrite(parameter.require("path"), base),
+        FilenameUtils.removeExtension(file.text()),
+        "." + (ending.isEmpty() ? usualEnding : ending),
+        switch (parameter
+            .require("writeMode")
+            .oneOf("append", "truncate", "overwrite", "nonConflict")) {
+          case "append" -> Sink.Earlier.KEEP;
+          case "nonConflict" -> Sink.Earlier.REFUSE;
+          default -> Sink.Earlier.DELETE;
+        },
+        new Sink.TextStyle(
+            AddaxReaders.separator(parameter, ",").charAt(0),
+            parameter.optional("nullFormat").text(""),
+            parameter
+                .optional("dateFormat")
+                .parseIfPresent(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.US)),
+            parameter.optional("header").texts(),
+            AddaxReaders.charset(parameter),
+            !compress.oneOf("none", "", "gzip", "gz").matches("none|")));
+  }
+
+  private static Sink sql(SpecNode parameter) {
+    parameter.accept("batchSize", "batchByteSize");
+    parameter.require("column");
+    parameter.refuseIfSet("session", "is not supported");
+    SpecNode connection = AddaxJob.only(parameter.require("connection"));
+    List<SpecNode> tables = AddaxJob.oneOrMore(connection.require("table"));
+    if (tables.size() != 1) {
+      throw connection.get("table").refusal("must name one table");
+    }
+    String table = tables.get(0).text();
+    Jdbc database = AddaxReaders.database(parameter, connection);
+    SpecNode mode = parameter.optional("writeMode");
+    Matcher upsert = UPSERT.matcher(mode.text("insert").strip());
+    boolean replaces = upsert.matches();
+    List<String> keys =
+        replaces && upsert.group(2) != null
+            ? Splitter.on(',').trimResults().splitToList(upsert.group(2))
+            : List.of();
+    boolean findsKeys = database.url().reveal().matches("jdbc:(mysql|mariadb):.*");
+    if (replaces ? keys.isEmpty() && !findsKeys : !mode.text("insert").equalsIgnoreCase("insert")) {
+      throw mode.unsupported("mode", "insert or update (KEY, ...), or on MySQL replace or update");
+    }
+    return new Sink.Sql(
+        database,
+        table,
+        keys,
+        replaces,
+        statements(parameter.optional("preSql"), table),
+        statements(parameter.optional("postSql"), table));
+  }
+
+  private static List<String> statements(SpecNode list, String table) {
+    return AddaxJob.oneOrMore(list).stream()
+        .map(statement -> statement.text().replace("@table", table))
+        .filter(statement -> !statement.isBlank())
+        .toList();
+  }
+}

@@ -1,0 +1,165 @@
+package io.millrace.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Utf8;
+import com.google.common.io.MoreFiles;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import io.millrace.format.BadInputException;
+import io.millrace.format.Moment;
+import io.millrace.format.Row;
+import io.millrace.format.ValueText;
+import io.millrace.pipeline.Sink;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.CharsetEncoder;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes delimited text to a file of its own. A failure ends the job, since a retry would repeat
+ * rows.
+ */
+final class TextFileRows implements RowSink {
+  private final Sink.TextFiles spec;
+  private final Sink.TextStyle style;
+  private final String ending;
+  private final @Nullable CharsetEncoder narrowEncoder;
+  private @Nullable Output output;
+
+  private record Output(FileChannel file, CsvWriter lines) {}
+
+  TextFileRows(Sink.TextFiles spec) {
+    this.spec = spec;
+    style = spec.style();
+    ending = spec.ending() + (style.gzip() ? ".gz" : "");
+    narrowEncoder = style.charset().equals(UTF_8) ? null : style.charset().newEncoder();
+  }
+
+  @Override
+  public void check() throws IOException {
+    Files.createDirectories(spec.folder());
+  }
+
+  /** Only the names that such a job makes are its own, and not all that start like them. */
+  @Override
+  public void beginJob() throws IOException {
+    check();
+    String own = Pattern.quote(spec.stem()) + "(_\\d{8}[_-][\\w-]+)?" + Pattern.quote(ending);
+    List<Path> earlier =
+        MoreFiles.listFiles(spec.folder()).stream()
+            .filter(file -> file.getFileName().toString().matches(own))
+            .toList();
+    for (Path file : earlier) {
+      if (spec.earlier() == Sink.Earlier.REFUSE) {
+        throw new BadInputException(file + " exists, and the writeMode is nonConflict");
+      }
+      if (spec.earlier() == Sink.Earlier.DELETE) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  @Override
+  public Map<Integer, String> write(List<Row> rows) {
+    Map<Integer, String> refused = new HashMap<>();
+    try {
+      Output open = output != null ? output : create();
+      output = open;
+      for (int index = 0; index < rows.size(); index++) {
+        @Nullable Object[] values = ((Row.Put) rows.get(index)).values();
+        String[] cells = new String[values.length];
+        Arrays.setAll(cells, i -> text(values[i]));
+        if (narrowEncoder == null || Stream.of(cells).allMatch(narrowEncoder::canEncode)) {
+          open.lines.writeRecord(cells);
+        } else {
+          refused.put(index, "it has a character that " + style.charset() + " lacks");
+        }
+      }
+      open.lines.flush();
+      open.file.force(false);
+    } catch (IOException | UncheckedIOException e) {
+      throw new BadInputException("cannot write in " + spec.folder() + ": " + e.getMessage());
+    }
+    return refused;
+  }
+
+  @Override
+  public void finish() {
+    try {
+      close();
+    } catch (IOException e) {
+      throw new BadInputException("cannot write in " + spec.folder() + ": " + e.getMessage());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    Output closing = output;
+    output = null;
+    if (closing != null) {
+      closing.lines.close();
+    }
+  }
+
+  private String text(@Nullable Object value) {
+    if (value == null) {
+      return style.nullText();
+    }
+    if (value instanceof byte[] bytes && Utf8.isWellFormed(bytes)) {
+      return new String(bytes, UTF_8);
+    }
+    return value instanceof Moment time && style.timeFormat() != null
+        ? style.timeFormat().format(time.toInstant().atZone(ZoneOffset.UTC))
+        : ValueText.of(value);
+  }
+
+  private Output create() throws IOException {
+    FileChannel file;
+    try {
+      file = createFile("");
+    } catch (FileAlreadyExistsException e) {
+      String day = DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now(ZoneOffset.UTC));
+      file = createFile("_" + day + "_" + UUID.randomUUID());
+    }
+    OutputStream bytes = Channels.newOutputStream(file);
+    CsvWriter lines =
+        CsvWriter.builder()
+            .fieldSeparator(style.separator())
+            .commentCharacter('\uFFFF')
+            .lineDelimiter(LineDelimiter.LF)
+            .build(
+                new OutputStreamWriter(
+                    style.gzip() ? new GZIPOutputStream(bytes, true) : bytes, style.charset()));
+    if (!style.header().isEmpty()) {
+      lines.writeRecord(style.header());
+    }
+    return new Output(file, lines);
+  }
+
+  private FileChannel createFile(String middle) throws IOException {
+    return FileChannel.open(
+        spec.folder().resolve(spec.stem() + middle + ending),
+        StandardOpenOption.CREATE_NEW,
+        StandardOpenOption.WRITE);
+  }
+}

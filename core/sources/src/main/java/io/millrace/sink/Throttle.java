@@ -1,0 +1,58 @@
+package io.millrace.sink;
+
+import com.google.common.util.concurrent.RateLimiter;
+import io.millrace.format.Row;
+import io.millrace.format.ValueText;
+import io.millrace.ingest.RowMaker;
+import io.millrace.pipeline.Pace;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Holds all the writers that share it to a job's rates. */
+public final class Throttle {
+  private static final int STEPS_PER_SECOND = 20;
+
+  /** A permit is a microsecond, so that one limiter serves both rates. */
+  private static final int MICROS = 1_000_000;
+
+  private final Pace pace;
+  private final RateLimiter time = RateLimiter.create(MICROS, Duration.ofMillis(1));
+
+  public Throttle(Pace pace) {
+    this.pace = pace;
+  }
+
+  /** Gives the rows to the writer a few at a time. */
+  Map<Integer, String> write(List<Row> rows, RowMaker.Writer writer) throws IOException {
+    if (!pace.hasRate()) {
+      return writer.write(rows);
+    }
+    Map<Integer, String> refused = new HashMap<>();
+    for (int from = 0, to = 0; from < rows.size(); from = to) {
+      double seconds = 0;
+      while (to < rows.size() && seconds * STEPS_PER_SECOND < 1) {
+        seconds += seconds(rows.get(to++));
+      }
+      time.acquire(Math.max(1, (int) (seconds * MICROS)));
+      int first = from;
+      writer.write(rows.subList(from, to)).forEach((index, why) -> refused.put(first + index, why));
+    }
+    return refused;
+  }
+
+  private double seconds(Row row) {
+    double forRow = pace.rowsPerSecond() > 0 ? 1.0 / pace.rowsPerSecond() : 0;
+    if (pace.bytesPerSecond() == 0 || !(row instanceof Row.Put put)) {
+      return forRow;
+    }
+    long bytes =
+        Arrays.stream(put.values())
+            .mapToLong(value -> value == null ? 0 : ValueText.of(value).length())
+            .sum();
+    return Math.max(forRow, (double) bytes / pace.bytesPerSecond());
+  }
+}

@@ -1,0 +1,108 @@
+package io.millrace.kudu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.format.BadEventException;
+import io.millrace.format.Moment;
+import io.millrace.format.ValueText;
+import io.millrace.pipeline.Cast;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Date;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import org.apache.kudu.ColumnSchema;
+import org.apache.kudu.client.RowResult;
+import org.jspecify.annotations.Nullable;
+
+/** Carries values to and from Kudu's types, exactly and in no time zone. */
+final class KuduValues {
+  private KuduValues() {}
+
+  /** A value that a {@link RowWriter} takes. */
+  static @Nullable Object read(RowResult row, int column) {
+    if (row.isNull(column)) {
+      return null;
+    }
+    return switch (row.getColumnType(column)) {
+      case UNIXTIME_MICROS -> Moment.of(Instant.EPOCH.plus(row.getLong(column), ChronoUnit.MICROS));
+      case DATE ->
+          Moment.of(Instant.EPOCH.plus(row.getInt(column), ChronoUnit.DAYS))
+              .shownTo(Moment.Grain.DAY);
+      default -> row.getObject(column);
+    };
+  }
+
+  /**
+   * The value as the client takes it. Throws {@link IllegalArgumentException} if it does not fit.
+   */
+  static Object forColumn(ColumnSchema column, Object value) {
+    try {
+      return switch (column.getType()) {
+        case INT8 -> number(value).byteValueExact();
+        case INT16 -> number(value).shortValueExact();
+        case INT32 -> number(value).intValueExact();
+        case INT64 -> number(value).longValueExact();
+        case FLOAT -> Float.valueOf(value.toString());
+        case DOUBLE -> Double.valueOf(value.toString());
+        case DECIMAL -> decimal(column, value);
+        case BOOL -> new Cast(Cast.Type.BOOLEAN, null).read(value.toString());
+        case BINARY -> value instanceof byte[] ? value : ValueText.of(value).getBytes(UTF_8);
+        case UNIXTIME_MICROS -> micros(instant(value));
+        case DATE -> Date.valueOf(LocalDate.ofInstant(instant(value), ZoneOffset.UTC));
+        case STRING, VARCHAR -> text(column, value);
+      };
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "\"%s\" does not fit the %s column %s"
+              .formatted(
+                  BadEventException.excerpt(value), column.getType().getName(), column.getName()));
+    }
+  }
+
+  /** A whole number is epoch milliseconds. */
+  static Instant instant(Object value) {
+    if (value instanceof Long millis) {
+      return Instant.ofEpochMilli(millis);
+    }
+    Object time =
+        value instanceof Moment
+            ? value
+            : new Cast(Cast.Type.TIMESTAMP, null).read(value.toString());
+    return ((Moment) time).toInstant();
+  }
+
+  private static long micros(Instant time) {
+    return Math.addExact(
+        Math.multiplyExact(time.getEpochSecond(), 1_000_000),
+        time.get(ChronoField.MICRO_OF_SECOND));
+  }
+
+  private static BigDecimal number(Object value) {
+    return value instanceof Moment time
+        ? BigDecimal.valueOf(time.longValue())
+        : Cast.decimal(value.toString());
+  }
+
+  private static BigDecimal decimal(ColumnSchema column, Object value) {
+    BigDecimal scaled =
+        number(value).setScale(column.getTypeAttributes().getScale(), RoundingMode.UNNECESSARY);
+    if (scaled.precision() > column.getTypeAttributes().getPrecision()) {
+      throw new ArithmeticException();
+    }
+    return scaled;
+  }
+
+  /** Kudu would cut a VARCHAR short without a word. */
+  private static String text(ColumnSchema column, Object value) {
+    String text = ValueText.of(value);
+    if (column.getType() == org.apache.kudu.Type.VARCHAR
+        && text.codePointCount(0, text.length()) > column.getTypeAttributes().getLength()) {
+      throw new IllegalArgumentException();
+    }
+    return text;
+  }
+}
