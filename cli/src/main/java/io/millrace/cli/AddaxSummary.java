@@ -27,7 +27,10 @@ final class AddaxSummary {
     if (dirty++ < Findings.REJECTS_KEPT) {
       Messages.warn(
           "dirty record: "
-              + Ascii.truncate(Reject.of(PipelineId.stream("job"), rejection).shown(), 500, "..."));
+              + Ascii.truncate(
+                  Reject.of(PipelineId.stream("job"), rejection).shown().replace("\t", "\\t"),
+                  500,
+                  "..."));
     }
   }
 

@@ -80,7 +80,7 @@ final class DirectRun implements Patience {
     try (Splits listing = new Splits(pipeline, surroundings);
         RowSink probe = sinks.get()) {
       Queue<Split> splits = new ConcurrentLinkedQueue<>(listing.list(purpose).splits());
-      probe.beginJob();
+      probe.beginJob(List.copyOf(splits));
       int total = splits.size();
       int channels = pipeline.tuning().pace().channels();
       int count =

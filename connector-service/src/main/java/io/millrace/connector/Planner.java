@@ -116,7 +116,7 @@ final class Planner {
       Sink sink = fleet.specs().pipeline(job).sink();
       if (sink != null) {
         try (RowSink probe = RowSink.of(sink, fleet.surroundings(null))) {
-          probe.beginJob();
+          probe.beginJob(list.splits());
         }
       }
       return list;

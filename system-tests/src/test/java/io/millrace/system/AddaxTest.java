@@ -76,6 +76,20 @@ class AddaxTest {
     assertThat(folder.resolve("out.txt"))
         .hasContent("a,b,c\n1,\"水闸,\"\"a\",2025-02-28 00:00:00\n3,,\n");
     assertThat(folder.resolve("outline.txt")).exists();
+    assertThat(
+            run(folder, job("", plugin("txtfilereader", "'path':'out*','column':['*']"), writer))
+                .err())
+        .contains("would delete");
+    assertThat(folder.resolve("out.txt")).isNotEmptyFile();
+    assertThat(
+            run(
+                    folder,
+                    job(
+                        "",
+                        reader,
+                        plugin("millracewriter", "'column':['a'],'dataSchema':{'dataSource':'a'}")))
+                .err())
+        .contains("the reader has 3 columns, and the writer 1");
   }
 
   @ParameterizedTest

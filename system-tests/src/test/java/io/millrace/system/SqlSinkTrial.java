@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -16,6 +17,21 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Writing to real databases. {@code make test-servers} runs it. */
 class SqlSinkTrial {
   @TempDir private Path folder;
+
+  @Test
+  void anAddaxJobReadsMySqlsBooleanAsANumber() throws Exception {
+    try (Database database = new Database(Database.Kind.MARIADB)) {
+      database.execute("CREATE TABLE flags (flag TINYINT(1))");
+      database.execute("INSERT INTO flags VALUES (0), (1), (2)");
+      String reader =
+          AddaxJobs.plugin(
+              "mysqlreader",
+              AddaxJobs.connection(database, "'table':['flags']") + ",'column':['*']");
+
+      assertThat(AddaxJobs.run(folder, AddaxJobs.job("", reader, AddaxJobs.PRINT)).out())
+          .containsExactly("0", "1", "2");
+    }
+  }
 
   @ParameterizedTest
   @EnumSource(Database.Kind.class)

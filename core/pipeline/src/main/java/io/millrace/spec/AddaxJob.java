@@ -1,6 +1,7 @@
 package io.millrace.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pace;
@@ -38,6 +39,7 @@ public final class AddaxJob {
         new AddaxReaders(base, pace.channels()).read(content.require("reader"));
     remarks.sourceRead = true;
     AddaxWriters.Writer writer = new AddaxWriters(base).read(content.require("writer"));
+    requireSameWidth(content, writer.columns().size());
     if (writer.sink() == null && pace.hasRate()) {
       setting.get("speed").warn("a rate has no effect on a job that writes segments");
     }
@@ -75,6 +77,21 @@ public final class AddaxJob {
   static List<String> names(SpecNode columns) {
     List<String> names = oneOrMore(columns).stream().map(SpecNode::text).toList();
     return names.equals(List.of("*")) ? List.of() : names;
+  }
+
+  /** Found now if the job's text shows it, since {@code preSql} may empty a table. */
+  private static void requireSameWidth(SpecNode content, int written) {
+    JsonNode parameter = content.json().at("/reader/parameter");
+    JsonNode read = parameter.path("column");
+    boolean known =
+        !read.isEmpty()
+            && parameter.findValue("querySql") == null
+            && read.valueStream()
+                .noneMatch(each -> CharMatcher.anyOf("*,").matchesAnyOf(each.asText()));
+    if (known && written > 0 && written != read.size()) {
+      throw content.refusal(
+          "the reader has %d columns, and the writer %d".formatted(read.size(), written));
+    }
   }
 
   /** With a rate for each channel too, the two rates give the number of channels. */

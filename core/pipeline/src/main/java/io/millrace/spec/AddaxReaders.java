@@ -72,7 +72,7 @@ record AddaxReaders(Path base, int channels) {
 
   static String separator(SpecNode parameter, String usual) {
     SpecNode written = parameter.optional("fieldDelimiter");
-    String separator = written.text(usual);
+    String separator = written.text(usual).replace("\\t", "\t");
     if (separator.length() != 1 || "\r\n\"".contains(separator)) {
       throw written.refusal("must be one character, and no quote or line break");
     }

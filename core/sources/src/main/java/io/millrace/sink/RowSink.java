@@ -1,6 +1,7 @@
 package io.millrace.sink;
 
 import io.millrace.format.Row;
+import io.millrace.format.Split;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Sink;
 import io.millrace.source.Surroundings;
@@ -21,7 +22,7 @@ public interface RowSink extends RowMaker.Writer, Closeable {
   void check() throws IOException;
 
   /** Checks it, and readies it for a job. One writer is told, before any has a row. */
-  default void beginJob() throws IOException {
+  default void beginJob(List<Split> inputs) throws IOException {
     check();
   }
 

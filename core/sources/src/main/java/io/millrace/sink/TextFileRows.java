@@ -9,8 +9,10 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Moment;
 import io.millrace.format.Row;
+import io.millrace.format.Split;
 import io.millrace.format.ValueText;
 import io.millrace.pipeline.Sink;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -27,8 +29,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -62,13 +66,20 @@ final class TextFileRows implements RowSink {
 
   /** Only the names that such a job makes are its own, and not all that start like them. */
   @Override
-  public void beginJob() throws IOException {
+  public void beginJob(List<Split> inputs) throws IOException {
     check();
-    String own = Pattern.quote(spec.stem()) + "(_\\d{8}[_-][\\w-]+)?" + Pattern.quote(ending);
+    String own =
+        Pattern.quote(spec.stem())
+            + "(_\\d{8}[_-][\\w-]+)?"
+            + Pattern.quote(spec.ending())
+            + "(\\.gz)?";
     List<Path> earlier =
         MoreFiles.listFiles(spec.folder()).stream()
             .filter(file -> file.getFileName().toString().matches(own))
             .toList();
+    if (spec.earlier() == Sink.Earlier.DELETE) {
+      refuseToDelete(inputs, earlier);
+    }
     for (Path file : earlier) {
       if (spec.earlier() == Sink.Earlier.REFUSE) {
         throw new BadInputException(file + " exists, and the writeMode is nonConflict");
@@ -118,6 +129,19 @@ final class TextFileRows implements RowSink {
     output = null;
     if (closing != null) {
       closing.lines.close();
+    }
+  }
+
+  private static void refuseToDelete(List<Split> inputs, List<Path> doomed) throws IOException {
+    Set<Path> real = new HashSet<>();
+    for (Path file : doomed) {
+      real.add(file.toFile().getCanonicalFile().toPath());
+    }
+    for (Split input : inputs) {
+      if (real.contains(new File(input.name()).getCanonicalFile().toPath())) {
+        throw new BadInputException(
+            "the writeMode would delete " + input.name() + ", which the job reads");
+      }
     }
   }
 

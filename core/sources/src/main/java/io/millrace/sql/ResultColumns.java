@@ -17,7 +17,12 @@ import java.util.Set;
 /** The columns of a query's result, under the names that a spec knows them by. */
 record ResultColumns(List<Entry> all) {
   /** {@code label} is what the database calls it, and {@code index} counts from 1. */
-  record Entry(String name, String label, int index, SqlType type) {}
+  record Entry(String name, String label, int index, SqlType type) {
+    /** Addax reads MySQL's boolean as the number that it is. */
+    Entry withoutTinyBooleans() {
+      return type == SqlType.TINY_BOOLEAN ? new Entry(name, label, index, SqlType.WHOLE) : this;
+    }
+  }
 
   static ResultColumns of(ResultSetMetaData columns, Dialect dialect, boolean foldCase)
       throws SQLException {

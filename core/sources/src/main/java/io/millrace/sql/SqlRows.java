@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Row;
+import io.millrace.format.Split;
 import io.millrace.format.UnreachableException;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
@@ -49,7 +50,7 @@ public final class SqlRows implements RowSink {
 
   /** The statements come first, since they may make the table. */
   @Override
-  public void beginJob() {
+  public void beginJob(List<Split> inputs) {
     run(spec.before());
     check();
   }
