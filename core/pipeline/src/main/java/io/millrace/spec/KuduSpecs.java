@@ -58,7 +58,7 @@ final class KuduSpecs {
             .trimResults()
             .omitEmptyStrings()
             .splitToStream(address.text())
-            .map(host -> host.matches(".*:\\d+") ? host : host + ":7051")
+            .map(host -> Outside.withPort(host, 7051))
             .toList();
     if (masters.isEmpty()) {
       throw address.refusal("names no master");

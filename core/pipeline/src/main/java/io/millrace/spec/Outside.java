@@ -57,9 +57,13 @@ final class Outside {
   static String zookeeper(SpecNode node) {
     for (String host :
         Splitter.on(',').trimResults().split(StringUtils.substringBefore(node.text(), "/"))) {
-      node.needs(Need.Kind.HOST, host.matches(".*:\\d+") ? host : host + ":2181");
+      node.needs(Need.Kind.HOST, withPort(host, 2181));
     }
     return node.text();
+  }
+
+  static String withPort(String host, int usualPort) {
+    return host.matches(".*:\\d+") ? host : host + ":" + usualPort;
   }
 
   static URI http(SpecNode node) {

@@ -120,10 +120,10 @@ final class SqlSpecs {
     }
     Matcher plain = PLAIN_URL.matcher(url.text());
     if (plain.matches()) {
-      String port = Ascii.equalsIgnoreCase(plain.group(1), "postgresql") ? ":5432" : ":3306";
+      int port = Ascii.equalsIgnoreCase(plain.group(1), "postgresql") ? 5432 : 3306;
       Splitter.on(',')
           .split(plain.group("hosts"))
-          .forEach(host -> url.needs(Need.Kind.HOST, host.matches(".*:\\d+") ? host : host + port));
+          .forEach(host -> url.needs(Need.Kind.HOST, Outside.withPort(host, port)));
     } else {
       url.needs(Need.Kind.JDBC, url.text());
     }
