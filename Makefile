@@ -29,13 +29,17 @@ run: build
 ## Builds bin/millrace and the five services, without tests.
 build: $(ARCHIVE)
 
-# The archive holds the classes that a job loads, which makes every command start sooner.
+# The archive holds the classes that these commands load, which makes every command start sooner.
+$(ARCHIVE): TRAIN = MILLRACE_CLASS_ARCHIVE=-XX:DumpLoadedClassList=target/training/$(1).classes \
+	bin/millrace $(2) --data-dir target/training >target/training/log 2>&1 || { cat target/training/log >&2; exit 1; }
 $(ARCHIVE): $(SOURCES)
 	$(MVN) -q $(MAVEN_FLAGS) package -DskipTests -pl '!system-tests'
 	rm -rf $@ target/training
-	MILLRACE_CLASS_ARCHIVE=-XX:ArchiveClassesAtExit=$@ \
-		bin/millrace run examples/gauges-batch.json --data-dir target/training 2>cli/target/training.log \
-		|| { cat cli/target/training.log >&2; exit 1; }
+	mkdir -p target/training
+	$(call TRAIN,run,run examples/gauges-batch.json)
+	$(call TRAIN,addax,run examples/addax/gauges.json --param site=weir)
+	sed 's/ id: [0-9]*$$//' target/training/*.classes | awk '!seen[$$0]++' >target/training/classes
+	JAVA_OPTS='-Xshare:dump -XX:SharedClassListFile=target/training/classes' bin/millrace
 
 ## An archive of the command, the chart and the manual, which needs only Java to run.
 dist: DIST := target/millrace-$(VERSION)
@@ -90,9 +94,9 @@ test-cases: build
 test-morphlines: build
 	$(MORPHLINE_CASES)/check-morphlines --command '$(CURDIR)/bin/millrace morphline' $(MORPHLINE_CASES)/public
 
-## The long form of the fault test. STORAGE is s3 or local.
-test-faults: build
-	$(SYSTEM_TEST) -Dtest=FaultTest -Dfaults=all -Dstorage=$(STORAGE)
+## The long form of the fault test, and the loss of Kudu's servers. STORAGE is s3 or local.
+test-faults: build target/hosts
+	$(SYSTEM_TEST) -Dtest=FaultTest,KuduFailoverTrial -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
 
 ## Needs helm, kubectl and promtool.
 test-chart:
@@ -112,8 +116,8 @@ lint:
 format:
 	$(MVN) -q spotless:apply
 
-## Compares CPU with real Druid. Needs Linux, Python 3, 6 GB of memory and 10 GB of disk.
-bench: build
+## Compares CPU with real Druid. Needs Linux, Python 3, PostgreSQL, 6 GB of memory and 10 GB of disk.
+bench: build bench-addax
 	bench/startup.py
 	bench/morphlines.py
 	bench/speed.py

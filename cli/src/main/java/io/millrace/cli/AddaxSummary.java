@@ -1,9 +1,12 @@
 package io.millrace.cli;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.BadEventException;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Outcome;
 import java.time.Duration;
@@ -21,10 +24,11 @@ final class AddaxSummary {
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   private final Instant start = Instant.now();
-  private long dirty;
+  private final Multiset<BadEventException.Kind> dirty = HashMultiset.create();
 
   void showDirty(Outcome.Rejection rejection) {
-    if (dirty++ < Findings.REJECTS_KEPT) {
+    dirty.add(rejection.cause().kind());
+    if (dirty.size() <= Findings.REJECTS_KEPT) {
       Messages.warn(
           "dirty record: "
               + Ascii.truncate(
@@ -46,6 +50,14 @@ final class AddaxSummary {
     line("Average   rps", rows / seconds + "rec/s");
     line("Number of rec", rows);
     line("Failed record", ledger.rejected());
+  }
+
+  /** As in Addax, a row that a transformer drops is one of its successes. */
+  void showTransformed(Ledger ledger) {
+    long refusedLater = dirty.count(BadEventException.Kind.SINK);
+    line("Transformer success records", ledger.read() - ledger.rejected() + refusedLater);
+    line("Transformer failed  records", dirty.count(BadEventException.Kind.TRANSFORM));
+    line("Transformer filter  records", ledger.filtered());
   }
 
   private static void line(String label, Object value) {

@@ -100,7 +100,7 @@ final class DirectRun implements Patience {
       } finally {
         threads.shutdownNow();
       }
-      if (failure(ledger().read()).isEmpty()) {
+      if (failure().isEmpty()) {
         probe.endJob();
       }
     }
@@ -114,14 +114,8 @@ final class DirectRun implements Patience {
     return Ledger.of(List.of(account));
   }
 
-  synchronized Optional<String> failure(long read) {
-    return account
-        .findings()
-        .failure(
-            read,
-            account.counts().get(Counter.REJECTED),
-            pipeline.tuning().maxRejects(),
-            pipeline.tuning().maxRejectShare());
+  synchronized Optional<String> failure() {
+    return account.failure(pipeline.tuning());
   }
 
   /** A sink that has never answered is more likely misspelt than down. */
@@ -164,6 +158,6 @@ final class DirectRun implements Patience {
     outcome.rejections().forEach(rejects);
     account = account.plus(Counts.of(outcome).plus(Tally.loaded(outcome)), outcome.findings());
     progress.update("events", account.counts().get(Counter.READ), shareDone);
-    stopped |= failure(Long.MAX_VALUE).isPresent() || enough.getAsBoolean();
+    stopped |= account.earlyFailure(pipeline.tuning()).isPresent() || enough.getAsBoolean();
   }
 }

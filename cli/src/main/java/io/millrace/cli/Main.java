@@ -1,11 +1,13 @@
 package io.millrace.cli;
 
+import com.google.common.collect.ImmutableList;
 import io.millrace.fleet.Problems;
 import io.millrace.format.BadInputException;
 import io.millrace.spec.SpecException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.kafka.common.KafkaException;
@@ -20,37 +22,38 @@ import picocli.CommandLine.ScopeType;
     description = "Ingests events into Apache Druid segments.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    versionProvider = Main.Version.class,
-    subcommands = {
-      CheckCommand.class,
-      ConvertCommand.class,
-      InitCommand.class,
-      PreviewCommand.class,
-      MorphlineCommand.class,
-      RunCommand.class,
-      ServeCommand.class,
-      DumpCommand.class,
-      TaskCommands.Submit.class,
-      TaskCommands.Sample.class,
-      TaskCommands.class,
-      SupervisorCommand.class,
-      SegmentCommands.Datasources.class,
-      SegmentCommands.Segments.class,
-      SegmentCommands.Drop.class,
-      SegmentCommands.Retention.class,
-      SegmentCommands.Rollback.class,
-      SegmentCommands.Adopt.class,
-      SegmentCommands.Catalog.class,
-      VerifyCommand.class,
-      RejectsCommand.class,
-      SmokeTestCommand.class
-    })
+    versionProvider = Main.Version.class)
 public final class Main {
+  private static final ImmutableList<Class<?>> COMMANDS =
+      ImmutableList.of(
+          CheckCommand.class,
+          ConvertCommand.class,
+          InitCommand.class,
+          PreviewCommand.class,
+          MorphlineCommand.class,
+          RunCommand.class,
+          ServeCommand.class,
+          DumpCommand.class,
+          TaskCommands.Submit.class,
+          TaskCommands.Sample.class,
+          TaskCommands.class,
+          SupervisorCommand.class,
+          SegmentCommands.Datasources.class,
+          SegmentCommands.Segments.class,
+          SegmentCommands.Drop.class,
+          SegmentCommands.Retention.class,
+          SegmentCommands.Rollback.class,
+          SegmentCommands.Adopt.class,
+          SegmentCommands.Catalog.class,
+          VerifyCommand.class,
+          RejectsCommand.class,
+          SmokeTestCommand.class);
+
   private Main() {}
 
   public static void main(String[] args) {
     CommandLine commands =
-        new CommandLine(new Main())
+        commands(args.length == 0 ? "" : args[0])
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure));
@@ -63,6 +66,17 @@ public final class Main {
       Logger.getLogger("").setLevel(Level.WARNING);
     }
     System.exit(commands.execute(args));
+  }
+
+  /** With only the named command if there is one, since reading all their options takes a while. */
+  static CommandLine commands(String name) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(each -> each.getAnnotation(Command.class).name().equals(name))
+            .toList();
+    CommandLine commands = new CommandLine(new Main());
+    (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
+    return commands;
   }
 
   private static int explain(Exception failure) throws Exception {

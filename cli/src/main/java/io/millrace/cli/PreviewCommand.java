@@ -79,10 +79,8 @@ final class PreviewCommand implements Callable<Integer> {
             .plus(Counter.UPLOADED, rows.events())
             .plus(Counter.STORED, rows.events())
             .plus(Counter.ROWS_STORED, rows.count());
-    Ledger ledger =
-        Ledger.of(
-            List.of(Account.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings)));
-    summary.show(ledger);
+    Account account = Account.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings);
+    summary.show(Ledger.of(List.of(account)));
     if (limit > 0 && rows.count() > limit) {
       Messages.say(
           (readAll
@@ -90,12 +88,7 @@ final class PreviewCommand implements Callable<Integer> {
                   : "stopped reading there")
               + "; --limit 0 shows all");
     }
-    Optional<String> failure =
-        findings.failure(
-            ledger.read(),
-            ledger.rejected(),
-            pipeline.tuning().maxRejects(),
-            pipeline.tuning().maxRejectShare());
+    Optional<String> failure = account.failure(pipeline.tuning());
     if (failure.isPresent()) {
       throw new CommandException(failure.get());
     }
@@ -108,7 +101,7 @@ final class PreviewCommand implements Callable<Integer> {
         new DirectRun(pipeline, LocalFleet.surroundings(dataDir), () -> rows, rejection -> {});
     job.run(SplitList.Purpose.GLANCE, () -> rows.hasPrintedEnough() && !summary.isWanted());
     summary.show(job.ledger());
-    job.failure(job.ledger().read())
+    job.failure()
         .ifPresent(
             failure -> {
               throw new CommandException(failure);

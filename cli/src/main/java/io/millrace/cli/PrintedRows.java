@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.format.Row;
 import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.sink.FileRows;
@@ -13,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Shows the rows that a sink would be given, as JSON lines, up to a limit. */
+/** Shows the rows that a sink would be given, as its own text or as JSON lines, up to a limit. */
 final class PrintedRows implements RowSink {
   private final OutputStream out = new FileOutputStream(FileDescriptor.out);
   private final long limit;
@@ -35,7 +37,12 @@ final class PrintedRows implements RowSink {
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
     rows.stream()
         .limit(Math.max(0, limit - count))
-        .forEach(row -> lines.writeBytes(FileRows.line(shown(row))));
+        .map(
+            row ->
+                row instanceof Row.Line line
+                    ? line.text().getBytes(UTF_8)
+                    : FileRows.line(shown(row)))
+        .forEach(lines::writeBytes);
     count += rows.size();
     try {
       lines.writeTo(out);

@@ -16,13 +16,16 @@ import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.format.BadInputException;
 import io.millrace.parser.ParserService;
+import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
 import io.millrace.sink.RowSink;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import io.millrace.source.Surroundings;
+import io.millrace.spec.AddaxJob;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
@@ -83,7 +86,9 @@ final class RunCommand implements Callable<Integer> {
     boolean chore = ChoreSpec.read(text, Messages::warn).isPresent();
     DruidSpec job = chore ? null : batchSpec();
     summary.checkWritable();
-    if (job != null
+    if (job != null && AddaxJob.isDryRun(job)) {
+      tryOut(job.pipeline().reading(files));
+    } else if (job != null
         && job.pipeline().sink() != null
         && !(job.pipeline().source().once() instanceof Source.Sql query
             && query.increment() != null)) {
@@ -92,6 +97,21 @@ final class RunCommand implements Callable<Integer> {
       runOnFleet(job == null ? text : job.json().toString(), chore);
     }
     return 0;
+  }
+
+  /** A table that the job's own statements may make cannot be looked at yet. */
+  private void tryOut(Pipeline pipeline) throws IOException {
+    Surroundings surroundings = LocalFleet.surroundings(dataDir);
+    try (Splits input = new Splits(pipeline, surroundings)) {
+      var unused = input.list(SplitList.Purpose.GLANCE);
+    }
+    Sink sink = pipeline.sink();
+    if (sink != null && !(sink instanceof Sink.Sql table && !table.before().isEmpty())) {
+      try (RowSink probe = RowSink.of(sink, surroundings)) {
+        probe.check();
+      }
+    }
+    Messages.say("the dry run found no fault, and wrote nothing");
   }
 
   private void load(Pipeline pipeline) throws IOException, InterruptedException {
@@ -108,7 +128,7 @@ final class RunCommand implements Callable<Integer> {
       } finally {
         summary.show(job.ledger(), job.ledger().read() > 0);
       }
-      job.failure(job.ledger().read())
+      job.failure()
           .ifPresent(
               failure -> {
                 throw new CommandException(
@@ -116,6 +136,9 @@ final class RunCommand implements Callable<Integer> {
               });
       if (addax != null) {
         addax.show(job.ledger(), job.bytesRead());
+        if (pipeline.format() instanceof Format.Positional row && !row.edits().isEmpty()) {
+          addax.showTransformed(job.ledger());
+        }
       }
       Messages.say("loaded " + Summary.count(job.ledger().stored(), "row", "rows"));
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.source.MorphlineCheck;
-import io.millrace.spec.AddaxJob;
+import io.millrace.spec.AddaxFile;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,7 +92,7 @@ final class SpecFile {
   }
 
   boolean isAddaxJob() throws IOException {
-    return AddaxJob.isOne(written());
+    return AddaxFile.isOne(written());
   }
 
   DruidSpec one() throws IOException {

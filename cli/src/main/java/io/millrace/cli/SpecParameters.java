@@ -1,7 +1,6 @@
 package io.millrace.cli;
 
-import io.millrace.spec.AddaxJob;
-import io.millrace.spec.AddaxVariables;
+import io.millrace.spec.AddaxFile;
 import io.millrace.spec.LilySpec;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -48,8 +47,8 @@ final class SpecParameters {
   }
 
   String applyTo(String spec) {
-    if (AddaxJob.isOne(spec)) {
-      return AddaxVariables.fill(spec, values, Instant.now());
+    if (AddaxFile.isOne(spec)) {
+      return AddaxFile.complete(spec, values, Instant.now());
     }
     if (LilySpec.isOne(spec)) {
       return LilySpec.convert(spec, values).toString();

@@ -1,5 +1,7 @@
 package io.millrace.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Waiting;
 import io.millrace.fleet.wire.Message;
@@ -102,6 +104,11 @@ final class LaneReader {
                 : new Loader(pipeline, fleet.surroundings(null), patience)) {
       Chunk.Place start = lane.place();
       for (Split split : lane.splits()) {
+        if (split.isClosing()) {
+          requireNonNull(loader).endJob();
+          put(new Finished(), 0);
+          break;
+        }
         try (SplitReader reader =
             fleet.specs().source(job) instanceof Source.Rejects rejects
                 ? new RejectChunks(fleet, job.id().datasource(), rejects, start)

@@ -1,5 +1,6 @@
 package io.millrace.connector;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
@@ -158,8 +159,13 @@ final class Planner {
     Tuning tuning = pipeline.tuning();
     List<Split> splits = list.splits();
     long bytes = splits.stream().mapToLong(Split::bytes).sum();
+    List<Split> closing =
+        pipeline.sink() instanceof Sink.Sql table && !table.after().isEmpty()
+            ? List.of(Split.closing(splits.size()))
+            : List.of();
     Counts planned =
-        Counts.of(Counter.SPLITS_PLANNED, splits.size()).plus(Counter.FILE_BYTES_PLANNED, bytes);
+        Counts.of(Counter.SPLITS_PLANNED, splits.size() + closing.size())
+            .plus(Counter.FILE_BYTES_PLANNED, bytes);
     task.report(
         new Report.Planned(
             id,
@@ -177,7 +183,9 @@ final class Planner {
             MAX_LANE_BYTES / longest,
             IntMath.divide(splits.size(), lanes(tuning.pace()), RoundingMode.CEILING));
     long slot = id.key().hashCode();
-    for (List<Split> lane : Lists.partition(splits, Math.max(1, perLane))) {
+    for (List<Split> lane :
+        Iterables.concat(
+            Lists.partition(splits, Math.max(1, perLane)), Lists.partition(closing, 1))) {
       task.send(Topic.SPLITS, slot++, new Message.Lane(id, lane, Chunk.Place.START, 0, shards));
     }
   }

@@ -92,9 +92,16 @@ final class ReadStage implements Stage {
       report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));
       return null;
     }
-    if (account.pending(Hop.RAW) > MAX_UNPARSED_BYTES) {
+    Split first = lane.splits().get(0);
+    if (account.pending(Hop.RAW) > MAX_UNPARSED_BYTES
+        || (first.isClosing() && account.counts().get(Counter.SPLITS_FINISHED) < first.ordinal())) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(workers.patienceMillis()));
       return lane;
+    }
+    if (first.isClosing()
+        && account.failure(fleet.specs().pipeline(lane.id()).tuning()).isPresent()) {
+      report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, 1));
+      return null;
     }
     return step(
         lane,

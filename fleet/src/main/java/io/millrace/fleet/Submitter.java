@@ -6,9 +6,9 @@ import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
-import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.source.MorphlineCheck;
+import io.millrace.spec.AddaxJob;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.Need;
@@ -94,9 +94,8 @@ public final class Submitter {
           "$.type",
           "a batch job must have the type index_parallel, index, compact or kill; a stream goes to /druid/indexer/v1/supervisor");
     }
-    if (spec.pipeline().sink() instanceof Sink.Sql table && !table.after().isEmpty()) {
-      throw new SpecException(
-          "postSql", "needs `millrace run`; a fleet's job ends in no one place");
+    if (AddaxJob.isDryRun(spec)) {
+      throw new SpecException("$.job.setting.dryRun", "needs `millrace run`");
     }
     allow(spec.needs());
     requireNotDruids(spec.pipeline().datasource());

@@ -26,7 +26,7 @@ class AddaxBench {
   private static final int ROWS = Integer.getInteger("rows", 5_000_000);
 
   /** Fewer, since on Arm its server is emulated. */
-  private static final int KUDU_ROWS = Integer.getInteger("kudu-rows", 300_000);
+  private static final int KUDU_ROWS = Integer.getInteger("kudu-rows", 1_500_000);
 
   private static final double MAX_RATIO = 1.3;
   private static final Pattern MINUTES_AND_SECONDS = Pattern.compile("(\\d+)m([\\d.]+)s");

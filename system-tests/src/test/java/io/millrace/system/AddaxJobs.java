@@ -1,9 +1,23 @@
 package io.millrace.system;
 
+import io.millrace.format.Chunk;
+import io.millrace.format.Row;
+import io.millrace.format.Split;
 import io.millrace.ingest.Ingested;
+import io.millrace.ingest.RowMaker;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
+import io.millrace.source.Splits;
+import io.millrace.source.Surroundings;
+import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +43,47 @@ final class AddaxJobs {
     Path file = Files.writeString(folder.resolve("job.json"), job);
     return Ran.millrace(
         folder, Stream.concat(Stream.of("run", file), Stream.of(options)).toArray());
+  }
+
+  /** The first value of each row. Something can happen once the first chunk has been read. */
+  static List<Long> scan(Path folder, String job, Callable<?> meanwhile) throws Exception {
+    Pipeline pipeline = DruidSpec.read(job, folder).pipeline();
+    List<Long> ids = new ArrayList<>();
+    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
+        RowMaker rows = new RowMaker(pipeline, script -> null)) {
+      for (Split split : splits.list(SplitList.Purpose.JOB).splits()) {
+        try (SplitReader reader = splits.open(split, Chunk.Place.START)) {
+          for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
+            if (ids.isEmpty()) {
+              meanwhile.call();
+            }
+            rows.load(
+                split.name(),
+                0,
+                chunk,
+                batch -> {
+                  batch.forEach(
+                      row -> ids.add(Long.valueOf(((Row.Line) row).text().split("\\s")[0])));
+                  return Map.of();
+                });
+          }
+        }
+      }
+    }
+    return ids;
+  }
+
+  /** Writes lines of tab-separated values to a table of Kudu. */
+  static Ran load(Path folder, String table, List<String> lines, String mode) throws IOException {
+    Files.write(folder.resolve("rows.tsv"), lines);
+    return run(
+        folder,
+        job(
+            "'errorLimit':{'record':0}",
+            plugin(
+                "txtfilereader",
+                "'path':'rows.tsv','column':['*'],'fieldDelimiter':'\\t','nullFormat':'NULL'"),
+            plugin("kuduwriter", table + ",'column':['*'],'writeMode':'" + mode + "'")));
   }
 
   static String connection(Database database, String rest) {

@@ -12,6 +12,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AddaxTest {
   private static final String LOTS =
       "'column':[{'index':0,'type':'long'},{'name':'site'},{'index':2,'type':'date','format':'yyyy/MM/dd'}]";
+
+  private static final String DRIVERS = Path.of("target/plugins").toAbsolutePath().toString();
 
   @TempDir private Path folder;
 
@@ -90,6 +93,85 @@ class AddaxTest {
                         plugin("millracewriter", "'column':['a'],'dataSchema':{'dataSource':'a'}")))
                 .err())
         .contains("the reader has 3 columns, and the writer 1");
+  }
+
+  @Test
+  void aJobInYamlIsTriedOutAndThenWritesAFileWithNoQuotes() throws IOException {
+    String job =
+        """
+        job:
+          setting: {dryRun: ${dry}}
+          content:
+            reader:
+              name: streamreader
+              parameter:
+                sliceRecordCount: 3
+                column: [{type: long, incr: "1"}, {value: 'a"b'}]
+            transformer:
+              - {name: dx_filter, parameter: {columnIndex: 0, paras: [like, "2"]}}
+            writer:
+              name: streamwriter
+              parameter: {path: ., fileName: lines}
+        """;
+
+    assertThat(run(folder, job, "-p", "-Ddry=true").err()).contains("wrote nothing");
+    assertThat(folder.resolve("lines")).doesNotExist();
+    assertThat(run(folder, job, "-p", "-Ddry=false").err())
+        .containsPattern("success records: +3\\n.*failed  records: +0\\n.*filter  records: +1");
+    assertThat(folder.resolve("lines")).hasContent("1\ta\"b\n3\ta\"b\n");
+  }
+
+  @Test
+  void aPluginsDriverTakesItsSessionAndEveryColumnButTheExcluded() throws IOException {
+    Files.writeString(
+        folder.resolve("rows.sql"),
+        "SELECT X, @site AS site, 0 AS spare FROM SYSTEM_RANGE(1, 2);\n");
+    String reader =
+        plugin(
+            "rdbmsreader",
+            "'username':'sa','session':['SET @site = `weir`'],'excludeColumn':['spare'],"
+                + "'connection':{'jdbcUrl':'jdbc:h2:mem:','querySql':['@rows.sql']}");
+
+    Ran ran = run(folder, job("", reader, PRINT), "--plugins", DRIVERS);
+
+    assertThat(ran.out()).as(ran.err()).containsExactly("1\tweir", "2\tweir");
+  }
+
+  @Test
+  void onTheFleetPostSqlRunsAfterEveryRowOfAJobThatSucceeds() throws IOException {
+    Files.writeString(folder.resolve("a.csv"), "1\n2\n");
+    Files.writeString(folder.resolve("b.csv"), "3\nfour\n");
+    String reader = plugin("txtfilereader", "'path':'%s/?.csv','column':['*']".formatted(folder));
+    Path count = folder.resolve("count.txt");
+    String writer =
+        plugin(
+            "rdbmswriter",
+            "'username':'sa','column':['n'],'connection':{'jdbcUrl':'jdbc:h2:mem:lots;DB_CLOSE_DELAY=-1','table':'LOTS'},"
+                + "'preSql':['DROP TABLE IF EXISTS @table','CREATE TABLE @table (n INT)'],"
+                + "'postSql':['CALL CSVWRITE(`%s`, `SELECT COUNT(*) AS n FROM @table`)']"
+                    .formatted(count));
+    try (InProcessFleet fleet = new InProcessFleet(folder, Map.of("plugins-dir", DRIVERS))) {
+      fleet.startAll();
+
+      assertThat(fleet.run(job("'errorLimit':{'percentage':0.2}", reader, writer)).hasFailed())
+          .isTrue();
+      assertThat(count).doesNotExist();
+      assertThat(fleet.run(job("'speed':{'channel':2}", reader, writer)).job().failure()).isNull();
+      assertThat(count).hasContent("\"N\"\n\"3\"");
+    }
+  }
+
+  @Test
+  void namedColumnsAreFoundInAFileAsASpreadsheetSavesIt() throws IOException {
+    Files.writeString(
+        folder.resolve("lots.csv"), "Lots of March\n\nSite;Litres\n\"a;\nb\";1.250,5\n  \n");
+    String reader =
+        plugin(
+            "txtfilereader",
+            "'path':'lots.csv','column':[{'name':'litres','type':'double'},{'name':'site'}]");
+
+    assertThat(run(folder, job("'errorLimit':{'record':0}", reader, PRINT)).out())
+        .containsExactly("1250.5\ta;", "b");
   }
 
   @ParameterizedTest

@@ -14,14 +14,19 @@ import org.apache.kudu.client.CreateTableOptions;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.test.cluster.MiniKuduCluster;
 
-/**
- * A real Kudu of one master and one tablet server, from the folder that {@code kudu-bin} prints.
- */
+/** A real Kudu, from the folder that {@code kudu-bin} prints. */
 final class KuduServer implements AutoCloseable {
   final MiniKuduCluster cluster;
   private final KuduClient client;
+  private final int size;
 
   KuduServer() throws IOException {
+    this(1);
+  }
+
+  /** With this many masters, tablet servers and replicas. */
+  KuduServer(int size) throws IOException {
+    this.size = size;
     assertThat(System.getProperty("kuduBinDir")).as("the folder that kudu-bin prints").isNotBlank();
     MiniKuduCluster started;
     try {
@@ -59,7 +64,7 @@ final class KuduServer implements AutoCloseable {
     client.createTable(
         name,
         new Schema(Stream.of(columns).map(ColumnSchema.ColumnSchemaBuilder::build).toList()),
-        new CreateTableOptions().addHashPartitions(List.of(key), 2).setNumReplicas(1));
+        new CreateTableOptions().addHashPartitions(List.of(key), 2).setNumReplicas(size));
   }
 
   @Override
@@ -68,10 +73,10 @@ final class KuduServer implements AutoCloseable {
     cluster.close();
   }
 
-  private static MiniKuduCluster newCluster() throws IOException {
+  private MiniKuduCluster newCluster() throws IOException {
     return new MiniKuduCluster.MiniKuduClusterBuilder()
-        .numMasterServers(1)
-        .numTabletServers(1)
+        .numMasterServers(size)
+        .numTabletServers(size)
         .build();
   }
 }

@@ -10,25 +10,12 @@ import static io.millrace.system.KuduServer.decimal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import io.millrace.format.Chunk;
-import io.millrace.format.Row;
-import io.millrace.format.Split;
 import io.millrace.ingest.Ingested;
-import io.millrace.ingest.RowMaker;
-import io.millrace.pipeline.Pipeline;
-import io.millrace.source.SplitList;
-import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
-import io.millrace.spec.DruidSpec;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kudu.Type;
@@ -117,7 +104,7 @@ class KuduTrial {
     String spec =
         Ingested.json(
             ("{'dataSchema':{'dataSource':'kinds','timestampSpec':{'column':'d'},'dimensionsSpec':{'dimensions':"
-                    + "[{'type':'long','name':'id'},'t','p','b']}},'ioConfig':{'inputSource':{'type':'kudu',%s}}}")
+                    + "[{'type':'long','name':'id'},'t','p','b','flag',{'type':'float','name':'f'}]}},'ioConfig':{'inputSource':{'type':'kudu',%s}}}")
                 .formatted(kudu.table("kinds")));
     assertThat(run(folder, spec).status()).isZero();
     assertThat(Ran.millrace(folder, "dump", "kinds").out())
@@ -127,7 +114,30 @@ class KuduTrial {
             "9007199254740993",
             "1969-03-30T02:30:00.000001Z",
             "1.12345678912345678912",
-            "dGVzdA==");
+            "dGVzdA==",
+            "\"__time\":\"1969-12-31T00:00:00.000Z\"",
+            "\"flag\":\"true\"",
+            "\"f\":0.1");
+    assertThat(
+            run(
+                    folder,
+                    job(
+                        "",
+                        reader("users", "'where':['user_id = 2']"),
+                        plugin(
+                            "millracewriter",
+                            "'dataSchema':{'dataSource':'users','timestampSpec':{'column':'mtime'},'dimensionsSpec':{'useSchemaDiscovery':true}}")))
+                .status())
+        .isZero();
+    assertThat(Ran.millrace(folder, "dump", "users").out())
+        .singleElement()
+        .asString()
+        .contains(
+            "\"user_id\":2",
+            "\"user_name\":\"anglina\"",
+            "\"age\":16",
+            "\"salary\":23456.12",
+            "33.192123");
   }
 
   @Test
@@ -146,7 +156,8 @@ class KuduTrial {
               .formatted(filter.sql(), lower, upper);
 
       assertThat(
-              scan(
+              AddaxJobs.scan(
+                  folder,
                   job(
                       "'speed':{'channel':%d}".formatted(1 + round % 4),
                       reader("lots", parameters),
@@ -170,7 +181,8 @@ class KuduTrial {
         "upsert");
 
     List<Long> ids =
-        scan(
+        AddaxJobs.scan(
+            folder,
             job("", reader("wide", "'readTimeout':60"), PRINT),
             () -> {
               load(
@@ -205,44 +217,8 @@ class KuduTrial {
     }
   }
 
-  /** The first value of each row. Something can happen once the first chunk has been read. */
-  private List<Long> scan(String job, Callable<?> meanwhile) throws Exception {
-    Pipeline pipeline = DruidSpec.read(job, folder).pipeline();
-    List<Long> ids = new ArrayList<>();
-    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
-        RowMaker rows = new RowMaker(pipeline, script -> null)) {
-      for (Split split : splits.list(SplitList.Purpose.JOB).splits()) {
-        try (SplitReader reader = splits.open(split, Chunk.Place.START)) {
-          for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-            if (ids.isEmpty()) {
-              meanwhile.call();
-            }
-            rows.load(
-                split.name(),
-                0,
-                chunk,
-                batch -> {
-                  batch.forEach(row -> ids.add((Long) ((Row.Put) row).values()[0]));
-                  return Map.of();
-                });
-          }
-        }
-      }
-    }
-    return ids;
-  }
-
   private Ran load(String table, List<String> lines, String mode) throws IOException {
-    Files.write(folder.resolve("rows.tsv"), lines);
-    return run(
-        folder,
-        job(
-            "'errorLimit':{'record':0}",
-            plugin(
-                "txtfilereader",
-                "'path':'rows.tsv','column':['*'],'fieldDelimiter':'\\t','nullFormat':'NULL'"),
-            plugin(
-                "kuduwriter", kudu.table(table) + ",'column':['*'],'writeMode':'" + mode + "'")));
+    return AddaxJobs.load(folder, kudu.table(table), lines, mode);
   }
 
   private String reader(String table, String parameters) {

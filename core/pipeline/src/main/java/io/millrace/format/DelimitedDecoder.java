@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
@@ -144,7 +143,7 @@ final class DelimitedDecoder implements Decoder {
       if (field != null && cells.length(cell) > 0) {
         field.setText(cells.bytes(), cells.start(cell), cells.length(cell));
         if (bound.header.spaced() && cell > 0) {
-          dropSpace(field, bound.header);
+          bound.header.dropSpace(field, format);
         }
         if (field.kind() == Field.Kind.TEXT && (cells.mayHaveLists() || format.parseNumbers())) {
           refine(field);
@@ -173,17 +172,6 @@ final class DelimitedDecoder implements Decoder {
           && !bound.notText.contains(field.name())) {
         field.setText(cells.bytes(), 0, 0);
       }
-    }
-  }
-
-  private void dropSpace(Field field, Header header) {
-    String text = field.text();
-    if (text.startsWith(" \"") && header.hasQuoting(format)) {
-      throw BadEventException.malformed(
-          "a space stands before the opening quote of \"" + field.name() + "\"");
-    }
-    if (text.startsWith(" ")) {
-      field.set(Strings.emptyToNull(text.substring(1)));
     }
   }
 
@@ -221,7 +209,7 @@ final class DelimitedDecoder implements Decoder {
           new Layout(
               header,
               fields,
-              header.separator().equals(";") && !format.separator().equals(";")
+              header.hasCommaDecimals(format)
                   ? filled.stream()
                       .filter(field -> pipeline.columns().numericFields().contains(field.name()))
                       .toList()

@@ -18,15 +18,11 @@ final class DelimitedFraming {
 
   /** The line break after the record at {@code from}, the end of the range, or UNCLOSED. */
   int recordEnd(byte[] bytes, int from, int to) {
-    for (int at = from; at < to; at++) {
-      byte value = bytes[at];
-      if (value > '"') {
-        continue;
-      }
-      if (Lines.isBreak(value)) {
+    for (int at = nextStop(bytes, from, to); at < to; at = nextStop(bytes, at + 1, to)) {
+      if (Lines.isBreak(bytes[at])) {
         return at;
       }
-      if (value == '"' && quoted && (at == from || bytes[at - 1] == separatorEnd)) {
+      if (quoted && (at == from || bytes[at - 1] == separatorEnd)) {
         at = closingQuote(bytes, at + 1, to);
         if (at == UNCLOSED) {
           return UNCLOSED;
@@ -45,6 +41,18 @@ final class DelimitedFraming {
       boundary = Lines.after(bytes, end, to);
     }
     return boundary;
+  }
+
+  /** The next line break or quote, or the end of the range. */
+  private static int nextStop(byte[] bytes, int from, int to) {
+    for (int at = from; at < to; at += Long.BYTES) {
+      long word = Words.at(bytes, at, to);
+      long stops = Lines.breaks(word) | Words.equal(word, '"');
+      if (stops != 0) {
+        return at + Words.first(stops);
+      }
+    }
+    return to;
   }
 
   private static int closingQuote(byte[] bytes, int from, int to) {

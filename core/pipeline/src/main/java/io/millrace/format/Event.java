@@ -79,13 +79,15 @@ public final class Event {
   /** An event with the fields that are wanted of a pipeline's input. A morphline may read any. */
   public static Event ofInput(Pipeline pipeline) {
     Script morphline = pipeline.transforms().morphline();
-    return morphline == null && !(pipeline.format() instanceof Format.Positional)
-        ? of(pipeline)
-        : new Event(
-            List.of(),
-            name -> morphline == null || !morphline.takesBytes(),
-            pipeline.format().flatten(),
-            pipeline.tuning().limits().columns());
+    if (pipeline.format() instanceof Format.Positional row) {
+      return ofAny(pipeline, name -> row.excluded().stream().noneMatch(name::equalsIgnoreCase));
+    }
+    return morphline == null ? of(pipeline) : ofAny(pipeline, name -> !morphline.takesBytes());
+  }
+
+  private static Event ofAny(Pipeline pipeline, Predicate<String> wanted) {
+    return new Event(
+        List.of(), wanted, pipeline.format().flatten(), pipeline.tuning().limits().columns());
   }
 
   /** Whether anything reads a top-level key. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
+import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +73,7 @@ public final class Field {
       case TEXT -> text();
       case LONG -> Long.valueOf(longValue);
       case DOUBLE -> Double.valueOf(doubleValue);
-      case OTHER -> boxed;
+      case OTHER -> other();
     };
   }
 
@@ -82,6 +83,19 @@ public final class Field {
       boxed = new String(bytes, start, length, UTF_8);
     }
     return (String) boxed;
+  }
+
+  /** Whether it is an exact number that {@link #bytes} spell, with no exponent. */
+  public boolean isPlainDecimal() {
+    if (kind != Kind.OTHER || boxed != null) {
+      return false;
+    }
+    for (int at = start; at < start + length; at++) {
+      if (bytes[at] > '9') {
+        return false;
+      }
+    }
+    return true;
   }
 
   public void setNull() {
@@ -94,6 +108,12 @@ public final class Field {
     start = from;
     length = byteCount;
     boxed = null;
+  }
+
+  /** It becomes a {@link BigDecimal} only if something asks for {@link #value}. */
+  void setDecimal(byte[] ascii, int from, int byteCount) {
+    setText(ascii, from, byteCount);
+    kind = Kind.OTHER;
   }
 
   public void setLong(long value) {
@@ -130,6 +150,13 @@ public final class Field {
           Strings.emptyToNull(name),
           "a string is not UTF-8 text");
     }
+  }
+
+  private Object other() {
+    if (boxed == null) {
+      boxed = new BigDecimal(new String(bytes, start, length, UTF_8));
+    }
+    return boxed;
   }
 
   /** Lets go of the input that the text pointed into. */

@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
@@ -46,6 +48,23 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
     return quoted || format.quoted();
   }
 
+  /** Whether its numbers may be spelt as {@link CommaDecimals}. */
+  boolean hasCommaDecimals(Format.Delimited format) {
+    return separator.equals(";") && !format.separator().equals(";");
+  }
+
+  /** Takes the space that follows a separator from the text of a field. */
+  void dropSpace(Field field, Format.Delimited format) {
+    String text = field.text();
+    if (text.startsWith(" \"") && hasQuoting(format)) {
+      throw BadEventException.malformed(
+          "a space stands before the opening quote of \"" + field.name() + "\"");
+    }
+    if (text.startsWith(" ")) {
+      field.set(text.length() == 1 ? null : text.substring(1));
+    }
+  }
+
   public static Header atTop(
       Pipeline pipeline, Format.Delimited format, byte[] bytes, int from, int to) {
     return find(pipeline, format, bytes, from, to).header;
@@ -61,10 +80,7 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
     }
     return format.hasHeader()
         ? new Header(
-            known.separator,
-            respell(known.columns, pipeline.inputFields()),
-            known.spaced,
-            known.quoted)
+            known.separator, respell(known.columns, wanted(pipeline)), known.spaced, known.quoted)
         : new Header(format.separator(), format.columns(), false);
   }
 
@@ -88,7 +104,9 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
       if (Lines.skipBlank(bytes, start, lineEnd) < lineEnd) {
         Found best = bestSplit(pipeline, format, bytes, start, to);
         Set<String> signs =
-            pipeline.sink() == null ? Set.of(pipeline.time().name()) : pipeline.inputFields();
+            pipeline.sink() == null && !(pipeline.format() instanceof Format.Positional)
+                ? Set.of(pipeline.time().name())
+                : wanted(pipeline);
         if (best.header.columns.stream().anyMatch(signs::contains)) {
           return best;
         }
@@ -103,7 +121,7 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
   /** Splits a line by the separator that yields the most wanted names; the spec's wins a tie. */
   private static Found bestSplit(
       Pipeline pipeline, Format.Delimited format, byte[] bytes, int start, int to) {
-    Set<String> wanted = pipeline.inputFields();
+    Set<String> wanted = wanted(pipeline);
     return Stream.concat(Stream.of(format.separator()), USUAL_SEPARATORS.stream())
         .distinct()
         .map(
@@ -130,6 +148,15 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
             Comparator.comparingLong(
                 found -> found.header.columns.stream().filter(wanted::contains).count()))
         .orElseThrow();
+  }
+
+  private static Set<String> wanted(Pipeline pipeline) {
+    return pipeline.format() instanceof Format.Positional row
+        ? row.picks().stream()
+            .map(Format.Pick::name)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toSet())
+        : pipeline.inputFields();
   }
 
   private static List<String> split(String line, String separator) {

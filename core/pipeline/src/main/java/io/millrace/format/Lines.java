@@ -13,9 +13,12 @@ public final class Lines {
   /** How many lines end in the range. */
   public static int count(byte[] bytes, int from, int to) {
     int count = 0;
-    for (int at = from; at < to; at++) {
-      if (bytes[at] == '\n' || (bytes[at] == '\r' && (at + 1 == to || bytes[at + 1] != '\n'))) {
-        count++;
+    for (int at = from; at < to; at += Long.BYTES) {
+      long word = Words.at(bytes, at, to);
+      count += Long.bitCount(Words.equal(word, '\n'));
+      for (long returns = Words.equal(word, '\r'); returns != 0; returns &= returns - 1) {
+        int next = at + Words.first(returns) + 1;
+        count += next == to || bytes[next] != '\n' ? 1 : 0;
       }
     }
     return count;
@@ -38,6 +41,10 @@ public final class Lines {
 
   static boolean isBreak(byte value) {
     return value == '\n' || value == '\r';
+  }
+
+  static long breaks(long word) {
+    return Words.equal(word, '\n') | Words.equal(word, '\r');
   }
 
   /** The position of the first line break, or the end of the range. */

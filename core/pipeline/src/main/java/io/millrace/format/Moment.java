@@ -50,6 +50,10 @@ public final class Moment extends Number {
     return new Moment(millis, nanosOfMilli, other);
   }
 
+  int nanosOfSecond() {
+    return Math.floorMod(millis, 1_000) * 1_000_000 + nanosOfMilli;
+  }
+
   Grain grain() {
     return grain;
   }

@@ -2,10 +2,14 @@ package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.druid.TimedRegex;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowEdit;
+import io.millrace.pipeline.Sink;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +18,20 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
   private final Pipeline pipeline;
   private final Format.Positional format;
   private final byte[] input;
+  private final ByteBuffer typedInput;
   private final @Nullable Header sharedHeader;
   private final @Nullable Framing framing;
   private final Event event;
   private final Listener listener;
-  private @Nullable RecordSplitter cells;
+  private final byte @Nullable [] nullText;
+  private final @Nullable LineWriter lines;
+  private @Nullable Text text;
   private List<String> sourceNames = List.of();
+  private Field[] values = {};
+  private int count;
+
+  /** The input, if it is text. */
+  private record Text(Format.Delimited format, Header header, RecordSplitter cells) {}
 
   PositionalDecoder(
       Pipeline pipeline,
@@ -33,8 +45,11 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
     this.framing = framing;
     this.event = event;
     this.listener = listener;
+    typedInput = ByteBuffer.wrap(input);
     format = (Format.Positional) pipeline.format();
     sharedHeader = header;
+    nullText = format.nullText() == null ? null : format.nullText().getBytes(UTF_8);
+    lines = pipeline.sink() instanceof Sink.Text text ? new LineWriter(text.style()) : null;
   }
 
   @Override
@@ -42,12 +57,18 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
     if (framing instanceof Framing.TypedRows rows) {
       sourceNames = rows.columns();
       offer(from, to);
-    } else if (format.payload() instanceof Format.Delimited text) {
+    } else if (format.payload() instanceof Format.Delimited delimited) {
       Header header =
-          sharedHeader != null ? sharedHeader : Header.atTop(pipeline, text, input, from, to);
+          sharedHeader != null ? sharedHeader : Header.atTop(pipeline, delimited, input, from, to);
       sourceNames = header.columns();
-      cells = new RecordSplitter(input, header, text);
-      new LineCutter(pipeline, text, input, sharedHeader != null, this).decode(from, to);
+      text = new Text(delimited, header, new RecordSplitter(input, header, delimited));
+      new LineCutter(
+              pipeline,
+              delimited.separatedBy(header.separator()),
+              input,
+              sharedHeader != null,
+              this)
+          .decode(from, to);
     } else {
       onReject(from, to, BadEventException.malformed("these bytes are not a row of the reader"));
     }
@@ -55,28 +76,20 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
 
   @Override
   public void onEvent(int from, int to) {
-    @Nullable Object[] values =
-        cells == null ? RowDecoder.cells(input, from, sourceNames.size()) : pick(cells, from, to);
-    if (!edit(values)) {
+    if (text == null) {
+      readTyped(from);
+    } else if (sourceNames.size() > 1 && Lines.skipBlank(input, from, to) == to) {
+      return;
+    } else {
+      readText(text, from, to);
+    }
+    if (!format.edits().isEmpty() && !edit()) {
       listener.onDropped(1);
-      return;
+    } else if (lines != null) {
+      listener.onRow(from, to, lines.write(values, count));
+    } else {
+      passByName(from, to);
     }
-    List<String> names =
-        format.names().isEmpty() && pipeline.sink() == null ? sourceNames : format.names();
-    if (names.size() != values.length && (!names.isEmpty() || pipeline.sink() == null)) {
-      throw BadEventException.malformed(
-          "the row has %d values, and the writer %d columns"
-              .formatted(values.length, names.size()));
-    }
-    if (pipeline.sink() != null) {
-      listener.onRow(from, to, new Row.Put(names, values));
-      return;
-    }
-    event.clear();
-    for (int i = 0; i < values.length; i++) {
-      event.put(names.get(i), values[i]);
-    }
-    listener.onEvent(from, to);
   }
 
   @Override
@@ -84,55 +97,111 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
     listener.onReject(from, to, reason);
   }
 
-  private @Nullable Object[] pick(RecordSplitter row, int from, int to) {
-    row.split(from, to);
-    List<Format.Pick> picks = format.picks();
-    @Nullable Object[] values = new Object[picks.isEmpty() ? row.cellCount() : picks.size()];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = picks.isEmpty() ? cell(row, i, Cast.TEXT) : picked(row, picks.get(i));
+  private void passByName(int from, int to) {
+    List<String> names =
+        format.names().isEmpty() && pipeline.sink() == null ? sourceNames : format.names();
+    if (names.size() != count && (!names.isEmpty() || pipeline.sink() == null)) {
+      throw BadEventException.malformed(
+          "the row has %d values, and the writer %d columns".formatted(count, names.size()));
     }
-    return values;
+    if (pipeline.sink() != null) {
+      @Nullable Object[] row = new Object[count];
+      Arrays.setAll(row, i -> values[i].value());
+      listener.onRow(from, to, new Row.Put(names, row));
+      return;
+    }
+    event.clear();
+    for (int i = 0; i < count; i++) {
+      event.put(names.get(i), values[i].value());
+    }
+    listener.onEvent(from, to);
   }
 
-  private @Nullable Object picked(RecordSplitter row, Format.Pick pick) {
+  private void setCount(int width) {
+    count = width;
+    if (values.length < width) {
+      values = new Field[2 * width];
+      Arrays.setAll(values, i -> new Field("index " + i));
+    }
+  }
+
+  private void readTyped(int from) {
+    setCount(sourceNames.size());
+    typedInput.position(from);
+    for (int i = 0; i < count; i++) {
+      RowDecoder.read(typedInput, values[i]);
+    }
+  }
+
+  private void readText(Text row, int from, int to) {
+    row.cells.split(from, to);
+    List<Format.Pick> picks = format.picks();
+    setCount(picks.isEmpty() ? row.cells.cellCount() : picks.size());
+    for (int i = 0; i < count; i++) {
+      if (picks.isEmpty()) {
+        readCell(row, i, Cast.TEXT, values[i]);
+      } else {
+        pick(row, picks.get(i), values[i]);
+      }
+    }
+  }
+
+  private void pick(Text row, Format.Pick pick, Field value) {
     if (pick.constant() != null) {
-      return pick.constant();
+      value.set(pick.constant());
+      return;
     }
     int index = pick.name() == null ? pick.index() : sourceNames.indexOf(pick.name());
-    if (index < 0 || index >= row.cellCount()) {
+    if (index < 0 || index >= row.cells.cellCount()) {
       throw BadEventException.malformed(
           index < 0
               ? "the header has no column \"" + pick.name() + "\""
-              : "the row has %d fields, and so no index %d".formatted(row.cellCount(), index));
+              : "the row has %d fields, and so no index %d"
+                  .formatted(row.cells.cellCount(), index));
     }
-    return cell(row, index, pick.cast());
+    readCell(row, index, pick.cast(), value);
   }
 
-  private @Nullable Object cell(RecordSplitter row, int index, Cast cast) {
-    String text = new String(row.bytes(), row.start(index), row.length(index), UTF_8);
-    if (text.equals(format.nullText()) || (text.isEmpty() && cast.type() != Cast.Type.STRING)) {
-      return null;
+  private void readCell(Text row, int index, Cast cast, Field value) {
+    int start = row.cells.start(index);
+    int end = start + row.cells.length(index);
+    boolean isText = cast.type() == Cast.Type.STRING;
+    if ((start == end && !isText)
+        || (nullText != null
+            && Arrays.equals(row.cells.bytes(), start, end, nullText, 0, nullText.length))) {
+      value.setNull();
+      return;
     }
-    try {
-      return cast.read(text);
-    } catch (IllegalArgumentException e) {
-      throw new BadEventException(
-          BadEventException.Kind.VALUE, "index " + index + ": " + e.getMessage());
+    value.setText(row.cells.bytes(), start, end - start);
+    if (row.header.spaced() && index > 0) {
+      row.header.dropSpace(value, row.format);
+    }
+    if (!isText && value.kind() == Field.Kind.TEXT) {
+      if (cast.isNumber() && row.header.hasCommaDecimals(row.format)) {
+        CommaDecimals.respell(value);
+      }
+      try {
+        value.set(cast.read(value.text()));
+      } catch (IllegalArgumentException e) {
+        throw new BadEventException(
+            BadEventException.Kind.VALUE, "index " + index + ": " + e.getMessage());
+      }
     }
   }
 
   /** Returns whether the row is kept. */
-  private boolean edit(@Nullable Object[] values) {
+  private boolean edit() {
     for (RowEdit edit : format.edits()) {
       try {
-        if (edit.column() >= values.length) {
-          throw new IllegalArgumentException("the row has " + values.length + " values");
+        if (edit.column() >= count) {
+          throw new IllegalArgumentException("the row has " + count + " values");
         }
-        if (edit.drops(values[edit.column()])) {
+        Field value = values[edit.column()];
+        if (edit.drops(value.value())) {
           return false;
         }
-        values[edit.column()] = edit.apply(values[edit.column()]);
-      } catch (IllegalArgumentException | ArithmeticException e) {
+        value.set(edit.apply(value.value()));
+      } catch (IllegalArgumentException | ArithmeticException | TimedRegex.TimeoutException e) {
         throw new BadEventException(
             BadEventException.Kind.TRANSFORM,
             "cannot transform column " + edit.column() + ": " + e.getMessage());

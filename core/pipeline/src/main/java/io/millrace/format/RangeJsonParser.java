@@ -10,9 +10,6 @@ import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
 import com.google.common.base.Utf8;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -22,10 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * they are.
  */
 final class RangeJsonParser extends UTF8StreamJsonParser {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
   private static final Map<Integer, Factory> FACTORIES_BY_DEPTH = new ConcurrentHashMap<>();
 
   private RangeJsonParser(
@@ -69,26 +62,20 @@ final class RangeJsonParser extends UTF8StreamJsonParser {
     byte[] input = _inputBuffer;
     long seen = 0;
     for (int at = _inputPtr; at < _inputEnd && at + Long.BYTES <= input.length; at += Long.BYTES) {
-      long word = (long) WORDS.get(input, at);
-      long stops =
-          below(word ^ ('"' * ONES), 1) | below(word ^ ('\\' * ONES), 1) | below(word, ' ');
+      long word = Words.at(input, at);
+      long stops = Words.equal(word, '"') | Words.equal(word, '\\') | Words.below(word, ' ');
       seen |= word;
       if (stops != 0) {
-        int end = at + (Long.numberOfTrailingZeros(stops) >>> 3);
+        int end = at + Words.first(stops);
         boolean plain =
             end < _inputEnd
                 && input[end] == '"'
-                && ((seen & HIGH_BITS) == 0
+                && ((seen & Words.HIGH_BITS) == 0
                     || Utf8.isWellFormed(input, _inputPtr, end - _inputPtr));
         return plain ? end : -1;
       }
     }
     return -1;
-  }
-
-  /** The lowest set bit marks the first byte of the word that is less than the limit. */
-  private static long below(long word, int limit) {
-    return (word - limit * ONES) & ~word & HIGH_BITS;
   }
 
   private static final class Factory extends JsonFactory {

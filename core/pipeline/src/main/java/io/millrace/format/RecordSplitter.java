@@ -7,18 +7,21 @@ import com.google.common.base.Utf8;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.RecordType;
 import io.millrace.pipeline.Format;
 import java.io.Reader;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Splits one record after another into cells, with a single FastCSV reader.
+ * Splits one record after another into cells. Those of a record with no quotes stay where they are.
  *
- * <p>FastCSV sees each byte as one character. No byte of a UTF-8 sequence can be taken for a quote
- * or separator, so the cells come out as UTF-8 without having been decoded.
+ * <p>A single FastCSV reader takes the other records, and sees each byte as one character. No byte
+ * of a UTF-8 sequence can be taken for a quote or separator, so the cells come out as UTF-8 without
+ * having been decoded.
  */
 final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
   /** No byte becomes this character. */
@@ -26,50 +29,47 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
 
   private final byte[] input;
   private final byte listMarker;
+  private final byte[] separator;
   private final CsvReader.CsvReaderBuilder settings;
-  private Iterator<RecordSplitter> records;
+  private @Nullable Iterator<RecordSplitter> records;
   private int unread;
   private int recordEnd;
   private boolean starved;
 
-  private byte[] cells = new byte[256];
-  private int[] cellEnds = new int[32];
+  private byte[] unquoted = {};
+
+  /** The input, or {@link #unquoted}. */
+  private byte[] cells;
+
+  /** A byte lies between each cell and the next, as in the input. */
+  private int[] cellStarts = new int[32];
+
   private boolean[] quotedCells = new boolean[32];
   private int cellCount;
-  private int seenBits;
+  private boolean isAscii;
   private boolean mayHaveLists;
   private boolean hasQuotes;
 
   RecordSplitter(byte[] input, Header header, Format.Delimited format) {
     this.input = input;
+    cells = input;
+    separator = header.separator().getBytes(UTF_8);
     listMarker = format.listSeparator().getBytes(UTF_8)[0];
     settings =
         CsvReader.builder()
-            .fieldSeparator(new String(header.separator().getBytes(UTF_8), ISO_8859_1))
+            .fieldSeparator(new String(separator, ISO_8859_1))
             .quoteCharacter(header.hasQuoting(format) ? '"' : NO_QUOTE)
             .skipEmptyLines(false)
-            .allowExtraFields(true)
-            .allowMissingFields(true);
-    records = open();
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
   }
 
   /** Splits exactly one record, or throws {@link BadEventException}. */
   void split(int from, int to) {
-    unread = from;
-    recordEnd = to;
-    if (cells.length < to - from + Long.BYTES) {
-      cells = new byte[2 * (to - from) + Long.BYTES];
+    if (!splitInPlace(from, to)) {
+      unquote(from, to);
     }
-    try {
-      records.next();
-    } catch (CsvParseException | NoSuchElementException e) {
-      starved = true;
-    }
-    if (starved || unread <= recordEnd) {
-      records = open();
-      throw BadEventException.malformed("a quoted field has more text after its closing quote");
-    }
-    if (seenBits > Byte.MAX_VALUE && !Utf8.isWellFormed(input, from, to - from)) {
+    if (!isAscii && !Utf8.isWellFormed(input, from, to - from)) {
       throw BadEventException.malformed("the row is not UTF-8 text; save the file as UTF-8");
     }
   }
@@ -88,7 +88,7 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
   }
 
   boolean isQuoted(int cell) {
-    return quotedCells[cell];
+    return hasQuotes && quotedCells[cell];
   }
 
   byte[] bytes() {
@@ -96,41 +96,28 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
   }
 
   int start(int cell) {
-    return cellEnds[cell];
+    return cellStarts[cell];
   }
 
   int length(int cell) {
-    return cellEnds[cell + 1] - cellEnds[cell];
+    return cellStarts[cell + 1] - cellStarts[cell] - 1;
   }
 
   @Override
   protected void beginRecord(long line) {
     cellCount = 0;
-    seenBits = 0;
-    mayHaveLists = false;
-    hasQuotes = false;
+    cellStarts[0] = 0;
   }
 
   @Override
   protected void addField(char[] buffer, int offset, int length, boolean quoted) {
-    int at = cellEnds[cellCount];
-    int seen = seenBits;
+    int at = cellStarts[cellCount];
     for (int i = 0; i < length; i++) {
-      char value = buffer[offset + i];
-      seen |= value;
-      if ((byte) value == listMarker) {
-        mayHaveLists = true;
-      }
-      cells[at + i] = (byte) value;
+      unquoted[at + i] = (byte) buffer[offset + i];
     }
-    seenBits = seen;
     hasQuotes |= quoted;
-    if (cellCount + 2 > cellEnds.length) {
-      cellEnds = Arrays.copyOf(cellEnds, 2 * cellEnds.length);
-      quotedCells = Arrays.copyOf(quotedCells, cellEnds.length);
-    }
     quotedCells[cellCount] = quoted;
-    cellEnds[++cellCount] = at + length;
+    endCell(at + length);
   }
 
   @Override
@@ -158,9 +145,62 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
     cellCount = 0;
   }
 
-  private Iterator<RecordSplitter> open() {
+  /** Looks at every byte of the record, and returns whether that was all that it needs. */
+  private boolean splitInPlace(int from, int to) {
+    cells = input;
+    cellCount = 0;
+    cellStarts[0] = from;
+    hasQuotes = false;
+    long seen = 0;
+    long quotes = 0;
+    long lists = 0;
+    for (int at = from; at < to; at += Long.BYTES) {
+      long word = Words.at(input, at, to);
+      seen |= word;
+      quotes |= Words.equal(word, '"');
+      lists |= Words.equal(word, listMarker);
+      for (long ends = Words.equal(word, separator[0]); ends != 0; ends &= ends - 1) {
+        endCell(at + Words.first(ends));
+      }
+    }
+    endCell(to);
+    isAscii = (seen & Words.HIGH_BITS) == 0;
+    mayHaveLists = lists != 0;
+    return quotes == 0 && separator.length == 1 && separator[0] != Words.FILLER;
+  }
+
+  private void endCell(int end) {
+    if (cellCount + 2 == cellStarts.length) {
+      cellStarts = Arrays.copyOf(cellStarts, 2 * cellStarts.length);
+      quotedCells = Arrays.copyOf(quotedCells, cellStarts.length);
+    }
+    cellStarts[++cellCount] = end + 1;
+  }
+
+  private void unquote(int from, int to) {
+    unread = from;
+    recordEnd = to;
     starved = false;
-    return settings.build(this, new CurrentRecord()).iterator();
+    if (unquoted.length < to - from + Long.BYTES) {
+      unquoted = new byte[2 * (to - from) + Long.BYTES];
+    }
+    cells = unquoted;
+    if (records == null) {
+      records = settings.build(this, new CurrentRecord()).iterator();
+    }
+    boolean refused = false;
+    try {
+      records.next();
+    } catch (CsvParseException | NoSuchElementException e) {
+      refused = true;
+    }
+    if (refused || starved || unread <= recordEnd) {
+      records = null;
+      throw BadEventException.malformed(
+          starved
+              ? "a quoted field is never closed"
+              : "a quoted field has more text after its closing quote");
+    }
   }
 
   /** The record and a line break. Asking for more means that a quote was left open. */

@@ -1,10 +1,7 @@
 package io.millrace.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.NestedValue;
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -85,7 +82,7 @@ public final class RowDecoder implements Decoder {
     listener.offer(from, to);
   }
 
-  private static void read(ByteBuffer cells, Field field) {
+  static void read(ByteBuffer cells, Field field) {
     Cell cell = CELLS[cells.get()];
     switch (cell) {
       case NULL -> field.setNull();
@@ -103,8 +100,11 @@ public final class RowDecoder implements Decoder {
         int length = cells.getInt();
         int start = cells.position();
         cells.position(start + length);
-        field.setText(cells.array(), start, length);
-        if (cell != Cell.TEXT) {
+        if (cell == Cell.TEXT) {
+          field.setText(cells.array(), start, length);
+        } else if (cell == Cell.DECIMAL) {
+          field.setDecimal(cells.array(), start, length);
+        } else {
           field.set(value(cell, cells.array(), start, length));
         }
       }
@@ -113,7 +113,6 @@ public final class RowDecoder implements Decoder {
 
   private static Object value(Cell cell, byte[] bytes, int start, int length) {
     return switch (cell) {
-      case DECIMAL -> new BigDecimal(new String(bytes, start, length, UTF_8));
       case SKETCH -> new Aggregated.Sketch(Arrays.copyOfRange(bytes, start, start + length));
       case BYTES -> Arrays.copyOfRange(bytes, start, start + length);
       default -> NestedValue.decode(bytes, start, length);

@@ -14,6 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param details what else its own kind of source needs to read it
  */
 public record Split(String name, long bytes, int part, int ordinal, @Nullable JsonNode details) {
+  /** The last of a job whose sink has work to do once all others are loaded. It has no rows. */
+  public static Split closing(int ordinal) {
+    return new Split("the end of the job", 0, -1, ordinal, null);
+  }
+
+  public boolean isClosing() {
+    return part < 0;
+  }
+
   public <T> Optional<T> details(Class<T> type) {
     return Optional.ofNullable(details)
         .filter(JsonNode::isObject)

@@ -65,6 +65,22 @@ public record Cast(Type type, @Nullable DateTimeFormatter format) {
     return number;
   }
 
+  public boolean isNumber() {
+    return type == Type.LONG || type == Type.DOUBLE;
+  }
+
+  /** A time is its milliseconds. Throws {@link IllegalArgumentException} if it is no number. */
+  public static BigDecimal number(Object value) {
+    try {
+      return value instanceof Moment time
+          ? BigDecimal.valueOf(time.longValue())
+          : decimal(value.toString());
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "\"" + BadEventException.excerpt(value) + "\" is not a number");
+    }
+  }
+
   /** Throws {@link IllegalArgumentException} if the text is no such value. */
   public Object read(String text) {
     try {
@@ -72,7 +88,8 @@ public record Cast(Type type, @Nullable DateTimeFormatter format) {
         case STRING -> text;
         case LONG ->
             requireNonNullElseGet(Longs.tryParse(text), () -> decimal(text).longValueExact());
-        case DOUBLE -> text.matches("NaN|-?Infinity") ? Double.valueOf(text) : decimal(text);
+        case DOUBLE ->
+            text.equals("NaN") || text.endsWith("Infinity") ? Double.valueOf(text) : decimal(text);
         case BOOLEAN -> BooleanUtils.toBoolean(Ascii.toLowerCase(text.strip()), "true", "false");
         case DATE -> Moment.of(instant(text)).shownTo(Moment.Grain.SECOND);
         case TIMESTAMP -> Moment.of(instant(text));

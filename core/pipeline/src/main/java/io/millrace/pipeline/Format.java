@@ -41,7 +41,12 @@ public sealed interface Format {
       int skipLines,
       String listSeparator,
       boolean parseNumbers)
-      implements Format {}
+      implements Format {
+    public Delimited separatedBy(String other) {
+      return new Delimited(
+          other, quoted, columns, hasHeader, skipLines, listSeparator, parseNumbers);
+    }
+  }
 
   /** Lines that match a pattern, whose groups are the columns. */
   record Regex(Pattern pattern, List<String> columns, String listSeparator) implements Format {}
@@ -115,6 +120,7 @@ public sealed interface Format {
    * Rows whose values are known by their places, as in Addax.
    *
    * @param picks the values of a row of text; with none, each field as it is
+   * @param excluded the columns of a table that are not read, in any letter case
    * @param names for the edited values; with none, the source's or the sink's own
    */
   record Positional(
@@ -122,11 +128,12 @@ public sealed interface Format {
       Charset charset,
       @Nullable String nullText,
       List<Pick> picks,
+      List<String> excluded,
       List<RowEdit> edits,
       List<String> names)
       implements Format {
     public Positional edited(List<RowEdit> changes, List<String> newNames) {
-      return new Positional(payload, charset, nullText, picks, changes, newNames);
+      return new Positional(payload, charset, nullText, picks, excluded, changes, newNames);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.millrace.pipeline;
 
-import io.millrace.format.BadEventException;
-import io.millrace.format.Moment;
+import io.millrace.druid.TimedRegex;
 import io.millrace.format.ValueText;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -60,7 +59,7 @@ public sealed interface RowEdit {
       if (value == null) {
         return null;
       }
-      BigDecimal number = number(value);
+      BigDecimal number = Cast.number(value);
       BigDecimal result =
           switch (operator) {
             case '+' -> number.add(operand);
@@ -80,7 +79,7 @@ public sealed interface RowEdit {
   record DropLike(int column, Pattern pattern, boolean negated) implements RowEdit {
     @Override
     public boolean drops(@Nullable Object value) {
-      return value != null && pattern.matcher(ValueText.of(value)).matches() != negated;
+      return value != null && TimedRegex.matcher(pattern, ValueText.of(value)).matches() != negated;
     }
   }
 
@@ -94,24 +93,12 @@ public sealed interface RowEdit {
       }
       int order =
           value instanceof Number
-              ? number(value).compareTo(number(operand))
+              ? Cast.number(value).compareTo(Cast.number(operand))
               : ValueText.of(value).compareTo(operand);
       if (operator.equals("!=")) {
         return order != 0;
       }
       return operator.contains(order == 0 ? "=" : order < 0 ? "<" : ">");
-    }
-  }
-
-  private static BigDecimal number(Object value) {
-    if (value instanceof Moment time) {
-      return BigDecimal.valueOf(time.longValue());
-    }
-    try {
-      return Cast.decimal(value.toString());
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(
-          "\"" + BadEventException.excerpt(value) + "\" is not a number");
     }
   }
 }

@@ -42,12 +42,18 @@ public sealed interface Sink {
   /** A table of Kudu. Without {@code upsert}, a row whose key it has is refused. */
   record Kudu(KuduTable table, boolean upsert) implements Sink {}
 
-  /** Standard output or, unless they are {@code shown}, nowhere. */
-  record Printed(boolean shown, String separator, String nullText) implements Sink {}
+  /** Takes each row as a line of delimited text. */
+  sealed interface Text extends Sink {
+    TextStyle style();
+  }
 
-  /** Files of delimited text, whose names have this stem and ending. */
-  record TextFiles(Path folder, String stem, String ending, Earlier earlier, TextStyle style)
-      implements Sink {}
+  /** Standard output or, unless they are {@code shown}, nowhere. */
+  record Printed(boolean shown, TextStyle style) implements Text {}
+
+  /** Files whose names have this stem and ending. */
+  record TextFiles(
+      Path folder, String stem, String ending, Earlier earlier, TextStyle style, FileStyle file)
+      implements Text {}
 
   /** What a job does about the files of an earlier one. */
   enum Earlier {
@@ -56,12 +62,14 @@ public sealed interface Sink {
     REFUSE
   }
 
-  /** How rows are written as delimited text. */
+  /**
+   * How a row is written as a line.
+   *
+   * @param isCsv whether values are quoted where they need it, and bytes are written as text
+   */
   record TextStyle(
-      char separator,
-      String nullText,
-      @Nullable DateTimeFormatter timeFormat,
-      List<String> header,
-      Charset charset,
-      boolean gzip) {}
+      String separator, boolean isCsv, String nullText, @Nullable DateTimeFormatter timeFormat) {}
+
+  /** How lines are written as a file. */
+  record FileStyle(List<String> header, Charset charset, boolean gzip) {}
 }

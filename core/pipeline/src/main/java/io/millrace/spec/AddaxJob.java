@@ -25,11 +25,16 @@ public final class AddaxJob {
     return SHAPE.matcher(text).lookingAt();
   }
 
+  /** Whether the job asks only to be checked against its servers. */
+  public static boolean isDryRun(DruidSpec spec) {
+    return spec.json().at("/job/setting/dryRun").asBoolean();
+  }
+
   static DruidSpec compile(JsonNode json, Path base) {
     Remarks remarks = new Remarks();
     SpecNode root = new SpecNode(json, "$", remarks);
     SpecNode setting = root.require("job").optional("setting");
-    setting.refuseIfSet("dryRun", "use `millrace check` or `millrace preview`");
+    setting.accept("dryRun");
     SpecNode content = only(root.require("job").require("content"));
     Pace pace = pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
     root.accept("common");

@@ -21,9 +21,6 @@ import java.util.stream.Stream;
 /** Maps Addax's readers onto sources. */
 record AddaxReaders(Path base, int channels) {
   private static final Pattern TABLE_RANGE = Pattern.compile("(.*)\\[(\\d{1,4})-(\\d{1,4})](.*)");
-  private static final Format.Positional TYPED =
-      new Format.Positional(
-          new Format.Rows(Flatten.NONE), UTF_8, null, List.of(), List.of(), List.of());
 
   record Reader(Source source, Format.Positional format) {}
 
@@ -31,10 +28,11 @@ record AddaxReaders(Path base, int channels) {
     SpecNode name = reader.require("name");
     SpecNode parameter = reader.require("parameter");
     return switch (name.text()) {
-      case "streamreader" -> new Reader(generated(parameter), TYPED);
+      case "streamreader" -> new Reader(generated(parameter), typed(List.of()));
       case "txtfilereader" -> text(parameter);
-      case "postgresqlreader", "mysqlreader", "rdbmsreader" -> new Reader(sql(parameter), TYPED);
-      case "kudureader" -> new Reader(KuduSpecs.scan(parameter, channels), TYPED);
+      case "postgresqlreader", "mysqlreader", "rdbmsreader" ->
+          new Reader(sql(parameter), typed(parameter.optional("excludeColumn").texts()));
+      case "kudureader" -> new Reader(KuduSpecs.scan(parameter, channels), typed(List.of()));
       default ->
           throw name.unsupported(
               "reader",
@@ -59,10 +57,11 @@ record AddaxReaders(Path base, int channels) {
       throw password.refusal("an encrypted password is not supported; use an environment provider");
     }
     return SqlSpecs.database(
-        AddaxJob.only(connection.require("jdbcUrl")),
-        parameter.require("username"),
-        password,
-        connection.get("driver"));
+            AddaxJob.only(connection.require("jdbcUrl")),
+            parameter.require("username"),
+            password,
+            connection.get("driver"))
+        .withSession(parameter.optional("session").texts());
   }
 
   static Charset charset(SpecNode parameter) {
@@ -77,6 +76,11 @@ record AddaxReaders(Path base, int channels) {
       throw written.refusal("must be one character, and no quote or line break");
     }
     return separator;
+  }
+
+  private static Format.Positional typed(List<String> excluded) {
+    return new Format.Positional(
+        new Format.Rows(Flatten.NONE), UTF_8, null, List.of(), excluded, List.of(), List.of());
   }
 
   private Source generated(SpecNode parameter) {
@@ -112,6 +116,7 @@ record AddaxReaders(Path base, int channels) {
             parameter.optional("nullFormat").parseIfPresent(Function.identity()),
             picks,
             List.of(),
+            List.of(),
             List.of()));
   }
 
@@ -130,8 +135,6 @@ record AddaxReaders(Path base, int channels) {
 
   private Source sql(SpecNode parameter) {
     parameter.accept("fetchSize", "autoPk", "eachTableSplitSize");
-    parameter.refuseIfSet("excludeColumn", "is not supported; list the columns");
-    parameter.refuseIfSet("session", "is not supported; sessions are read-only, and in UTC");
     SpecNode connection = AddaxJob.only(parameter.require("connection"));
     Jdbc database = database(parameter, connection);
     SpecNode own = connection.optional("querySql");
@@ -142,7 +145,8 @@ record AddaxReaders(Path base, int channels) {
       parameter.accept("column", "where", "splitPk");
       List<String> queries = AddaxJob.oneOrMore(own).stream().map(SpecNode::text).toList();
       if (queries.isEmpty() || queries.stream().anyMatch(query -> query.startsWith("@"))) {
-        throw own.refusal("must hold the queries themselves");
+        throw own.refusal(
+            "must hold the queries themselves; `millrace run` and `submit` read an @file");
       }
       return new Source.Sql(
           database, queries.stream().map(SqlSpecs::unterminated).toList(), false, null, 1, null);

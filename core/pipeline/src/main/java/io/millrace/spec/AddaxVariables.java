@@ -14,13 +14,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Fills in the variables of an Addax job. As in Addax, a value goes into its text as it is. */
-public final class AddaxVariables {
+final class AddaxVariables {
   private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{(\\w+)}|([A-Za-z_]\\w*))");
 
   private AddaxVariables() {}
 
   /** Throws {@link SpecException} if a <code>${name}</code> has no value. Dates are in UTC. */
-  public static String fill(String job, Map<String, String> given, Instant now) {
+  static String fill(String job, Map<String, String> given, Instant now) {
     Map<String, String> values = builtIn(LocalDateTime.ofInstant(now, ZoneOffset.UTC));
     values.putAll(given);
     return VARIABLE

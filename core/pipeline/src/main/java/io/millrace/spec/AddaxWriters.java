@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Sink;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -60,31 +61,28 @@ record AddaxWriters(Path base) {
   }
 
   private Sink stream(SpecNode parameter) {
-    parameter.accept("encoding");
-    parameter.refuseIfSet("path", "use txtfilewriter to write a file");
+    Sink.TextStyle style =
+        new Sink.TextStyle(
+            parameter.optional("fieldDelimiter").text("\t"),
+            false,
+            parameter.optional("nullFormat").text("NULL"),
+            null);
+    Charset charset = AddaxReaders.charset(parameter);
+    if (parameter.optional("path").isPresent()) {
+      return files(
+          parameter, "", Sink.Earlier.DELETE, style, new Sink.FileStyle(List.of(), charset, false));
+    }
     boolean print = parameter.get("print").flag(true);
     if (print) {
       parameter.needs(Need.Kind.OUTPUT, "/dev/stdout");
     }
-    return new Sink.Printed(
-        print,
-        parameter.optional("fieldDelimiter").text("\t"),
-        parameter.optional("nullFormat").text("NULL"));
+    return new Sink.Printed(print, style);
   }
 
   private Sink files(SpecNode parameter) {
-    SpecNode file = parameter.require("fileName");
-    if (file.text().isBlank() || CharMatcher.anyOf("/\\\0").matchesAnyOf(file.text())) {
-      throw file.refusal("must be a name with no folder");
-    }
-    String usualEnding =
-        parameter.get("fileFormat").oneOf("text", "csv").equals("csv") ? "csv" : "txt";
-    String ending = FilenameUtils.getExtension(file.text());
-    SpecNode compress = parameter.optional("compress");
-    return new Sink.TextFiles(
-        Outside.folderToWrite(parameter.require("path"), base),
-        FilenameUtils.removeExtension(file.text()),
-        "." + (ending.isEmpty() ? usualEnding : ending),
+    return files(
+        parameter,
+        parameter.get("fileFormat").oneOf("text", "csv").equals("csv") ? ".csv" : ".txt",
         switch (parameter
             .require("writeMode")
             .oneOf("append", "truncate", "overwrite", "nonConflict")) {
@@ -93,20 +91,42 @@ record AddaxWriters(Path base) {
           default -> Sink.Earlier.DELETE;
         },
         new Sink.TextStyle(
-            AddaxReaders.separator(parameter, ",").charAt(0),
+            AddaxReaders.separator(parameter, ","),
+            true,
             parameter.optional("nullFormat").text(""),
             parameter
                 .optional("dateFormat")
-                .parseIfPresent(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.US)),
+                .parseIfPresent(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.US))),
+        new Sink.FileStyle(
             parameter.optional("header").texts(),
             AddaxReaders.charset(parameter),
-            !compress.oneOf("none", "", "gzip", "gz").matches("none|")));
+            !parameter.optional("compress").oneOf("none", "", "gzip", "gz").matches("none|")));
+  }
+
+  private Sink files(
+      SpecNode parameter,
+      String usualEnding,
+      Sink.Earlier earlier,
+      Sink.TextStyle style,
+      Sink.FileStyle file) {
+    SpecNode name = parameter.require("fileName");
+    if (name.text().isBlank() || CharMatcher.anyOf("/\\\0").matchesAnyOf(name.text())) {
+      throw name.refusal("must be a name with no folder");
+    }
+    String ending = FilenameUtils.getExtension(name.text());
+    return new Sink.TextFiles(
+        Outside.folderToWrite(parameter.require("path"), base),
+        FilenameUtils.removeExtension(name.text()),
+        ending.isEmpty() ? usualEnding : "." + ending,
+        earlier,
+        style,
+        file);
   }
 
   private static Sink sql(SpecNode parameter) {
     parameter.accept("batchSize", "batchByteSize");
     parameter.require("column");
-    parameter.refuseIfSet("session", "is not supported");
+
     SpecNode connection = AddaxJob.only(parameter.require("connection"));
     List<SpecNode> tables = AddaxJob.oneOrMore(connection.require("table"));
     if (tables.size() != 1) {

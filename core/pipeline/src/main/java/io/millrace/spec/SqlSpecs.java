@@ -130,6 +130,7 @@ final class SqlSpecs {
     return new Jdbc(
         new Secret.Literal(url.text()),
         Outside.login(user, password),
-        driver.parseIfPresent(Function.identity()));
+        driver.parseIfPresent(Function.identity()),
+        List.of());
   }
 }

@@ -79,6 +79,14 @@ public final class Loader implements Closeable {
         });
   }
 
+  public void endJob() throws IOException {
+    patience.persist(
+        () -> {
+          sink.endJob();
+          return true;
+        });
+  }
+
   @Override
   public void close() throws IOException {
     IOUtils.close(rows, sink);

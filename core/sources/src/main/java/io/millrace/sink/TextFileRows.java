@@ -2,15 +2,11 @@ package io.millrace.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Utf8;
 import com.google.common.io.MoreFiles;
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.millrace.format.BadInputException;
-import io.millrace.format.Moment;
+import io.millrace.format.LineWriter;
 import io.millrace.format.Row;
 import io.millrace.format.Split;
-import io.millrace.format.ValueText;
 import io.millrace.pipeline.Sink;
 import java.io.File;
 import java.io.IOException;
@@ -27,7 +23,6 @@ import java.nio.file.StandardOpenOption;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +30,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,16 +39,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class TextFileRows implements RowSink {
   private final Sink.TextFiles spec;
-  private final Sink.TextStyle style;
+  private final Sink.FileStyle style;
   private final String ending;
   private final @Nullable CharsetEncoder narrowEncoder;
   private @Nullable Output output;
 
-  private record Output(FileChannel file, CsvWriter lines) {}
+  private record Output(FileChannel file, OutputStream lines, OutputStreamWriter text) {}
 
   TextFileRows(Sink.TextFiles spec) {
     this.spec = spec;
-    style = spec.style();
+    style = spec.file();
     ending = spec.ending() + (style.gzip() ? ".gz" : "");
     narrowEncoder = style.charset().equals(UTF_8) ? null : style.charset().newEncoder();
   }
@@ -96,17 +90,19 @@ final class TextFileRows implements RowSink {
     try {
       Output open = output != null ? output : create();
       output = open;
-      for (int index = 0; index < rows.size(); index++) {
-        @Nullable Object[] values = ((Row.Put) rows.get(index)).values();
-        String[] cells = new String[values.length];
-        Arrays.setAll(cells, i -> text(values[i]));
-        if (narrowEncoder == null || Stream.of(cells).allMatch(narrowEncoder::canEncode)) {
-          open.lines.writeRecord(cells);
-        } else {
-          refused.put(index, "it has a character that " + style.charset() + " lacks");
+      if (narrowEncoder == null) {
+        Row.Line.write(rows, open.lines);
+      } else {
+        for (int index = 0; index < rows.size(); index++) {
+          String line = ((Row.Line) rows.get(index)).text();
+          if (narrowEncoder.canEncode(line)) {
+            open.text.write(line);
+          } else {
+            refused.put(index, "it has a character that " + style.charset() + " lacks");
+          }
         }
       }
-      open.lines.flush();
+      open.text.flush();
       open.file.force(false);
     } catch (IOException | UncheckedIOException e) {
       throw new BadInputException("cannot write in " + spec.folder() + ": " + e.getMessage());
@@ -128,7 +124,7 @@ final class TextFileRows implements RowSink {
     Output closing = output;
     output = null;
     if (closing != null) {
-      closing.lines.close();
+      closing.text.close();
     }
   }
 
@@ -145,18 +141,6 @@ final class TextFileRows implements RowSink {
     }
   }
 
-  private String text(@Nullable Object value) {
-    if (value == null) {
-      return style.nullText();
-    }
-    if (value instanceof byte[] bytes && Utf8.isWellFormed(bytes)) {
-      return new String(bytes, UTF_8);
-    }
-    return value instanceof Moment time && style.timeFormat() != null
-        ? style.timeFormat().format(time.toInstant().atZone(ZoneOffset.UTC))
-        : ValueText.of(value);
-  }
-
   private Output create() throws IOException {
     FileChannel file;
     try {
@@ -166,18 +150,13 @@ final class TextFileRows implements RowSink {
       file = createFile("_" + day + "_" + UUID.randomUUID());
     }
     OutputStream bytes = Channels.newOutputStream(file);
-    CsvWriter lines =
-        CsvWriter.builder()
-            .fieldSeparator(style.separator())
-            .commentCharacter('\uFFFF')
-            .lineDelimiter(LineDelimiter.LF)
-            .build(
-                new OutputStreamWriter(
-                    style.gzip() ? new GZIPOutputStream(bytes, true) : bytes, style.charset()));
+    OutputStream lines = style.gzip() ? new GZIPOutputStream(bytes, 64 << 10, true) : bytes;
+    OutputStreamWriter text = new OutputStreamWriter(lines, style.charset());
     if (!style.header().isEmpty()) {
-      lines.writeRecord(style.header());
+      text.write(LineWriter.header(spec.style(), style.header()).text());
+      text.flush();
     }
-    return new Output(file, lines);
+    return new Output(file, lines, text);
   }
 
   private FileChannel createFile(String middle) throws IOException {

@@ -46,13 +46,17 @@ public final class Throttle {
 
   private double seconds(Row row) {
     double forRow = pace.rowsPerSecond() > 0 ? 1.0 / pace.rowsPerSecond() : 0;
-    if (pace.bytesPerSecond() == 0 || !(row instanceof Row.Put put)) {
-      return forRow;
+    return pace.bytesPerSecond() == 0
+        ? forRow
+        : Math.max(forRow, (double) bytes(row) / pace.bytesPerSecond());
+  }
+
+  private static long bytes(Row row) {
+    if (row instanceof Row.Put put) {
+      return Arrays.stream(put.values())
+          .mapToLong(value -> value == null ? 0 : ValueText.of(value).length())
+          .sum();
     }
-    long bytes =
-        Arrays.stream(put.values())
-            .mapToLong(value -> value == null ? 0 : ValueText.of(value).length())
-            .sum();
-    return Math.max(forRow, (double) bytes / pace.bytesPerSecond());
+    return row instanceof Row.Line line ? line.to() - line.from() : 0;
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import io.millrace.format.BadInputException;
 import io.millrace.format.StartOverException;
 import io.millrace.format.UnreachableException;
@@ -36,6 +37,7 @@ final class Session implements Closeable {
 
   private final String url;
   private final Dialect dialect;
+  private final List<String> ownSettings;
   private final Connection connection;
 
   /**
@@ -49,6 +51,7 @@ final class Session implements Closeable {
   Session(Jdbc database, List<ClassLoader> plugins) {
     url = database.url().reveal();
     dialect = Dialect.of(url);
+    ownSettings = database.session();
     try {
       connection = Drivers.connect(database, dialect, plugins);
     } catch (SQLException e) {
@@ -70,7 +73,7 @@ final class Session implements Closeable {
     if (snapshot != null) {
       join(snapshot);
     }
-    for (String setting : dialect.settings()) {
+    for (String setting : Iterables.concat(dialect.settings(), ownSettings)) {
       execute(setting);
     }
   }
@@ -93,7 +96,7 @@ final class Session implements Closeable {
   }
 
   void beginWriting() throws SQLException {
-    for (String setting : dialect.writingSettings()) {
+    for (String setting : Iterables.concat(dialect.writingSettings(), ownSettings)) {
       execute(setting);
     }
     connection.setAutoCommit(false);

@@ -3,10 +3,12 @@ package io.millrace.fleet.ledger;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.ingest.Findings;
+import io.millrace.pipeline.Tuning;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,21 @@ public record Account(
         && id.datasource().equals(datasource)
         && job.phase().compareTo(Job.Phase.READING) >= 0
         && job.phase().compareTo(Job.Phase.WRITING) <= 0;
+  }
+
+  /** Why a job that has read all its input must fail, if it must. */
+  public Optional<String> failure(Tuning limits) {
+    return failure(limits, counts.get(Counter.READ));
+  }
+
+  /** The same for one that may read more. */
+  public Optional<String> earlyFailure(Tuning limits) {
+    return failure(limits, Long.MAX_VALUE);
+  }
+
+  private Optional<String> failure(Tuning limits, long read) {
+    return findings.failure(
+        read, counts.get(Counter.REJECTED), limits.maxRejects(), limits.maxRejectShare());
   }
 
   public boolean hasFailed() {

@@ -66,8 +66,9 @@ final class KuduInput implements BatchInput {
         listed.stream().collect(Collectors.partitioningBy(Event.ofInput(pipeline)::reads));
     List<String> wanted = requireNonNull(byUse.get(true));
     long snapshot = now(table);
+    Condition where = where(schema);
     for (Condition slice : slices(schema)) {
-      Condition all = new Condition.All(List.of(slice, where(schema)));
+      Condition all = new Condition.All(List.of(slice, where));
       KuduScanToken.KuduScanTokenBuilder scan =
           cluster
               .client()

@@ -42,10 +42,10 @@ final class KuduValues {
   static Object forColumn(ColumnSchema column, Object value) {
     try {
       return switch (column.getType()) {
-        case INT8 -> number(value).byteValueExact();
-        case INT16 -> number(value).shortValueExact();
-        case INT32 -> number(value).intValueExact();
-        case INT64 -> number(value).longValueExact();
+        case INT8 -> Cast.number(value).byteValueExact();
+        case INT16 -> Cast.number(value).shortValueExact();
+        case INT32 -> Cast.number(value).intValueExact();
+        case INT64 -> Cast.number(value).longValueExact();
         case FLOAT -> Float.valueOf(value.toString());
         case DOUBLE -> Double.valueOf(value.toString());
         case DECIMAL -> decimal(column, value);
@@ -81,15 +81,10 @@ final class KuduValues {
         time.get(ChronoField.MICRO_OF_SECOND));
   }
 
-  private static BigDecimal number(Object value) {
-    return value instanceof Moment time
-        ? BigDecimal.valueOf(time.longValue())
-        : Cast.decimal(value.toString());
-  }
-
   private static BigDecimal decimal(ColumnSchema column, Object value) {
     BigDecimal scaled =
-        number(value).setScale(column.getTypeAttributes().getScale(), RoundingMode.UNNECESSARY);
+        Cast.number(value)
+            .setScale(column.getTypeAttributes().getScale(), RoundingMode.UNNECESSARY);
     if (scaled.precision() > column.getTypeAttributes().getPrecision()) {
       throw new ArithmeticException();
     }

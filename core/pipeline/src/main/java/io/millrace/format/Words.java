@@ -1,0 +1,58 @@
+package io.millrace.format;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Searches eight bytes at a time. A result has the high bit set in each byte that was found. */
+final class Words {
+  /** The high bits of a word are those of the bytes that are not ASCII. */
+  static final long HIGH_BITS = 0x8080808080808080L;
+
+  /** What stands for the bytes past the end of a range. */
+  static final byte FILLER = '0';
+
+  private static final long ONES = 0x0101010101010101L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private Words() {}
+
+  /** The eight bytes at a position, which the array must have. */
+  static long at(byte[] bytes, int position) {
+    return (long) LONGS.get(bytes, position);
+  }
+
+  /** The same, with the filler in place of the bytes from {@code end} on. */
+  static long at(byte[] bytes, int position, int end) {
+    int count = end - position;
+    if (count >= Long.BYTES) {
+      return at(bytes, position);
+    }
+    long word = 0;
+    if (position + Long.BYTES <= bytes.length) {
+      word = at(bytes, position) & ~(-1L << (Byte.SIZE * count));
+    } else {
+      for (int i = 0; i < count; i++) {
+        word |= (bytes[position + i] & 0xFFL) << (Byte.SIZE * i);
+      }
+    }
+    return word | (FILLER * ONES) << (Byte.SIZE * count);
+  }
+
+  /** Every byte that has this value. */
+  static long equal(long word, int value) {
+    long differences = word ^ ((value & 0xFF) * ONES);
+    return ~(((differences & ~HIGH_BITS) + ~HIGH_BITS) | differences) & HIGH_BITS;
+  }
+
+  /** The first byte under an ASCII limit, and perhaps others after it. */
+  static long below(long word, int limit) {
+    return (word - limit * ONES) & ~word & HIGH_BITS;
+  }
+
+  /** The place in its word of the first byte that was found. */
+  static int first(long found) {
+    return Long.numberOfTrailingZeros(found) >>> 3;
+  }
+}
