@@ -4,6 +4,7 @@ VERSION := 0.1.0
 ARCHIVE := cli/target/millrace.jsa
 APPLICATIONS := connector-service parser-service rollup-service segment-writer control-service cli
 SOURCES := $(shell find . -name target -prune -o \( -path '*/src/main/*' -o -name pom.xml \) -type f -print)
+SAMPLE_QUERY := SELECT site, sum(readings) AS readings, sum(litres) AS litres FROM gauges GROUP BY site ORDER BY litres DESC
 SYSTEM_TEST := $(MVN) $(MAVEN_FLAGS) test -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
 WITH_KUDU = -DkuduBinDir="$$(system-tests/kudu-bin)" -Dtest.jvm=-Djdk.net.hosts.file=$(CURDIR)/target/hosts
 
@@ -20,11 +21,13 @@ MORPHLINE_CASES ?= ../shared/cases/morphlines
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
 	test-morphlines lint format bench bench-sources bench-addax bench-replication bench-memory bench-scaling clean
 
-## Ingests the bundled sample through the whole fleet, and shows the ledger and the rows.
+## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
 	rm -rf target/sample
 	bin/millrace run examples/gauges-batch.json --data-dir target/sample
-	bin/millrace dump gauges --data-dir target/sample
+	bin/millrace query 'SELECT * FROM gauges LIMIT 5' --format table --data-dir target/sample
+	bin/millrace query '$(SAMPLE_QUERY)' --format table --data-dir target/sample
+	@echo 'For the console, run `bin/millrace serve --data-dir target/sample` and open http://127.0.0.1:8081/'
 
 ## Builds bin/millrace and the five services, without tests.
 build: $(ARCHIVE)
@@ -38,6 +41,7 @@ $(ARCHIVE): $(SOURCES)
 	mkdir -p target/training
 	$(call TRAIN,run,run examples/gauges-batch.json)
 	$(call TRAIN,addax,run examples/addax/gauges.json --param site=weir)
+	$(call TRAIN,query,query 'FROM gauges')
 	sed 's/ id: [0-9]*$$//' target/training/*.classes | awk '!seen[$$0]++' >target/training/classes
 	JAVA_OPTS='-Xshare:dump -XX:SharedClassListFile=target/training/classes' bin/millrace
 
@@ -73,9 +77,10 @@ test:
 	$(MVN) $(MAVEN_FLAGS) package
 	rm -f $(ARCHIVE)
 
-## Runs the tests that need system packages: Debian's postgresql, mariadb-server and rabbitmq-server. It fetches Kudu.
+## Runs the tests that need system packages: Debian's postgresql, mariadb-server, rabbitmq-server, chromium and
+## chromium-driver. It fetches Kudu.
 test-servers: target/hosts
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial' $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
 
 # Kudu's client would otherwise ask the machine's resolver about its servers.
 target/hosts:
@@ -120,6 +125,7 @@ format:
 bench: build bench-addax
 	bench/startup.py
 	bench/morphlines.py
+	bench/query.py
 	bench/speed.py
 
 ## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.

@@ -22,6 +22,7 @@
     <module>core/pipeline</module>
     <module>core/sources</module>
     <module>core/segments</module>
+    <module>core/query</module>
     <module>core/s3</module>
     <module>core/metadata</module>
     <module>plugins/hdfs</module>
@@ -169,7 +170,7 @@
         <groupId>org.apache.hadoop</groupId>
         <artifactId>hadoop-client-api</artifactId>
         <version>3.4.3</version>
-        <!-- Parquet's reader loads some of its classes, and calls none. -->
+        <!-- Parquet loads some of its classes, and calls none. -->
         <exclusions>
           <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
         </exclusions>
@@ -258,6 +259,16 @@
         <groupId>commons-lang</groupId>
         <artifactId>commons-lang</artifactId>
         <version>2.6</version>
+      </dependency>
+      <dependency>
+        <groupId>io.airlift</groupId>
+        <artifactId>aircompressor</artifactId>
+        <version>2.0.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.53.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.derby</groupId>

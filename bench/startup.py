@@ -1,23 +1,17 @@
 #!/usr/bin/env python3
 """Times preview and run on the bundled sample, from the command's start to its exit."""
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from command import millrace
+
 LIMIT_SECONDS = {"preview": 1.5, "run": 10}
 
 
 def seconds(command):
     with tempfile.TemporaryDirectory() as data:
-        options = ["--data-dir", data] if command == "run" else []
-        began = time.monotonic()
-        subprocess.run(["bin/millrace", command, "examples/gauges-batch.json", *options], cwd=ROOT, check=True,
-                       capture_output=True)
-        return time.monotonic() - began
+        return millrace(command, "examples/gauges-batch.json", "--data-dir", data).wall
 
 
 def main():

@@ -13,6 +13,7 @@ import urllib.error
 import zipfile
 from pathlib import Path
 
+from command import millrace
 from fleet import BENCH, Fleet, druid_peer, open_peer
 from live import HOUR, failure_of, percentiles, producing, repeating, require, run_task, stamped, stream_spec
 
@@ -61,6 +62,11 @@ def compare_queries(peer, fleet, days):
                for kind in ("range", "hashed") if days == 1]
 
     context = dict(useCache=False, populateCache=False, useApproximateTopN=False)
+    top_ten = ("SELECT page, SUM(edits) AS n, SUM(added) AS added FROM {} WHERE channel = '#en.wikipedia' "
+               "GROUP BY page ORDER BY n DESC, page LIMIT 10")
+    ours = json.loads(millrace("query", top_ten.format(names["millrace"]), "--format", "json", "--deep-storage", fleet.dir / "deep").out)
+    theirs = peer.http("broker", "/druid/v2/sql", dict(query=top_ten.format(names["druid"]), resultFormat="array", context=context))
+    require(len(theirs) == 10 and ours["rows"] == theirs, f"millrace query gives {ours['rows']}, and Druid {theirs}")
     statements = (BENCH / "druid/queries.sql").read_text().splitlines()
     queries = [lambda name, sql=sql: peer.http("broker", "/druid/v2/sql", dict(
         query=sql.replace("FROM edits", "FROM " + name), resultFormat="array", context=context))

@@ -610,7 +610,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
-          resources: {"limits":{"memory":"512Mi"},"requests":{"cpu":"100m","memory":"512Mi"}}
+          resources: {"limits":{"memory":"1536Mi"},"requests":{"cpu":"100m","memory":"512Mi"}}
           ports:
             - { name: http, containerPort: 8080 }
           env:

@@ -78,7 +78,8 @@ control:
   heapMiB: 256
   resources:
     requests: { cpu: 100m, memory: 512Mi }
-    limits: { memory: 512Mi }
+    # SQL runs in a second process, which is ended past 768 MiB.
+    limits: { memory: 1536Mi }
 
 api:
   # A Secret with the keys write, read and push, each holding tokens of 16 characters or more, one to a line.

@@ -11,6 +11,7 @@ import io.millrace.edge.ErrorReplies;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Ledger;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -78,6 +79,15 @@ final class ApiClient {
   }
 
   byte[] send(String method, String path, String body) {
+    try (InputStream reply = open(method, path, body)) {
+      return reply.readAllBytes();
+    } catch (IOException e) {
+      throw unreachable(e);
+    }
+  }
+
+  /** The body of a reply, as it comes. */
+  InputStream open(String method, String path, String body) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url.toString().replaceFirst("/$", "") + path))
             .timeout(Duration.ofMinutes(10))
@@ -87,25 +97,29 @@ final class ApiClient {
       request.header("Authorization", "Bearer " + token);
     }
     try {
-      HttpResponse<byte[]> reply =
-          http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+      HttpResponse<InputStream> reply =
+          http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
       if (reply.statusCode() >= 300) {
         throw new CommandException(explain(reply));
       }
       return reply.body();
     } catch (IOException e) {
-      throw new CommandException(
-          "cannot reach " + url + (e.getMessage() == null ? "" : ": " + Problems.describe(e)));
+      throw unreachable(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");
     }
   }
 
-  private static String explain(HttpResponse<byte[]> reply) {
-    String text = new String(reply.body(), UTF_8);
+  private CommandException unreachable(IOException e) {
+    return new CommandException(
+        "cannot reach " + url + (e.getMessage() == null ? "" : ": " + Problems.describe(e)));
+  }
+
+  private static String explain(HttpResponse<InputStream> reply) throws IOException {
+    String text = new String(reply.body().readAllBytes(), UTF_8);
     return text.startsWith("{\"error\":")
-        ? Json.read(reply.body(), ErrorReplies.Failure.class).error()
+        ? Json.read(text.getBytes(UTF_8), ErrorReplies.Failure.class).error()
         : reply.uri()
             + " answered "
             + reply.statusCode()

@@ -1,5 +1,8 @@
 package io.millrace.cli;
 
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Manifests;
+import io.millrace.storage.DeepStorage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -31,6 +34,16 @@ final class DataDir {
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(root.resolve("deep-storage").toString());
+  }
+
+  Catalog catalog(DeepStorage storage, String datasource) throws IOException {
+    Catalog catalog = new Manifests(storage).load(datasource);
+    if (catalog.number() == 0) {
+      throw new CommandException(
+          "%s has no published segments of a datasource named %s"
+              .formatted(deepStorage(), datasource));
+    }
+    return catalog;
   }
 
   Path state() {

@@ -1,10 +1,9 @@
 package io.millrace.cli;
 
-import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Served;
 import io.millrace.druid.SegmentReader;
 import io.millrace.fleet.Problems;
+import io.millrace.query.output.TimedRows;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.util.List;
@@ -31,18 +30,12 @@ final class DumpCommand implements Callable<Integer> {
   }
 
   private void dump(DeepStorage storage) throws IOException {
-    Catalog catalog = new Manifests(storage).load(datasource);
-    if (catalog.number() == 0) {
-      throw new CommandException(
-          "%s has no published segments of a datasource named %s"
-              .formatted(dataDir.deepStorage(), datasource));
-    }
-    List<Served> visible = catalog.served();
+    List<Served> visible = dataDir.catalog(storage, datasource).served();
     double totalBytes = visible.stream().mapToLong(each -> each.file().bytes()).sum();
     long rows = 0;
     long bytes = 0;
     Progress progress = new Progress();
-    try (RowOutput out = RowOutput.open()) {
+    try (TimedRows out = StandardOutput.rows()) {
       for (Served each : visible) {
         try (SegmentReader segment = each.file().open(storage)) {
           each.intervals().forEach(interval -> segment.scan(interval, out));

@@ -3,6 +3,7 @@ package io.millrace.cli;
 import com.google.common.collect.ImmutableList;
 import io.millrace.fleet.Problems;
 import io.millrace.format.BadInputException;
+import io.millrace.query.QueryException;
 import io.millrace.spec.SpecException;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
@@ -34,6 +35,10 @@ public final class Main {
           RunCommand.class,
           ServeCommand.class,
           DumpCommand.class,
+          QueryCommand.class,
+          FilesCommand.class,
+          StatusCommand.class,
+          TailCommand.class,
           TaskCommands.Submit.class,
           TaskCommands.Sample.class,
           TaskCommands.class,
@@ -47,7 +52,8 @@ public final class Main {
           SegmentCommands.Catalog.class,
           VerifyCommand.class,
           RejectsCommand.class,
-          SmokeTestCommand.class);
+          SmokeTestCommand.class,
+          CompletionCommand.class);
 
   private Main() {}
 
@@ -80,11 +86,13 @@ public final class Main {
   }
 
   private static int explain(Exception failure) throws Exception {
-    if (failure instanceof RowOutput.ClosedException) {
+    if (failure instanceof StandardOutput.ClosedException) {
       return CommandLine.ExitCode.OK;
     }
     if (failure instanceof SpecException) {
       Messages.error("the spec is refused. " + failure.getMessage());
+    } else if (failure instanceof QueryException) {
+      ("error: " + failure.getMessage()).lines().forEach(Messages::say);
     } else if (failure instanceof CommandException || failure instanceof BadInputException) {
       Messages.error(String.valueOf(failure.getMessage()));
     } else if (failure instanceof IOException

@@ -1,6 +1,6 @@
 package io.millrace.cli;
 
-import com.google.common.base.CharMatcher;
+import io.millrace.query.output.TablePrinter;
 
 /** Standard error: messages, and one line of progress that they push down. */
 final class Messages {
@@ -16,7 +16,7 @@ final class Messages {
   static synchronized void say(String message) {
     endProgress();
     if (!silent) {
-      System.err.println(printable(message));
+      System.err.println(TablePrinter.printable(message));
     }
   }
 
@@ -47,10 +47,5 @@ final class Messages {
       System.err.print(CLEAR_LINE);
       progressShown = false;
     }
-  }
-
-  /** Keeps data from steering the terminal. */
-  static String printable(String text) {
-    return CharMatcher.javaIsoControl().replaceFrom(text, '\uFFFD');
   }
 }

@@ -5,11 +5,11 @@ import io.millrace.morphline.Failure;
 import io.millrace.morphline.Receiver;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
+import io.millrace.query.output.JsonLinesPrinter;
 import io.millrace.solr.Refusal;
 import io.millrace.solr.SolrBatches;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,8 +20,7 @@ import org.kitesdk.morphline.api.Record;
 final class MorphlineOutput implements Receiver, AutoCloseable {
   private static final int SHOWN_CHARACTERS = 500;
 
-  private final JsonGenerator json =
-      JsonLinesOutput.generator(new FileOutputStream(FileDescriptor.out));
+  private final JsonGenerator json = JsonLinesPrinter.generator(new StandardOutput());
   private final boolean trace;
   private final boolean keepGoing;
   private final SolrBatches solr = new SolrBatches(this::refused);
@@ -52,7 +51,7 @@ final class MorphlineOutput implements Receiver, AutoCloseable {
       json.writeEndObject();
       json.writeRaw('\n');
     } catch (IOException e) {
-      throw JsonLinesOutput.failure(e);
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -103,7 +102,7 @@ final class MorphlineOutput implements Receiver, AutoCloseable {
     try {
       json.flush();
     } catch (IOException e) {
-      throw JsonLinesOutput.failure(e);
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -14,6 +14,7 @@ import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.query.output.TimedRows;
 import io.millrace.source.PreviewRows;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
@@ -68,17 +69,13 @@ final class PreviewCommand implements Callable<Integer> {
     PreviewRows rows;
     try (Splits input = new Splits(pipeline, LocalFleet.surroundings(dataDir))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
-      try (RowOutput out = RowOutput.open()) {
+      try (TimedRows out = StandardOutput.rows()) {
         rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
         readAll = read(pipeline, input, splits, rows);
         rows.finish();
       }
     }
-    Counts all =
-        counts
-            .plus(Counter.UPLOADED, rows.events())
-            .plus(Counter.STORED, rows.events())
-            .plus(Counter.ROWS_STORED, rows.count());
+    Counts all = counts.plus(Counts.stored(rows.events(), rows.count()));
     Account account = Account.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings);
     summary.show(Ledger.of(List.of(account)));
     if (limit > 0 && rows.count() > limit) {

@@ -7,8 +7,6 @@ import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.sink.FileRows;
 import io.millrace.sink.RowSink;
 import java.io.ByteArrayOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -17,7 +15,7 @@ import java.util.stream.IntStream;
 
 /** Shows the rows that a sink would be given, as its own text or as JSON lines, up to a limit. */
 final class PrintedRows implements RowSink {
-  private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+  private final OutputStream out = new StandardOutput();
   private final long limit;
   private long count;
 
@@ -33,7 +31,7 @@ final class PrintedRows implements RowSink {
   public void check() {}
 
   @Override
-  public Map<Integer, String> write(List<Row> rows) {
+  public Map<Integer, String> write(List<Row> rows) throws IOException {
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
     rows.stream()
         .limit(Math.max(0, limit - count))
@@ -44,11 +42,7 @@ final class PrintedRows implements RowSink {
                     : FileRows.line(shown(row)))
         .forEach(lines::writeBytes);
     count += rows.size();
-    try {
-      lines.writeTo(out);
-    } catch (IOException e) {
-      throw JsonLinesOutput.failure(e);
-    }
+    lines.writeTo(out);
     return Map.of();
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import io.millrace.columns.Json;
 import io.millrace.fleet.rejects.RejectGroup;
+import io.millrace.query.output.TablePrinter;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ final class RejectsCommand extends ApiCommand {
     RejectGroup[] groups = api.get("/millrace/v1/rejects" + query, RejectGroup[].class);
     if (groups.length == 0) {
       Messages.say("there are no rejects");
-    } else if (RowOutput.TERMINAL) {
+    } else if (StandardOutput.TERMINAL) {
       Arrays.stream(groups).forEach(RejectsCommand::describe);
     } else {
       printLines(groups);
@@ -66,7 +67,7 @@ final class RejectsCommand extends ApiCommand {
                     note),
             "  " + first.reason(),
             "  first at " + first.origin() + ": " + Ascii.truncate(first.event(), 200, "..."))
-        .map(Messages::printable)
+        .map(TablePrinter::printable)
         .forEach(System.out::println);
   }
 }

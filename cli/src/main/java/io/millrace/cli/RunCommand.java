@@ -10,7 +10,6 @@ import io.millrace.fleet.Problems;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.PipelineId;
@@ -50,9 +49,6 @@ import picocli.CommandLine.Parameters;
         "Runs a batch, compact or kill spec to its end. For segments, it starts the whole fleet on an embedded broker.")
 final class RunCommand implements Callable<Integer> {
   private static final Duration POLL = Duration.ofMillis(50);
-
-  /** The share of the progress bar for building and publishing, after all is parsed. */
-  private static final double WRITING_SHARE = 0.25;
 
   @Mixin private SpecFile specs = new SpecFile();
 
@@ -205,27 +201,9 @@ final class RunCommand implements Callable<Integer> {
       if (requireNonNull(account.job()).phase() == Job.Phase.ENDED) {
         return account;
       }
-      progress.update("events", account.counts().get(Counter.READ), shareDone(account.counts()));
+      progress.update("events", account.counts().get(Counter.READ), account.shareDone());
       Thread.sleep(POLL.toMillis());
     }
-  }
-
-  private static double shareDone(Counts counts) {
-    double parsed =
-        Math.max(
-                share(counts.get(Counter.FILE_BYTES_READ), counts.get(Counter.FILE_BYTES_PLANNED)),
-                counts.get(Counter.FILE_BYTES_PLANNED) > 0
-                    ? 0
-                    : share(
-                        counts.get(Counter.SPLITS_FINISHED), counts.get(Counter.SPLITS_PLANNED)))
-            * share(counts.get(Counter.RAW_BYTES_RECEIVED), counts.get(Counter.RAW_BYTES_SENT));
-    long kept =
-        counts.get(Counter.READ) - counts.get(Counter.FILTERED) - counts.get(Counter.REJECTED);
-    return parsed * (1 - WRITING_SHARE + WRITING_SHARE * share(counts.get(Counter.UPLOADED), kept));
-  }
-
-  private static double share(long part, long whole) {
-    return whole == 0 ? 0 : (double) part / whole;
   }
 
   private void finish(Account account, boolean chore) throws IOException {

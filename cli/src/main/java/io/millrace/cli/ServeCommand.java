@@ -85,7 +85,7 @@ final class ServeCommand implements Callable<Integer> {
             read,
             api -> {
               Messages.say(
-                  "serving: API at %s, Kafka at %s, segments under %s"
+                  "serving: console and API at %s, Kafka at %s, segments under %s"
                       .formatted(
                           api,
                           System.getProperty("millrace.bootstrap-servers"),

@@ -7,6 +7,7 @@ import io.millrace.control.SupervisorsApi;
 import io.millrace.control.TaskStatus;
 import io.millrace.control.TasksApi;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.query.output.TablePrinter;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
@@ -76,7 +77,7 @@ final class TaskCommands {
 
     private static void announce(String id, @Nullable List<String> warnings) {
       requireNonNullElse(warnings, List.<String>of()).forEach(Messages::warn);
-      System.out.println(Messages.printable(id));
+      System.out.println(TablePrinter.printable(id));
     }
   }
 

@@ -12,6 +12,7 @@ import io.millrace.catalog.Change;
 import io.millrace.catalog.Compaction;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.Manifests;
+import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.Positions;
 import io.millrace.catalog.Rule;
 import io.millrace.catalog.Served;
@@ -27,12 +28,14 @@ import io.millrace.spec.DruidSpec;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,6 +131,24 @@ public final class CatalogApi {
                         .filter(change -> change.kind().canBeUndone())
                         .map(Undoable::of)
                         .toList()));
+  }
+
+  @GET
+  @Path("datasources/{name}/timeline")
+  public List<Stretch> timeline(String name) {
+    return fleet.catalogs().latest(name, catalog -> Stretch.of(catalog.timeline()));
+  }
+
+  @GET
+  @Path("datasources/{name}/files")
+  public ParquetFiles files(String name) {
+    try {
+      return fleet
+          .catalogs()
+          .cached(tasks.known(name), catalog -> ParquetFiles.of(catalog, fleet.storage()));
+    } catch (IllegalArgumentException e) {
+      throw new ClientErrorException(e.getMessage(), Response.Status.CONFLICT);
+    }
   }
 
   @GET

@@ -15,8 +15,10 @@ import java.time.Duration;
 @Singleton
 public final class ControlService implements Service {
   private final Rates rates;
+  private final History history;
 
-  public ControlService(Rates rates) {
+  public ControlService(Rates rates, History history) {
+    this.history = history;
     this.rates = rates;
   }
 
@@ -37,6 +39,6 @@ public final class ControlService implements Service {
         .ifPresent(
             folder ->
                 fleet.every("spec folder", Duration.ofSeconds(5), new SpecFolder(fleet, folder)));
-    fleet.every("ledger metrics", Duration.ofSeconds(10), new LedgerMetrics(fleet, rates));
+    fleet.every("ledger metrics", Duration.ofSeconds(10), new LedgerMetrics(fleet, rates, history));
   }
 }

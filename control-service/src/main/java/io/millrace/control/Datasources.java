@@ -5,6 +5,8 @@ import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.fleet.Coordinator;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.Submission;
+import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.ServiceUnavailableException;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +25,16 @@ record Datasources(Fleet fleet) {
     return fleet.accounts().refresh().values().stream()
         .map(account -> account.id().datasource())
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** That of its stream, or else of its latest job. */
+  Submission spec(String datasource) {
+    return fleet.specs().refresh().stream()
+        .filter(each -> each.id().datasource().equals(datasource))
+        .max(
+            Comparator.comparing((Submission each) -> !each.id().isJob() && !each.terminated())
+                .thenComparingLong(Submission::time))
+        .orElseThrow(() -> new NotFoundException("no datasource is named " + datasource));
   }
 
   NavigableMap<String, List<Segment>> all() {

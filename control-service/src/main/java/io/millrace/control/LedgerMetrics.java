@@ -10,17 +10,18 @@ import io.millrace.fleet.ledger.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** The ledger, lag and freshness of each datasource, as gauges. Every replica shows the same. */
 final class LedgerMetrics implements Runnable {
   private final Fleet fleet;
   private final Rates rates;
+  private final History history;
   private final MultiGauge events;
   private final MultiGauge lag;
   private final MultiGauge waiting;
 
-  LedgerMetrics(Fleet fleet, Rates rates) {
+  LedgerMetrics(Fleet fleet, Rates rates, History history) {
+    this.history = history;
     this.rates = rates;
     this.fleet = fleet;
     events = gauge("millrace.ledger.events", "Events by what became of them");
@@ -36,8 +37,9 @@ final class LedgerMetrics implements Runnable {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
     long now = System.currentTimeMillis();
-    Multimaps.index(
-            new FleetClient(fleet).accounts(any -> true), account -> account.id().datasource())
+    List<Account> all = new FleetClient(fleet).accounts(any -> true);
+    history.add(all, now);
+    Multimaps.index(all, account -> account.id().datasource())
         .asMap()
         .forEach(
             (datasource, accounts) -> {
@@ -53,12 +55,7 @@ final class LedgerMetrics implements Runnable {
                       "in_flight", ledger.inFlight(),
                       "lost", ledger.lost())
                   .forEach((state, count) -> eventRows.add(row(datasource, count, "state", state)));
-              long since =
-                  accounts.stream()
-                      .map(Account::waitingSince)
-                      .filter(Objects::nonNull)
-                      .reduce(now, Math::min);
-              waitingRows.add(row(datasource, (now - since) / 1_000));
+              waitingRows.add(row(datasource, History.waitingSeconds(accounts, now)));
             });
     List<MultiGauge.Row<?>> lagRows = new ArrayList<>();
     Lags.byDatasource(fleet)

@@ -88,7 +88,8 @@ public final class ApiGuard {
       throw new ForbiddenException("this token may only push events");
     }
     if (role == Tokens.Role.READ
-        && !Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(request.getMethod())) {
+        && !Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(request.getMethod())
+        && !request.getUriInfo().getPath().equals("/millrace/v1/query")) {
       throw new ForbiddenException("this token may only read");
     }
   }

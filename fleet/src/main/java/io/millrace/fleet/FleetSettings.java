@@ -68,6 +68,8 @@ public interface FleetSettings {
 
   Druid druid();
 
+  Query query();
+
   /** Pushing to a datasource is refused while this much of what it was sent is unparsed. */
   @WithDefault("1024")
   long pushBacklogMib();
@@ -123,6 +125,16 @@ public interface FleetSettings {
     /** An upload that is still not committed at this age is deleted. */
     @WithDefault("P1D")
     Duration orphanAge();
+  }
+
+  /** The limits of SQL over HTTP. */
+  interface Query {
+    @WithDefault("PT30S")
+    Duration timeLimit();
+
+    /** Of the whole process that runs it. */
+    @WithDefault("768")
+    long memoryMib();
   }
 
   /** The Druid that serves the segments. */

@@ -2,6 +2,7 @@ package io.millrace.writer;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Lineage;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.EncodedBlock;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -46,8 +48,12 @@ final class Builder implements AutoCloseable {
           new ThreadFactoryBuilder().setNameFormat("millrace-builder").setDaemon(true).build());
   private final KafkaConsumer<byte[], byte[]> consumer;
 
+  /** Is emptied for each round. */
+  private final Map<String, Boolean> hadParquet = new HashMap<>();
+
   Builder(Fleet fleet) {
     this.fleet = fleet;
+
     consumer =
         fleet
             .broker()
@@ -87,6 +93,7 @@ final class Builder implements AutoCloseable {
 
   private void run(Round round) {
     Round.State outcome = Round.State.FAILED;
+    hadParquet.clear();
     try (Scratch scratch = new Scratch(fleet.settings().stateDir())) {
       Spool spool = new Spool(consumer, round, scratch);
       for (Batch batch : round.batches()) {
@@ -139,7 +146,12 @@ final class Builder implements AutoCloseable {
     }
     Flow flow = batch.key().flow();
     Uploads uploads =
-        new Uploads(fleet, flow.id().datasource(), batch.key().interval(), round::checkCancelled);
+        new Uploads(
+            fleet,
+            flow.id().datasource(),
+            batch.key().interval(),
+            wantsParquet(flow),
+            round::checkCancelled);
     List<SegmentFile> files =
         uploads.of(
             target -> {
@@ -164,6 +176,14 @@ final class Builder implements AutoCloseable {
         flow.id(),
         portions,
         files.stream().map(file -> file.with(lineage, flow.id().job())).toList());
+  }
+
+  /** A spec that does not say goes on as its datasource has. */
+  private boolean wantsParquet(Flow flow) {
+    return flow.parquet() != null
+        ? flow.parquet()
+        : hadParquet.computeIfAbsent(
+            flow.id().datasource(), name -> fleet.catalogs().latest(name, Catalog::writesParquet));
   }
 
   private static void cut(Rows sorted, int maxRows, Divider.Target target) throws IOException {

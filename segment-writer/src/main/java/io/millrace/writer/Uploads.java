@@ -22,6 +22,7 @@ public final class Uploads implements Divider.Target {
   private final Fleet fleet;
   private final String datasource;
   private final Interval interval;
+  private final boolean parquet;
   private final Runnable checkCancelled;
   private final List<SegmentFile> files = new ArrayList<>();
 
@@ -30,7 +31,9 @@ public final class Uploads implements Divider.Target {
     void writeTo(Divider.Target target) throws IOException;
   }
 
-  public Uploads(Fleet fleet, String datasource, Interval interval, Runnable checkCancelled) {
+  public Uploads(
+      Fleet fleet, String datasource, Interval interval, boolean parquet, Runnable checkCancelled) {
+    this.parquet = parquet;
     this.fleet = fleet;
     this.datasource = datasource;
     this.interval = interval;
@@ -40,7 +43,7 @@ public final class Uploads implements Divider.Target {
   public static void delete(DeepStorage storage, List<SegmentFile> files) {
     for (SegmentFile file : files) {
       try {
-        storage.delete(file.path());
+        SegmentFile.delete(storage, file.path());
       } catch (IOException e) {
         LOG.warn("cannot delete the unpublished upload {}", file.path(), e);
       }
@@ -61,7 +64,7 @@ public final class Uploads implements Divider.Target {
   public void write(Rows sorted, @Nullable Shard shard) throws IOException {
     checkCancelled.run();
     long began = System.nanoTime();
-    files.add(SegmentFile.upload(fleet.storage(), datasource, interval, sorted, shard));
+    files.add(SegmentFile.upload(fleet.storage(), datasource, interval, sorted, shard, parquet));
     fleet
         .metrics()
         .timer("millrace.segment.upload")

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.BaseEncoding;
 import io.millrace.control.ControlService;
+import io.millrace.control.History;
 import io.millrace.control.Rates;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
@@ -112,7 +113,7 @@ class ControlTest {
       Runnable restart =
           () ->
               fleet.restart(
-                  new ControlService(new Rates()),
+                  new ControlService(new Rates(), new History()),
                   new ParserService(),
                   new RollupService(),
                   new WriterService());
@@ -122,7 +123,7 @@ class ControlTest {
       fleet.awaitProblem("spec broken.json: refused");
 
       Path parked = Files.move(weir, folder.resolve("weir.json"));
-      fleet.restart(new ControlService(new Rates()));
+      fleet.restart(new ControlService(new Rates(), new History()));
       Checkout.eventually("the suspension")
           .until(
               () ->
@@ -132,7 +133,7 @@ class ControlTest {
                       .equals(List.of(PipelineId.stream("waiting"))));
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(10, 20));
       Files.move(parked, weir);
-      fleet.restart(new ControlService(new Rates()));
+      fleet.restart(new ControlService(new Rates(), new History()));
       Checkout.eventually("the lag")
           .until(
               () ->

@@ -118,6 +118,10 @@ class KuduTrial {
             "\"__time\":\"1969-12-31T00:00:00.000Z\"",
             "\"flag\":\"true\"",
             "\"f\":0.1");
+  }
+
+  @Test
+  void aJobStoresATableInADatasourceUnderItsColumnsNames() throws IOException {
     assertThat(
             run(
                     folder,

@@ -134,7 +134,19 @@ class MirrorTrial {
       Interval day = Times.interval("2025-01-01/2025-01-02");
       SegmentFile file =
           new SegmentFile(
-              "weir/index.zip", day, day, 1, 1, 1, List.of(), List.of(), null, null, null, null);
+              "weir/index.zip",
+              day,
+              day,
+              1,
+              1,
+              1,
+              List.of(),
+              List.of(),
+              null,
+              null,
+              null,
+              null,
+              null);
       List<Segment> segments =
           Stream.of(32_767, 32_768)
               .map(number -> new Segment(day, Interval.iso(0), number, 0, file))

@@ -34,6 +34,13 @@ public record Interval(long start, long end) {
     return ISO.format(Instant.ofEpochMilli(millis));
   }
 
+  /** The same, with more digits if it has them. */
+  public static String iso(Instant time) {
+    return time.get(ChronoField.NANO_OF_SECOND) % 1_000_000 == 0
+        ? ISO.format(time)
+        : time.toString();
+  }
+
   /** Reads what {@link #iso} wrote. */
   public static long millis(String iso) {
     return ISO.parse(iso, Instant::from).toEpochMilli();

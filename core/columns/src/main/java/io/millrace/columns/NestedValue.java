@@ -2,6 +2,7 @@ package io.millrace.columns;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -16,8 +17,11 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Any JSON value as one dictionary entry. A string is its own bytes. Anything else is a byte that
@@ -91,6 +95,49 @@ public final class NestedValue {
     }
   }
 
+  public static @Nullable Object fromJson(String json) {
+    try {
+      return MAPPER.readValue(json, Object.class);
+    } catch (IOException e) {
+      return json;
+    }
+  }
+
+  /** The same ids, with each value as JSON text. */
+  public static Texts asJson(Texts texts) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    int[] starts = new int[texts.size()];
+    int[] lengths = new int[texts.size()];
+    for (int id = 1; id < starts.length; id++) {
+      starts[id] = bytes.size();
+      if (shape(texts, id) == Shape.STRING) {
+        bytes.writeBytes(Json.write(requireNonNull(texts.value(id))));
+      } else {
+        bytes.write(texts.bytes(), texts.starts()[id] + 1, texts.lengths()[id] - 1);
+      }
+      lengths[id] = bytes.size() - starts[id];
+    }
+    return new Texts(bytes.toByteArray(), starts, lengths);
+  }
+
+  /** For each id of a column of longs or of doubles, what a {@link NumberColumn} would hold. */
+  public static long[] numberBits(Texts texts, boolean floating) {
+    long[] bits = new long[texts.size()];
+    for (int id = 1; id < bits.length; id++) {
+      bits[id] = floating ? Double.doubleToLongBits(doubleValue(texts, id)) : longValue(texts, id);
+    }
+    return bits;
+  }
+
+  public static NumberColumn asNumbers(TextColumn column, boolean floating) {
+    long[] bits = numberBits(column.texts(), floating);
+    BitSet nulls = new BitSet();
+    IntStream.range(0, column.ids().length)
+        .filter(row -> column.ids()[row] == Texts.NULL)
+        .forEach(nulls::set);
+    return new NumberColumn(Arrays.stream(column.ids()).mapToLong(id -> bits[id]).toArray(), nulls);
+  }
+
   public static Set<Shape> shapes(Texts texts) {
     Set<Shape> shapes = EnumSet.noneOf(Shape.class);
     for (int id = 1; id < texts.size(); id++) {
@@ -99,7 +146,7 @@ public final class NestedValue {
     return shapes;
   }
 
-  public static long longValue(Texts texts, int id) {
+  private static long longValue(Texts texts, int id) {
     return switch (texts.bytes()[texts.starts()[id] + 1]) {
       case 't' -> 1;
       case 'f' -> 0;
@@ -110,7 +157,7 @@ public final class NestedValue {
     };
   }
 
-  public static double doubleValue(Texts texts, int id) {
+  private static double doubleValue(Texts texts, int id) {
     return JavaDoubleParser.parseDouble(
         texts.bytes(), texts.starts()[id] + 1, texts.lengths()[id] - 1);
   }

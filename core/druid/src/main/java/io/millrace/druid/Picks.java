@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CaseFormat;
 import io.millrace.columns.Aggregate;
+import io.millrace.columns.Column;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Items;
+import io.millrace.columns.NumberColumn;
 import io.millrace.columns.StateColumn;
+import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
 import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * of a number, or text. A null value has the kind {@code PARTIAL}, and no bytes.
  */
 public final class Picks {
+  /** Druid's name for a column of these starts so, and ends with the type of its values. */
+  static final String PAIR = "serializablePairLong";
+
   private static final int HEAD_BYTES = 2 * Long.BYTES;
 
   private Picks() {}
@@ -79,8 +85,7 @@ public final class Picks {
   }
 
   static String columnType(Aggregate.Pick pick) {
-    return "serializablePairLong"
-        + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, pick.values().name());
+    return PAIR + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, pick.values().name());
   }
 
   /** Each row as the pair that Druid stores. */
@@ -91,6 +96,29 @@ public final class Picks {
       boolean any = winners.of(row).next();
       return pair(pick, any ? winners.longAt(0) : never, any && !isNull(winners) ? winners : null);
     };
+  }
+
+  /** Each row's value, without its time. */
+  static Column values(Aggregate.Pick pick, StateColumn column) {
+    IntFunction<Object> pairs = pairs(pick, column);
+    TextColumn.Builder texts = new TextColumn.Builder(0);
+    NumberColumn.Builder numbers = new NumberColumn.Builder(0);
+    for (int row = 0; row < column.rows(); row++) {
+      Object value = SegmentReader.shown(pairs.apply(row));
+      if (value instanceof String text) {
+        byte[] utf8 = text.getBytes(UTF_8);
+        texts.set(row, utf8, 0, utf8.length);
+      } else if (value instanceof Number number) {
+        numbers.set(
+            row,
+            value instanceof Long
+                ? number.longValue()
+                : Double.doubleToLongBits(number.doubleValue()));
+      } else {
+        numbers.setNull(row);
+      }
+    }
+    return pick.values().isNumber() ? numbers.build(column.rows()) : texts.build(column.rows());
   }
 
   private static Object pair(Aggregate.Pick pick, long time, @Nullable Items item) {

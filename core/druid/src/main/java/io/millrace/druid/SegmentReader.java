@@ -1,12 +1,16 @@
 package io.millrace.druid;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
+import io.millrace.columns.ValueType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +36,8 @@ import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.IndexIO;
 import org.apache.druid.segment.QueryableIndex;
 import org.apache.druid.segment.QueryableIndexCursorFactory;
+import org.apache.druid.segment.SegmentLazyLoadFailCallback;
+import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnConfig;
 import org.apache.druid.segment.nested.StructuredData;
 import org.apache.druid.utils.CompressionUtils;
@@ -42,12 +49,25 @@ public final class SegmentReader implements Closeable {
   private final boolean temporary;
   private final QueryableIndex index;
 
+  private interface Unpacker {
+    void into(Path folder) throws IOException;
+  }
+
   public SegmentReader(InputStream zip) throws IOException {
+    this(folder -> CompressionUtils.unzip(zip, folder.toFile()), false);
+  }
+
+  /** Only these columns can be read, and the time. */
+  public SegmentReader(Path zip, Collection<String> columns) throws IOException {
+    this(folder -> PartialUnzip.unzip(zip, columns, folder), true);
+  }
+
+  private SegmentReader(Unpacker unpacker, boolean lazily) throws IOException {
     folder = Files.createTempDirectory("millrace-segment");
     temporary = true;
     try {
-      CompressionUtils.unzip(zip, folder.toFile());
-      index = load(folder);
+      unpacker.into(folder);
+      index = load(folder, lazily);
     } catch (IOException | RuntimeException e) {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
       throw e;
@@ -58,7 +78,7 @@ public final class SegmentReader implements Closeable {
   public SegmentReader(Path folder) throws IOException {
     this.folder = folder;
     temporary = false;
-    index = load(folder);
+    index = load(folder, false);
   }
 
   /** The dimensions and then the metrics, without the time. */
@@ -68,6 +88,24 @@ public final class SegmentReader implements Closeable {
     columns.addAll(index.getColumnNames());
     columns.remove(Schema.TIME_NAME);
     return List.copyOf(columns);
+  }
+
+  public StoredType type(String column) {
+    ColumnCapabilities can = index.getColumnCapabilities(column);
+    if (can == null) {
+      return StoredType.NONE;
+    }
+    if (can.isPrimitive()) {
+      return can.hasMultipleValues().isTrue()
+          ? StoredType.TEXTS
+          : StoredType.of(ValueType.valueOf(can.getType().name()));
+    }
+    String name = requireNonNullElse(can.getComplexTypeName(), "json");
+    if (name.startsWith(Picks.PAIR)) {
+      return StoredType.of(
+          ValueType.valueOf(Ascii.toUpperCase(name.substring(Picks.PAIR.length()))));
+    }
+    return name.equals("json") ? StoredType.JSON : StoredType.SKETCH;
   }
 
   /** Prints the rows that lie in an interval, in stored order. */
@@ -130,12 +168,13 @@ public final class SegmentReader implements Closeable {
     return new QueryableIndexCursorFactory(index).makeCursorHolder(rows.build());
   }
 
-  private static QueryableIndex load(Path folder) throws IOException {
-    return new IndexIO(DruidLibrary.mapper(), ColumnConfig.DEFAULT).loadIndex(folder.toFile());
+  private static QueryableIndex load(Path folder, boolean lazily) throws IOException {
+    return new IndexIO(DruidLibrary.mapper(), ColumnConfig.DEFAULT)
+        .loadIndex(folder.toFile(), lazily, SegmentLazyLoadFailCallback.NOOP);
   }
 
   /** A sketch shows as its estimate or its count of values, and a first or last as its value. */
-  private static @Nullable Object shown(@Nullable Object value) {
+  static @Nullable Object shown(@Nullable Object value) {
     if (value instanceof SerializablePair<?, ?> picked) {
       return picked.rhs;
     }

@@ -3,9 +3,11 @@ package io.millrace.druid;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.Aggregate;
+import io.millrace.columns.Column;
 import io.millrace.columns.Items;
 import io.millrace.columns.Metric;
 import io.millrace.columns.StateColumn;
+import io.millrace.columns.TextColumn;
 
 /** Merges and finishes the states of aggregates. */
 public final class States {
@@ -40,6 +42,26 @@ public final class States {
       }
     }
     return compacted.build(column.rows());
+  }
+
+  /** Each row's number or text, or the bytes of its sketch. */
+  public static Column finish(Metric metric, StateColumn column) {
+    Aggregate aggregate = requireNonNull(metric.aggregate());
+    if (aggregate instanceof Aggregate.Reduction reduction) {
+      return new Reducer(metric.name(), reduction).finish(column);
+    }
+    if (aggregate instanceof Aggregate.Pick pick) {
+      return Picks.values(pick, column);
+    }
+    TextColumn.Builder sketches = new TextColumn.Builder(column.rows());
+    Items items = new Items(column);
+    for (int row = 0; row < column.rows(); row++) {
+      byte[] sketch = sketch(aggregate, items.of(row));
+      if (sketch.length > 0) {
+        sketches.set(row, sketch, 0, sketch.length);
+      }
+    }
+    return sketches.build(column.rows());
   }
 
   /** What Druid stores for one row of a sketch column. */

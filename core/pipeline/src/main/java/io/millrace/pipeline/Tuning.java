@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitioning null cuts segments as rows come
  * @param splitBytes a plain text file that is larger is read as several ranges
  * @param maxRejectShare a job that ends with more than this fraction of its events rejected fails
+ * @param parquet whether each segment gets a Parquet copy; null leaves it to the datasource
  */
 public record Tuning(
     int maxRowsPerSegment,
@@ -30,7 +31,8 @@ public record Tuning(
     Limits limits,
     long splitBytes,
     @Nullable Double maxRejectShare,
-    Pace pace) {
+    Pace pace,
+    @Nullable Boolean parquet) {
   /** As for an Addax job, whose files may be in any encoding and so are never divided. */
   public Tuning limited(long rejects, @Nullable Double share, Pace speed) {
     return new Tuning(
@@ -44,7 +46,8 @@ public record Tuning(
         limits,
         Long.MAX_VALUE,
         share,
-        speed);
+        speed,
+        parquet);
   }
 
   public Tuning appending() {
@@ -59,7 +62,8 @@ public record Tuning(
         limits,
         splitBytes,
         null,
-        pace);
+        pace,
+        parquet);
   }
 
   /** Reads {@code PT30S} or {@code 30s}, or throws {@link IllegalArgumentException}. */

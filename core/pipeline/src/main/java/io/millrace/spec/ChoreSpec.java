@@ -32,7 +32,8 @@ public sealed interface ChoreSpec {
       @Nullable Granularity queryGranularity,
       @Nullable Boolean rollup,
       int maxRows,
-      @Nullable Partitioning partitioning)
+      @Nullable Partitioning partitioning,
+      @Nullable Boolean parquet)
       implements ChoreSpec {}
 
   /** Druid's {@code kill}. */
@@ -102,7 +103,8 @@ public sealed interface ChoreSpec {
             partitions.maxRows(),
             partitions.partitioning(
                 new Columns(List.of(), new Columns.Discovery(Set.of(), false), List.of(), true),
-                false));
+                false),
+            TuningSpecs.parquet(tuning));
     TuningSpecs.warnOfIdleKeys(tuning);
     return compact;
   }

@@ -16,6 +16,7 @@ import io.millrace.pipeline.Tuning;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code tuningConfig}, and the keys of {@code ioConfig} that are about running. */
 final class TuningSpecs {
@@ -76,7 +77,13 @@ final class TuningSpecs {
         limits(tuning.setting("limits")),
         splitBytes(tuning.setting("splitHintSpec")),
         null,
-        Pace.FREE);
+        Pace.FREE,
+        parquet(tuning));
+  }
+
+  static @Nullable Boolean parquet(SpecNode tuning) {
+    SpecNode wanted = tuning.setting("parquet");
+    return wanted.isPresent() ? wanted.flag(false) : null;
   }
 
   private static long splitBytes(SpecNode hint) {

@@ -96,7 +96,8 @@ class DruidSpecTest {
                 Limits.DEFAULT,
                 256 << 20,
                 null,
-                Pace.FREE));
+                Pace.FREE,
+                null));
     assertThat(spec.json().toString()).doesNotContain("hunter2");
     assertThat(DruidSpec.read(spec.json().toString(), Path.of("")).pipeline().source())
         .isEqualTo(spec.pipeline().source());

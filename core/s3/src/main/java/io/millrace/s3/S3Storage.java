@@ -108,6 +108,11 @@ final class S3Storage implements DeepStorage {
   }
 
   @Override
+  public String location(String path) {
+    return "s3://" + bucket + "/" + prefix + path;
+  }
+
+  @Override
   public ObjectNode loadSpec(String path) {
     return JsonNodeFactory.instance
         .objectNode()

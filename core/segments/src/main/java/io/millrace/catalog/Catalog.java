@@ -37,6 +37,7 @@ public final class Catalog {
   private @Nullable Long adoptedAt;
   private Watermark watermark = Watermark.NONE;
   private long number;
+  private boolean writesParquet;
 
   /** No version is higher than this time. */
   private long latest;
@@ -74,6 +75,9 @@ public final class Catalog {
         .map(VERSION_TIME::matcher)
         .filter(Matcher::find)
         .ifPresent(time -> latest = Math.max(latest, Interval.millis(time.group())));
+    if (commit.segments().stream().anyMatch(segment -> !segment.isTombstone())) {
+      writesParquet = commit.segments().stream().anyMatch(segment -> segment.file().hasParquet());
+    }
     Manifest.Notes notes = commit.notes();
     if (notes == null) {
       return;
@@ -151,6 +155,11 @@ public final class Catalog {
   /** Oldest first. */
   public List<SpecVersion> specs() {
     return List.copyOf(specs);
+  }
+
+  /** Whether the last commit that listed files had any with a Parquet copy. */
+  public boolean writesParquet() {
+    return writesParquet;
   }
 
   public Watermark watermark() {

@@ -1,21 +1,29 @@
 package io.millrace.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Metric;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
 import io.millrace.druid.SegmentReader;
+import io.millrace.parquet.ParquetCopy;
 import io.millrace.segment.SegmentZip;
 import io.millrace.storage.DeepStorage;
+import io.millrace.storage.LocalStorage;
 import io.millrace.storage.SafeNames;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param lineage set if background compaction may merge it
  * @param loadSpec where Druid keeps an adopted file
  * @param job the batch job that wrote it
+ * @param layout not known of an adopted file, or of one from an earlier release
  */
 public record SegmentFile(
     String path,
@@ -45,7 +54,12 @@ public record SegmentFile(
     @Nullable Shard shard,
     @Nullable Lineage lineage,
     @Nullable ObjectNode loadSpec,
-    @Nullable String job) {
+    @Nullable String job,
+    @Nullable Layout layout) {
+
+  static final String PARQUET = "rows.parquet";
+
+  private static final String ZIP = "index.zip";
 
   /**
    * What {@link #upload} writes, whole or cut short. Druid may keep files of its own in the same
@@ -55,9 +69,21 @@ public record SegmentFile(
       Pattern.compile(
           "[^/]+/[-\\dT.]+Z_[-\\dT.]+Z/[-\\p{XDigit}]{36}/(index\\.zip|\\.[-\\p{XDigit}]{36}\\.partial)");
 
+  /**
+   * What is in the file, and beside it.
+   *
+   * @param types the {@link StoredType#code} of each dimension and then each metric
+   */
+  public record Layout(String types, boolean parquet) {}
+
   /** Writes sorted rows under a new name, so that a repeated attempt overwrites nothing. */
   public static SegmentFile upload(
-      DeepStorage storage, String datasource, Interval interval, Rows rows, @Nullable Shard shard)
+      DeepStorage storage,
+      String datasource,
+      Interval interval,
+      Rows rows,
+      @Nullable Shard shard,
+      boolean parquet)
       throws IOException {
     String path =
         String.join(
@@ -65,12 +91,28 @@ public record SegmentFile(
             SafeNames.of(datasource),
             interval.toString().replace(":", "").replace('/', '_'),
             UUID.randomUUID().toString(),
-            "index.zip");
+            ZIP);
     long[] times = ((NumberColumn) rows.column(Schema.TIME)).values();
     Interval rowTimes = new Interval(times[0], times[times.length - 1] + 1);
     long events = rows.events();
-    long bytes =
-        storage.write(path, out -> SegmentZip.write(rows, interval, out, storage.zipLevel()));
+    char[] types = new char[rows.schema().columnCount()];
+    long bytes;
+    try (ParquetCopy copy = new ParquetCopy(rows.schema(), rows.count())) {
+      SegmentZip.Observer observer =
+          (index, type, values) -> {
+            // Storage may ask for the content twice.
+            if (parquet && types[index] == 0) {
+              copy.add(index, type, values);
+            }
+            types[index] = type.code;
+          };
+      bytes =
+          storage.write(
+              path, out -> SegmentZip.write(rows, interval, out, storage.zipLevel(), observer));
+      if (parquet) {
+        storage.write(parquetPath(path), copy::writeTo);
+      }
+    }
     return new SegmentFile(
         path,
         interval,
@@ -83,7 +125,8 @@ public record SegmentFile(
         shard,
         null,
         null,
-        null);
+        null,
+        new Layout(new String(types).substring(Schema.FIRST_DIMENSION), parquet));
   }
 
   /** The files that Millrace has uploaded for a datasource, listed or not. */
@@ -94,10 +137,22 @@ public record SegmentFile(
         .toList();
   }
 
+  /** Deletes a stored path. A Parquet copy goes first, since only its segment leads to it. */
+  public static void delete(DeepStorage storage, String path) throws IOException {
+    if (path.endsWith(ZIP)) {
+      storage.delete(parquetPath(path));
+    }
+    storage.delete(path);
+  }
+
+  static String parquetPath(String path) {
+    return path.substring(0, path.length() - ZIP.length()) + PARQUET;
+  }
+
   /** What a tombstone has in place of a file. */
   public static SegmentFile none(Interval interval) {
     return new SegmentFile(
-        "", interval, interval, 0, 0, 0, List.of(), List.of(), null, null, null, null);
+        "", interval, interval, 0, 0, 0, List.of(), List.of(), null, null, null, null, null);
   }
 
   public SegmentFile with(@Nullable Lineage descent, @Nullable String writer) {
@@ -113,27 +168,75 @@ public record SegmentFile(
         shard,
         descent,
         loadSpec,
-        writer);
+        writer,
+        layout);
   }
 
   public boolean isAdopted() {
     return loadSpec != null;
   }
 
+  public boolean hasParquet() {
+    return layout != null && layout.parquet;
+  }
+
+  /** Reads the file only if its layout is not known. */
+  public Map<String, StoredType> columnTypes(DeepStorage storage) throws IOException {
+    Map<String, StoredType> types = new LinkedHashMap<>();
+    if (layout == null) {
+      try (SegmentReader segment = open(storage)) {
+        segment.columns().forEach(name -> types.put(name, segment.type(name)));
+        return types;
+      }
+    }
+    for (String name : Iterables.concat(dimensions, metrics)) {
+      types.put(name, StoredType.ofCode(layout.types.charAt(types.size())));
+    }
+    return types;
+  }
+
   public SegmentReader open(DeepStorage storage) throws IOException {
-    Path local =
-        loadSpec != null && loadSpec.path("type").asText().equals("local")
-            ? Path.of(loadSpec.path("path").asText())
-            : null;
+    Path local = localPath(storage);
     if (local != null && Files.isDirectory(local)) {
       return new SegmentReader(local);
     }
-    try (InputStream zip =
-        local != null
-            ? Files.newInputStream(local)
-            : loadSpec != null ? storage.open(loadSpec) : storage.open(path)) {
+    try (InputStream zip = local != null ? Files.newInputStream(local) : fetch(storage)) {
       return new SegmentReader(zip);
     }
+  }
+
+  /**
+   * Unpacks only some columns. A file that is elsewhere is fetched whole, since its directory comes
+   * last.
+   */
+  public SegmentReader open(DeepStorage storage, Collection<String> columns) throws IOException {
+    Path local = localPath(storage);
+    if (local != null) {
+      return Files.isDirectory(local)
+          ? new SegmentReader(local)
+          : new SegmentReader(local, columns);
+    }
+    Path copy = Files.createTempFile("millrace-segment", ".zip");
+    try (InputStream zip = fetch(storage);
+        OutputStream out = Files.newOutputStream(copy)) {
+      zip.transferTo(out);
+      return new SegmentReader(copy, columns);
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
+  private InputStream fetch(DeepStorage storage) throws IOException {
+    return loadSpec != null ? storage.open(loadSpec) : storage.open(path);
+  }
+
+  private @Nullable Path localPath(DeepStorage storage) {
+    if (loadSpec != null) {
+      return loadSpec.path("type").asText().equals("local")
+          ? Path.of(loadSpec.path("path").asText())
+          : null;
+    }
+    return storage instanceof LocalStorage ? Path.of(storage.location(path)) : null;
   }
 
   /** Paths are unique, and hashing a thousand column names is slow. */

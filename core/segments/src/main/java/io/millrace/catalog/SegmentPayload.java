@@ -94,6 +94,7 @@ public record SegmentPayload(
                 null,
                 null,
                 loadSpec,
+                null,
                 null);
     return new Segment(time, version, partition(), Segment.CLOSED, file);
   }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * How a catalog compares with what deep storage holds.
@@ -43,6 +44,12 @@ public record Verification(
               file,
               "has %,d rows, where the catalog says %,d in %s"
                   .formatted(found, file.rows(), file.rowTimes()));
+        }
+        if (file.hasParquet()
+            && !storage
+                .list(StringUtils.substringBeforeLast(file.path(), "/"))
+                .contains(SegmentFile.PARQUET)) {
+          faults.put(file, "has lost its Parquet file");
         }
       } catch (NoSuchFileException e) {
         faults.put(file, "is missing");

@@ -10,19 +10,16 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Column;
 import io.millrace.columns.Items;
 import io.millrace.columns.Metric;
-import io.millrace.columns.MultiValue;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StateColumn;
+import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
-import io.millrace.columns.TextDictionary;
 import io.millrace.columns.Texts;
-import io.millrace.columns.TooLargeException;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.DruidColumn;
 import io.millrace.druid.Reducer;
 import io.millrace.druid.States;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
@@ -35,17 +32,18 @@ import org.jspecify.annotations.Nullable;
  * @param extras further parts of the segment, by name
  * @param inDruidsOrder whether Druid would have sorted the column's values as Millrace did
  */
-record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolean inDruidsOrder) {
+record ColumnFile(
+    byte[] descriptor,
+    Part data,
+    Map<String, Part> extras,
+    boolean inDruidsOrder,
+    StoredType type) {
   static final String BITMAP_TYPE = "{\"type\":\"roaring\"}";
 
   private static final byte COMPRESSED_STRINGS = 2;
   private static final byte MULTI_VALUE_IDS = 3;
   private static final int FLAG_MULTI_VALUE = 2;
   private static final int FLAG_NO_BITMAPS = 4;
-
-  /** An element is held several times over, as an int, while its column is written. */
-  private static final long MAX_LIST_ELEMENTS =
-      Math.min(1 << 27, Runtime.getRuntime().maxMemory() / 64);
 
   /** A text column's dictionary must be sorted. */
   static ColumnFile of(Schema schema, int index, Column column) {
@@ -58,12 +56,13 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
     };
   }
 
-  static ColumnFile of(DruidColumn column) {
+  static ColumnFile of(DruidColumn column, StoredType type) {
     return new ColumnFile(
         column.descriptor(),
         Part.of(column.data()),
         Maps.transformValues(column.extras(), Part::of),
-        false);
+        false,
+        type);
   }
 
   Part bytes() {
@@ -73,7 +72,7 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
   private static ColumnFile states(Metric metric, StateColumn column) {
     Aggregate aggregate = requireNonNull(metric.aggregate());
     if (aggregate instanceof Aggregate.Pick pick) {
-      return of(DruidColumn.picks(metric.name(), pick, column));
+      return of(DruidColumn.picks(metric.name(), pick, column), StoredType.of(pick.values()));
     }
     if (aggregate instanceof Aggregate.Reduction reduction) {
       Reducer reducer = new Reducer(metric.name(), reduction);
@@ -89,7 +88,8 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
         """
         {"valueType":"COMPLEX","hasMultipleValues":false,"parts":[{"type":"complex","typeName":"%s"}]}"""
             .formatted(States.columnType(aggregate));
-    return new ColumnFile(descriptor.getBytes(UTF_8), sketches.finish(), Map.of(), false);
+    return new ColumnFile(
+        descriptor.getBytes(UTF_8), sketches.finish(), Map.of(), false, StoredType.SKETCH);
   }
 
   private static ColumnFile points(TextColumn column) {
@@ -101,7 +101,8 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
             strings.descriptor,
             Part.concat(strings.data, Part.sized(Part.of(tree))),
             Map.of(),
-            true);
+            true,
+            StoredType.TEXT);
   }
 
   private static ColumnFile numbers(NumberColumn column, ValueType type) {
@@ -120,23 +121,8 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
     if (!texts.isMultiValue(texts.size() - 1)) {
       return strings(column, null, indexed);
     }
-    TextDictionary elements = new TextDictionary();
-    IntArrayList ids = new IntArrayList();
-    int[] offsets = new int[column.ids().length + 1];
-    for (int row = 0; row < column.ids().length; row++) {
-      int id = column.ids()[row];
-      int start = texts.starts()[id];
-      if (texts.isMultiValue(id)) {
-        MultiValue.expand(texts.bytes(), start, texts.lengths()[id], elements, ids);
-      } else {
-        ids.add(id == Texts.NULL ? id : elements.intern(texts.bytes(), start, texts.lengths()[id]));
-      }
-      offsets[row + 1] = ids.size();
-      if (ids.size() > MAX_LIST_ELEMENTS) {
-        throw new TooLargeException("the elements of a multi-value column");
-      }
-    }
-    return strings(new TextColumn(elements.texts(), ids.toIntArray()).sorted(), offsets, indexed);
+    Elements elements = Elements.of(column);
+    return strings(elements.values().sorted(), elements.offsets(), indexed);
   }
 
   /** With offsets, row {@code r} has the ids from {@code offsets[r]} to {@code offsets[r + 1]}. */
@@ -188,6 +174,11 @@ record ColumnFile(byte[] descriptor, Part data, Map<String, Part> extras, boolea
         {"valueType":"%s","hasMultipleValues":%b,"parts":[\
         {"type":"%s","byteOrder":"LITTLE_ENDIAN","bitmapSerdeFactory":%s}]}"""
             .formatted(type, multiValued, encoding, BITMAP_TYPE);
-    return new ColumnFile(descriptor.getBytes(UTF_8), data, Map.of(), !multiValued);
+    return new ColumnFile(
+        descriptor.getBytes(UTF_8),
+        data,
+        Map.of(),
+        !multiValued,
+        multiValued ? StoredType.TEXTS : StoredType.of(type));
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.NestedValue;
+import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
 import io.millrace.columns.ValueType;
@@ -16,7 +17,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -50,25 +50,16 @@ final class NestedColumnFile {
               column.ids(),
               texts.size(),
               Map.of("__stringDictionary", IndexedValues.of(texts, 0)));
-      case "LONG" ->
-          numbers(dimension, ValueType.LONG, column, id -> NestedValue.longValue(texts, id));
-      case "DOUBLE" ->
-          numbers(
-              dimension,
-              ValueType.DOUBLE,
-              column,
-              id -> Double.doubleToLongBits(NestedValue.doubleValue(texts, id)));
-      default -> ColumnFile.of(DruidColumn.nested(dimension, column));
+      case "LONG", "DOUBLE" -> numbers(dimension, ValueType.valueOf(type), column);
+      default -> ColumnFile.of(DruidColumn.nested(dimension, column), StoredType.JSON);
     };
   }
 
-  private static ColumnFile numbers(
-      Dimension dimension, ValueType type, TextColumn column, IntToLongFunction bitsOfEntry) {
+  private static ColumnFile numbers(Dimension dimension, ValueType type, TextColumn column) {
     // The bits of negative doubles fall as their values rise. Flipping them twice restores them.
     long flipIfNegative = type.isFloating() ? Long.MAX_VALUE : 0;
     LongUnaryOperator flip = bits -> bits ^ (bits >> 63 & flipIfNegative);
-    long[] bits = new long[column.texts().size()];
-    Arrays.setAll(bits, id -> id == Texts.NULL ? 0 : bitsOfEntry.applyAsLong(id));
+    long[] bits = NestedValue.numberBits(column.texts(), type.isFloating());
     long[] sorted = Arrays.stream(bits).skip(1).map(flip).sorted().toArray();
     long[] distinct =
         IntStream.range(0, sorted.length)
@@ -118,7 +109,11 @@ final class NestedColumnFile {
                 ColumnFile.BITMAP_TYPE);
     byte[] name = dimension.name().getBytes(UTF_8);
     Part data = Part.concat(Part.of(VERSION), variableLength(name.length), Part.of(name));
-    return new ColumnFile(descriptor.getBytes(UTF_8), data, extras, type.equals("STRING"));
+    StoredType stored =
+        cardinality == 1 && dimension.castTo() == null
+            ? StoredType.NONE
+            : StoredType.of(ValueType.valueOf(type));
+    return new ColumnFile(descriptor.getBytes(UTF_8), data, extras, type.equals("STRING"), stored);
   }
 
   /** Seven bits to a byte, the lowest first, with the top bit set in the last byte only. */

@@ -3,12 +3,14 @@ package io.millrace.segment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
+import io.millrace.columns.Column;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -33,6 +35,11 @@ public final class SegmentZip {
   private long dataFileBytes;
   private long totalBytes;
 
+  /** Sees each column as it is written. */
+  public interface Observer {
+    void column(int index, StoredType type, Column values) throws IOException;
+  }
+
   private SegmentZip(OutputStream out, int zipLevel) {
     zip = new BufferedZip(out);
     zip.setLevel(zipLevel);
@@ -45,14 +52,20 @@ public final class SegmentZip {
    */
   public static long write(Rows rows, Interval interval, OutputStream out, int zipLevel)
       throws IOException {
+    return write(rows, interval, out, zipLevel, (index, type, values) -> {});
+  }
+
+  public static long write(
+      Rows rows, Interval interval, OutputStream out, int zipLevel, Observer observer)
+      throws IOException {
     SegmentZip segment = new SegmentZip(CloseShieldOutputStream.wrap(out), zipLevel);
     try (ZipOutputStream unused = segment.zip) {
-      segment.writeFiles(rows, interval);
+      segment.writeFiles(rows, interval, observer);
     }
     return segment.totalBytes;
   }
 
-  private void writeFiles(Rows rows, Interval interval) throws IOException {
+  private void writeFiles(Rows rows, Interval interval, Observer observer) throws IOException {
     addFile("version.bin", Part.ofInts(FORMAT_VERSION));
     addFile("factory.json", utf8("{\"type\":\"mMapSegmentFactory\"}"));
     Schema schema = rows.schema();
@@ -60,7 +73,9 @@ public final class SegmentZip {
     boolean inDruidsOrder = true;
     for (int index = 0; index < schema.columnCount(); index++) {
       if (index != Schema.EVENTS) {
-        ColumnFile file = ColumnFile.of(schema, index, rows.column(index));
+        Column values = rows.column(index);
+        ColumnFile file = ColumnFile.of(schema, index, values);
+        observer.column(index, file.type(), values);
         addData(schema.name(index), file.bytes());
         for (Map.Entry<String, Part> extra : file.extras().entrySet()) {
           addData(extra.getKey(), extra.getValue());

@@ -54,6 +54,11 @@ public interface DeepStorage extends AutoCloseable {
         new IOException("Druid cannot load from this kind of deep storage"));
   }
 
+  /** Where other programs find a file: its URI, or its path on this machine. */
+  default String location(String path) {
+    return path;
+  }
+
   /** Does nothing if there is no such file. */
   void delete(String path) throws IOException;
 

@@ -108,6 +108,11 @@ public record LocalStorage(Path root) implements DeepStorage {
   }
 
   @Override
+  public String location(String path) {
+    return resolve(path).toString();
+  }
+
+  @Override
   public void delete(String path) throws IOException {
     Path file = resolve(path);
     Files.deleteIfExists(file);

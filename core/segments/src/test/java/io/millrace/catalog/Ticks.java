@@ -23,7 +23,8 @@ final class Ticks {
 
   static SegmentFile file(String path, Interval interval, Interval rowTimes, int rows) {
     return new SegmentFile(
-        path, interval, rowTimes, rows, rows, rows, List.of(), List.of(), null, null, null, null);
+        path, interval, rowTimes, rows, rows, rows, List.of(), List.of(), null, null, null, null,
+        null);
   }
 
   static Edit append(SegmentFile... files) {

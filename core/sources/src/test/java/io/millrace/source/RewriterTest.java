@@ -96,7 +96,8 @@ class RewriterTest {
                         Budget.ofHeap(),
                         1_000,
                         (rows, shard) ->
-                            outputs.add(SegmentFile.upload(storage, "weir", day, rows, shard)))
+                            outputs.add(
+                                SegmentFile.upload(storage, "weir", day, rows, shard, false)))
                     .divide(blocks, null));
     for (SegmentFile output : outputs) {
       merged.addAll(Stored.read(Files.readAllBytes(folder.resolve(output.path()))));
@@ -197,7 +198,7 @@ class RewriterTest {
             rows ->
                 files.add(
                     SegmentFile.upload(
-                        storage, "weir", pipeline.buckets().segmentOf(0), rows, null)));
+                        storage, "weir", pipeline.buckets().segmentOf(0), rows, null, false)));
     return files.get(0);
   }
 }

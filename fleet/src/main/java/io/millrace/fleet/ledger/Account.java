@@ -25,6 +25,9 @@ public record Account(
     @Nullable Job job,
     @Nullable Long waitingSince) {
 
+  /** How much of a job is building and publishing, after all is parsed. */
+  private static final double WRITING_SHARE = 0.25;
+
   /** Events staged by the task that reads one partition of a hop. */
   public record Holding(Hop hop, int partition, long events) {}
 
@@ -104,6 +107,25 @@ public record Account(
   private Optional<String> failure(Tuning limits, long read) {
     return findings.failure(
         read, counts.get(Counter.REJECTED), limits.maxRejects(), limits.maxRejectShare());
+  }
+
+  /** How much of a job is done, from 0 to 1. */
+  public double shareDone() {
+    double parsed =
+        Math.max(
+                share(counts.get(Counter.FILE_BYTES_READ), counts.get(Counter.FILE_BYTES_PLANNED)),
+                counts.get(Counter.FILE_BYTES_PLANNED) > 0
+                    ? 0
+                    : share(
+                        counts.get(Counter.SPLITS_FINISHED), counts.get(Counter.SPLITS_PLANNED)))
+            * share(counts.get(Counter.RAW_BYTES_RECEIVED), counts.get(Counter.RAW_BYTES_SENT));
+    long kept =
+        counts.get(Counter.READ) - counts.get(Counter.FILTERED) - counts.get(Counter.REJECTED);
+    return parsed * (1 - WRITING_SHARE + WRITING_SHARE * share(counts.get(Counter.UPLOADED), kept));
+  }
+
+  private static double share(long part, long whole) {
+    return whole == 0 ? 0 : (double) part / whole;
   }
 
   public boolean hasFailed() {

@@ -25,6 +25,13 @@ public record Counts(@JsonValue Map<Counter, Long> values) {
         .plus(Counter.REJECTED, outcome.rejected());
   }
 
+  /** For rows that passed no other stage. */
+  public static Counts stored(long events, long rows) {
+    return of(Counter.UPLOADED, events)
+        .plus(Counter.STORED, events)
+        .plus(Counter.ROWS_STORED, rows);
+  }
+
   public long get(Counter counter) {
     return values.getOrDefault(counter, 0L);
   }

@@ -21,7 +21,8 @@ public record Flow(
     int maxRowsPerSegment,
     long publishPeriodMillis,
     @Nullable Partitioning partitioning,
-    long epoch) {
+    long epoch,
+    @Nullable Boolean parquet) {
   public static Flow of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
     return new Flow(
         id,
@@ -29,10 +30,12 @@ public record Flow(
         pipeline.tuning().maxRowsPerSegment(),
         requireNonNullElse(pipeline.tuning().publishPeriod(), defaultPeriod).toMillis(),
         pipeline.tuning().partitioning(),
-        0);
+        0,
+        pipeline.tuning().parquet());
   }
 
   public Flow inEpoch(long other) {
-    return new Flow(id, layout, maxRowsPerSegment, publishPeriodMillis, partitioning, other);
+    return new Flow(
+        id, layout, maxRowsPerSegment, publishPeriodMillis, partitioning, other, parquet);
   }
 }

@@ -98,7 +98,7 @@ class FrameTest {
         new Message.Packed(
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
         new Message.Run(
-            new Flow(id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number),
+            new Flow(id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number, true),
             interval,
             7,
             8,
@@ -150,6 +150,7 @@ class FrameTest {
         new Shard.Ranged(1, List.of(text), Collections.singletonList(null), null, true),
         Lineage.fresh(1, true, number),
         null,
-        text);
+        text,
+        new SegmentFile.Layout("t", true));
   }
 }

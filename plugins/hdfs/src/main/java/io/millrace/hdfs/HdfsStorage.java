@@ -85,6 +85,11 @@ record HdfsStorage(URI root) implements DeepStorage {
   }
 
   @Override
+  public String location(String path) {
+    return resolve(path).toString();
+  }
+
+  @Override
   public ObjectNode loadSpec(String path) {
     return JsonNodeFactory.instance
         .objectNode()

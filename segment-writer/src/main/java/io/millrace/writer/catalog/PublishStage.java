@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.Change;
 import io.millrace.catalog.Manifest;
 import io.millrace.catalog.Manifests;
+import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
@@ -67,7 +68,7 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
 
   private void delete(List<String> paths) throws IOException {
     for (String path : paths) {
-      manifests.storage().delete(path);
+      SegmentFile.delete(manifests.storage(), path);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.millrace.writer.upkeep;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
@@ -120,7 +121,8 @@ final class Compactor {
     }
     return Optional.of(
         new Edit.Rewrite(
-            rewrite(chore.id(), orders, spec.maxRows(), spec.partitioning(), null), false));
+            rewrite(chore.id(), orders, spec.maxRows(), spec.partitioning(), null, spec.parquet()),
+            false));
   }
 
   /**
@@ -177,7 +179,8 @@ final class Compactor {
               List.of(new Rewriter.Order(due.region(), due.inputs(), Regrouping.NONE)),
               due.maxRows(),
               null,
-              due.lineage());
+              due.lineage(),
+              null);
       new FleetClient(fleet).propose(stream, new Edit.Rewrite(swaps, true));
       return Attempt.resting(REST, null);
     } catch (CancellationException e) {
@@ -194,7 +197,8 @@ final class Compactor {
       List<Rewriter.Order> orders,
       int maxRows,
       @Nullable Partitioning partitioning,
-      @Nullable Lineage lineage)
+      @Nullable Lineage lineage,
+      @Nullable Boolean parquet)
       throws IOException {
     Runnable checkCancelled =
         () -> {
@@ -203,6 +207,9 @@ final class Compactor {
             throw new CancellationException();
           }
         };
+    boolean copied =
+        requireNonNullElse(
+            parquet, fleet.catalogs().cached(id.datasource(), Catalog::writesParquet));
     ListMultimap<Interval, SegmentFile> outputs = ArrayListMultimap.create();
     try {
       new Rewriter(
@@ -213,7 +220,7 @@ final class Compactor {
           .rewrite(
               orders,
               (order, scratch, blocks) -> {
-                new Uploads(fleet, id.datasource(), order.region(), checkCancelled)
+                new Uploads(fleet, id.datasource(), order.region(), copied, checkCancelled)
                     .of(
                         target ->
                             new Divider(scratch, Budget.ofHeap(), maxRows, target)

@@ -1,0 +1,99 @@
+package io.millrace.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
+import io.millrace.fleet.Access;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.Submitter;
+import io.millrace.format.BadEventException;
+import io.millrace.format.BadInputException;
+import io.millrace.source.Proposal;
+import io.millrace.spec.DruidSpec;
+import io.millrace.spec.SpecException;
+import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** From some events to a spec that has been tried on them. Nothing is stored. */
+@Path("/millrace/v1")
+@Produces(MediaType.APPLICATION_JSON)
+public final class LoadApi {
+  private static final int MAX_EVENT_CHARACTERS = 1 << 20;
+
+  private final Fleet fleet;
+
+  /** A spec, and the text of some events to read in place of its input. */
+  public record Trial(@Nullable String spec, @Nullable String events) {}
+
+  LoadApi(Fleet fleet) {
+    this.fleet = fleet;
+  }
+
+  /** The body is the events. With a topic, the spec is a stream's. */
+  @POST
+  @Path("proposal")
+  public Proposal propose(
+      byte @Nullable [] events,
+      @QueryParam("datasource") @DefaultValue("events") String datasource,
+      @QueryParam("topic") @Nullable String topic)
+      throws IOException {
+    ObjectNode source =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("type", "inline")
+            .put("data", checked(events == null ? null : new String(events, UTF_8)));
+    try {
+      Proposal proposal = Proposal.of(datasource, source, java.nio.file.Path.of(""));
+      return topic == null
+          ? proposal
+          : new Proposal(proposal.asSupervisor(topic), proposal.notes());
+    } catch (BadInputException e) {
+      throw new BadRequestException("cannot propose a spec: " + e.getMessage());
+    }
+  }
+
+  @POST
+  @Path("preview")
+  public Preview preview(byte @Nullable [] body) throws IOException {
+    Trial trial = Bodies.read(body, Trial.class);
+    DruidSpec spec = Submitter.forApi(fleet).read(Strings.nullToEmpty(trial.spec));
+    if (spec.pipeline().sink() != null) {
+      throw new SpecException(
+          "ioConfig.sink", "this shows the rows of segments; use `millrace preview`");
+    }
+    Access access = Access.of(fleet.settings());
+    access.check(spec.needs().stream().filter(need -> !need.ofSource()).toList());
+    try {
+      return Preview.of(spec, fleet.surroundings(access), checked(trial.events).getBytes(UTF_8));
+    } catch (BadInputException | BadEventException e) {
+      throw new BadRequestException("cannot preview: " + Problems.describe(e));
+    }
+  }
+
+  /** That of its stream, or else of its latest job, without secrets. */
+  @GET
+  @Path("datasources/{name}/spec")
+  public JsonNode spec(String name) {
+    return new Datasources(fleet).spec(name).shown();
+  }
+
+  private static String checked(@Nullable String events) {
+    if (events == null || events.isBlank() || events.length() > MAX_EVENT_CHARACTERS) {
+      throw new BadRequestException(
+          "give some events, of at most %,d characters".formatted(MAX_EVENT_CHARACTERS));
+    }
+    return events;
+  }
+}

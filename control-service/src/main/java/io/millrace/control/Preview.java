@@ -1,0 +1,61 @@
+package io.millrace.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.columns.Json;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.Chunk;
+import io.millrace.format.ChunkReader;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Ingester;
+import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.query.output.OutputFormat;
+import io.millrace.query.output.TimedRows;
+import io.millrace.source.PreviewRows;
+import io.millrace.source.Surroundings;
+import io.millrace.spec.DruidSpec;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * What a spec makes of some events.
+ *
+ * @param ledger has the count of all the rows, after roll-up
+ * @param rows the first of them
+ */
+public record Preview(Ledger ledger, List<JsonNode> rows, List<String> warnings) {
+  private static final int ROWS_SHOWN = 100;
+
+  static Preview of(DruidSpec spec, Surroundings surroundings, byte[] events) throws IOException {
+    Pipeline pipeline = spec.pipeline();
+    ByteArrayOutputStream lines = new ByteArrayOutputStream();
+    Account account = Account.empty(PipelineId.stream(pipeline.datasource()));
+    try (TimedRows printer = new TimedRows(OutputFormat.JSONL.open(lines));
+        Ingester ingester = new Ingester(pipeline, surroundings::compile);
+        ChunkReader chunks =
+            new ChunkReader(pipeline, new ByteArrayInputStream(events), Chunk.Place.START)) {
+      PreviewRows rows = new PreviewRows(printer, ROWS_SHOWN);
+      for (Chunk chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+        Outcome outcome = ingester.ingest("line", 0, chunk, rows);
+        account = account.plus(Counts.of(outcome), outcome.findings());
+      }
+      rows.finish();
+      account = account.plus(Counts.stored(rows.events(), rows.count()), Findings.NONE);
+    }
+    return new Preview(
+        Ledger.of(List.of(account)),
+        lines
+            .toString(UTF_8)
+            .lines()
+            .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class))
+            .toList(),
+        spec.warnings());
+  }
+}

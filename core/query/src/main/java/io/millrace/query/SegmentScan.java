@@ -1,0 +1,184 @@
+package io.millrace.query;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import io.millrace.catalog.Served;
+import io.millrace.columns.Interval;
+import io.millrace.druid.SegmentReader;
+import io.millrace.druid.StoredColumns;
+import io.millrace.druid.StoredColumns.Wanted;
+import io.millrace.storage.DeepStorage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.LongStream;
+import org.apache.commons.io.IOUtils;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkWriter;
+import org.duckdb.DuckDBTableFunction;
+import org.duckdb.DuckDBTableFunctionBindInfo;
+import org.duckdb.DuckDBTableFunctionCallInfo;
+import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table function behind every datasource. Each of DuckDB's threads reads one segment at a time.
+ */
+final class SegmentScan
+    implements DuckDBTableFunction<SqlTable, SegmentScan.Work, SegmentScan.Lane>, Closeable {
+  static final String NAME = "millrace_segments";
+
+  private final DeepStorage storage;
+  private final Map<String, SqlTable> tables;
+  private final Queue<Lane> lanes = new ConcurrentLinkedQueue<>();
+  private volatile TimeBounds bounds = TimeBounds.NONE;
+  private volatile @Nullable Exception failure;
+
+  /** What one mention of a table needs, and the files that no thread has taken yet. */
+  record Work(List<Wanted> columns, Queue<Served> files) {}
+
+  SegmentScan(DeepStorage storage, Map<String, SqlTable> tables) {
+    this.storage = storage;
+    this.tables = tables;
+  }
+
+  static String columnName(int index) {
+    return "c" + index;
+  }
+
+  /** DuckDB tells a table function of no filters, so they are found in its plan beforehand. */
+  void skipAllBut(TimeBounds wanted) {
+    bounds = wanted;
+  }
+
+  /** DuckDB would pass it on as the text of a stack trace. */
+  void throwFailure() throws IOException {
+    Exception cause = failure;
+    if (cause != null) {
+      Throwables.throwIfInstanceOf(cause, IOException.class);
+      Throwables.throwIfUnchecked(cause);
+    }
+  }
+
+  @Override
+  public SqlTable bind(DuckDBTableFunctionBindInfo info) {
+    SqlTable table = tables.get(info.getParameter(0).getString());
+    if (table == null) {
+      throw failed(new QueryException("name a datasource as a table"));
+    }
+    for (int i = 0; i < table.columns().size(); i++) {
+      info.addResultColumn(
+          columnName(i),
+          switch (table.columns().get(i).type()) {
+            case LONG -> i == 0 ? DuckDBColumnType.TIMESTAMP : DuckDBColumnType.BIGINT;
+            case FLOAT -> DuckDBColumnType.FLOAT;
+            case DOUBLE, SKETCH -> DuckDBColumnType.DOUBLE;
+            default -> DuckDBColumnType.VARCHAR;
+          });
+    }
+    info.setCardinality(
+        table.files().stream().mapToLong(each -> Math.max(1, each.file().rows())).sum(), false);
+    return table;
+  }
+
+  @Override
+  public Work init(DuckDBTableFunctionInitInfo info) {
+    SqlTable table = info.getBindData();
+    List<Served> files = bounds.cut(table);
+    info.setMaxThreads(Math.max(1, files.size()));
+    return new Work(
+        LongStream.range(0, info.getColumnCount())
+            .mapToObj(i -> table.columns().get((int) info.getColumnIndex(i)))
+            .toList(),
+        new ConcurrentLinkedQueue<>(files));
+  }
+
+  @Override
+  public Lane localInit(DuckDBTableFunctionInitInfo info) {
+    Lane lane = new Lane();
+    lanes.add(lane);
+    return lane;
+  }
+
+  @Override
+  public long apply(DuckDBTableFunctionCallInfo call, DuckDBDataChunkWriter chunk)
+      throws IOException {
+    Lane lane = call.getLocalInitData();
+    VectorValues[] vectors = new VectorValues[(int) chunk.columnCount()];
+    Arrays.setAll(vectors, i -> new VectorValues(chunk.vector(i)));
+    try {
+      int rows = lane.read(call.getInitData(), vectors, (int) chunk.capacity());
+      for (VectorValues vector : vectors) {
+        vector.finish(rows);
+      }
+      return rows;
+    } catch (IOException e) {
+      throw failed(new IOException("cannot read " + lane.path, e));
+    } catch (RuntimeException e) {
+      throw failed(new QueryException("cannot read " + lane.path + ": " + e.getMessage()));
+    }
+  }
+
+  /** Only once DuckDB has stopped, since the segments are mapped. */
+  @Override
+  public void close() throws IOException {
+    for (Lane lane : lanes) {
+      lane.closeSegment();
+    }
+  }
+
+  private <T extends Exception> T failed(T cause) {
+    failure = cause;
+    return cause;
+  }
+
+  /** One thread's place. */
+  final class Lane {
+    private String path = "";
+    private @Nullable SegmentReader segment;
+    private @Nullable StoredColumns rows;
+    private Iterator<Interval> intervals = Collections.emptyIterator();
+
+    private int read(Work work, VectorValues[] vectors, int most) throws IOException {
+      while (true) {
+        int count = rows == null ? 0 : rows.read(vectors, most);
+        if (count > 0) {
+          return count;
+        }
+        if (!intervals.hasNext()) {
+          closeSegment();
+          Served next = work.files.poll();
+          if (next == null) {
+            return 0;
+          }
+          path = next.path();
+          segment = next.file().open(storage, Lists.transform(work.columns, Wanted::name));
+          intervals = next.intervals().iterator();
+        }
+        closeRows();
+        rows = new StoredColumns(requireNonNull(segment), intervals.next(), work.columns);
+      }
+    }
+
+    private void closeRows() {
+      if (rows != null) {
+        rows.close();
+        rows = null;
+      }
+    }
+
+    private void closeSegment() throws IOException {
+      closeRows();
+      IOUtils.close(segment);
+      segment = null;
+    }
+  }
+}

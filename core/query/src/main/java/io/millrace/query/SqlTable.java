@@ -1,0 +1,65 @@
+package io.millrace.query;
+
+import com.google.common.collect.Lists;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.catalog.Served;
+import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
+import io.millrace.druid.StoredColumns.Wanted;
+import io.millrace.storage.DeepStorage;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A datasource as of one commit, with every column that a visible segment has. The time comes
+ * first.
+ */
+record SqlTable(String name, List<Wanted> columns, List<Served> files) {
+  static SqlTable of(String name, List<Served> files, DeepStorage storage) throws IOException {
+    Map<String, StoredType> types = new LinkedHashMap<>(Map.of(Schema.TIME_NAME, StoredType.LONG));
+    Set<List<?>> seen = new HashSet<>();
+    for (Served served : Lists.reverse(files)) {
+      SegmentFile file = served.file();
+      // Of the files that must be opened to tell, the newest stands for all that have its columns.
+      if (seen.add(Arrays.asList(file.dimensions(), file.metrics(), file.layout()))) {
+        file.columnTypes(storage)
+            .forEach((column, type) -> types.merge(column, type, StoredType::or));
+      }
+    }
+    return new SqlTable(
+        name,
+        types.entrySet().stream().map(each -> new Wanted(each.getKey(), each.getValue())).toList(),
+        files);
+  }
+
+  /** The statement that gives the columns of a {@link SegmentScan} their names and last types. */
+  String view() {
+    return IntStream.range(0, columns.size())
+        .mapToObj(index -> expression(index) + " AS " + identifier(columns.get(index).name()))
+        .collect(
+            Collectors.joining(
+                ", ",
+                "CREATE VIEW " + identifier(name) + " AS SELECT ",
+                " FROM " + SegmentScan.NAME + "('" + name.replace("'", "''") + "')"));
+  }
+
+  private String expression(int index) {
+    String column = SegmentScan.columnName(index);
+    return switch (columns.get(index).type()) {
+      case TEXTS -> "from_json(" + column + ", '[\"VARCHAR\"]')";
+      case JSON -> column + "::JSON";
+      default -> column;
+    };
+  }
+
+  private static String identifier(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+}
