@@ -16,10 +16,13 @@ MANIFESTS ?= k8s/millrace.yaml
 STORAGE ?= s3
 CASES ?= ../shared/cases/druid
 THROUGH ?= preview
+MINUTES ?= 30
+SEED ?= 1
+SECONDS ?= 60
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-morphlines lint format bench bench-sources bench-addax bench-replication bench-memory bench-scaling clean
+	test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
@@ -103,6 +106,17 @@ test-morphlines: build
 test-faults: build target/hosts
 	$(SYSTEM_TEST) -Dtest=FaultTest,KuduFailoverTrial -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
 
+## Streams, jobs and compaction under random faults, for MINUTES. Needs Linux with user namespaces, for a disk to fill.
+soak: build
+	mkdir -p target/small-disk
+	unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=2g small target/small-disk && \
+		$(SYSTEM_TEST) -Dtest=SoakTrial -Dminutes=$(MINUTES) -Dseed=$(SEED) -Dsmall-disk=$(CURDIR)/target/small-disk'
+
+## Jazzer on each decoder and parser, for SECONDS.
+fuzz:
+	$(MVN) -q $(MAVEN_FLAGS) test-compile -pl system-tests -am
+	system-tests/fuzz $(SECONDS)
+
 ## Needs helm, kubectl and promtool.
 test-chart:
 	helm/tests/check-chart
@@ -127,6 +141,10 @@ bench: build bench-addax
 	bench/morphlines.py
 	bench/query.py
 	bench/speed.py
+
+## Awkward inputs through each interface, and a catalog of 100,000 segments. Needs Linux and Python 3.
+bench-corners: build
+	bench/corners.py
 
 ## A large SQL table, HTTP push, and a stream beside a backfill. Needs Linux, Python 3, PostgreSQL and 15 GB of disk.
 bench-sources: build

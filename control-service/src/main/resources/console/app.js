@@ -23,7 +23,7 @@ function useRoute() {
 function ThemeSwitch() {
   const [theme, setTheme] = useState(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
   const other = theme === "dark" ? "light" : "dark";
-  document.documentElement.style.colorScheme = theme;
+  document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
   const change = () => {
     localStorage.setItem("theme", other);
     setTheme(other);

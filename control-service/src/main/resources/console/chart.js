@@ -1,7 +1,7 @@
 // A line chart over time, in UTC.
 import { html, useEffect, useRef } from "./vendor/standalone.module.js";
 import uPlot from "./vendor/uPlot.esm.js";
-import { count, short } from "./format.js";
+import { count, short, time } from "./format.js";
 
 /** Each can be seen on both the light and the dark background. */
 export const COLOURS = ["#14a3a0", "#5b82e8", "#e0604f", "#c9920e", "#a06be0", "#57a63c", "#d8629f", "#8593a0"];
@@ -14,6 +14,8 @@ const TICKS = [
   [1, "{ss}.{fff}"],
 ];
 
+const shown = (value) => (value == null ? "–" : count(value));
+
 function options(names, width) {
   const axis = { stroke: "#7d8b96", grid: { stroke: "#8593a026", width: 1 }, ticks: { show: false }, font: "12px Inter, system-ui, sans-serif" };
   return {
@@ -24,14 +26,15 @@ function options(names, width) {
     scales: { y: { range: (chart, least, most) => uPlot.rangeNum(Math.min(0, least), most > 0 ? most : least < 0 ? 0 : 1, 0.1, true) } },
     axes: [{ ...axis, space: 90, values: TICKS }, { ...axis, values: (chart, ticks) => ticks.map(short) }],
     series: [
-      { label: "UTC", value: "{YYYY}-{MM}-{DD} {HH}:{mm}:{ss}" },
+      { label: "UTC", value: (chart, millis) => time(new Date(millis ?? chart.data[0].at(-1)).toISOString()) },
       ...names.map((label, index) => ({
         label,
         stroke: COLOURS[index],
         fill: names.length === 1 ? `${COLOURS[index]}22` : undefined,
         width: 2,
         spanGaps: true,
-        value: (chart, value) => (value == null ? "–" : count(value)),
+        // Away from the pointer, the legend has the latest values.
+        value: (chart, value, series, index) => shown(index === null ? chart.data[series].at(-1) : value),
       })),
     ],
   };

@@ -57,7 +57,7 @@ export const Table = ({ label, columns, rows }) => html`
 /** Stored values or a query's, with each row as an array. */
 export function Rows({ label, names, rows }) {
   const cell = (value) => (value == null ? html`<span class="muted">null</span>` : html`<span>${text(value)}</span>`);
-  const kind = (index) => (rows.some((row) => typeof row[index] === "number") ? "value number" : "value");
+  const kind = (index) => (rows.some((row) => typeof row[index] === "number" || row[index]?.rawJSON) ? "value number" : "value");
   const columns = names.map((name, index) => [name, (row) => cell(row[index]), kind(index)]);
   return html`<${Table} label=${label} columns=${columns} rows=${rows} />`;
 }

@@ -26,7 +26,8 @@ function Charts({ name }) {
     <${Panel} title=${title}>
       ${points.length > 1 ? html`<${Chart} label=${title} names=${names} data=${[times, ...values]} />` : html`<${Empty}>The first readings are being taken.<//>`}
     <//>`;
-  const counts = ["read", "stored", "rejected"];
+  // In the order that gives each the colour that it has in the ledger.
+  const counts = ["stored", "read", "rejected"];
   return html`
     <div class="pair">
       ${panel("Throughput, in events a second", counts, counts.map((key) => rates(points, key)))}
@@ -94,9 +95,19 @@ function Segments({ name }) {
   return html`
     <${Panel} title="Segments" actions=${size}>
       <${Loaded} answer=${timeline}>${(stretches) =>
-        stretches.length ? html`<${Timeline} stretches=${stretches} />` : html`<${Empty}>None is visible. A stream publishes every 30 s, unless its spec says otherwise.<//>`}<//>
+        stretches.length ? html`<${Timeline} stretches=${stretches} />` : html`<${Empty}>None is visible. A stream's rows show once its publish period ends.<//>`}<//>
     <//>
     <${Changes} name=${name} changes=${catalog?.changes ?? []} />`;
+}
+
+function HowToPush({ name }) {
+  const { data: spec } = usePolled(path`millrace/v1/datasources/${name}/spec`, 0);
+  const address = (location.origin + path`/v1/post/${name}`).replaceAll("'", "%27");
+  return spec?.type === "push" && html`
+    <${Panel} title="Send it events">
+      <pre>curl -H 'Content-Type: application/json' --data-binary @events.json '${address}'</pre>
+      <p class="muted">On Kubernetes, use the address of the connector service, and add a token.</p>
+    <//>`;
 }
 
 export function Datasource({ subject: name }) {
@@ -114,6 +125,6 @@ export function Datasource({ subject: name }) {
     <//>
     <${Failure} error=${action.error} />
     <${Loaded} answer=${status}>${() => found
-      ? html`<${Panel} title="Ledger"><${Ledger} ledger=${found.ledger} /><//><${Charts} name=${name} /><${Segments} name=${name} />`
+      ? html`<${Panel} title="Ledger"><${Ledger} ledger=${found.ledger} /><//><${HowToPush} name=${name} /><${Charts} name=${name} /><${Segments} name=${name} />`
       : html`<${Empty}>No datasource has this name. <a href="#/">See those that there are.</a><//>`}<//>`;
 }

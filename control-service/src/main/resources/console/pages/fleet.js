@@ -41,11 +41,11 @@ function Flow({ status }) {
 const COLUMNS = [
   ["datasource", (each) => html`<a href=${path`#/datasources/${each.name}`}>${each.name}</a>`],
   ["state", (each) => html`<${Badge} state=${each.state} />`],
-  ["events/s", (each) => short(each.rate), "number"],
-  ["unread", (each) => count(each.unread), "number"],
-  ["read", (each) => count(each.ledger.read), "number"],
+  ["events/s", (each) => short(each.rate), "number detail"],
+  ["unread", (each) => count(each.unread), "number detail"],
+  ["read", (each) => count(each.ledger.read), "number detail"],
   ["stored", (each) => count(each.ledger.stored), "number"],
-  ["in flight", (each) => count(each.ledger.inFlight), "number"],
+  ["in flight", (each) => count(each.ledger.inFlight), "number detail"],
   ["rejected", ({ name, ledger }) => (ledger.rejected ? html`<a class="bad" href=${path`#/rejects/${name}`}>${count(ledger.rejected)}</a>` : 0), "number"],
 ];
 

@@ -10,12 +10,12 @@ const Progress = ({ job: { task, done, phase } }) => task.status === "RUNNING"
 
 const COLUMNS = [
   ["submitted (UTC)", ({ task }) => html`<a href=${path`#/jobs/${task.id}`}>${time(task.createdTime)}</a>`],
-  ["type", ({ task }) => task.type],
+  ["type", ({ task }) => task.type, "detail"],
   ["datasource", ({ task }) => html`<a href=${path`#/datasources/${task.dataSource}`}>${task.dataSource}</a>`],
   ["status", ({ task }) => html`<${Badge} state=${task.status} />`],
-  ["progress", (job) => html`<${Progress} job=${job} />`],
-  ["read", ({ ledger }) => count(ledger.read), "number"],
-  ["rejected", ({ ledger }) => count(ledger.rejected), "number"],
+  ["progress", (job) => html`<${Progress} job=${job} />`, "detail"],
+  ["read", ({ ledger }) => count(ledger.read), "number detail"],
+  ["rejected", ({ ledger }) => count(ledger.rejected), "number detail"],
 ];
 
 const List = () => html`

@@ -77,6 +77,8 @@ function Spec({ text, setText, notes, events }) {
   return html`
     <${Panel} title="Spec">
       <${Notes} notes=${notes} />
+      ${events && /"inputSource": *{(?! *"type": *"inline" *})/.test(text.replace(/\s+/g, " "))
+        && html`<${Notes} notes=${["This spec has an input of its own, which Submit loads. The events above are only for the preview."]} />`}
       <${Editor} label="Spec" rows="22" value=${text} set=${setText} placeholder="A proposal shows here. Or paste the Druid spec that you have." />
       ${text && html`
         <div class="row fields spread">

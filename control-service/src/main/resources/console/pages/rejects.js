@@ -42,7 +42,8 @@ function Mend({ name, spec, groups }) {
   const action = useAction();
   const replay = async () => {
     if (isStream(readSpec(text)) && alsoStream && text !== pretty(spec)) await post("druid/indexer/v1/supervisor", text);
-    const { task } = await post(path`millrace/v1/datasources/${name}/rejects/replay`, text);
+    // The fleet's own copy still has the secrets that this one hides.
+    const { task } = await post(path`millrace/v1/datasources/${name}/rejects/replay`, text === pretty(spec) ? "" : text);
     location.hash = path`#/jobs/${task}`;
   };
   // Other rows cannot be read without the header or the schema that their reject keeps.

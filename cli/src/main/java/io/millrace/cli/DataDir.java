@@ -17,17 +17,29 @@ import picocli.CommandLine.Option;
 
 /** The folder that holds a single-process fleet's deep storage, topics and state. */
 final class DataDir {
+  private static final Path USUAL = Path.of("millrace-data");
+
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       description = "Where everything is kept. Default: ${DEFAULT-VALUE}.")
-  private Path root = Path.of("millrace-data");
+  private Path root = USUAL;
 
   @Option(
       names = "--deep-storage",
       paramLabel = "LOCATION",
       description = "A folder or s3://bucket/prefix. Default: DIR/deep-storage.")
   private @Nullable String deepStorage;
+
+  @SuppressWarnings("ReferenceEquality") // The usual folder can be named too.
+  boolean wasNamed() {
+    return root != USUAL || deepStorage != null;
+  }
+
+  /** Lets only the folder's owner into a fleet that a command has started. */
+  Path tokens() {
+    return root.resolve("command-tokens");
+  }
 
   String deepStorage() {
     return Stream.of(deepStorage, System.getenv("MILLRACE_DEEP_STORAGE"))

@@ -25,6 +25,7 @@ import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
 import io.millrace.source.Surroundings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -147,7 +148,7 @@ final class DirectRun implements Patience {
       }
       loader.finish();
       return null;
-    } catch (IOException | BadInputException e) {
+    } catch (IOException | UncheckedIOException | BadInputException e) {
       stopped = true;
       throw new CommandException(
           (split == null ? "" : "cannot load " + split.name() + ": ") + Problems.describe(e));

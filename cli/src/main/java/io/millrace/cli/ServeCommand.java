@@ -59,6 +59,12 @@ final class ServeCommand implements Callable<Integer> {
   private List<Path> fileRoots = new ArrayList<>();
 
   @Option(
+      names = "--output-root",
+      paramLabel = "DIR",
+      description = "A folder that specs sent to the API may write to. Default: none.")
+  private List<Path> outputRoots = new ArrayList<>();
+
+  @Option(
       names = "--allow-host",
       paramLabel = "HOST[:PORT]",
       description =
@@ -75,6 +81,7 @@ final class ServeCommand implements Callable<Integer> {
       System.setProperty("millrace.publish-period", publishPeriod.toString());
     }
     setList("file-roots", fileRoots);
+    setList("output-roots", outputRoots);
     setList(
         "allowed-hosts",
         hosts.isEmpty() && LocalFleet.settings().allowedHosts().isEmpty()

@@ -5,6 +5,7 @@ import io.millrace.spec.LilySpec;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -14,11 +15,20 @@ import picocli.CommandLine.Option;
 final class SpecParameters {
   private static final Pattern WORD = Pattern.compile("(?:'[^']*'|\\S)++");
 
+  private final Map<String, String> values = new LinkedHashMap<>();
+
   @Option(
       names = "--param",
       paramLabel = "NAME=VALUE",
       description = "A variable of an Addax job, or a parameter of a Lily indexer definition.")
-  private Map<String, String> values = new LinkedHashMap<>();
+  void setParameters(List<String> pairs) {
+    for (String pair : pairs) {
+      if (!pair.contains("=")) {
+        throw new IllegalArgumentException("--param must be NAME=VALUE");
+      }
+      values.put(StringUtils.substringBefore(pair, "="), StringUtils.substringAfter(pair, "="));
+    }
+  }
 
   @Option(
       names = "--plugins",

@@ -26,16 +26,15 @@ final class StatusCommand extends ApiCommand {
     }
     FleetStatus status = api.get("/millrace/v1/status", FleetStatus.class);
     table(
-        List.of("stage", "replicas", "per second", "of", "waiting", "of "),
+        List.of("stage", "replicas", "per second", "waiting", "lag, s"),
         status.stages(),
         stage ->
             new Object[] {
               stage.name(),
               stage.replicas(),
-              Math.round(stage.rate()),
-              stage.rateUnit(),
-              stage.waiting(),
-              stage.waitingUnit()
+              "%,.0f %s".formatted(stage.rate(), stage.rateUnit()),
+              "%,d %s".formatted(stage.waiting(), stage.waitingUnit()),
+              stage.secondsBehind()
             });
     table(
         List.of(

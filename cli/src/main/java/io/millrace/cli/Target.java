@@ -1,10 +1,13 @@
 package io.millrace.cli;
 
+import com.google.common.base.Strings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -15,9 +18,8 @@ final class Target {
   @Option(
       names = "--url",
       paramLabel = "URL",
-      defaultValue = "${env:MILLRACE_URL}",
       description =
-          "The fleet's API. Default: $MILLRACE_URL, or else the fleet of the data folder.")
+          "The fleet's API. Default: that of the data folder or, if none is named, $MILLRACE_URL.")
   private @Nullable URI url;
 
   @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a token for the API.")
@@ -33,7 +35,7 @@ final class Target {
   }
 
   boolean isRemote() {
-    return url != null;
+    return remote() != null;
   }
 
   DataDir dataDir() {
@@ -48,9 +50,16 @@ final class Target {
 
   /** If nothing is serving the data folder, its fleet runs for as long as the work takes. */
   int call(Work work) throws IOException, InterruptedException {
-    URI serving = url != null ? url : dataDir.servedAt();
+    URI remote = remote();
+    URI serving = remote != null ? remote : dataDir.servedAt();
+    Path ownToken = dataDir.tokens().resolve("write");
     if (serving != null) {
-      work.run(new ApiClient(serving, tokenFile));
+      work.run(
+          new ApiClient(
+              serving,
+              tokenFile == null && remote == null && Files.exists(ownToken)
+                  ? ownToken
+                  : tokenFile));
       return 0;
     }
     if (!create && !Files.isDirectory(dataDir.kafka())) {
@@ -63,7 +72,22 @@ final class Target {
     Stream.of("allowed-hosts", "allowed-variables")
         .forEach(setting -> System.setProperty("millrace." + setting, "*"));
     System.setProperty("millrace.file-roots", "/");
+    System.setProperty("millrace.api-tokens-dir", LocalFleet.literal(dataDir.tokens()));
+    if (!Files.exists(ownToken)) {
+      Files.createDirectories(dataDir.state());
+      Files.createDirectories(
+          dataDir.tokens(),
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Files.writeString(ownToken, UUID.randomUUID().toString());
+    }
     return new LocalServer(dataDir, 0, 0, null)
-        .run(List.of(), address -> work.run(new ApiClient(address, tokenFile)));
+        .run(List.of(), address -> work.run(new ApiClient(address, ownToken)));
+  }
+
+  private @Nullable URI remote() {
+    String usual = System.getenv("MILLRACE_URL");
+    return url != null || dataDir.wasNamed() || Strings.isNullOrEmpty(usual)
+        ? url
+        : URI.create(usual);
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
@@ -51,6 +53,10 @@ import org.jspecify.annotations.Nullable;
 public final class CatalogApi {
   private final Fleet fleet;
   private final Tasks tasks;
+
+  /** Counting part of a file takes fetching it. */
+  private final Cache<Served, Long> partsCounted =
+      CacheBuilder.newBuilder().maximumSize(10_000).build();
 
   /**
    * A datasource's catalog in brief.
@@ -105,7 +111,7 @@ public final class CatalogApi {
     List<Served> served = fleet.catalogs().cached(tasks.known(name), Catalog::served);
     long counted = 0;
     for (Served each : served) {
-      counted += each.file().isAdopted() ? 0 : each.rows(fleet.storage());
+      counted += each.file().isAdopted() ? 0 : count(each);
     }
     Long rows = served.stream().anyMatch(each -> each.file().isAdopted()) ? null : counted;
     return fleet
@@ -207,6 +213,15 @@ public final class CatalogApi {
               resume(name)));
     }
     return rebuilt;
+  }
+
+  private long count(Served rows) throws IOException {
+    Long known = rows.isWhole() ? null : partsCounted.getIfPresent(rows);
+    long count = known != null ? known : rows.rows(fleet.storage());
+    if (!rows.isWhole()) {
+      partsCounted.put(rows, count);
+    }
+    return count;
   }
 
   private String resume(String name) {

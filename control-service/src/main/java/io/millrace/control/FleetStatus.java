@@ -39,7 +39,7 @@ public record FleetStatus(
   /**
    * One datasource, with its stream and all its jobs.
    *
-   * @param state streaming, suspended, loading or idle
+   * @param state streaming, suspended, loading, idle, or failed if its last job has
    * @param rate events that were read
    * @param unread records of its topics
    */

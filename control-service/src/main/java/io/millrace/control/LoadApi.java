@@ -10,6 +10,7 @@ import io.millrace.fleet.Access;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.Submitter;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.source.Proposal;
@@ -86,7 +87,9 @@ public final class LoadApi {
   @GET
   @Path("datasources/{name}/spec")
   public JsonNode spec(String name) {
-    return new Datasources(fleet).spec(name).shown();
+    Submission latest = new Datasources(fleet).spec(name);
+    ObjectNode spec = (ObjectNode) latest.shown();
+    return latest.suspended() ? spec.put("suspended", true) : spec.without("suspended");
   }
 
   private static String checked(@Nullable String events) {

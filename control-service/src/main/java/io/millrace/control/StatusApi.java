@@ -1,5 +1,7 @@
 package io.millrace.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Ascii;
 import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
@@ -25,8 +27,10 @@ import jakarta.ws.rs.ServiceUnavailableException;
 import jakarta.ws.rs.core.MediaType;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
@@ -146,8 +150,15 @@ public final class StatusApi {
     if (stream != null && !stream.terminated()) {
       return stream.suspended() ? "suspended" : "streaming";
     }
-    return accounts.stream().anyMatch(each -> each.job() != null && !each.job().isOver())
-        ? "loading"
+    List<Job> jobs = accounts.stream().map(Account::job).filter(Objects::nonNull).toList();
+    if (jobs.stream().anyMatch(job -> !job.isOver())) {
+      return "loading";
+    }
+    return jobs.stream()
+            .max(Comparator.comparingLong(job -> requireNonNullElse(job.endedAt(), Long.MAX_VALUE)))
+            .map(Job::failure)
+            .isPresent()
+        ? "failed"
         : "idle";
   }
 }

@@ -150,7 +150,7 @@ final class Builder implements AutoCloseable {
             fleet,
             flow.id().datasource(),
             batch.key().interval(),
-            wantsParquet(flow),
+            parquet(flow),
             round::checkCancelled);
     List<SegmentFile> files =
         uploads.of(
@@ -178,12 +178,13 @@ final class Builder implements AutoCloseable {
         files.stream().map(file -> file.with(lineage, flow.id().job())).toList());
   }
 
-  /** A spec that does not say goes on as its datasource has. */
-  private boolean wantsParquet(Flow flow) {
-    return flow.parquet() != null
-        ? flow.parquet()
-        : hadParquet.computeIfAbsent(
-            flow.id().datasource(), name -> fleet.catalogs().latest(name, Catalog::writesParquet));
+  private SegmentFile.Copy parquet(Flow flow) {
+    return SegmentFile.Copy.of(
+        flow.parquet(),
+        () ->
+            hadParquet.computeIfAbsent(
+                flow.id().datasource(),
+                name -> fleet.catalogs().latest(name, Catalog::writesParquet)));
   }
 
   private static void cut(Rows sorted, int maxRows, Divider.Target target) throws IOException {

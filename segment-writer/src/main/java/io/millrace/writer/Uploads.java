@@ -22,7 +22,7 @@ public final class Uploads implements Divider.Target {
   private final Fleet fleet;
   private final String datasource;
   private final Interval interval;
-  private final boolean parquet;
+  private final SegmentFile.Copy parquet;
   private final Runnable checkCancelled;
   private final List<SegmentFile> files = new ArrayList<>();
 
@@ -32,7 +32,11 @@ public final class Uploads implements Divider.Target {
   }
 
   public Uploads(
-      Fleet fleet, String datasource, Interval interval, boolean parquet, Runnable checkCancelled) {
+      Fleet fleet,
+      String datasource,
+      Interval interval,
+      SegmentFile.Copy parquet,
+      Runnable checkCancelled) {
     this.parquet = parquet;
     this.fleet = fleet;
     this.datasource = datasource;

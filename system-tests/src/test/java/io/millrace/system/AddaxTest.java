@@ -106,9 +106,10 @@ class AddaxTest {
               name: streamreader
               parameter:
                 sliceRecordCount: 3
-                column: [{type: long, incr: "1"}, {value: 'a"b'}]
+                column: [{type: long, incr: "1"}, {value: 'a"b'}, {value: 007}, {value: 😀ü}]
             transformer:
               - {name: dx_filter, parameter: {columnIndex: 0, paras: [like, "2"]}}
+              - {name: dx_substr, parameter: {columnIndex: 3, paras: [0, 1]}}
             writer:
               name: streamwriter
               parameter: {path: ., fileName: lines}
@@ -118,7 +119,7 @@ class AddaxTest {
     assertThat(folder.resolve("lines")).doesNotExist();
     assertThat(run(folder, job, "-p", "-Ddry=false").err())
         .containsPattern("success records: +3\\n.*failed  records: +0\\n.*filter  records: +1");
-    assertThat(folder.resolve("lines")).hasContent("1\ta\"b\n3\ta\"b\n");
+    assertThat(folder.resolve("lines")).hasContent("1\ta\"b\t007\t😀\n3\ta\"b\t007\t😀\n");
   }
 
   @Test

@@ -212,7 +212,7 @@ class FaultTest {
         fault.name, sent, Duration.between(began, Instant.now()).toSeconds());
   }
 
-  /** Spread over some seconds. Of each thousand, the first is broken and the second filtered. */
+  /** Spread over some seconds. */
   private static Iterable<String> paced(long from, long to) {
     return () ->
         LongStream.range(from, to)
@@ -221,10 +221,7 @@ class FaultTest {
                   if ((id - from) % ((to - from) / 60) == 0) {
                     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
                   }
-                  String event = Gauges.event(id);
-                  return id % 1_000 == 0
-                      ? event.substring(0, 20)
-                      : id % 1_000 == 1 ? event.replace(Gauges.site(id), "test") : event;
+                  return Gauges.spoilt(id);
                 })
             .iterator();
   }

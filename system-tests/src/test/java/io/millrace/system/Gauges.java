@@ -28,6 +28,14 @@ final class Gauges {
         .formatted(time(id), id, site(id), litres(id));
   }
 
+  /** The same, but of each thousand the first is broken and the second is filtered. */
+  static String spoilt(long id) {
+    String event = event(id);
+    return id % 1_000 == 0
+        ? event.substring(0, 20)
+        : id % 1_000 == 1 ? event.replace(site(id), "test") : event;
+  }
+
   static long time(long id) {
     return START + id * 10 - (id % 7 == 0 ? Duration.ofHours(1 + id % 3).toMillis() : 0);
   }

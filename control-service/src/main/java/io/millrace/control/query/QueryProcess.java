@@ -1,6 +1,7 @@
 package io.millrace.control.query;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
 import io.millrace.fleet.FleetSettings;
 import java.io.DataInputStream;
@@ -33,7 +34,11 @@ final class QueryProcess implements AutoCloseable {
   private static final Duration IDLE = Duration.ofMinutes(5);
   private static final long WATCH_MILLIS = 5;
   private static final Pattern SHARED_OPTION =
-      Pattern.compile("--add-.*|-D(?!java\\.util\\.logging).*|-XX:SharedArchiveFile=.*");
+      Pattern.compile("--add-.*|-D(user|file)\\..*|-XX:SharedArchiveFile=.*");
+
+  /** What the clients of deep storage may go by. Some are secrets, and so no options. */
+  private static final Pattern CLIENT_PROPERTY =
+      Pattern.compile("(aws|javax\\.net|jdk\\.net|https?|hadoop|java\\.security)\\..*");
 
   private final FleetSettings settings;
   private final Path folder;
@@ -164,7 +169,10 @@ final class QueryProcess implements AutoCloseable {
             settings.deepStorage(),
             settings.storage(),
             settings.pluginsDir().map(Path::toString).orElse(null),
-            settings.query().memoryMib() / 2));
+            settings.query().memoryMib() / 2,
+            Maps.filterKeys(
+                Maps.fromProperties(System.getProperties()),
+                CLIENT_PROPERTY.asMatchPredicate()::test)));
     return started;
   }
 

@@ -39,7 +39,8 @@ public final class QueryWorker {
       String deepStorage,
       Map<String, String> options,
       @Nullable String pluginsDir,
-      long memoryMib) {}
+      long memoryMib,
+      Map<String, String> properties) {}
 
   record Request(String sql, OutputFormat format, long limit) {}
 
@@ -84,6 +85,7 @@ public final class QueryWorker {
             });
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     Setup setup = Json.read(in.readLine().getBytes(UTF_8), Setup.class);
+    setup.properties.forEach(System::setProperty);
     List<ClassLoader> plugins =
         Plugins.loaders(Optional.ofNullable(setup.pluginsDir).map(Path::of));
     try (DeepStorage storage = StorageProvider.open(setup.deepStorage, setup.options, plugins)) {

@@ -19,7 +19,7 @@ final class Hashes {
 
   static long of(byte[] bytes, int start, int length) {
     if (length < Long.BYTES) {
-      return mix(GOLDEN_RATIO, mix((long) length << 56, shortWord(bytes, start, length)));
+      return mix(GOLDEN_RATIO, mix((long) length << 56, head(bytes, start, length)));
     }
     long hash = mix(GOLDEN_RATIO, length);
     int last = start + length - Long.BYTES;
@@ -33,13 +33,14 @@ final class Hashes {
     return (long) LONGS.get(bytes, at);
   }
 
-  /** Fewer than eight bytes, as the low end of a little-endian word. */
-  static long shortWord(byte[] bytes, int start, int length) {
+  /** Up to eight bytes, as the low end of a little-endian word. The length may be any. */
+  static long head(byte[] bytes, int start, int length) {
+    int count = Math.max(0, Math.min(Long.BYTES, length));
     if (start + Long.BYTES <= bytes.length) {
-      return word(bytes, start) & ((1L << (Byte.SIZE * length)) - 1);
+      return word(bytes, start) & ~(-1L << (4 * count) << (4 * count));
     }
     long word = 0;
-    for (int i = length - 1; i >= 0; i--) {
+    for (int i = count - 1; i >= 0; i--) {
       word = word << Byte.SIZE | (bytes[start + i] & 0xFF);
     }
     return word;

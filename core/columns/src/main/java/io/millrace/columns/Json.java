@@ -10,7 +10,9 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.google.common.base.Throwables;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 
@@ -42,6 +44,19 @@ public final class Json {
     try {
       return MAPPER.readValue(json, type);
     } catch (IOException e) {
+      throw new IllegalArgumentException("not the JSON of a " + type.getSimpleName(), e);
+    }
+  }
+
+  /** A failure of the stream itself is the {@link IOException}. */
+  public static <T> T read(InputStream json, Class<T> type) throws IOException {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (JsonProcessingException e) {
+      if (Throwables.getRootCause(e) instanceof IOException cause
+          && !(cause instanceof JsonProcessingException)) {
+        throw cause;
+      }
       throw new IllegalArgumentException("not the JSON of a " + type.getSimpleName(), e);
     }
   }

@@ -7,6 +7,8 @@ public final class TextDictionary {
   /** The entry's offset and hash slot, and what sorting it takes later. */
   private static final int OVERHEAD_PER_ENTRY = 36;
 
+  private static final int SHORT = 2 * Long.BYTES;
+
   private byte[] bytes = new byte[64];
 
   /** Entry {@code id} is the bytes from {@code offsets[id]} to {@code offsets[id + 1]}. */
@@ -18,7 +20,14 @@ public final class TextDictionary {
   private int size = 1;
 
   public int intern(byte[] source, int start, int length) {
-    int hash = (int) Hashes.of(source, start, length);
+    // Most values fit two words, and then no branch depends on their length.
+    long head = Hashes.head(source, start, length);
+    long tail = Hashes.head(source, start + Long.BYTES, length - Long.BYTES);
+    int hash =
+        (int)
+            (length <= SHORT
+                ? Hashes.mix(Hashes.mix(Hashes.mix(length, head), tail), 0)
+                : Hashes.of(source, start, length));
     int mask = slots.length - 1;
     for (int at = hash & mask; ; at = (at + 1) & mask) {
       long slot = slots[at];
@@ -26,7 +35,10 @@ public final class TextDictionary {
         slots[at] = (long) hash << Integer.SIZE | size;
         return append(source, start, length);
       }
-      if ((int) (slot >>> Integer.SIZE) == hash && holds((int) slot, source, start, length)) {
+      if ((int) (slot >>> Integer.SIZE) == hash
+          && (length <= SHORT
+              ? holds((int) slot, head, tail, length)
+              : holds((int) slot, source, start, length))) {
         return (int) slot;
       }
     }
@@ -53,13 +65,18 @@ public final class TextDictionary {
     return byteCount() + (long) OVERHEAD_PER_ENTRY * size;
   }
 
+  private boolean holds(int id, long head, long tail, int length) {
+    int offset = offsets[id];
+    return ((offsets[id + 1] - offset - length)
+            | (Hashes.head(bytes, offset, length) ^ head)
+            | (Hashes.head(bytes, offset + Long.BYTES, length - Long.BYTES) ^ tail))
+        == 0;
+  }
+
   private boolean holds(int id, byte[] source, int start, int length) {
     int offset = offsets[id];
     if (offsets[id + 1] - offset != length) {
       return false;
-    }
-    if (length < Long.BYTES) {
-      return Hashes.shortWord(bytes, offset, length) == Hashes.shortWord(source, start, length);
     }
     // Values are short, and Arrays.equals costs more to set up than this loop takes.
     int last = length - Long.BYTES;
@@ -73,8 +90,8 @@ public final class TextDictionary {
 
   private int append(byte[] source, int start, int length) {
     int offset = offsets[size];
-    if (offset + length > bytes.length) {
-      bytes = Arrays.copyOf(bytes, offset + length + offset / 2);
+    if (offset + length + SHORT > bytes.length) {
+      bytes = Arrays.copyOf(bytes, offset + length + SHORT + offset / 2);
     }
     System.arraycopy(source, start, bytes, offset, length);
     if (size + 1 == offsets.length) {

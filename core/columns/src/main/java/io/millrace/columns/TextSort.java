@@ -24,7 +24,7 @@ final class TextSort {
     if (length < 0) {
       throw new IllegalArgumentException("a dictionary holds the same value twice");
     }
-    long word = Hashes.shortWord(texts.bytes(), texts.starts()[id] + skipped, length);
+    long word = Hashes.head(texts.bytes(), texts.starts()[id] + skipped, length);
     if ((word & HIGH_BITS) != 0) {
       word = inUtf16Order(word);
     }

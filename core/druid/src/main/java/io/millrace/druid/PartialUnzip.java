@@ -69,12 +69,16 @@ final class PartialUnzip {
           Files.readAllLines(folder.resolve(DIRECTORY)).stream()
               .skip(1)
               .map(Part::parse)
-              .filter(part -> part.serves(columns))
               .sorted(Comparator.comparingLong(Part::start))
               .toList();
       for (Collection<Part> ofFile : Multimaps.index(parts, Part::file).asMap().values()) {
         String name = ofFile.iterator().next().fileName();
-        copy(zip, entry(zip, name), ofFile, folder.resolve(name));
+        // Druid maps every data file, even one of which it reads nothing.
+        copy(
+            zip,
+            entry(zip, name),
+            ofFile.stream().filter(part -> part.serves(columns)).toList(),
+            folder.resolve(name));
       }
     }
   }

@@ -85,7 +85,7 @@ final class DelimitedDecoder implements Decoder {
     int end = bound.framing.recordEnd(input, start, to);
     try {
       if (end == DelimitedFraming.UNCLOSED) {
-        throw BadEventException.malformed("a quoted field is never closed");
+        throw BadEventException.malformed(RecordSplitter.NEVER_CLOSED);
       }
       if (Lines.skipBlank(input, start, end) == end) {
         return end;

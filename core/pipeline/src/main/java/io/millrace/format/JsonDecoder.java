@@ -26,6 +26,7 @@ final class JsonDecoder implements Decoder {
   private final Event event;
   private final Listener listener;
   private final int maxDepth;
+  private final Field unread = new Field("");
   private Keys topLevel;
   private RangeJsonParser parser;
 
@@ -43,12 +44,14 @@ final class JsonDecoder implements Decoder {
   /** A key, and the one that last followed it. Events mostly repeat their order of keys. */
   private static final class Key {
     final SerializedString name;
+    final RangeJsonParser.Name spelling;
     final @Nullable Slot slot;
     final @Nullable Keys inner;
     Key next = this;
 
     Key(String name, @Nullable Slot slot) {
       this.name = new SerializedString(name);
+      spelling = new RangeJsonParser.Name(this.name);
       this.slot = slot;
       inner = slot != null && slot.isBranch() ? new Keys(slot::child) : null;
     }
@@ -133,7 +136,18 @@ final class JsonDecoder implements Decoder {
     }
   }
 
-  private @Nullable Key nextKey(Keys keys, Key previous) throws IOException {
+  /** Takes the plain members that come as they did last time, and returns the key of any other. */
+  private @Nullable Key nextKey(Keys keys, Key last) throws IOException {
+    Key previous = last;
+    for (Key key = last.next; key != keys.objectStart && key.inner == null; key = key.next) {
+      if (!parser.readMember(key.spelling, key.slot == null ? unread : key.slot.field)) {
+        break;
+      }
+      if (key.slot != null) {
+        key.slot.filled();
+      }
+      previous = key;
+    }
     if (parser.nextFieldName(previous.next.name) && previous.next != keys.objectStart) {
       return previous.next;
     }

@@ -20,7 +20,14 @@ record LineCutter(
       int end = framing.recordEnd(input, at, to);
       end = end == DelimitedFraming.UNCLOSED ? Lines.end(input, at, to) : end;
       if (end > at) {
-        listener.offer(at, end);
+        try {
+          listener.onEvent(at, end);
+        } catch (BadEventException e) {
+          // A stray quote must not take the rows under it along.
+          end =
+              e.reason().equals(RecordSplitter.TEXT_AFTER_QUOTE) ? Lines.end(input, at, end) : end;
+          listener.onReject(at, end, e);
+        }
       }
       at = Lines.after(input, end, to);
     }

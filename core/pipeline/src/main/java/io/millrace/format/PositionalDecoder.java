@@ -30,8 +30,8 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
   private Field[] values = {};
   private int count;
 
-  /** The input, if it is text. */
-  private record Text(Format.Delimited format, Header header, RecordSplitter cells) {}
+  /** The input, if it is text, and the index of each pick in it. */
+  private record Text(Format.Delimited format, Header header, RecordSplitter cells, int[] picked) {}
 
   PositionalDecoder(
       Pipeline pipeline,
@@ -61,7 +61,15 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
       Header header =
           sharedHeader != null ? sharedHeader : Header.atTop(pipeline, delimited, input, from, to);
       sourceNames = header.columns();
-      text = new Text(delimited, header, new RecordSplitter(input, header, delimited));
+      text =
+          new Text(
+              delimited,
+              header,
+              new RecordSplitter(input, header, delimited),
+              format.picks().stream()
+                  .mapToInt(
+                      pick -> pick.name() == null ? pick.index() : sourceNames.indexOf(pick.name()))
+                  .toArray());
       new LineCutter(
               pipeline,
               delimited.separatedBy(header.separator()),
@@ -141,17 +149,16 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
       if (picks.isEmpty()) {
         readCell(row, i, Cast.TEXT, values[i]);
       } else {
-        pick(row, picks.get(i), values[i]);
+        pick(row, picks.get(i), row.picked[i], values[i]);
       }
     }
   }
 
-  private void pick(Text row, Format.Pick pick, Field value) {
+  private void pick(Text row, Format.Pick pick, int index, Field value) {
     if (pick.constant() != null) {
       value.set(pick.constant());
       return;
     }
-    int index = pick.name() == null ? pick.index() : sourceNames.indexOf(pick.name());
     if (index < 0 || index >= row.cells.cellCount()) {
       throw BadEventException.malformed(
           index < 0

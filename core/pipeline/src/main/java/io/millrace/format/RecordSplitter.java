@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * having been decoded.
  */
 final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
+  static final String NEVER_CLOSED = "a quoted field is never closed";
+  static final String TEXT_AFTER_QUOTE = "a quoted field has more text after its closing quote";
+
   /** No byte becomes this character. */
   private static final char NO_QUOTE = '\uFFFF';
 
@@ -196,10 +199,7 @@ final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
     }
     if (refused || starved || unread <= recordEnd) {
       records = null;
-      throw BadEventException.malformed(
-          starved
-              ? "a quoted field is never closed"
-              : "a quoted field has more text after its closing quote");
+      throw BadEventException.malformed(starved ? NEVER_CLOSED : TEXT_AFTER_QUOTE);
     }
   }
 

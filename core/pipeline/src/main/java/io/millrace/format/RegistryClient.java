@@ -21,8 +21,11 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -118,6 +121,9 @@ record RegistryClient(Registry registry) {
         if (reply.statusCode() != 200 && reply.statusCode() != 404) {
           throw new IOException("it answered " + reply.statusCode());
         }
+        // A request's own time-out ends with the headers. Closing the body ends a read that waits.
+        CompletableFuture.delayedExecutor(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+            .execute(() -> IOUtils.closeQuietly(body));
         return reply.statusCode() == 200 ? body.readNBytes(MAX_REPLY_BYTES) : null;
       }
     } catch (InterruptedException e) {

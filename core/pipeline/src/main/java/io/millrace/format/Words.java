@@ -51,6 +51,21 @@ final class Words {
     return (word - limit * ONES) & ~word & HIGH_BITS;
   }
 
+  /** How many of a word's first bytes are decimal digits. */
+  static int leadingDigits(long word) {
+    long values = word ^ ('0' * ONES);
+    return first((((values & ~HIGH_BITS) + (0x80 - 10) * ONES) | values) & HIGH_BITS);
+  }
+
+  /** The number that some leading digits spell. */
+  static long valueOfDigits(long word, int count) {
+    long digits =
+        (word & (0x0F * ONES)) << (4 * (Long.BYTES - count)) << (4 * (Long.BYTES - count));
+    long pairs = (digits * 10 + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
+    long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
+    return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;
+  }
+
   /** The place in its word of the first byte that was found. */
   static int first(long found) {
     return Long.numberOfTrailingZeros(found) >>> 3;

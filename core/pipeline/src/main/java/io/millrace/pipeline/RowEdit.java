@@ -1,12 +1,12 @@
 package io.millrace.pipeline;
 
+import com.google.common.primitives.Ints;
 import io.millrace.druid.TimedRegex;
 import io.millrace.format.ValueText;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A change to one value of a row, as Addax's {@code dx_} transformers make. */
@@ -31,13 +31,15 @@ public sealed interface RowEdit {
         return null;
       }
       String text = ValueText.of(value);
-      if (start > text.length()) {
+      int characters = text.codePointCount(0, text.length());
+      if (start > characters) {
         throw new IllegalArgumentException("it has fewer than " + start + " characters");
       }
-      int end = (int) Math.min((long) start + length, text.length());
+      int from = text.offsetByCodePoints(0, start);
+      int end = text.offsetByCodePoints(from, Math.min(length, characters - start));
       return replacement == null
-          ? text.substring(start, end)
-          : text.substring(0, start) + replacement + text.substring(end);
+          ? text.substring(from, end)
+          : text.substring(0, from) + replacement + text.substring(end);
     }
   }
 
@@ -45,10 +47,14 @@ public sealed interface RowEdit {
   record Pad(int column, boolean left, int length, String filler) implements RowEdit {
     @Override
     public Object apply(@Nullable Object value) {
-      String text = StringUtils.left(value == null ? "" : ValueText.of(value), length);
-      return left
-          ? StringUtils.leftPad(text, length, filler)
-          : StringUtils.rightPad(text, length, filler);
+      int[] text = (value == null ? "" : ValueText.of(value)).codePoints().limit(length).toArray();
+      int[] fill =
+          filler
+              .repeat(1 + length / filler.codePointCount(0, filler.length()))
+              .codePoints()
+              .limit(length - text.length)
+              .toArray();
+      return new String(left ? Ints.concat(fill, text) : Ints.concat(text, fill), 0, length);
     }
   }
 

@@ -1,11 +1,10 @@
 package io.millrace.spec;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.millrace.columns.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +12,15 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Completes an Addax job from what only its own machine has, so that it can run on any. */
 public final class AddaxFile {
@@ -41,11 +49,30 @@ public final class AddaxFile {
   }
 
   private static JsonNode yaml(String text) {
+    // YAML would make 7 of 007, and false of no. A spec takes its numbers and flags as text too.
+    Resolver plain =
+        new Resolver() {
+          @Override
+          protected void addImplicitResolvers() {
+            addImplicitResolver(Tag.MERGE, MERGE, "<");
+            addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+            addImplicitResolver(Tag.NULL, EMPTY, null);
+          }
+        };
+    DumperOptions unused = new DumperOptions();
     try {
-      return new YAMLMapper().readTree(text);
-    } catch (JsonProcessingException e) {
+      Object job =
+          new Yaml(new SafeConstructor(new LoaderOptions()), new Representer(unused), unused, plain)
+              .load(text);
+      return Json.read(Json.write(job), JsonNode.class);
+    } catch (YAMLException e) {
       // The parser's own message quotes the line, which may hold a password.
-      throw new SpecException("$", "not YAML, near line " + e.getLocation().getLineNr());
+      throw new SpecException(
+          "$",
+          "not YAML once its variables are filled in"
+              + (e instanceof MarkedYAMLException at
+                  ? ", near line " + (1 + at.getProblemMark().getLine())
+                  : ""));
     }
   }
 

@@ -9,8 +9,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,6 +86,37 @@ class JsonDecoderTest {
         Ingested.file(PIPELINE, json("{'ts':1,'v':'café au lait'}\n").getBytes(ISO_8859_1));
 
     assertThat(result.rejects()).singleElement().asString().contains("UTF-8");
+  }
+
+  /** Only the second of two events has members that are expected, and so takes the short way. */
+  @Property(seed = "2", tries = 3_000)
+  void anExpectedMemberIsReadAsAnyOtherIs(@ForAll("members") String members) {
+    Pipeline pipeline =
+        Ingested.pipeline(Ingested.JSON, "'dimensionsSpec':{'dimensions':['v','a long name']}");
+    String event = "{\"ts\":1" + members + "}";
+    String filler = "{\"ts\":2,\"v\":2,\"a long name\":\"%s\"}".formatted("x".repeat(50));
+
+    Ingested alone = Ingested.records(pipeline, event);
+    Ingested after = Ingested.records(pipeline, filler, event, filler);
+
+    assertThat(after.rows()).filteredOn(row -> !row.startsWith("2 ")).isEqualTo(alone.rows());
+    assertThat(after.rejectedBytes()).isEqualTo(alone.rejectedBytes());
+  }
+
+  @Provide
+  Arbitrary<String> members() {
+    Arbitrary<String> values =
+        Arbitraries.oneOf(
+            Arbitraries.longs().map(String::valueOf),
+            Arbitraries.strings().withChars("0019-.e, ").ofMaxLength(20),
+            Arbitraries.strings()
+                .withChars("aé\\n\"\t")
+                .ofMaxLength(12)
+                .map(text -> '"' + text + '"'));
+    return Combinators.combine(Arbitraries.of(",", ", ", ",  ", " "), values, values)
+        .as(
+            (comma, first, second) ->
+                comma + "\"v\":" + first + comma + "\"a long name\": " + second);
   }
 
   @Property(seed = "1", tries = 500)

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBFunctions;
@@ -89,7 +90,8 @@ public final class Queries {
         JsonNode syntax = ask(database, "SELECT json_serialize_sql(?::VARCHAR)", sql);
         boolean isSelect = syntax.path("statements").size() == 1;
         if (onlySelect && !isSelect && !syntax.path("error_type").asText().equals("parser")) {
-          throw new QueryException("over HTTP, a query is one SELECT, DESCRIBE, SHOW or SUMMARIZE");
+          throw new QueryException(
+              "over HTTP, a query is one SELECT, DESCRIBE, SHOW or SUMMARIZE, and a PIVOT must list its values with IN");
         }
         statement.execute("SET TimeZone = 'UTC'; SET lock_configuration = " + onlySelect);
         for (String name : datasources(syntax)) {
@@ -131,19 +133,31 @@ public final class Queries {
   private List<String> datasources(JsonNode syntax) throws IOException {
     List<String> named =
         syntax.findValuesAsText("table_name").stream()
+            .filter(name -> !name.isEmpty())
             .distinct()
-            .filter(name -> !name.isEmpty() && catalogs.has(name))
             .toList();
-    if (!named.isEmpty()) {
+    List<String> exact = named.stream().filter(catalogs::has).toList();
+    if (!named.isEmpty() && exact.equals(named)) {
       return named;
     }
     // To DuckDB, names that differ only in letter case are the same.
     ListMultimap<String, String> all =
         Multimaps.index(new Manifests(storage).datasources(), Ascii::toLowerCase);
-    return all.asMap().values().stream()
-        .filter(alike -> alike.size() == 1)
-        .flatMap(Collection::stream)
-        .toList();
+    List<String> wanted =
+        Stream.concat(
+                exact.stream(),
+                named.stream()
+                    .map(name -> all.get(Ascii.toLowerCase(name)))
+                    .filter(alike -> alike.size() == 1)
+                    .flatMap(List::stream))
+            .distinct()
+            .toList();
+    return wanted.isEmpty()
+        ? all.asMap().values().stream()
+            .filter(alike -> alike.size() == 1)
+            .flatMap(Collection::stream)
+            .toList()
+        : wanted;
   }
 
   private static JsonNode ask(Connection database, String question, String sql)

@@ -1,10 +1,13 @@
 package io.millrace.query;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
+import io.millrace.catalog.SqlText;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StoredType;
+import io.millrace.druid.SegmentReader;
 import io.millrace.druid.StoredColumns.Wanted;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
@@ -29,8 +32,7 @@ record SqlTable(String name, List<Wanted> columns, List<Served> files) {
       SegmentFile file = served.file();
       // Of the files that must be opened to tell, the newest stands for all that have its columns.
       if (seen.add(Arrays.asList(file.dimensions(), file.metrics(), file.layout()))) {
-        file.columnTypes(storage)
-            .forEach((column, type) -> types.merge(column, type, StoredType::or));
+        typesOf(file, storage).forEach((column, type) -> types.merge(column, type, StoredType::or));
       }
     }
     return new SqlTable(
@@ -42,12 +44,12 @@ record SqlTable(String name, List<Wanted> columns, List<Served> files) {
   /** The statement that gives the columns of a {@link SegmentScan} their names and last types. */
   String view() {
     return IntStream.range(0, columns.size())
-        .mapToObj(index -> expression(index) + " AS " + identifier(columns.get(index).name()))
+        .mapToObj(index -> expression(index) + " AS " + SqlText.name(columns.get(index).name()))
         .collect(
             Collectors.joining(
                 ", ",
-                "CREATE VIEW " + identifier(name) + " AS SELECT ",
-                " FROM " + SegmentScan.NAME + "('" + name.replace("'", "''") + "')"));
+                "CREATE VIEW " + SqlText.name(name) + " AS SELECT ",
+                " FROM " + SegmentScan.NAME + "(" + SqlText.literal(name) + ")"));
   }
 
   private String expression(int index) {
@@ -55,11 +57,19 @@ record SqlTable(String name, List<Wanted> columns, List<Served> files) {
     return switch (columns.get(index).type()) {
       case TEXTS -> "from_json(" + column + ", '[\"VARCHAR\"]')";
       case JSON -> column + "::JSON";
+      // As a plain number it could be summed, which gives no distinct count.
+      case SKETCH -> "{'estimate': " + column + "}";
       default -> column;
     };
   }
 
-  private static String identifier(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+  private static Map<String, StoredType> typesOf(SegmentFile file, DeepStorage storage)
+      throws IOException {
+    if (file.layout() != null) {
+      return file.notedTypes();
+    }
+    try (SegmentReader segment = file.open(storage)) {
+      return new LinkedHashMap<>(Maps.toMap(segment.columns(), segment::type));
+    }
   }
 }

@@ -7,12 +7,14 @@ import com.google.common.collect.Lists;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.SegmentFile;
+import io.millrace.catalog.Verification;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
 import io.millrace.columns.Tables;
 import io.millrace.columns.ValueType;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -103,7 +105,8 @@ class ParquetTest {
           .containsExactly(
               "{'__time':'1970-01-01T00:00:00.000Z','n':1,'x':0.5,'s':'a','o':{'k':[1,'b']},'last':'u','first':2.0}",
               "{'__time':'1970-01-01T00:00:00.001Z','n':null,'x':null,'s':null,'o':'text','last':null,'first':null}");
-      assertThat(store.query("SELECT users FROM test LIMIT 1")).containsExactly("{'users':1.0}");
+      assertThat(store.query("SELECT users FROM test LIMIT 1"))
+          .containsExactly("{'users':{'estimate':1.0}}");
       assertThat(store.query("SELECT typeof(users) AS t FROM " + store.parquet() + " LIMIT 1"))
           .containsExactly("{'t':'BLOB'}");
     }
@@ -125,6 +128,13 @@ class ParquetTest {
       assertThat(store.query("SELECT s FROM " + store.parquet() + " ORDER BY s"))
           .isEqualTo(store.query("SELECT s FROM test ORDER BY s"))
           .containsExactly("{'s':'a'}", "{'s':'c'}", "{'s':'d'}");
+      Files.write(
+          store.storage.root().resolve(files.get(0).path()).resolveSibling("rows.parquet"),
+          new byte[20]);
+      assertThat(Verification.of("test", store.storage).faults())
+          .singleElement()
+          .asString()
+          .contains("Parquet");
       SegmentFile.delete(store.storage, files.get(1).path());
       assertThat(store.storage.walk("test"))
           .filteredOn(entry -> entry.path().endsWith(".parquet"))

@@ -49,6 +49,8 @@ class QueriesTest {
             "{'ts':1,'s':['b','c'],'was':7,'n':0.5,'new':'y'}"));
 
     assertThat(store.query("SELECT s, was, n, new FROM test ORDER BY __time"))
+        .isEqualTo(
+            store.query("SELECT s, was, n, new FROM " + store.parquet() + " ORDER BY __time"))
         .containsExactly(
             "{'s':['a'],'was':'x','n':1.0,'new':null}",
             "{'s':['b','c'],'was':'7','n':0.5,'new':'y'}");

@@ -40,7 +40,8 @@ final class Store implements AutoCloseable {
   }
 
   SegmentFile upload(Interval interval, Rows rows) throws IOException {
-    return SegmentFile.upload(storage, "test", interval, new SortedRows(rows, 0), null, true);
+    return SegmentFile.upload(
+        storage, "test", interval, new SortedRows(rows, 0), null, SegmentFile.Copy.ASKED);
   }
 
   /** A file for each day of some JSON events, in which single quotes stand for double ones. */

@@ -58,6 +58,7 @@ public final class Catalog {
   public Optional<Manifest> commit(Edit edit, @Nullable String job, long now) {
     Draft draft = new Draft(this, job, Math.max(now, latest + 1));
     new Editor(this, draft, now).make(edit);
+    edit.uploads().forEach(draft::noteParquet);
     Optional<Manifest> commit = draft.manifest();
     commit.ifPresent(this::apply);
     return commit;
@@ -75,9 +76,6 @@ public final class Catalog {
         .map(VERSION_TIME::matcher)
         .filter(Matcher::find)
         .ifPresent(time -> latest = Math.max(latest, Interval.millis(time.group())));
-    if (commit.segments().stream().anyMatch(segment -> !segment.isTombstone())) {
-      writesParquet = commit.segments().stream().anyMatch(segment -> segment.file().hasParquet());
-    }
     Manifest.Notes notes = commit.notes();
     if (notes == null) {
       return;
@@ -93,6 +91,7 @@ public final class Catalog {
     }
     rules = requireNonNullElse(notes.rules(), rules);
     watermark = requireNonNullElse(notes.watermark(), watermark);
+    writesParquet = requireNonNullElse(notes.parquet(), writesParquet);
     adoptedAt = notes.adoptedAt() != null ? notes.adoptedAt() : adoptedAt;
   }
 
@@ -114,7 +113,8 @@ public final class Catalog {
             specs(),
             rules,
             adoptedAt,
-            watermark));
+            watermark,
+            writesParquet));
   }
 
   public String datasource() {
@@ -157,7 +157,7 @@ public final class Catalog {
     return List.copyOf(specs);
   }
 
-  /** Whether the last commit that listed files had any with a Parquet copy. */
+  /** What the last spec that said so wanted. */
   public boolean writesParquet() {
     return writesParquet;
   }

@@ -28,6 +28,7 @@ final class Draft {
   @Nullable Long adoptedAt;
   @Nullable Watermark watermark;
 
+  private @Nullable Boolean parquet;
   private final Catalog catalog;
   private final @Nullable String job;
   private final long time;
@@ -67,6 +68,14 @@ final class Draft {
             : List.of());
   }
 
+  void noteParquet(SegmentFile upload) {
+    SegmentFile.Copy copy =
+        upload.layout() == null ? SegmentFile.Copy.NONE : upload.layout().parquet();
+    if (copy == SegmentFile.Copy.ASKED || copy == SegmentFile.Copy.DECLINED) {
+      parquet = copy.exists();
+    }
+  }
+
   /** The catalog's changes as they will be after this commit. */
   Collection<Change> changesAfter() {
     Map<Long, Change> changes = new TreeMap<>();
@@ -94,7 +103,7 @@ final class Draft {
             segments,
             new Manifest.Notes(
                 time, changes(), forgotten, unlisted, deleted, positions, specs, rules, adoptedAt,
-                watermark)));
+                watermark, parquet)));
   }
 
   private List<Change> changes() {

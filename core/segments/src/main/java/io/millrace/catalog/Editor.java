@@ -28,9 +28,9 @@ record Editor(Catalog catalog, Draft draft, long now) {
     } else if (edit instanceof Edit.Drop drop) {
       drop(drop.choice());
     } else if (edit instanceof Edit.Restore restore) {
-      new Undoing(catalog, draft).restore(restore.choice());
+      new Undoing(catalog, draft, now).restore(restore.choice());
     } else if (edit instanceof Edit.Rollback rollback) {
-      new Undoing(catalog, draft).rollBack(rollback.change());
+      new Undoing(catalog, draft, now).rollBack(rollback.change());
     } else if (edit instanceof Edit.Adopt adopt) {
       adopt(adopt);
     } else {

@@ -1,7 +1,10 @@
 package io.millrace.catalog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,13 +80,17 @@ final class Listing {
           .filter(cut -> cut > rowTimes.start() && cut < rowTimes.end() && region.contains(cut))
           .forEach(cuts::add);
     }
+    SetMultimap<Long, SegmentFile> byCell = LinkedHashMultimap.create();
+    for (Served each : rows) {
+      for (Interval times : each.intervals()) {
+        long first = requireNonNullElse(cuts.floor(times.start()), region.start());
+        cuts.subSet(first, Math.max(first, times.end()))
+            .forEach(start -> byCell.put(start, each.file()));
+      }
+    }
     for (long start : cuts.headSet(region.end())) {
       Interval cell = new Interval(start, requireNonNull(cuts.higher(start)));
-      List<SegmentFile> files =
-          rows.stream()
-              .filter(each -> each.intervals().stream().anyMatch(cell::overlaps))
-              .map(Served::file)
-              .toList();
+      List<SegmentFile> files = List.copyOf(byCell.get(start));
       if (files.isEmpty()) {
         list(new Segment(cell, version, 0, 0, SegmentFile.none(cell)));
       }

@@ -31,6 +31,7 @@ public record Manifest(
    * @param deleted files that nothing refers to any more
    * @param rules null leaves them as they are
    * @param watermark null leaves it as it is
+   * @param parquet whether later files get Parquet copies; null leaves that as it is
    * @param adoptedAt set if the segments are taken over from Druid, as it had them at that time
    */
   public record Notes(
@@ -43,7 +44,8 @@ public record Manifest(
       List<SpecVersion> specs,
       @Nullable List<Rule> rules,
       @Nullable Long adoptedAt,
-      @Nullable Watermark watermark) {}
+      @Nullable Watermark watermark,
+      @Nullable Boolean parquet) {}
 
   /** The change that this commit made, if it hid or restored rows. */
   public Optional<Change> change() {

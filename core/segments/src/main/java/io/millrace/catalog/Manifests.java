@@ -96,7 +96,7 @@ public record Manifests(DeepStorage storage) {
 
   private Manifest read(String path) throws IOException {
     try (InputStream in = storage.open(path)) {
-      Manifest manifest = Json.read(in.readAllBytes(), Manifest.class);
+      Manifest manifest = Json.read(in, Manifest.class);
       if (manifest.format() > Manifest.FORMAT) {
         throw new IOException(path + " has format " + manifest.format() + ", from a newer release");
       }

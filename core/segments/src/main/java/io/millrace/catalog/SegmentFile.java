@@ -1,6 +1,8 @@
 package io.millrace.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import com.google.common.collect.Iterables;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Interval;
@@ -25,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +60,6 @@ public record SegmentFile(
     @Nullable String job,
     @Nullable Layout layout) {
 
-  static final String PARQUET = "rows.parquet";
-
   private static final String ZIP = "index.zip";
 
   /**
@@ -69,12 +70,43 @@ public record SegmentFile(
       Pattern.compile(
           "[^/]+/[-\\dT.]+Z_[-\\dT.]+Z/[-\\p{XDigit}]{36}/(index\\.zip|\\.[-\\p{XDigit}]{36}\\.partial)");
 
+  private static final Interner<List<String>> NAMES = Interners.newWeakInterner();
+
+  public SegmentFile {
+    // Nearly all of a datasource's files have the same.
+    dimensions = NAMES.intern(dimensions);
+    metrics = NAMES.intern(metrics);
+  }
+
   /**
    * What is in the file, and beside it.
    *
    * @param types the {@link StoredType#code} of each dimension and then each metric
    */
-  public record Layout(String types, boolean parquet) {}
+  public record Layout(String types, Copy parquet) {}
+
+  /**
+   * Whether a file has a Parquet copy, and whether its spec said so. The names are part of the
+   * format.
+   */
+  public enum Copy {
+    NONE,
+    DECLINED,
+    INHERITED,
+    ASKED;
+
+    /** A spec that does not say goes on as its datasource has. */
+    public static Copy of(@Nullable Boolean asked, BooleanSupplier usual) {
+      if (asked == null) {
+        return usual.getAsBoolean() ? INHERITED : NONE;
+      }
+      return asked ? ASKED : DECLINED;
+    }
+
+    boolean exists() {
+      return this == INHERITED || this == ASKED;
+    }
+  }
 
   /** Writes sorted rows under a new name, so that a repeated attempt overwrites nothing. */
   public static SegmentFile upload(
@@ -83,7 +115,7 @@ public record SegmentFile(
       Interval interval,
       Rows rows,
       @Nullable Shard shard,
-      boolean parquet)
+      Copy parquet)
       throws IOException {
     String path =
         String.join(
@@ -101,7 +133,7 @@ public record SegmentFile(
       SegmentZip.Observer observer =
           (index, type, values) -> {
             // Storage may ask for the content twice.
-            if (parquet && types[index] == 0) {
+            if (parquet.exists() && types[index] == 0) {
               copy.add(index, type, values);
             }
             types[index] = type.code;
@@ -109,7 +141,7 @@ public record SegmentFile(
       bytes =
           storage.write(
               path, out -> SegmentZip.write(rows, interval, out, storage.zipLevel(), observer));
-      if (parquet) {
+      if (parquet.exists()) {
         storage.write(parquetPath(path), copy::writeTo);
       }
     }
@@ -146,7 +178,7 @@ public record SegmentFile(
   }
 
   static String parquetPath(String path) {
-    return path.substring(0, path.length() - ZIP.length()) + PARQUET;
+    return path.substring(0, path.length() - ZIP.length()) + "rows.parquet";
   }
 
   /** What a tombstone has in place of a file. */
@@ -177,20 +209,16 @@ public record SegmentFile(
   }
 
   public boolean hasParquet() {
-    return layout != null && layout.parquet;
+    return layout != null && layout.parquet.exists();
   }
 
-  /** Reads the file only if its layout is not known. */
-  public Map<String, StoredType> columnTypes(DeepStorage storage) throws IOException {
+  /** None if its layout is not known. */
+  public Map<String, StoredType> notedTypes() {
     Map<String, StoredType> types = new LinkedHashMap<>();
-    if (layout == null) {
-      try (SegmentReader segment = open(storage)) {
-        segment.columns().forEach(name -> types.put(name, segment.type(name)));
-        return types;
+    if (layout != null) {
+      for (String name : Iterables.concat(dimensions, metrics)) {
+        types.put(name, StoredType.ofCode(layout.types.charAt(types.size())));
       }
-    }
-    for (String name : Iterables.concat(dimensions, metrics)) {
-      types.put(name, StoredType.ofCode(layout.types.charAt(types.size())));
     }
     return types;
   }

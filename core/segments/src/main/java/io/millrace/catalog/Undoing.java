@@ -10,15 +10,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Shows hidden rows again, under a new version. What was appended since then stays. */
-record Undoing(Catalog catalog, Draft draft) {
+record Undoing(Catalog catalog, Draft draft, long now) {
   void rollBack(@Nullable Long number) {
     Change change =
         Lists.reverse(catalog.changes()).stream()
             .filter(
-                each -> each.kind().canBeUndone() && (number == null || each.number() == number))
+                each ->
+                    each.kind().canBeUndone()
+                        && (number == null ? !isByRule(each) : each.number() == number))
             .findFirst()
             .orElseThrow(
                 () ->
@@ -38,7 +41,12 @@ record Undoing(Catalog catalog, Draft draft) {
           "the latest change, %d, replaced nothing; name it to remove the rows that it wrote"
               .formatted(change.number()));
     }
+    if (isByRule(change)) {
+      throw new RefusedEditException(
+          "the retention rules would drop those rows again; change them first");
+    }
     requireUncovered(change, change.parts());
+    requireUnmerged(change);
     for (Change.Part part : change.parts()) {
       Set<String> wrote = Set.copyOf(part.wrote());
       draft.swap(
@@ -93,6 +101,27 @@ record Undoing(Catalog catalog, Draft draft) {
         .forEach(
             (region, rows) ->
                 draft.swap(Change.Kind.ROLLBACK, region, served -> false, List.copyOf(rows)));
+  }
+
+  private boolean isByRule(Change change) {
+    return change.kind() == Change.Kind.DROP
+        && !catalog.rules().isEmpty()
+        && change.parts().stream().allMatch(part -> Rule.drop(catalog.rules(), part.region(), now));
+  }
+
+  /** A job's files are merged in the background only in an interval that has thousands. */
+  private void requireUnmerged(Change change) {
+    for (Change.Part part : change.parts()) {
+      Set<String> served =
+          catalog.timeline().served(part.region()).stream()
+              .map(Served::path)
+              .collect(Collectors.toSet());
+      if (change.kind() == Change.Kind.REPLACE && !served.containsAll(part.wrote())) {
+        throw new RefusedEditException(
+            "the rows that change %d wrote in %s have been merged with others since"
+                .formatted(change.number(), part.region()));
+      }
+    }
   }
 
   /**

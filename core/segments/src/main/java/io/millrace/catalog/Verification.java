@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import io.millrace.columns.Interval;
 import io.millrace.druid.SegmentReader;
+import io.millrace.parquet.ParquetCopy;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -12,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * How a catalog compares with what deep storage holds.
@@ -46,10 +46,8 @@ public record Verification(
                   .formatted(found, file.rows(), file.rowTimes()));
         }
         if (file.hasParquet()
-            && !storage
-                .list(StringUtils.substringBeforeLast(file.path(), "/"))
-                .contains(SegmentFile.PARQUET)) {
-          faults.put(file, "has lost its Parquet file");
+            && ParquetCopy.countRows(storage, SegmentFile.parquetPath(file.path())) != found) {
+          faults.put(file, "has a Parquet copy that is missing or damaged");
         }
       } catch (NoSuchFileException e) {
         faults.put(file, "is missing");

@@ -2,9 +2,9 @@ package io.millrace.divide;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.common.collect.MultimapBuilder;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
@@ -20,7 +20,6 @@ import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,6 +42,8 @@ public record Rewriter(
   /** What the rows of one region become. */
   public record Order(Interval region, List<Served> inputs, Regrouping regrouping) {}
 
+  private record Use(int order, List<Interval> intervals) {}
+
   /** Makes the segments of one order. */
   public interface Output {
     /** Is called for each set of blocks whose columns agree. */
@@ -51,11 +52,11 @@ public record Rewriter(
 
   /** The orders must be in order of time. A file that several of them draw on is fetched once. */
   public void rewrite(List<Order> orders, Output output) throws IOException {
-    ListMultimap<SegmentFile, Integer> uses =
+    ListMultimap<SegmentFile, Use> uses =
         MultimapBuilder.linkedHashKeys().arrayListValues().build();
     for (int i = 0; i < orders.size(); i++) {
       for (Served input : orders.get(i).inputs) {
-        uses.put(input.file(), i);
+        uses.put(input.file(), new Use(i, input.intervals()));
       }
     }
     for (int from = 0, to; from < orders.size(); from = to) {
@@ -64,16 +65,14 @@ public record Rewriter(
       for (to = from; to <= last; to++) {
         for (Served input : orders.get(to).inputs) {
           files.add(input.file());
-          last = Math.max(last, Collections.max(uses.get(input.file())));
+          last = Math.max(last, Iterables.getLast(uses.get(input.file())).order);
         }
       }
       try (Scratch scratch = new Scratch(scratchFolder, reserveBytes)) {
         ListMultimap<Integer, EncodedBlock> blocks = ArrayListMultimap.create();
         for (SegmentFile file : files) {
           read(
-              file,
-              Maps.toMap(uses.get(file), orders::get),
-              (order, rows) -> blocks.put(order, scratch.keep(rows)));
+              file, uses.get(file), orders, (order, rows) -> blocks.put(order, scratch.keep(rows)));
         }
         for (int order = from; order < to; order++) {
           for (List<EncodedBlock> alike : bySchema(blocks.get(order))) {
@@ -84,22 +83,19 @@ public record Rewriter(
     }
   }
 
-  private void read(SegmentFile file, Map<Integer, Order> orders, BiConsumer<Integer, Block> sink)
+  private void read(
+      SegmentFile file, List<Use> uses, List<Order> orders, BiConsumer<Integer, Block> sink)
       throws IOException {
     try (SegmentReader segment = file.open(storage)) {
       SegmentBlocks reader = new SegmentBlocks(segment, metrics, file.bytes(), file.events());
-      orders.forEach(
-          (number, order) ->
-              order.inputs.stream()
-                  .filter(input -> input.file().equals(file))
-                  .flatMap(input -> input.intervals().stream())
-                  .forEach(
-                      interval ->
-                          reader.read(
-                              interval,
-                              block ->
-                                  sink.accept(
-                                      number, order.regrouping.apply(block, order.region)))));
+      for (Use use : uses) {
+        Order order = orders.get(use.order);
+        use.intervals.forEach(
+            interval ->
+                reader.read(
+                    interval,
+                    block -> sink.accept(use.order, order.regrouping.apply(block, order.region))));
+      }
     }
   }
 

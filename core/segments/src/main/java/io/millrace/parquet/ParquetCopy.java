@@ -10,18 +10,28 @@ import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.States;
+import io.millrace.storage.DeepStorage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -52,6 +62,24 @@ public final class ParquetCopy implements Closeable {
   public ParquetCopy(Schema schema, int rows) {
     this.schema = schema;
     this.rows = rows;
+  }
+
+  /** What a stored file's footer says, or -1 if it has none. */
+  public static long countRows(DeepStorage storage, String path) throws IOException {
+    Path copy = Files.createTempFile("millrace", ".parquet");
+    try (InputStream in = storage.open(path)) {
+      FileUtils.copyToFile(in, copy.toFile());
+      try (ParquetFileReader file =
+          ParquetFileReader.open(
+              new LocalInputFile(copy),
+              ParquetReadOptions.builder(new PlainParquetConfiguration()).build())) {
+        return file.getRecordCount();
+      }
+    } catch (NoSuchFileException | RuntimeException e) {
+      return -1;
+    } finally {
+      Files.delete(copy);
+    }
   }
 
   /**

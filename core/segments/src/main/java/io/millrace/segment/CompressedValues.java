@@ -12,7 +12,7 @@ final class CompressedValues {
   private static final int PAGE_BYTES = 64 << 10;
 
   /** Level 3 comes within 4% of the size of Druid's level 9, in a fraction of the time. */
-  private static final LZ4Compressor LZ4 = LZ4Factory.nativeInstance().highCompressor(3);
+  private static final LZ4Compressor LZ4 = LZ4Factory.nativeInstance().highCompressor(2);
 
   /** Puts a range of values into a page. */
   private interface Filler {

@@ -139,6 +139,7 @@ class CompactionTest {
             List.of(),
             null,
             null,
+            null,
             null));
   }
 

@@ -97,7 +97,8 @@ class RewriterTest {
                         1_000,
                         (rows, shard) ->
                             outputs.add(
-                                SegmentFile.upload(storage, "weir", day, rows, shard, false)))
+                                SegmentFile.upload(
+                                    storage, "weir", day, rows, shard, SegmentFile.Copy.NONE)))
                     .divide(blocks, null));
     for (SegmentFile output : outputs) {
       merged.addAll(Stored.read(Files.readAllBytes(folder.resolve(output.path()))));
@@ -198,7 +199,12 @@ class RewriterTest {
             rows ->
                 files.add(
                     SegmentFile.upload(
-                        storage, "weir", pipeline.buckets().segmentOf(0), rows, null, false)));
+                        storage,
+                        "weir",
+                        pipeline.buckets().segmentOf(0),
+                        rows,
+                        null,
+                        SegmentFile.Copy.NONE)));
     return files.get(0);
   }
 }

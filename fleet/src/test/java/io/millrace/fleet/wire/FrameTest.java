@@ -151,6 +151,6 @@ class FrameTest {
         Lineage.fresh(1, true, number),
         null,
         text,
-        new SegmentFile.Layout("t", true));
+        new SegmentFile.Layout("t", SegmentFile.Copy.ASKED));
   }
 }

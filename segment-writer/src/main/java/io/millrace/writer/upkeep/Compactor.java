@@ -1,7 +1,6 @@
 package io.millrace.writer.upkeep;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
@@ -207,9 +206,9 @@ final class Compactor {
             throw new CancellationException();
           }
         };
-    boolean copied =
-        requireNonNullElse(
-            parquet, fleet.catalogs().cached(id.datasource(), Catalog::writesParquet));
+    SegmentFile.Copy copied =
+        SegmentFile.Copy.of(
+            parquet, () -> fleet.catalogs().cached(id.datasource(), Catalog::writesParquet));
     ListMultimap<Interval, SegmentFile> outputs = ArrayListMultimap.create();
     try {
       new Rewriter(

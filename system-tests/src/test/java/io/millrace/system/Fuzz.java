@@ -1,0 +1,117 @@
+package io.millrace.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import io.millrace.columns.Block;
+import io.millrace.columns.EncodedBlock;
+import io.millrace.format.Chunk;
+import io.millrace.ingest.Ingested;
+import io.millrace.ingest.Ingester;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.spec.DruidSpec;
+import io.millrace.spec.SpecException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What {@code make fuzz} gives Jazzer. Each target may refuse its input in its own way, but must
+ * not fail in any other, and must account for every event.
+ */
+public final class Fuzz {
+  private static final String COLUMNS =
+      "'dimensionsSpec':{'dimensions':['s',{'type':'long','name':'n'},{'type':'json','name':'o'}],'useSchemaDiscovery':true},"
+          + "'metricsSpec':[{'type':'doubleSum','name':'x','fieldName':'x'}]";
+  private static final String JSON =
+      "{\"ts\":\"2025-06-01T08:00:00.5Z\",\"s\":[\"a\",null],\"n\":\"-7\",\"x\":1e3,\"o\":{\"k\":[true]}}\n{\"ts\":5}";
+  private static final String CSV =
+      "A title\nts,s,n,x\r\n2025-06-01 08:00:00,\"a,\"\"\nb\",7,\"1,250.5\"\n5,é,,\n";
+
+  private static Target target;
+
+  /** Some valid input to start from, and what to do with any. */
+  private record Target(byte[] seed, Consumer<byte[]> run) {}
+
+  private Fuzz() {}
+
+  /** The arguments are the target's name, and the folder of its corpus. */
+  public static void fuzzerInitialize(String[] arguments) throws IOException {
+    target = target(arguments[0]);
+    Files.write(Path.of(arguments[1], "seed"), target.seed);
+  }
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    target.run.accept(input);
+  }
+
+  private static Target target(String name) throws IOException {
+    return switch (name) {
+      case "json" -> file(Ingested.pipeline(Ingested.JSON, COLUMNS), JSON);
+      case "csv" -> file(Ingested.pipeline(Ingested.CSV, COLUMNS), CSV);
+      case "avro", "protobuf" ->
+          records(
+              DruidSpec.read(text("bench/peer/specs/" + name + ".json"), Path.of("")).pipeline());
+      case "spec" -> spec(text("examples/gauges-batch.json"));
+      case "addax" -> spec(text("examples/addax/gauges.json").replace("${site}", "weir"));
+      case "block" -> new Target(block(), Fuzz::decodeBlock);
+      default -> throw new IllegalArgumentException("no target is named " + name);
+    };
+  }
+
+  private static Target file(Pipeline pipeline, String seed) {
+    return new Target(seed.getBytes(UTF_8), input -> balance(Ingested.file(pipeline, input)));
+  }
+
+  private static Target records(Pipeline pipeline) {
+    return new Target(
+        new byte[12],
+        input -> balance(Ingested.records(pipeline, List.of(input, input), List.of())));
+  }
+
+  private static void balance(Ingested result) {
+    long kept = result.read() - result.filtered() - result.rejects().size();
+    assertThat((long) result.rows().size()).isBetween(Math.min(1, kept), kept);
+  }
+
+  private static Target spec(String seed) {
+    return new Target(
+        seed.getBytes(UTF_8),
+        input -> {
+          try {
+            assertThat(DruidSpec.readAll(new String(input, UTF_8), Path.of(""))).isNotEmpty();
+          } catch (SpecException refusal) {
+            assertThat(refusal).message().isNotBlank();
+          }
+        });
+  }
+
+  private static byte[] block() {
+    List<byte[]> blocks = new ArrayList<>();
+    new Ingester(Ingested.pipeline(Ingested.JSON, COLUMNS))
+        .ingest(
+            "seed",
+            0,
+            new Chunk(Chunk.Place.START, JSON.getBytes(UTF_8)),
+            (interval, rows) -> blocks.add(EncodedBlock.encode(rows)));
+    return blocks.get(0);
+  }
+
+  /** A stage sets aside a block that throws, but could not outlive one that takes its heap. */
+  private static void decodeBlock(byte[] input) {
+    try {
+      Block.of(EncodedBlock.wrap(ByteBuffer.wrap(input)));
+    } catch (RuntimeException refusal) {
+      assertThat(Throwables.getRootCause(refusal)).isNotInstanceOf(OutOfMemoryError.class);
+    }
+  }
+
+  private static String text(String file) throws IOException {
+    return Files.readString(Checkout.ROOT.resolve(file));
+  }
+}
