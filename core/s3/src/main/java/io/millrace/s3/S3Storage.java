@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +39,7 @@ final class S3Storage implements DeepStorage {
 
   @Override
   public <T> T write(String path, Content<T> content) throws IOException {
-    return send(
+    return inBucket(
         path,
         () -> {
           try (Upload upload = new Upload(s3, bucket, prefix + path)) {
@@ -138,8 +139,11 @@ final class S3Storage implements DeepStorage {
     s3.close();
   }
 
-  private <T> T send(String path, Request<T> request) throws IOException {
-    String location = "s3://" + bucket + "/" + prefix + path;
+  private <T> T send(String path, Supplier<T> request) throws IOException {
+    return inBucket(path, () -> Requests.send(request));
+  }
+
+  private <T> T inBucket(String path, Request<T> request) throws IOException {
     try {
       try {
         return request.send();
@@ -151,15 +155,15 @@ final class S3Storage implements DeepStorage {
         return request.send();
       }
     } catch (NoSuchKeyException e) {
-      throw new NoSuchFileException(location);
+      throw new NoSuchFileException(location(path));
     } catch (SdkException e) {
-      throw new IOException(location, e);
+      throw new IOException(location(path), e);
     }
   }
 
   private void create() {
     try {
-      s3.createBucket(create -> create.bucket(bucket));
+      Requests.send(() -> s3.createBucket(create -> create.bucket(bucket)));
     } catch (BucketAlreadyOwnedByYouException e) {
       LOG.debug("another replica has created {}", bucket, e);
     }

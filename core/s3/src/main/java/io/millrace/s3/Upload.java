@@ -13,6 +13,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /**
  * One object, sent a part at a time as it is written. Closed before it is complete, it leaves
@@ -56,17 +57,21 @@ final class Upload extends OutputStream {
 
   void complete() {
     if (openUploadId == null) {
-      s3.putObject(put -> put.bucket(bucket).key(key).contentMD5(part.md5()), part.body());
+      Requests.send(
+          () ->
+              s3.putObject(put -> put.bucket(bucket).key(key).contentMD5(part.md5()), part.body()));
       return;
     }
     sendPart();
-    s3.completeMultipartUpload(
-        complete ->
-            complete
-                .bucket(bucket)
-                .key(key)
-                .uploadId(openUploadId)
-                .multipartUpload(parts -> parts.parts(sent)));
+    Requests.send(
+        () ->
+            s3.completeMultipartUpload(
+                complete ->
+                    complete
+                        .bucket(bucket)
+                        .key(key)
+                        .uploadId(openUploadId)
+                        .multipartUpload(parts -> parts.parts(sent))));
     openUploadId = null;
   }
 
@@ -74,7 +79,10 @@ final class Upload extends OutputStream {
   public void close() {
     if (openUploadId != null) {
       try {
-        s3.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(openUploadId));
+        Requests.send(
+            () ->
+                s3.abortMultipartUpload(
+                    abort -> abort.bucket(bucket).key(key).uploadId(openUploadId)));
       } catch (SdkException e) {
         LOG.debug("cannot abort the upload of {}", key, e);
       }
@@ -83,18 +91,22 @@ final class Upload extends OutputStream {
 
   private void sendPart() {
     if (openUploadId == null) {
-      openUploadId = s3.createMultipartUpload(create -> create.bucket(bucket).key(key)).uploadId();
+      openUploadId =
+          Requests.send(() -> s3.createMultipartUpload(create -> create.bucket(bucket).key(key)))
+              .uploadId();
     }
     int number = sent.size() + 1;
     String tag =
-        s3.uploadPart(
-                put ->
-                    put.bucket(bucket)
-                        .key(key)
-                        .uploadId(openUploadId)
-                        .partNumber(number)
-                        .contentMD5(part.md5()),
-                part.body())
+        Requests.send(
+                () ->
+                    s3.uploadPart(
+                        put ->
+                            put.bucket(bucket)
+                                .key(key)
+                                .uploadId(openUploadId)
+                                .partNumber(number)
+                                .contentMD5(part.md5()),
+                        part.body()))
             .eTag();
     sent.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
     part.reset();
@@ -103,7 +115,7 @@ final class Upload extends OutputStream {
   /** Held in memory, so that the SDK can send it again. */
   private static final class Part extends ByteArrayOutputStream {
     String md5() {
-      return software.amazon.awssdk.utils.Md5Utils.md5AsBase64(Arrays.copyOf(buf, count));
+      return Md5Utils.md5AsBase64(Arrays.copyOf(buf, count));
     }
 
     RequestBody body() {
