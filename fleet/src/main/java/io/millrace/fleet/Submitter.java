@@ -161,7 +161,6 @@ public final class Submitter {
       fleet
           .topics()
           .create(
-              fleet.broker(),
               relayed
                   ? fleet.topics().relay(id.datasource())
                   : fleet.topics().inbox(id.datasource()));

@@ -1,56 +1,71 @@
 package io.millrace.fleet;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.Lists;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.storage.SafeNames;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The fleet's topics as they exist on the cluster. */
-public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int replicas) {
+public final class Topics {
+  /** How long a compacted topic keeps the record of a deletion. */
+  public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
+
   private static final int MAX_REPLICAS = 3;
   private static final String INBOX = ".inbox";
   private static final String RELAY = ".relay";
 
+  private final Broker broker;
+  private final String fleet;
+  private final int replicas;
+  private final Map<String, Integer> partitionCounts = new ConcurrentHashMap<>();
+
+  private Topics(Broker broker, String fleet, int replicas) {
+    this.broker = broker;
+    this.fleet = fleet;
+    this.replicas = replicas;
+  }
+
   /** Creates the topics that are missing. Safe to run in every replica at once. */
   static Topics ensure(Broker broker, FleetSettings settings) {
-    int replicas =
-        Math.min(MAX_REPLICAS, Broker.await(broker.admin().describeCluster().nodes()).size());
-    List<NewTopic> wanted =
-        Arrays.stream(Topic.values())
-            .map(
-                topic ->
-                    new NewTopic(
-                            topic.nameIn(settings.name()),
-                            newPartitions(topic, settings),
-                            (short) replicas)
-                        .configs(config(topic.kind, replicas)))
-            .toList();
+    String fleet = settings.name();
     Map<String, TopicDescription> existing =
-        broker.describe(Lists.transform(wanted, NewTopic::name));
-    List<NewTopic> missing =
-        wanted.stream().filter(topic -> !existing.containsKey(topic.name())).toList();
+        broker.describe(Arrays.stream(Topic.values()).map(topic -> topic.nameIn(fleet)).toList());
+    Topics topics =
+        new Topics(broker, fleet, replicasFor(broker, existing.get(Topic.SPECS.nameIn(fleet))));
+    List<NewTopic> missing = new ArrayList<>();
+    for (Topic topic : Topic.values()) {
+      String name = topics.name(topic);
+      TopicDescription found = existing.get(name);
+      int count = found == null ? newPartitions(topic, settings) : found.partitions().size();
+      topics.partitionCounts.put(name, count);
+      if (found == null) {
+        missing.add(
+            new NewTopic(name, count, (short) topics.replicas).configs(topics.config(topic.kind)));
+      }
+    }
     if (!missing.isEmpty()) {
       // If another replica got there first this fails, and the next attempt finds its topics.
       Broker.await(broker.admin().createTopics(missing).all());
     }
-    Map<Topic, Integer> counts = new EnumMap<>(Topic.class);
-    for (Topic topic : Topic.values()) {
-      TopicDescription found = existing.get(topic.nameIn(settings.name()));
-      counts.put(topic, found == null ? newPartitions(topic, settings) : found.partitions().size());
-    }
-    return new Topics(settings.name(), counts, replicas);
+    return topics;
+  }
+
+  /** How many copies a new topic gets. */
+  public int replicas() {
+    return replicas;
   }
 
   public String name(Topic topic) {
@@ -58,7 +73,20 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
   }
 
   public int partitions(Topic topic) {
-    return requireNonNull(partitionCounts.get(topic));
+    return partitions(name(topic));
+  }
+
+  /** An inbox or a relay keeps the count that it was made with, when the work topics get more. */
+  public int partitions(String topic) {
+    return partitionCounts.computeIfAbsent(
+        topic,
+        same -> {
+          TopicDescription found = broker.describe(List.of(topic)).get(topic);
+          if (found == null) {
+            throw new UnknownTopicOrPartitionException("there is no topic " + topic);
+          }
+          return found.partitions().size();
+        });
   }
 
   /** Where a datasource's pushed or queued messages wait for a parser. */
@@ -82,8 +110,8 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
   }
 
   /** Makes an inbox or a relay topic, unless it is there. */
-  void create(Broker broker, String topic) {
-    Map<String, String> config = config(Topic.Kind.SHARED_WORK, replicas);
+  void create(String topic) {
+    Map<String, String> config = config(Topic.Kind.SHARED_WORK);
     if (replicas == 1 && topic.endsWith(INBOX)) {
       // A sender is told that its events are durable, and there is no second copy to make them so.
       config.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
@@ -103,7 +131,7 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
 
   /** A changelog is a table whose values are blocks, nearly all of them soon deleted. */
   public Map<String, String> changelogConfig() {
-    return config(Topic.Kind.TABLE, replicas);
+    return config(Topic.Kind.TABLE);
   }
 
   /** The slash has a hash added, since Kafka takes a dot and an underscore for the same. */
@@ -115,7 +143,14 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
     return topic.kind == Topic.Kind.SHARED_WORK ? settings.partitions() : 1;
   }
 
-  private static Map<String, String> config(Topic.Kind kind, int replicas) {
+  /** A cluster lists only the brokers that are up, so an outage must not lower the count. */
+  private static int replicasFor(Broker broker, @Nullable TopicDescription specs) {
+    int live = Broker.await(broker.admin().describeCluster().nodes()).size();
+    int before = specs == null ? 0 : specs.partitions().get(0).replicas().size();
+    return Math.min(MAX_REPLICAS, Math.max(live, before));
+  }
+
+  private Map<String, String> config(Topic.Kind kind) {
     boolean table = kind == Topic.Kind.TABLE;
     Map<String, String> config = new HashMap<>();
     config.put(TopicConfig.CLEANUP_POLICY_CONFIG, table ? "compact" : "delete");
@@ -123,6 +158,9 @@ public record Topics(String fleet, Map<Topic, Integer> partitionCounts, int repl
     config.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
     config.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Frame.MAX_BYTES));
     config.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, String.valueOf(Math.max(1, replicas - 1)));
+    // A cluster's own defaults for these could lose committed records, or their deletions.
+    config.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
+    config.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, String.valueOf(DELETIONS_KEPT.toMillis()));
     // Only closed log segments are compacted or freed, so they are kept small.
     config.put(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(table ? 16 << 20 : 64 << 20));
     return config;

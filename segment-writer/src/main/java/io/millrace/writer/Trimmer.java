@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 
 /** Deletes what the work topics' readers no longer need. Nothing else ever expires from them. */
@@ -32,16 +33,26 @@ final class Trimmer implements Runnable, AutoCloseable {
 
   @Override
   public synchronized void run() {
+    Map<String, Checkpoint> checkpoints = Map.copyOf(fleet.checkpoints().refresh());
+    Map<String, TopicDescription> ofDatasources =
+        fleet
+            .broker()
+            .describe(
+                checkpoints.values().stream()
+                    .map(Checkpoint::topic)
+                    .filter(fleet.topics()::isInboxOrRelay)
+                    .collect(Collectors.toSet()));
     Map<TopicPartition, Long> keepFrom = new HashMap<>();
-    for (Checkpoint checkpoint : fleet.checkpoints().refresh().values()) {
-      if (workTopics.contains(checkpoint.topic())
-          || fleet.topics().isInboxOrRelay(checkpoint.topic())) {
-        keepFrom.merge(
-            new TopicPartition(checkpoint.topic(), checkpoint.partition()),
-            checkpoint.keepFrom(),
-            Math::min);
-      }
-    }
+    checkpoints.forEach(
+        (key, checkpoint) -> {
+          TopicPartition partition = new TopicPartition(checkpoint.topic(), checkpoint.partition());
+          // The checkpoints of a deleted inbox or relay say nothing of a new one of that name.
+          TopicDescription topic = ofDatasources.get(checkpoint.topic());
+          if (workTopics.contains(checkpoint.topic())
+              || (topic != null && Checkpoint.isKeyOf(key, topic.topicId(), partition))) {
+            keepFrom.merge(partition, checkpoint.keepFrom(), Math::min);
+          }
+        });
     keepFrom.entrySet().removeAll(trimmedTo.entrySet());
     if (!keepFrom.isEmpty()) {
       Broker.await(

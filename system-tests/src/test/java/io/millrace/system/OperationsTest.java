@@ -3,19 +3,30 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
+import io.millrace.columns.Json;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.wire.Checkpoint;
+import io.millrace.fleet.wire.Delivery;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.rollup.RollupService;
+import io.millrace.writer.WriterService;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -97,6 +108,7 @@ class OperationsTest {
     ingest(0, 1_000);
     fleet.restart();
 
+    TopicPartition inbox = newInbox("weir", 2);
     List<String> work = Stream.of("raw", "splits", "parsed", "rolled-up").map(this::named).toList();
     fleet
         .admin()
@@ -119,6 +131,27 @@ class OperationsTest {
 
     ingest(1_000, 2_000);
     fleet.published("gauges").assertHolds(LongStream.range(0, 2_000));
+    assertThat(
+            new Delivery(null, null, new byte[1], Map.of(), 3)
+                .toRecord(fleet.fleet().topics(), "weir"))
+        .extracting(ProducerRecord::topic, ProducerRecord::partition)
+        .containsExactly(inbox.topic(), 1);
+  }
+
+  @Test
+  void anInboxIsTrimmedOnlyByItsOwnCheckpoints() {
+    TopicPartition unread = newInbox("weir", 1);
+    TopicPartition read = newInbox("sluice", 1);
+    Broker broker = fleet.fleet().broker();
+    checkpoint("weir", Uuid.randomUuid(), unread, 8);
+    checkpoint("sluice", Uuid.randomUuid(), read, 2);
+    checkpoint(
+        "sluice", broker.describe(List.of(read.topic())).get(read.topic()).topicId(), read, 5);
+
+    fleet.restart(new WriterService());
+
+    Checkout.eventually("the inbox to be trimmed").until(() -> start(read) == 5);
+    assertThat(start(unread)).isZero();
   }
 
   @Test
@@ -141,6 +174,31 @@ class OperationsTest {
     ingest(1_000, 2_000);
 
     fleet.published("gauges").assertHolds(LongStream.range(0, 2_000));
+  }
+
+  /** Returns its first partition. */
+  private TopicPartition newInbox(String datasource, int partitions) {
+    String name = fleet.fleet().topics().inbox(datasource);
+    Broker.await(
+        fleet.admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    fleet.produce(Collections.nCopies(10, new ProducerRecord<>(name, 0, null, new byte[1])));
+    return new TopicPartition(name, 0);
+  }
+
+  private void checkpoint(String datasource, Uuid topicId, TopicPartition partition, long next) {
+    fleet
+        .fleet()
+        .broker()
+        .send(
+            named("checkpoints"),
+            Map.of(
+                Checkpoint.key(Checkpoint.scope(datasource, topicId), partition),
+                Json.write(
+                    new Checkpoint(partition.topic(), partition.partition(), next, next, 0))));
+  }
+
+  private long start(TopicPartition partition) {
+    return fleet.fleet().broker().offsets(Set.of(partition), OffsetSpec.earliest()).get(partition);
   }
 
   private String named(String suffix) {

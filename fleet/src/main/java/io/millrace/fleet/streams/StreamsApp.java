@@ -2,6 +2,8 @@ package io.millrace.fleet.streams;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -71,7 +74,12 @@ public final class StreamsApp implements AutoCloseable {
     }
     try {
       StreamsSettings settings = new StreamsSettings(fleet, spec);
-      streams = new KafkaStreams(StageProcessor.topology(fleet, spec), settings.config(), settings);
+      StreamsConfig config = settings.config();
+      OldStores.distrust(
+          Path.of(
+              config.getString(StreamsConfig.STATE_DIR_CONFIG),
+              config.getString(StreamsConfig.APPLICATION_ID_CONFIG)));
+      streams = new KafkaStreams(StageProcessor.topology(fleet, spec), config, settings);
       streams.setUncaughtExceptionHandler(
           failure -> {
             failed(failure);
@@ -80,7 +88,7 @@ public final class StreamsApp implements AutoCloseable {
       streams.setStateListener((state, previous) -> entered(state));
       setPaused(paused);
       streams.start();
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       failed(e);
       entered(KafkaStreams.State.ERROR);
     }

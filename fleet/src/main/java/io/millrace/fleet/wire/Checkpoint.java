@@ -21,4 +21,9 @@ public record Checkpoint(String topic, int partition, long next, long keepFrom, 
   public static String key(String application, TopicPartition partition) {
     return application + "/" + partition;
   }
+
+  /** Whether a key is a stream's, in the topic of that id. */
+  public static boolean isKeyOf(String key, Object topicId, TopicPartition partition) {
+    return key.endsWith(key(scope("", topicId), partition));
+  }
 }

@@ -42,9 +42,10 @@ public record Delivery(
     if (framing != null) {
       all.add(new RecordHeader(FRAMING, Json.write(framing)));
     }
-    Integer partition = lane == null ? null : Math.floorMod(lane, topics.partitions(Topic.RAW));
+    String inbox = topics.inbox(datasource);
+    Integer partition = lane == null ? null : Math.floorMod(lane, topics.partitions(inbox));
     return new ProducerRecord<>(
-        topics.inbox(datasource), partition, id == null ? null : id.getBytes(UTF_8), body, all);
+        inbox, partition, id == null ? null : id.getBytes(UTF_8), body, all);
   }
 
   public static @Nullable Framing framingOf(Envelope envelope) {
