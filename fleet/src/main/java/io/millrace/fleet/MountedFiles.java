@@ -23,7 +23,7 @@ public final class MountedFiles {
   }
 
   /** A secret, without the line break that an editor adds. */
-  static String secret(Path file) {
+  public static String secret(Path file) {
     try {
       return StringUtils.chomp(Files.readString(file));
     } catch (IOException e) {

@@ -44,13 +44,16 @@ public final class Specs {
   public List<Submission> activeStreams() {
     List<Submission> streams = new ArrayList<>();
     for (Submission each : refresh()) {
+      if (each.id().isJob()) {
+        continue;
+      }
       String subject = "spec of " + each.id().datasource();
       try {
-        if (!each.id().isJob() && !each.suspended()) {
+        if (!each.suspended()) {
           var unused = pipeline(each);
           streams.add(each);
-          problems.clear(subject);
         }
+        problems.clear(subject);
       } catch (UncheckedExecutionException e) {
         problems.report(subject, "refused: " + Problems.describe(e));
       }

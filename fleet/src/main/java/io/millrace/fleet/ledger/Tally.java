@@ -18,9 +18,7 @@ public record Tally(MeterRegistry metrics, Task task, PipelineId id) {
   /** What a sink has taken is stored at once. */
   public static Counts loaded(Outcome outcome) {
     long stored = outcome.read() - outcome.filtered() - outcome.rejected();
-    return Counts.of(Counter.UPLOADED, stored)
-        .plus(Counter.STORED, stored)
-        .plus(Counter.ROWS_STORED, stored);
+    return Counts.stored(stored, stored);
   }
 
   public void report(Pipeline pipeline, Outcome outcome, Counts more, @Nullable Consumed consumed) {

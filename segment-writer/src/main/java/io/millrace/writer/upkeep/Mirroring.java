@@ -3,20 +3,17 @@ package io.millrace.writer.upkeep;
 import io.millrace.catalog.Catalog;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.MountedFiles;
 import io.millrace.fleet.Problems;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.metadata.Mirror;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.lang3.StringUtils;
 
 /** Keeps the attached Druid's metadata store in step with this writer's datasources. */
 public final class Mirroring implements AutoCloseable {
@@ -50,7 +47,7 @@ public final class Mirroring implements AutoCloseable {
                     new MetadataStore(
                         url,
                         druid.user().orElse(null),
-                        () -> druid.passwordFile().map(Mirroring::secret).orElse(null),
+                        () -> druid.passwordFile().map(MountedFiles::secret).orElse(null),
                         druid.tableBase())));
   }
 
@@ -105,14 +102,6 @@ public final class Mirroring implements AutoCloseable {
     } catch (IOException | RuntimeException e) {
       return new Mirror.Outcome(
           false, Redaction.of(Problems.describe(e)) + "; waiting to try again");
-    }
-  }
-
-  private static String secret(Path file) {
-    try {
-      return StringUtils.chomp(Files.readString(file));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }
