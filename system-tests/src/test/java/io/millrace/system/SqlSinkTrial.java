@@ -1,11 +1,19 @@
 package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.format.Row;
+import io.millrace.format.UnreachableException;
 import io.millrace.ingest.Ingested;
+import io.millrace.pipeline.Sink;
+import io.millrace.sink.RowSink;
+import io.millrace.spec.DruidSpec;
+import io.millrace.sql.SqlRows;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -86,5 +94,62 @@ class SqlSinkTrial {
               "a'); -- 2025-03-30 01:30:00.123 "
                   + (postgres ? "t {é,\"b\\\"\\\\\"}" : "1 [\"é\",\"b\\\"\\\\\"]"));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Database.Kind.class)
+  void anUpsertLeavesAComputedColumnAloneAndFillsOneThatIsAddedLater(Database.Kind kind)
+      throws Exception {
+    try (Database database = new Database(kind);
+        RowSink sink = sink(database, database.url())) {
+      database.execute(
+          "CREATE TABLE gauges (id BIGINT PRIMARY KEY, litres INT, twice INT GENERATED ALWAYS AS (2 * litres) STORED)");
+
+      assertThat(sink.write(List.of(row("litres", 3), row("litres", 4)))).isEmpty();
+      assertThat(database.query("SELECT twice FROM gauges")).containsExactly("8");
+      for (int attempt = 0; attempt < 10; attempt++) {
+        assertThat(sink.write(List.of(row("depth", 5)))).containsOnlyKeys(0);
+      }
+      database.execute("ALTER TABLE gauges ADD depth INT");
+      assertThat(sink.write(List.of(row("depth", 5), row("colour", 6)))).containsOnlyKeys(1);
+      assertThat(database.query("SELECT depth FROM gauges")).containsExactly("5");
+    }
+  }
+
+  @Test
+  void aLockThatTimesOutIsWaitedForButAMissingDatabaseIsNot() throws Exception {
+    try (Database database = new Database(Database.Kind.MARIADB);
+        RowSink sink =
+            sink(database, database.url() + "?sessionVariables=innodb_lock_wait_timeout=1");
+        RowSink nowhere = sink(database, database.url().replace("/test", "/"));
+        Connection other = database.connect()) {
+      database.execute("CREATE TABLE gauges (id BIGINT PRIMARY KEY, litres INT)");
+      other.setAutoCommit(false);
+      other.createStatement().execute("INSERT INTO gauges VALUES (1, 0)");
+
+      assertThatThrownBy(() -> sink.write(List.of(row("litres", 3))))
+          .isInstanceOf(UnreachableException.class);
+      other.commit();
+      assertThat(sink.write(List.of(row("litres", 3)))).isEmpty();
+      assertThatThrownBy(nowhere::check)
+          .isNotInstanceOf(UnreachableException.class)
+          .hasMessage("No database selected");
+    }
+  }
+
+  private RowSink sink(Database database, String url) {
+    String sink =
+        "'type':'sql','table':'gauges','keyColumns':['id'],'database':{'connectorConfig':{'connectURI':'%s','user':'%s'}}"
+            .formatted(url, database.user());
+    return new SqlRows(
+        (Sink.Sql)
+            DruidSpec.read(Gauges.sinkSpec("kafka", "weir", "'topic':'weir'", sink), folder)
+                .pipeline()
+                .sink(),
+        List::of);
+  }
+
+  private static Row row(String field, long value) {
+    return new Row.Put(List.of("id", field), new Object[] {1L, value});
   }
 }

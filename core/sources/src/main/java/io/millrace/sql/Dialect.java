@@ -1,5 +1,9 @@
 package io.millrace.sql;
 
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import java.util.Properties;
 
@@ -21,6 +25,12 @@ enum Dialect {
     @Override
     List<String> writingSettings() {
       return List.of("SET TIME ZONE 'UTC'");
+    }
+
+    /** A lock that was not free in time. */
+    @Override
+    boolean mayPass(SQLException failure) {
+      return "55P03".equals(failure.getSQLState());
     }
   },
 
@@ -45,6 +55,22 @@ enum Dialect {
       return List.of(
           "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')");
     }
+
+    /**
+     * The server gives these the same state as some faults of a row. The exception's class says
+     * nothing, since the driver takes any state that it does not know for a lost connection.
+     */
+    @Override
+    boolean mayPass(SQLException failure) {
+      return switch (failure.getErrorCode()) {
+        case 1205, 1206, 1637 -> true; // No lock, or no room for a transaction.
+        case 1290, 1836 -> true; // Read-only, as during a failover.
+        case 1021, 1114, 1037, 1041 -> true; // Out of disk or memory.
+        case 1040, 1203, 1226 -> true; // Out of connections.
+        case 1180 -> true; // The commit failed.
+        default -> false;
+      };
+    }
   },
 
   OTHER;
@@ -57,6 +83,13 @@ enum Dialect {
   }
 
   void configure(Properties properties) {}
+
+  /** Whether it is worth waiting after a failure whose standard state does not say so. */
+  boolean mayPass(SQLException failure) {
+    return failure instanceof SQLRecoverableException
+        || failure instanceof SQLTransientConnectionException
+        || failure instanceof SQLNonTransientConnectionException;
+  }
 
   List<String> writingSettings() {
     return List.of();

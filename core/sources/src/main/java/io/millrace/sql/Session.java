@@ -13,13 +13,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLRecoverableException;
-import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGResultSetMetaData;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -106,6 +106,10 @@ final class Session implements Closeable {
     return connection.prepareStatement(sql);
   }
 
+  Statement statement() throws SQLException {
+    return connection.createStatement();
+  }
+
   void commit() throws SQLException {
     connection.commit();
   }
@@ -130,6 +134,26 @@ final class Session implements Closeable {
     return statement.executeQuery();
   }
 
+  /** The columns that the database computes from others, in the table that a result is of. */
+  Set<String> computedColumns(ResultSetMetaData result) throws SQLException {
+    String table = result.getTableName(1);
+    String schema = result instanceof PGResultSetMetaData own ? own.getBaseSchemaName(1) : null;
+    Set<String> computed = new HashSet<>();
+    try (ResultSet column =
+        connection
+            .getMetaData()
+            .getColumns(Strings.emptyToNull(result.getCatalogName(1)), schema, table, "%")) {
+      while (column.next()) {
+        // The name was taken as a pattern, so other tables may match it.
+        if (table.equals(column.getString("TABLE_NAME"))
+            && "YES".equals(column.getString("IS_GENERATEDCOLUMN"))) {
+          computed.add(column.getString("COLUMN_NAME"));
+        }
+      }
+    }
+    return computed;
+  }
+
   String quoted(String column) throws SQLException {
     String quote = connection.getMetaData().getIdentifierQuoteString().strip();
     return quote + (quote.isEmpty() ? column : column.replace(quote, quote + quote)) + quote;
@@ -147,10 +171,7 @@ final class Session implements Closeable {
             .findFirst()
             .orElse("");
     boolean passing =
-        PASSING_STATE.matcher(Strings.nullToEmpty(e.getSQLState())).matches()
-            || e instanceof SQLRecoverableException
-            || e instanceof SQLTransientConnectionException
-            || e instanceof SQLNonTransientConnectionException;
+        PASSING_STATE.matcher(Strings.nullToEmpty(e.getSQLState())).matches() || dialect.mayPass(e);
     return passing ? new UnreachableException(cause) : new BadInputException(cause);
   }
 
@@ -191,7 +212,7 @@ final class Session implements Closeable {
   }
 
   void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
+    try (Statement statement = statement()) {
       statement.execute(sql);
     }
   }

@@ -69,6 +69,9 @@ public final class SqlRows implements RowSink {
         open.beginWriting();
         table = new TargetTable(open, spec);
         session = open;
+      } else if (rows.stream().anyMatch(table::lacksColumnFor)) {
+        // The column may have been added since.
+        table = new TargetTable(open, spec);
       }
       List<Pending> batch = new ArrayList<>();
       for (int index = 0; index < rows.size(); index++) {

@@ -8,6 +8,7 @@ import io.millrace.pipeline.Sink;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -52,17 +53,9 @@ final class TargetTable {
           part.matches("[A-Za-z_]\\w*") ? part : session.quoted(StringUtils.strip(part, "\"`")));
     }
     name = String.join(".", parts);
-    ResultSetMetaData found = session.query("SELECT * FROM " + name + " WHERE 1 = 0").getMetaData();
-    for (int i = 1; i <= found.getColumnCount(); i++) {
-      String label = found.getColumnLabel(i);
-      labels.add(label);
-      columns.put(
-          label,
-          new Target(
-              session.quoted(label),
-              SqlType.of(found, i, session.dialect()),
-              found.getColumnType(i),
-              found.isAutoIncrement(i)));
+    // PostgreSQL keeps a statement that is prepared often, and fails it once the table changes.
+    try (Statement once = session.statement()) {
+      readColumns(once.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0").getMetaData());
     }
     for (String key : spec.keyColumns()) {
       if (!columns.containsKey(key)) {
@@ -74,6 +67,11 @@ final class TargetTable {
       }
       keys.add(columns.get(key));
     }
+  }
+
+  /** Whether the row has a field for which the table had no column when it was read. */
+  boolean lacksColumnFor(Row row) {
+    return row instanceof Row.Put put && !columns.keySet().containsAll(put.names());
   }
 
   /** Throws {@link BadEventException} if the row does not suit the table. */
@@ -115,6 +113,22 @@ final class TargetTable {
         statement.addBatch();
       }
       statement.executeBatch();
+    }
+  }
+
+  private void readColumns(ResultSetMetaData found) throws SQLException {
+    Set<String> computed =
+        replaces && session.dialect() != Dialect.OTHER ? session.computedColumns(found) : Set.of();
+    for (int i = 1; i <= found.getColumnCount(); i++) {
+      String label = found.getColumnLabel(i);
+      labels.add(label);
+      columns.put(
+          label,
+          new Target(
+              session.quoted(label),
+              SqlType.of(found, i, session.dialect()),
+              found.getColumnType(i),
+              found.isAutoIncrement(i) || computed.contains(label)));
     }
   }
 
