@@ -8,17 +8,26 @@ import static io.millrace.system.AddaxJobs.run;
 import static io.millrace.system.KuduServer.column;
 import static io.millrace.system.KuduServer.decimal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import io.millrace.format.Row;
+import io.millrace.format.UnreachableException;
 import io.millrace.ingest.Ingested;
+import io.millrace.pipeline.KuduTable;
+import io.millrace.pipeline.Sink;
+import io.millrace.sink.RowSink;
+import io.millrace.source.Surroundings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kudu.Type;
+import org.apache.kudu.client.KuduClient;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -200,6 +209,34 @@ class KuduTrial {
 
     assertThat(ids)
         .containsExactlyInAnyOrderElementsOf(LongStream.range(0, 3_000).boxed().toList());
+  }
+
+  @Test
+  void aSinkRejectsNoRowBecauseItsMasterIsAwayOrItsTableIsGone() throws Exception {
+    kudu.create("brief", column("id", Type.INT32));
+    String master = kudu.cluster.getMasterAddressesAsString();
+    List<Row> rows = List.of(new Row.Put(List.of("id"), new Object[] {1L}));
+    Sink table =
+        new Sink.Kudu(new KuduTable(List.of(master), "brief", Duration.ofSeconds(5)), true);
+    try (RowSink sink = RowSink.of(table, Surroundings.LOCAL);
+        KuduClient admin = new KuduClient.KuduClientBuilder(master).build()) {
+      sink.check();
+
+      kudu.cluster.killAllMasterServers();
+      try {
+        assertThatThrownBy(() -> sink.write(rows)).isInstanceOf(UnreachableException.class);
+      } finally {
+        kudu.cluster.startAllMasterServers();
+      }
+      assertThat(Checkout.eventually("the master").until(() -> sink.write(rows), refused -> true))
+          .isEmpty();
+
+      admin.deleteTable("brief");
+      Checkout.eventually("the table to be missed")
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> sink.write(rows)).hasMessage("Kudu has no table brief"));
+    }
   }
 
   @Test

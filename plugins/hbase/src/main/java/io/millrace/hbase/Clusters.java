@@ -11,7 +11,6 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
@@ -40,7 +39,6 @@ final class Clusters {
         return new BadInputException("HBase has no table " + cause.getMessage());
       }
       if (cause instanceof DoNotRetryIOException
-          && !(cause instanceof TableNotEnabledException)
           && cause.getClass().getSimpleName().matches("NoSuchColumn.*|AccessDenied.*")) {
         return new BadInputException("HBase refused: " + firstLine(cause));
       }

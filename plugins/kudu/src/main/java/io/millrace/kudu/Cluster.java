@@ -36,11 +36,13 @@ final class Cluster implements Closeable {
     return schema.getColumns().stream().map(ColumnSchema::getName).toList();
   }
 
-  static boolean mayPass(Status status) {
+  /** The client reports a tablet that it could not look up as a runtime error. */
+  private static boolean mayPass(Status status) {
     return status.isTimedOut()
         || status.isNetworkError()
         || status.isServiceUnavailable()
-        || status.isAborted();
+        || status.isAborted()
+        || status.isRuntimeError();
   }
 
   KuduClient client() {

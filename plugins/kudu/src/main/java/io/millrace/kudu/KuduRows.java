@@ -3,6 +3,7 @@ package io.millrace.kudu;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.format.Row;
+import io.millrace.format.UnreachableException;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import org.apache.kudu.client.Operation;
 import org.apache.kudu.client.OperationResponse;
 import org.apache.kudu.client.RowError;
 import org.apache.kudu.client.SessionConfiguration;
+import org.apache.kudu.client.Status;
 import org.jspecify.annotations.Nullable;
 
 /** Inserts or upserts rows. One without names fills the table's columns in their order. */
@@ -41,9 +43,26 @@ final class KuduRows implements RowSink {
 
   @Override
   public Map<Integer, String> write(List<Row> rows) {
-    if (table == null) {
-      check();
+    KuduTable known = table != null ? table : cluster.open();
+    // Forgotten until the rows are written, so that the next try finds the table as it is then.
+    table = null;
+    Map<Integer, String> refused = send(known, rows);
+    // Kudu refuses each row of a table that was dropped or altered, as if the row were at fault.
+    KuduTable current = refused.isEmpty() ? known : cluster.open();
+    if (!current.getTableId().equals(known.getTableId())
+        || !current.getSchema().getColumns().equals(known.getSchema().getColumns())) {
+      throw new UnreachableException("the table " + known.getName() + " has changed");
     }
+    table = known;
+    return refused;
+  }
+
+  @Override
+  public void close() throws IOException {
+    cluster.close();
+  }
+
+  private Map<Integer, String> send(KuduTable target, List<Row> rows) {
     Map<Integer, String> refused = new HashMap<>();
     KuduSession session = cluster.client().newSession();
     session.setFlushMode(SessionConfiguration.FlushMode.MANUAL_FLUSH);
@@ -52,7 +71,7 @@ final class KuduRows implements RowSink {
       IdentityHashMap<Operation, Integer> sent = new IdentityHashMap<>();
       for (int index = 0; index < rows.size(); index++) {
         try {
-          Operation change = operation(requireNonNull(table), rows.get(index));
+          Operation change = operation(target, rows.get(index));
           session.apply(change);
           sent.put(change, index);
         } catch (IllegalArgumentException | IllegalStateException e) {
@@ -69,11 +88,6 @@ final class KuduRows implements RowSink {
     return refused;
   }
 
-  @Override
-  public void close() throws IOException {
-    cluster.close();
-  }
-
   private void note(
       List<OperationResponse> responses,
       IdentityHashMap<Operation, Integer> sent,
@@ -81,7 +95,7 @@ final class KuduRows implements RowSink {
     for (OperationResponse response : responses) {
       RowError error = response.getRowError();
       if (error != null) {
-        if (Cluster.mayPass(error.getErrorStatus()) || error.getErrorStatus().isNotAuthorized()) {
+        if (!isFaultOfTheRow(error.getErrorStatus())) {
           throw cluster.failure(error.getErrorStatus());
         }
         refused.put(
@@ -90,6 +104,14 @@ final class KuduRows implements RowSink {
       }
     }
     sent.clear();
+  }
+
+  /** A row is not found if no partition covers its key. */
+  private static boolean isFaultOfTheRow(Status status) {
+    return status.isAlreadyPresent()
+        || status.isNotFound()
+        || status.isInvalidArgument()
+        || status.isImmutable();
   }
 
   private Operation operation(KuduTable target, Row row) {
