@@ -7,7 +7,6 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.wire.Delivery;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
@@ -50,7 +49,8 @@ public final class Inboxes {
   private final Fleet fleet;
   private final Supplier<Producer<byte[], byte[]>> producer;
   private final Semaphore memory = new Semaphore(BYTES_AT_ONCE, true);
-  private final Map<PipelineId, Inbox> inboxes = new ConcurrentHashMap<>();
+  private final Map<PipelineId, Backlog> backlogs = new ConcurrentHashMap<>();
+  private final RecentKeys keys = new RecentKeys();
 
   Inboxes(Fleet fleet) {
     this.fleet = fleet;
@@ -87,10 +87,15 @@ public final class Inboxes {
               reason -> {
                 throw new BadRequestException("no event was taken: " + reason);
               });
-      if (events.count() > 0) {
-        store(
-            stream,
-            pipeline.source() instanceof Source.Replication ? byRow(delivery) : List.of(delivery));
+      if (events.count() == 0) {
+        return events;
+      }
+      if (pipeline.source() instanceof Source.Push push) {
+        keys.refuseReuse(stream.id(), delivery);
+        store(stream, List.of(delivery));
+        keys.remember(stream.id(), delivery, push.idWindow());
+      } else {
+        store(stream, byRow(delivery));
       }
       return events;
     } finally {
@@ -101,8 +106,8 @@ public final class Inboxes {
   /** Returns once the messages are durable. */
   void store(Submission stream, List<Delivery> messages) {
     String datasource = stream.id().datasource();
-    Inbox inbox = inboxes.computeIfAbsent(stream.id(), id -> new Inbox(stream));
-    if (inbox.unparsedBytes() >> 20 >= fleet.settings().pushBacklogMib()) {
+    Backlog backlog = backlogs.computeIfAbsent(stream.id(), id -> new Backlog(fleet, stream));
+    if (backlog.isFull()) {
       throw tooMany(
           datasource
               + (stream.suspended()
@@ -113,7 +118,7 @@ public final class Inboxes {
         .map(message -> producer.get().send(message.toRecord(fleet.topics(), datasource)))
         .toList()
         .forEach(Broker::await);
-    messages.forEach(message -> inbox.took(message.body().length));
+    messages.forEach(message -> backlog.took(message.body().length));
   }
 
   /** Two parsers must never read and write one row at once, or the older reading could win. */
@@ -169,37 +174,5 @@ public final class Inboxes {
         Response.status(Response.Status.TOO_MANY_REQUESTS)
             .header(HttpHeaders.RETRY_AFTER, 1)
             .build());
-  }
-
-  /**
-   * Kafka counts a backlog in records, so its size is judged by that of this replica's recent
-   * requests.
-   */
-  private final class Inbox {
-    private static final int REQUESTS_AVERAGED = 100;
-
-    private final Supplier<Long> unparsedRequests;
-    private long usualBytes;
-
-    Inbox(Submission stream) {
-      unparsedRequests =
-          Suppliers.memoizeWithExpiration(
-              () ->
-                  StreamOffsets.lag(
-                      StreamOffsets.places(fleet, List.of(stream))
-                          .getOrDefault(stream.id(), Map.of())),
-              Duration.ofSeconds(1));
-    }
-
-    long unparsedBytes() {
-      long requests = unparsedRequests.get();
-      synchronized (this) {
-        return requests * usualBytes;
-      }
-    }
-
-    synchronized void took(long bytes) {
-      usualBytes = usualBytes == 0 ? bytes : usualBytes + (bytes - usualBytes) / REQUESTS_AVERAGED;
-    }
   }
 }

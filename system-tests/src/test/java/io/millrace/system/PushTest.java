@@ -211,6 +211,22 @@ class PushTest {
   }
 
   @Test
+  void aKeyThatComesAgainWithAnotherBodyIsRefused() throws Exception {
+    fleet.submitStream(spec("reused", ""));
+
+    assertThat(
+            List.of(
+                post("/v1/post/reused", lines(0, 1), "Idempotency-Key", "a"),
+                post("/v1/post/reused", lines(1, 2), "Idempotency-Key", "a"),
+                post("/v1/post/reused", lines(0, 1), "Idempotency-Key", "a"),
+                post("/v1/post/reused", lines(1, 2), "Idempotency-Key", "b")))
+        .extracting(HttpResponse::statusCode)
+        .containsExactly(200, 422, 200, 200);
+    assertThat(fleet.awaitPublished("reused", 2).rejected()).isZero();
+    fleet.published("reused").assertHolds(LongStream.range(0, 2));
+  }
+
+  @Test
   void aKeyIsForgottenOnceItsWindowHasPassed() throws Exception {
     fleet.submitStream(spec("window", ",'idWindow':'PT0.5S'"));
     AtomicLong sent = new AtomicLong();
