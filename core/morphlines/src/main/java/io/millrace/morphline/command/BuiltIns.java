@@ -2,12 +2,14 @@ package io.millrace.morphline.command;
 
 import com.typesafe.config.Config;
 import io.millrace.morphline.Access;
+import io.millrace.morphline.command.text.FindReplace;
 import io.millrace.morphline.command.text.Grok;
-import io.millrace.morphline.command.text.GrokDictionary;
 import io.millrace.morphline.command.text.ReadClob;
 import io.millrace.morphline.command.text.ReadCsv;
 import io.millrace.morphline.command.text.ReadLine;
 import io.millrace.morphline.command.text.ReadMultiLine;
+import io.millrace.morphline.command.text.Split;
+import io.millrace.morphline.command.text.SplitKeyValue;
 import io.millrace.morphline.command.time.ConvertTimestamp;
 import io.millrace.morphline.command.tree.ExtractAvroPaths;
 import io.millrace.morphline.command.tree.ExtractJsonPaths;
@@ -30,9 +32,7 @@ import org.kitesdk.morphline.api.CommandBuilder;
 import org.kitesdk.morphline.base.Configs;
 import org.kitesdk.morphline.stdlib.AddLocalHostBuilder;
 import org.kitesdk.morphline.stdlib.DropRecordBuilder;
-import org.kitesdk.morphline.stdlib.FindReplaceBuilder;
 import org.kitesdk.morphline.stdlib.IfThenElseBuilder;
-import org.kitesdk.morphline.stdlib.SplitBuilder;
 import org.kitesdk.morphline.stdlib.StartReportingMetricsToCSVBuilder;
 import org.kitesdk.morphline.stdlib.StartReportingMetricsToSLF4JBuilder;
 import org.kitesdk.morphline.stdlib.TryRulesBuilder;
@@ -58,8 +58,7 @@ public final class BuiltIns {
         addCurrentTime addValues addValuesIfAbsent callParentPipe contains decodeBase64 equals
         extractURIComponent extractURIComponents extractURIQueryParameters generateUUID head
         logDebug logError logInfo logTrace logWarn not pipe removeFields removeValues
-        replaceValues sample separateAttachments setValues splitKeyValue toByteArray toString
-        translate""");
+        replaceValues sample separateAttachments setValues toByteArray toString translate""");
     unchanged("stdio", "readBlob");
     unchanged("avro", "extractAvroTree toAvroMap writeAvroToByteArray");
     add(KITE + "stdlib.IfThenElseBuilder", site -> site.buildWith(new IfThenElseBuilder()), "if");
@@ -67,13 +66,11 @@ public final class BuiltIns {
     own("stdlib", "addLocalHost", BuiltIns::addLocalHost);
     own("stdlib", "convertTimestamp", ConvertTimestamp::new);
     own("stdlib", "dropRecord", BuiltIns::dropRecord);
-    own(
-        "stdlib",
-        "findReplace",
-        site -> GrokDictionary.inline(site).buildWith(new FindReplaceBuilder()));
-    own("stdlib", "grok", site -> new Grok(GrokDictionary.inline(site)));
+    own("stdlib", "findReplace", FindReplace::new);
+    own("stdlib", "grok", Grok::new);
     own("stdlib", "java", JavaCommand::new);
-    own("stdlib", "split", site -> GrokDictionary.inline(site).buildWith(new SplitBuilder()));
+    own("stdlib", "split", Split::new);
+    own("stdlib", "splitKeyValue", SplitKeyValue::new);
     own("stdlib", "startReportingMetricsToCSV", BuiltIns::reportToCsv);
     own("stdlib", "startReportingMetricsToJMX", BuiltIns::reportToJmx);
     own("stdlib", "startReportingMetricsToSLF4J", BuiltIns::reportToLog);

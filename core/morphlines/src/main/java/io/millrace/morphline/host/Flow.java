@@ -171,24 +171,13 @@ public final class Flow {
   }
 
   /** The child of the last command. */
-  Command end() {
-    return new Command() {
-      @Override
-      public boolean process(Record record) {
-        blamed = null;
-        emitted++;
-        delivered++;
-        deliver(receiver -> receiver.accept(record));
-        return true;
-      }
-
-      @Override
-      public void notify(Record notification) {}
-
-      @Override
-      public @Nullable Command getParent() {
-        return null;
-      }
+  LastCommand end() {
+    return record -> {
+      blamed = null;
+      emitted++;
+      delivered++;
+      deliver(receiver -> receiver.accept(record));
+      return true;
     };
   }
 

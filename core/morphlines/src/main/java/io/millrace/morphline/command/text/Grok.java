@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Configs;
+import org.kitesdk.morphline.shaded.com.google.code.regexp.Pattern;
 
 /** Matches fields against patterns. It copies a record only where that could be noticed. */
 public final class Grok extends BaseCommand {
@@ -30,6 +31,7 @@ public final class Grok extends BaseCommand {
   private final Required required;
   private final boolean findSubstrings;
   private final boolean addEmptyStrings;
+  private final WatchedText text = new WatchedText();
 
   /** Field names and values, in turn. They wait here until every expression has matched. */
   private final List<String> captures = new ArrayList<>();
@@ -38,11 +40,11 @@ public final class Grok extends BaseCommand {
     super(site);
     Configs parameters = getConfigs();
     Config config = getConfig();
-    GrokDictionary dictionary = GrokDictionary.of(parameters, config);
+    GrokDictionary dictionary = GrokDictionary.of(site, parameters);
     for (Map.Entry<String, Object> entry :
         parameters.getEntrySet(
             parameters.getConfig(config, "expressions", ConfigFactory.empty()))) {
-      expressions.add(compile(entry.getKey(), dictionary.expand(entry.getValue().toString())));
+      expressions.add(expression(entry.getKey(), dictionary.compile(entry.getValue().toString())));
     }
     inPlace = parameters.getString(config, "extract", "").equals("inplace");
     extract = inPlace || parameters.getBoolean(config, "extract", true);
@@ -52,9 +54,7 @@ public final class Grok extends BaseCommand {
     validateArguments();
   }
 
-  /** Kite's wrapper allows group names that Java refuses, and the same name twice. */
-  private static Expression compile(String field, String regex) {
-    var named = org.kitesdk.morphline.shaded.com.google.code.regexp.Pattern.compile(regex);
+  private static Expression expression(String field, Pattern named) {
     List<Group> groups = new ArrayList<>();
     named
         .groupInfo()
@@ -105,7 +105,7 @@ public final class Grok extends BaseCommand {
     int matches = 0;
     int count = values.size();
     for (int i = 0; i < count; i++) {
-      matcher.reset(values.get(i).toString());
+      matcher.reset(text.of(values.get(i)));
       if (findSubstrings ? matcher.find() : matcher.matches()) {
         matches++;
         if (extract) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
 import com.typesafe.config.Config;
-import com.typesafe.config.ConfigValueFactory;
 import io.millrace.morphline.Access;
 import io.millrace.morphline.host.Compilation;
 import io.millrace.morphline.host.Refusals;
@@ -30,10 +29,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.kitesdk.morphline.base.Configs;
 
 /** Named patterns, and the expansion of {@code %{NAME:field}}. */
-public final class GrokDictionary {
-  private static final String RESOURCES = "dictionaryResources";
-  private static final String FILES = "dictionaryFiles";
-  private static final String TEXT = "dictionaryString";
+final class GrokDictionary {
   private static final int MAX_CHARACTERS = 100_000;
   private static final Pattern REFERENCE = Pattern.compile("%\\{([^:}]*)(?::([^:}]*)[^}]*)?}");
 
@@ -57,35 +53,25 @@ public final class GrokDictionary {
     written.keySet().forEach(this::lookUp);
   }
 
-  /** The dictionary of a command that went through {@link #inline}. */
-  static GrokDictionary of(Configs parameters, Config config) {
-    parameters.getStringList(config, RESOURCES, List.of());
-    parameters.getStringList(config, FILES, List.of());
-    return new GrokDictionary(parameters.getString(config, TEXT, ""));
-  }
-
-  /** Moves a command's dictionary resources and files into its config, if the policy allows. */
-  public static Site inline(Site site) {
+  /** A command's dictionary. Its resources and files are read once, if the policy allows. */
+  static GrokDictionary of(Site site, Configs parameters) {
     Config config = site.config();
-    if (!config.hasPath(RESOURCES) && !config.hasPath(FILES) && !config.hasPath(TEXT)) {
-      return site;
-    }
+    List<String> resources = parameters.getStringList(config, "dictionaryResources", List.of());
+    List<String> files = parameters.getStringList(config, "dictionaryFiles", List.of());
+    String own = parameters.getString(config, "dictionaryString", "");
     Compilation compilation = site.compilation();
-    String text = compilation.once(config, String.class, () -> read(compilation, config));
-    // Kite expands the dictionaries of split and findReplace, and has no limit on their size.
-    GrokDictionary unused = new GrokDictionary(text);
-    return site.with(
-        config
-            .withoutPath(RESOURCES)
-            .withoutPath(FILES)
-            .withValue(TEXT, ConfigValueFactory.fromAnyRef(text)));
+    return new GrokDictionary(
+        compilation.once(
+            List.of(resources, files, own),
+            String.class,
+            () -> read(compilation, resources, files, own)));
   }
 
-  private static String read(Compilation compilation, Config config) {
-    Configs parameters = new Configs();
+  private static String read(
+      Compilation compilation, List<String> resources, List<String> files, String own) {
     List<String> texts = new ArrayList<>();
     try {
-      for (String name : parameters.getStringList(config, RESOURCES, List.of())) {
+      for (String name : resources) {
         compilation.require(Access.Kind.RESOURCE, name);
         URL resource = compilation.plugins().getResource(name);
         if (resource == null) {
@@ -93,7 +79,7 @@ public final class GrokDictionary {
         }
         texts.add(Resources.toString(resource, UTF_8));
       }
-      for (String name : parameters.getStringList(config, FILES, List.of())) {
+      for (String name : files) {
         Path top = compilation.requireFile(Access.Kind.READ_FILE, name);
         try (Stream<Path> tree = Files.walk(top, FileVisitOption.FOLLOW_LINKS)) {
           for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {
@@ -104,13 +90,18 @@ public final class GrokDictionary {
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read a grok dictionary", e);
     }
-    texts.add(parameters.getString(config, TEXT, ""));
+    texts.add(own);
     return texts.stream()
         .map(text -> StringUtils.stripStart(text, "\uFEFF"))
         .collect(Collectors.joining("\n"));
   }
 
-  String expand(String expression) {
+  /** Kite's wrapper allows group names that Java refuses, and the same name twice. */
+  org.kitesdk.morphline.shaded.com.google.code.regexp.Pattern compile(String expression) {
+    return org.kitesdk.morphline.shaded.com.google.code.regexp.Pattern.compile(expand(expression));
+  }
+
+  private String expand(String expression) {
     StringBuilder regex = new StringBuilder();
     Matcher reference = REFERENCE.matcher(expression);
     while (reference.find()) {

@@ -4,7 +4,6 @@ import com.typesafe.config.Config;
 import io.millrace.morphline.command.Choices;
 import io.millrace.morphline.host.Site;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Configs;
@@ -13,7 +12,7 @@ import org.kitesdk.morphline.base.Configs;
  * One record for each row, in Kite's dialect: a quote opens anywhere in a cell, and trimming
  * reaches inside quotes. No CSV library reads that.
  */
-public final class ReadCsv extends TextReader {
+public final class ReadCsv extends RowReader {
   private enum TooLong {
     throwException,
     ignoreRecord
@@ -22,10 +21,8 @@ public final class ReadCsv extends TextReader {
   private final char separator;
   private final String quote;
   private final List<String> columns;
-  private final boolean ignoreFirstLine;
   private final boolean trim;
   private final boolean addEmptyStrings;
-  private final String commentPrefix;
   private final int maxCharacters;
   private final TooLong onTooLong;
 
@@ -43,33 +40,24 @@ public final class ReadCsv extends TextReader {
       throw new IllegalArgumentException("quoteChar must not be the same as separator: " + quote);
     }
     columns = List.copyOf(parameters.getStringList(config, "columns"));
-    ignoreFirstLine = parameters.getBoolean(config, "ignoreFirstLine", false);
     trim = parameters.getBoolean(config, "trim", true);
     addEmptyStrings = parameters.getBoolean(config, "addEmptyStrings", true);
-    commentPrefix = character("commentPrefix");
     maxCharacters = parameters.getInt(config, "maxCharactersPerRecord", 1_000_000);
     onTooLong = Choices.of(parameters, config, "onMaxCharactersPerRecord", TooLong.throwException);
     validateArguments();
   }
 
   @Override
-  protected boolean doProcess(Record input, InputStream stream) throws IOException {
-    Lines lines = lines(input, stream);
-    if (ignoreFirstLine) {
-      lines.next();
+  boolean readRow(Record input, String line, Lines following) throws IOException {
+    if (line.length() > maxCharacters) {
+      tooLong(input, line);
+      return true;
     }
-    for (String line = lines.next(); line != null; line = lines.next()) {
-      if (line.length() > maxCharacters) {
-        tooLong(input, line);
-      } else if (!line.trim().isEmpty()
-          && (commentPrefix.isEmpty() || !line.startsWith(commentPrefix))) {
-        Record record = offspring(input);
-        if (split(input, line, lines, record) && !emit(record)) {
-          return false;
-        }
-      }
+    if (line.trim().isEmpty() || isComment(line)) {
+      return true;
     }
-    return true;
+    Record record = offspring(input);
+    return !split(input, line, following, record) || emit(record);
   }
 
   /** Returns false if the row was refused. */

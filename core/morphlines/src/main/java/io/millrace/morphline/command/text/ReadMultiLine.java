@@ -20,6 +20,7 @@ public final class ReadMultiLine extends TextReader {
 
   private final Matcher regex;
   private final boolean matchJoins;
+  private final WatchedText watched = new WatchedText();
 
   public ReadMultiLine(Site site) {
     super(site);
@@ -35,7 +36,7 @@ public final class ReadMultiLine extends TextReader {
     Lines lines = lines(input, stream);
     StringBuilder group = new StringBuilder(requireNonNullElse(lines.next(), ""));
     for (String line = lines.next(); line != null; line = lines.next()) {
-      if (regex.reset(line).matches() == matchJoins) {
+      if (regex.reset(watched.of(line)).matches() == matchJoins) {
         group.append('\n');
       } else if (!flush(input, group)) {
         return false;

@@ -46,16 +46,6 @@ abstract class TextReader extends BaseReader {
     return open(input, stream)::readLine;
   }
 
-  /** An optional parameter of one character, or else empty. */
-  final String character(String parameter) {
-    String value = getConfigs().getString(getConfig(), parameter, "");
-    if (value.length() > 1) {
-      throw new IllegalArgumentException(
-          parameter + " must be at most one character long: " + value);
-    }
-    return value;
-  }
-
   final boolean emitText(Record input, String field, String text) {
     Record record = offspring(input);
     if (!record.getFields().isEmpty()) {

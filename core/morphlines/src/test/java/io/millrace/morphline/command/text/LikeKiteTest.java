@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.typesafe.config.ConfigFactory;
 import io.millrace.morphline.Chain;
 import io.millrace.morphline.Run;
+import io.millrace.morphline.host.LastCommand;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -19,10 +20,10 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.kitesdk.morphline.api.Command;
 import org.kitesdk.morphline.api.CommandBuilder;
 import org.kitesdk.morphline.api.MorphlineContext;
 import org.kitesdk.morphline.api.Record;
@@ -30,7 +31,10 @@ import org.kitesdk.morphline.base.Fields;
 import org.kitesdk.morphline.stdio.ReadCSVBuilder;
 import org.kitesdk.morphline.stdio.ReadLineBuilder;
 import org.kitesdk.morphline.stdio.ReadMultiLineBuilder;
+import org.kitesdk.morphline.stdlib.FindReplaceBuilder;
 import org.kitesdk.morphline.stdlib.GrokBuilder;
+import org.kitesdk.morphline.stdlib.SplitBuilder;
+import org.kitesdk.morphline.stdlib.SplitKeyValueBuilder;
 
 /** The text commands that replace Kite's give what Kite's give. */
 class LikeKiteTest {
@@ -108,6 +112,57 @@ class LikeKiteTest {
         });
   }
 
+  @Provide
+  Arbitrary<String> separators() {
+    return Arbitraries.of(
+        "\",\"",
+        "\"''\"",
+        "\"[,']+\", isRegex : true",
+        "\"%{MARK} ?\", isRegex : true, dictionaryString : \"MARK [#,]\"");
+  }
+
+  @Property(seed = "5", tries = 500)
+  void split(
+      @ForAll("texts") String text,
+      @ForAll("separators") String separator,
+      @ForAll @IntRange(max = 4) int limit,
+      @ForAll boolean oneField,
+      @ForAll boolean trim,
+      @ForAll boolean empties) {
+    compare(
+        new SplitBuilder(),
+        "inputField : a, separator : %s, limit : %d, %s, trim : %s, addEmptyStrings : %s"
+            .formatted(
+                separator,
+                limit,
+                oneField ? "outputField : b" : "outputFields : [b, \"\", c]",
+                trim,
+                empties),
+        holding(text));
+  }
+
+  @Property(seed = "6", tries = 500)
+  void splitKeyValue(
+      @ForAll("texts") String text,
+      @ForAll("separators") String separator,
+      @ForAll boolean trim,
+      @ForAll boolean empties) {
+    compare(
+        new SplitKeyValueBuilder(),
+        "inputField : a, outputFieldPrefix : x, separator : %s, trim : %s, addEmptyStrings : %s"
+            .formatted(separator, trim, empties),
+        holding(text));
+  }
+
+  @Property(seed = "7", tries = 500)
+  void findReplace(@ForAll("texts") String text, @ForAll boolean regex, @ForAll boolean first) {
+    compare(
+        new FindReplaceBuilder(),
+        "field : a, dictionaryString : \"N [a1]+\", pattern : \"%s\", replacement : \"<${n}>\", isRegex : %s, replaceFirst : %s"
+            .formatted(regex ? "%{N:n}," : ",", regex, first),
+        holding(text));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -140,6 +195,14 @@ class LikeKiteTest {
         .containsExactly("{message=[123456]}", "{message=['a\nb]}");
   }
 
+  private static Supplier<Record> holding(String text) {
+    return () -> {
+      Record record = new Record();
+      record.getFields().putAll("a", List.of(text, 11));
+      return record;
+    };
+  }
+
   private static Supplier<Record> attached(String text) {
     return () -> {
       Record record = new Record();
@@ -152,21 +215,10 @@ class LikeKiteTest {
 
   private static void compare(CommandBuilder kite, String parameters, Supplier<Record> input) {
     Run expected = new Run();
-    Command last =
-        new Command() {
-          @Override
-          public boolean process(Record record) {
-            expected.accept(record);
-            return true;
-          }
-
-          @Override
-          public void notify(Record notification) {}
-
-          @Override
-          public Command getParent() {
-            return null;
-          }
+    LastCommand last =
+        record -> {
+          expected.accept(record);
+          return true;
         };
     boolean passed;
     try {
