@@ -61,8 +61,9 @@ public record DruidSpec(
         Eras.convert(file).stream()
             .map(each -> compile(each.json(), each.remarks(), base))
             .toList();
-    if (specs.stream().map(each -> each.pipeline.datasource()).distinct().count()
-        < specs.stream().filter(DruidSpec::isStream).count()) {
+    List<String> streamed =
+        specs.stream().filter(DruidSpec::isStream).map(each -> each.pipeline.datasource()).toList();
+    if (streamed.stream().distinct().count() < streamed.size()) {
       throw new SpecException("$", "a datasource can have only one stream");
     }
     return specs;

@@ -57,6 +57,17 @@ class ErasTest {
   }
 
   @Test
+  void twoStreamsOfOneDatasourceAreRefusedBesideAJob() {
+    String stream = "{" + SCHEMA + ",'ioConfig':{'firehose':{'type':'receiver'}}}";
+    String job =
+        "{%s,'ioConfig':{'firehose':{'type':'inline','data':'x'}}}"
+            .formatted(SCHEMA.replace("weir", "mill"));
+
+    assertThatThrownBy(() -> read("[" + stream + "," + stream + "," + job + "]"))
+        .hasMessageContaining("a datasource can have only one stream");
+  }
+
+  @Test
   void tranquilityReadsATopicIfItNamesOne() {
     List<DruidSpec> specs =
         read(
