@@ -5,7 +5,7 @@ import io.millrace.morphline.command.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Configs;
 
@@ -27,7 +27,7 @@ public final class FindReplace extends BaseCommand {
       var named = dictionary.compile(pattern);
       edit = replacing(named.pattern().matcher(""), named.replaceProperties(replacement), once);
     } else {
-      edit = value -> StringUtils.replace(value.toString(), pattern, replacement, once ? 1 : -1);
+      edit = value -> Strings.CS.replace(value.toString(), pattern, replacement, once ? 1 : -1);
     }
     validateArguments();
   }
