@@ -204,7 +204,7 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
               partition.partition(),
               requireNonNull(positions.put(partition, next)));
       byte[] pack = Pack.encode(records, lag, origin, envelopes);
-      if (pack.length > Frame.MAX_BYTES - (16 << 10)) {
+      if (pack.length > Frame.MAX_PAYLOAD_BYTES) {
         throw new IllegalStateException(
             "the record at %s@%d is over %d MiB; to go on, move the stream past it with resetOffsets"
                 .formatted(partition, next - 1, Frame.MAX_BYTES >> 20));
@@ -214,7 +214,7 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
       int target =
           Math.floorMod(
               partition.topic().hashCode() + partition.partition(),
-              fleet.topics().partitions(Topic.RAW));
+              fleet.topics().partitions(fleet.topics().relay(stream.id().datasource())));
       unparsed.add(
           new Sent(
               checkpoint(partition),

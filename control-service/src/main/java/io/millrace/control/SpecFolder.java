@@ -1,5 +1,6 @@
 package io.millrace.control;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.MountedFiles;
@@ -51,7 +52,7 @@ final class SpecFolder implements Runnable {
       String name = file.getFileName().toString();
       try {
         Submitter.forOperator(fleet)
-            .streams(Files.readString(file), name)
+            .streams(new String(Files.readAllBytes(file), UTF_8), name)
             .forEach(stream -> wanted.add(stream.id()));
       } catch (SpecException e) {
         refused.add(name);

@@ -61,6 +61,16 @@ public final class Specs {
     return streams;
   }
 
+  /** One that an earlier release accepted may not. */
+  boolean compiles(Submission submission) {
+    try {
+      var unused = pipeline(submission);
+      return true;
+    } catch (UncheckedExecutionException e) {
+      return false;
+    }
+  }
+
   public Source source(Submission submission) {
     return pipeline(submission).source();
   }

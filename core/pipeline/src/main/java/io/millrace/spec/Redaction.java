@@ -43,7 +43,7 @@ public final class Redaction {
       }
       for (String secret : List.of("config", "variables")) {
         if (morphline.has(secret)) {
-          morphline.set(secret, copy(morphline.get(secret), true));
+          morphline.set(secret, blanked(morphline.get(secret)));
         }
       }
     } else {
@@ -52,6 +52,15 @@ public final class Redaction {
         json.forEach(element -> hideMorphlines(element, ""));
       }
     }
+  }
+
+  /** A variable may have any name, even one that is no secret elsewhere in a spec. */
+  private static JsonNode blanked(JsonNode secret) {
+    if (secret instanceof ObjectNode variables) {
+      variables.properties().forEach(each -> each.setValue(copy(each.getValue(), true)));
+      return variables;
+    }
+    return copy(secret, true);
   }
 
   private static JsonNode copy(JsonNode json, boolean secret) {

@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Sends a task's rows to the next stage, as blocks that fit a record. */
 public final class Router {
   private static final int TARGET_BYTES = 1 << 20;
-  private static final int MAX_BLOCK_BYTES = Frame.MAX_BYTES - (16 << 10);
+  
 
   /**
    * A backlog moves to the next writer after this many rows, or four full segments if that is more.
@@ -105,7 +105,7 @@ public final class Router {
       return;
     }
     byte[] block = EncodedBlock.encode(rows);
-    if (count == 1 && block.length > MAX_BLOCK_BYTES) {
+    if (count == 1 && block.length > Frame.MAX_PAYLOAD_BYTES) {
       throw new TooLargeException("the values of one row");
     }
     if (block.length <= 2 * TARGET_BYTES || count == 1) {

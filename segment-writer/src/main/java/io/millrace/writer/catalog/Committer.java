@@ -33,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
  * shelf while their catalog is being loaded.
  */
 final class Committer {
-  private static final int MAX_COMMIT_BYTES = Frame.MAX_BYTES - (16 << 10);
+  
 
   private final Task task;
   private final CatalogLoader loader;
@@ -130,7 +130,7 @@ final class Committer {
       return;
     }
     byte[] manifest = Gzipped.write(commit.get());
-    if (manifest.length > MAX_COMMIT_BYTES) {
+    if (manifest.length > Frame.MAX_PAYLOAD_BYTES) {
       // The catalog in memory has made the edit, so it is loaded again.
       catalogs.remove(id.datasource());
       refuse(id, edit, "it changes too many segments for one commit; take a shorter interval");
