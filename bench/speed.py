@@ -4,12 +4,15 @@ import argparse
 import contextlib
 import io
 import json
+import subprocess
 import sys
+import tempfile
 import time
 
-from fleet import Fleet, open_peer, workload_spec
+from command import millrace
+from fleet import BENCH, Fleet, open_peer, workload_spec
 
-MIN_SPEEDUP = dict(wiki=3, flows=3, rides=3, nested=2, schemaless=2, sketches=2)
+MIN_SPEEDUP = dict(wiki=5, flows=5, rides=5, nested=2, schemaless=2, sketches=2)
 # Druid's extensions for these formats are not on Maven Central, so they are held against the same events as JSON.
 SAME_EVENTS_AS = dict(avro="flows", protobuf="flows")
 MAX_SIZE_RATIO = 1.15
@@ -46,6 +49,17 @@ def run_millrace(peer, workload, args):
     return runs
 
 
+def duckdb_seconds(workload, args):
+    """The least that reading these events into columns can cost: no broker, no sort and no indexes."""
+    copies = 10
+    with tempfile.TemporaryDirectory() as folder:
+        with open(folder + "/events", "wb") as out:
+            subprocess.check_call([sys.executable, BENCH / "peer/workloads.py", workload, "--events", str(args.events // copies)], stdout=out)
+        reader = "read_csv" if workload == "rides" else "read_json"
+        return (millrace("query", f"COPY (FROM {reader}({[folder + '/events'] * copies})) TO '{folder}/out.parquet'", "--data-dir", folder).cpu
+                - millrace("query", "SELECT 1", "--data-dir", folder).cpu)
+
+
 def total(run):
     return sum(run["cpu"].values())
 
@@ -58,13 +72,13 @@ def compare(results, events):
     for workload, runs in results.items():
         if "druid" not in runs:
             continue
-        druid, millrace = runs["druid"], runs["millrace"]
-        cold, warm = (total(theirs) / total(ours) for theirs, ours in zip(druid, millrace))
-        size = millrace[1]["bytes"] / druid[1]["bytes"]
+        druid, own = runs["druid"], runs["millrace"]
+        cold, warm = (total(theirs) / total(ours) for theirs, ours in zip(druid, own))
+        size = own[1]["bytes"] / druid[1]["bytes"]
         met &= warm >= MIN_SPEEDUP[workload] and size <= MAX_SIZE_RATIO
         print(f"| `{workload}` | {total(druid[0]):.1f} / {total(druid[1]):.1f} "
-              f"| {total(millrace[0]):.1f} / {total(millrace[1]):.1f} "
-              f"| {events / total(druid[1]):,.0f} / {events / total(millrace[1]):,.0f} "
+              f"| {total(own[0]):.1f} / {total(own[1]):.1f} "
+              f"| {events / total(druid[1]):,.0f} / {events / total(own[1]):,.0f} "
               f"| {cold:.1f}× / **{warm:.1f}×** | {size:.2f} |")
     for workload, twin in SAME_EVENTS_AS.items():
         if workload in results and twin in results:
@@ -91,6 +105,8 @@ def main():
                 for number, each in enumerate(runs, 1):
                     print(json.dumps(dict(workload=workload, system=system, run=number,
                                           cpu_s=round(total(each), 1), **each)), flush=True)
+    for workload in sorted({"wiki", "flows", "rides"} & set(results)):
+        print(f"DuckDB turns the events of `{workload}` into Parquet in {duckdb_seconds(workload, args):.1f} CPU s.")
     if not compare(results, args.events):
         sys.exit(f"a workload is under its target of speed, or over {MAX_SIZE_RATIO}× Druid's size")
 

@@ -12,7 +12,6 @@ import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.Pack;
 import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import java.time.Duration;

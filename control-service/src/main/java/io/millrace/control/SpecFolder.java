@@ -1,6 +1,7 @@
 package io.millrace.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.MountedFiles;

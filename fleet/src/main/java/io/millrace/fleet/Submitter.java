@@ -202,7 +202,9 @@ public final class Submitter {
   private Predicate<String> readBefore(Submission stream, Source.Kafka now) {
     fleet.specs().refresh();
     Submission earlier = fleet.specs().known(stream.id());
-    return earlier != null && fleet.specs().compiles(earlier) && fleet.specs().source(earlier) instanceof Source.Kafka before
+    return earlier != null
+            && fleet.specs().compiles(earlier)
+            && fleet.specs().source(earlier) instanceof Source.Kafka before
             && earlier.relayed() == stream.relayed()
             && (!stream.relayed() || before.servers().equals(now.servers()))
         ? before::reads

@@ -162,9 +162,9 @@ public final class Topics {
     config.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
     config.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, String.valueOf(DELETIONS_KEPT.toMillis()));
     // Only closed log segments are compacted or freed, so they are kept small and brief.
- if (kind != Topic.Kind.ARCHIVE) {
- config.put(TopicConfig.SEGMENT_MS_CONFIG, String.valueOf(Duration.ofMinutes(5).toMillis()));
-}
+    if (kind != Topic.Kind.ARCHIVE) {
+      config.put(TopicConfig.SEGMENT_MS_CONFIG, String.valueOf(Duration.ofMinutes(5).toMillis()));
+    }
     config.put(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(table ? 16 << 20 : 64 << 20));
     return config;
   }

@@ -109,7 +109,7 @@ record ColumnFile(
     Part values =
         type == ValueType.FLOAT
             ? CompressedValues.ints(floatBits(column.values()))
-            : CompressedValues.longs(column.values());
+            : CompressedValues.longs(column.values(), type);
     Part nulls = column.nulls().isEmpty() ? Part.of() : Part.sized(Bitmaps.of(column.nulls()));
     String encoding = Ascii.toLowerCase(type.name()) + "V2";
     return described(type, encoding, false, Part.concat(Part.sized(values), nulls));

@@ -1,5 +1,6 @@
 package io.millrace.segment;
 
+import io.millrace.columns.ValueType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import net.jpountz.lz4.LZ4Compressor;
@@ -11,8 +12,11 @@ final class CompressedValues {
   private static final byte LZ4_ID = 1;
   private static final int PAGE_BYTES = 64 << 10;
 
-  /** Level 3 comes within 4% of the size of Druid's level 9, in a fraction of the time. */
-  private static final LZ4Compressor LZ4 = LZ4Factory.nativeInstance().highCompressor(2);
+  /** Druid's level 9 takes several times as long as either, and saves a tenth. */
+  private static final LZ4Compressor QUICK = LZ4Factory.nativeInstance().highCompressor(2);
+
+  /** Only the zero bytes of longs repay a longer search. */
+  private static final LZ4Compressor THOROUGH = LZ4Factory.nativeInstance().highCompressor(3);
 
   /** Puts a range of values into a page. */
   private interface Filler {
@@ -22,11 +26,12 @@ final class CompressedValues {
   private CompressedValues() {}
 
   /** Longs, or the bits of doubles. */
-  static Part longs(long[] values) {
+  static Part longs(long[] values, ValueType type) {
     return versioned(
         pages(
             values.length,
             Long.BYTES,
+            type.isFloating() ? QUICK : THOROUGH,
             (page, from, count) -> page.asLongBuffer().put(values, from, count)));
   }
 
@@ -36,6 +41,7 @@ final class CompressedValues {
         pages(
             values.length,
             Integer.BYTES,
+            QUICK,
             (page, from, count) -> page.asIntBuffer().put(values, from, count)));
   }
 
@@ -49,23 +55,23 @@ final class CompressedValues {
             page.putInt(i * width, ids[from + i]);
           }
         };
-    return Part.concat(Part.of(VERSION, (byte) width), pages(ids.length, width, filler));
+    return Part.concat(Part.of(VERSION, (byte) width), pages(ids.length, width, QUICK, filler));
   }
 
   private static Part versioned(Part pages) {
     return Part.concat(Part.of(VERSION), pages);
   }
 
-  private static Part pages(int total, int width, Filler filler) {
+  private static Part pages(int total, int width, LZ4Compressor lz4, Filler filler) {
     int perPage = Integer.highestOneBit(PAGE_BYTES / width);
     int pageBytes = Math.min(total, perPage) * width;
     ByteBuffer page = ByteBuffer.allocate(pageBytes + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    byte[] compressed = new byte[LZ4.maxCompressedLength(pageBytes)];
+    byte[] compressed = new byte[lz4.maxCompressedLength(pageBytes)];
     IndexedValues pages = new IndexedValues();
     for (int from = 0; from < total; from += perPage) {
       int count = Math.min(perPage, total - from);
       filler.fill(page, from, count);
-      int length = LZ4.compress(page.array(), 0, count * width, compressed, 0);
+      int length = lz4.compress(page.array(), 0, count * width, compressed, 0);
       pages.add(length).put(compressed, 0, length);
     }
     return Part.concat(Part.ofInts(total, perPage), Part.of(LZ4_ID), pages.finish());

@@ -86,7 +86,7 @@ final class NestedColumnFile {
             prefix + "Dictionary", Part.of(dictionary.array()),
             prefix + "Column",
                 CompressedValues.longs(
-                    Arrays.stream(column.ids()).mapToLong(id -> bits[id]).toArray())));
+                    Arrays.stream(column.ids()).mapToLong(id -> bits[id]).toArray(), type)));
   }
 
   private static ColumnFile scalars(

@@ -20,7 +20,6 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Sends a task's rows to the next stage, as blocks that fit a record. */
 public final class Router {
   private static final int TARGET_BYTES = 1 << 20;
-  
 
   /**
    * A backlog moves to the next writer after this many rows, or four full segments if that is more.

@@ -11,9 +11,9 @@ public record Frame(Message message, ByteBuffer payload) {
   public static final int MAX_BYTES = 8 << 20;
 
   /** What leaves room for a message, and for Kafka's own headers. */
- public static final int MAX_PAYLOAD_BYTES = MAX_BYTES - (16 << 10);
+  public static final int MAX_PAYLOAD_BYTES = MAX_BYTES - (16 << 10);
 
- private static final byte VERSION = 1;
+  private static final byte VERSION = 1;
 
   /** A buffer that holds the message, positioned where its payload goes. */
   public static ByteBuffer allocate(Message message, int payloadBytes) {

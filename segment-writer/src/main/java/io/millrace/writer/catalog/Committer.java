@@ -33,7 +33,6 @@ import java.util.concurrent.CompletableFuture;
  * shelf while their catalog is being loaded.
  */
 final class Committer {
-  
 
   private final Task task;
   private final CatalogLoader loader;
