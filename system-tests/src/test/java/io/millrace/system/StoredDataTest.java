@@ -70,7 +70,9 @@ class StoredDataTest {
           .contains("just after nine");
 
       Gauges.produce(
-          "127.0.0.1:" + kafkaPort, "gauges", List.of("{\"time\":\"2025-06-01T08:00:00Z\"}"));
+          "127.0.0.1:" + kafkaPort,
+          "gauges",
+          List.of("{\"time\":\"2025-06-01T08:00:00Z\",\"state\":\"normal\"}"));
       Checkout.eventually("one more event, and none again")
           .until(() -> api.ledger("gauges"), each -> each.read() == 481 && each.stored() == 463);
     } finally {

@@ -33,6 +33,19 @@ class LimitsTest {
     assertThat(result.rejects()).singleElement().asString().startsWith("line:2").contains(reason);
   }
 
+  @Test
+  void aRejectedEventLeavesNoValueInTheNext() {
+    Pipeline pipeline = Ingested.pipeline(Ingested.JSON, "'metricsSpec':[]");
+
+    Ingested result =
+        Ingested.file(
+            pipeline,
+            Ingested.json("{'ts':1,'v':1}\n{'ts':2,'v':2,'a,b':2}\n{'ts':3,'w':1}\n{'ts':4}"));
+
+    assertThat(result.rows()).containsExactly("1 v=1", "3 w=1", "4");
+    assertThat(result.rejects()).singleElement().asString().contains("dimensionExclusions");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

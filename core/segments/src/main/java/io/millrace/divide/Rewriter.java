@@ -2,7 +2,6 @@ package io.millrace.divide;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.MultimapBuilder;
@@ -65,7 +64,8 @@ public record Rewriter(
       for (to = from; to <= last; to++) {
         for (Served input : orders.get(to).inputs) {
           files.add(input.file());
-          last = Math.max(last, Iterables.getLast(uses.get(input.file())).order);
+          List<Use> users = uses.get(input.file());
+          last = Math.max(last, users.get(users.size() - 1).order);
         }
       }
       try (Scratch scratch = new Scratch(scratchFolder, reserveBytes)) {
