@@ -139,6 +139,9 @@ final class Builder implements AutoCloseable {
     List<Staged.Portion> portions = new ArrayList<>();
     for (Batch.Slice slice : batch.slices()) {
       EncodedBlock block = new EncodedBlock(spool.source(slice.block()));
+      if (block.count() != slice.block().run().rows()) {
+        throw new IllegalArgumentException("the block and its record disagree on the row count");
+      }
       Rows part = block.slice(slice.from(), slice.to());
       blocks.add(block);
       parts.add(part);

@@ -2,6 +2,7 @@ package io.millrace.columns;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Preconditions;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
  */
 public final class EncodedBlock implements Rows {
   private static final byte VERSION = 1;
+  private static final int MAX_WRAPPED_CELLS = 1 << 24;
   private static final int PREFIX_BYTES = 1 + 2 * Integer.BYTES;
 
   private static final LoadingCache<Schema, byte[]> SCHEMA_JSON =
@@ -56,8 +58,16 @@ public final class EncodedBlock implements Rows {
         .get(offsets, 1, offsets.length - 1);
   }
 
+  /** For a block that is to be decoded whole. One too large for that is refused. */
   public static EncodedBlock wrap(ByteBuffer bytes) {
-    return new EncodedBlock((offset, length) -> bytes.slice(bytes.position() + offset, length));
+    EncodedBlock block =
+        new EncodedBlock((offset, length) -> bytes.slice(bytes.position() + offset, length));
+    // A constant column takes no room, so a block's length does not limit its rows.
+    Preconditions.checkArgument(
+        (long) block.count * block.schema.columnCount() <= MAX_WRAPPED_CELLS,
+        "a block of %s rows is too large to decode at once",
+        block.count);
+    return block;
   }
 
   public static byte[] encode(Rows rows) {

@@ -61,6 +61,16 @@ class EncodedBlockTest {
         .hasMessageContaining("block format 2");
   }
 
+  @Test
+  void refusesARowCountThatWouldTakeTheHeap() {
+    ByteBuffer encoded =
+        ByteBuffer.wrap(
+            EncodedBlock.encode(Tables.block(Tables.SCHEMA, Tables.table(new Random(1), 3, 2))));
+    encoded.putInt(1, Integer.MAX_VALUE);
+
+    assertThatThrownBy(() -> EncodedBlock.wrap(encoded)).hasMessageContaining("too large");
+  }
+
   private static EncodedBlock roundTrip(Rows rows) {
     return EncodedBlock.wrap(ByteBuffer.wrap(EncodedBlock.encode(rows)));
   }

@@ -19,7 +19,14 @@ public final class Times {
   /** Epoch milliseconds from text in a {@code timestampSpec} format. */
   public static ToLongFunction<String> parser(String format) {
     Function<String, DateTime> parser = TimestampParser.createTimestampParser(format);
-    return text -> parser.apply(text).getMillis();
+    return text -> {
+      try {
+        return parser.apply(text).getMillis();
+      } catch (RuntimeException e) {
+        // Druid indexes past the end of text that is blank, or a lone quote.
+        throw new IllegalArgumentException(e);
+      }
+    };
   }
 
   public static long instant(String iso) {
