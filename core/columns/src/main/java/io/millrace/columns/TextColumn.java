@@ -22,7 +22,7 @@ public record TextColumn(Texts texts, int[] ids) implements Column {
     used.set(Texts.NULL);
     for (int i = 0; i < rows.length; i++) {
       selected[i] = ids[rows[i]];
-      if (selected[i] != Texts.NULL && !used.get(selected[i])) {
+      if (!used.get(selected[i])) {
         used.set(selected[i]);
       }
     }

@@ -21,7 +21,6 @@ final class DiscoveredColumns {
   private final boolean typed;
   private final Entries entries;
   private final List<TextAppender> columns = new ArrayList<>();
-  private int lastRow = -1;
 
   DiscoveredColumns(Columns spec, Event event, TransformedEvent transformed) {
     this.event = event;
@@ -35,9 +34,6 @@ final class DiscoveredColumns {
   long append(int row) {
     List<Field> fields = event.discovered();
     long bytes = 0;
-    // A row is null until it is set, unless a rejected event has left values in it.
-    boolean overwriting = row == lastRow;
-    lastRow = row;
     for (int i = 0; i < fields.size(); i++) {
       Field field = fields.get(i);
       if (i == columns.size()) {
@@ -45,9 +41,7 @@ final class DiscoveredColumns {
       }
       TextAppender column = columns.get(i);
       if (!isDiscovered(field)) {
-        if (overwriting) {
-          column.appendNull(row);
-        }
+        column.appendNull(row);
         continue;
       }
       if (column.dictionaryBytes() == 0) {
