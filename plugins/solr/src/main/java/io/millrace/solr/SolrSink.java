@@ -3,6 +3,7 @@ package io.millrace.solr;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Strings;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.morphline.solr.SolrUpdate;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class SolrSink {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
+  private static final int FORWARD_RETRY_PAUSE_MILLIS = 500;
   private static final int OK = 200;
   private static final int NOT_FOUND = 404;
 
@@ -99,7 +101,9 @@ public final class SolrSink {
   private void writeBatch(List<SolrUpdate> batch, List<Refusal> refusals) throws IOException {
     HttpResponse<String> response = update(batch);
     if (!REFUSED.contains(response.statusCode())) {
-      require(response);
+      if (mayHaveDropped(require(response)) && batch.size() > 1) {
+        writeAgain(batch);
+      }
     } else if (batch.size() > 1) {
       writeBatch(batch.subList(0, batch.size() / 2), refusals);
       writeBatch(batch.subList(batch.size() / 2, batch.size()), refusals);
@@ -108,6 +112,26 @@ public final class SolrSink {
       ping();
       refusals.add(new Refusal(batch.get(0), reason(response)));
     }
+  }
+
+  /**
+   * A SolrCloud node streams updates on to the other shards. If a stream fails, it pauses, repeats
+   * only the first update, and reports success. That pause is the only sign.
+   */
+  private static boolean mayHaveDropped(HttpResponse<String> response) throws IOException {
+    JsonNode header = UpdateJson.MAPPER.readTree(response.body()).path("responseHeader");
+    boolean isCloud = header.has("rf");
+    return isCloud && header.path("QTime").asLong() >= FORWARD_RETRY_PAUSE_MILLIS;
+  }
+
+  /** Leaves out the documents whose key Solr makes up, which it would store twice. */
+  private void writeAgain(List<SolrUpdate> batch) throws IOException {
+    String key = Strings.nullToEmpty(schema().uniqueKey());
+    List<SolrUpdate> repeatable =
+        batch.stream()
+            .filter(each -> !(each instanceof SolrUpdate.Add add) || add.fields().containsKey(key))
+            .toList();
+    require(update(repeatable));
   }
 
   private HttpResponse<String> update(List<SolrUpdate> batch) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import io.millrace.morphline.Chain;
 import io.millrace.morphline.Failure;
 import io.millrace.morphline.Morphline;
@@ -14,7 +15,11 @@ import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -123,6 +129,35 @@ class SolrSinkTest {
   }
 
   @Test
+  void repeatsABatchOfWhichSolrRetriedOnlyTheFirstUpdate() throws IOException {
+    List<SolrUpdate> batch = List.of(lot("a", 1), lot("b", 2), lot("c", 3));
+    AtomicBoolean first = new AtomicBoolean(true);
+    HttpServer node = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    node.createContext(
+        "/",
+        exchange -> {
+          boolean drops = first.getAndSet(false);
+          byte[] body = exchange.getRequestBody().readAllBytes();
+          String answer =
+              passOn(exchange.getRequestURI(), drops ? UpdateJson.of(batch.subList(0, 1)) : body);
+          exchange.getResponseHeaders().add("Content-Type", "application/json");
+          exchange.sendResponseHeaders(200, 0);
+          try (OutputStream out = exchange.getResponseBody()) {
+            out.write(answer.replaceFirst("\"QTime\":\\d+", "\"QTime\":501").getBytes(UTF_8));
+          }
+        });
+    node.start();
+    try {
+      String url = "http://127.0.0.1:" + node.getAddress().getPort() + "/solr/lots";
+      assertThat(new SolrSink(new SolrLocator(null, null, url, 100)).write(batch)).isEmpty();
+    } finally {
+      node.stop(0);
+    }
+
+    assertThat(weights()).isEqualTo(Map.of("a", 1L, "b", 2L, "c", 3L));
+  }
+
+  @Test
   void aMissingCollectionRefusesNoDocumentAndShowsNoPassword() {
     SolrSink sink =
         new SolrSink(new SolrLocator("absent", null, solr.url.replace("//", "//me:hush@"), 10));
@@ -179,6 +214,18 @@ class SolrSinkTest {
 
     assertThat(fields).containsOnly(Set.of("id", "kg", "note_s"));
     assertThat(weights()).isEqualTo(Map.of("f#0", 5L, "f#1", 6L, "f#2", 7L));
+  }
+
+  private static String passOn(URI request, byte[] body) throws IOException {
+    URLConnection connection = URI.create(solr.url).resolve(request).toURL().openConnection();
+    if (body.length > 0) {
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.setDoOutput(true);
+      connection.getOutputStream().write(body);
+    }
+    try (InputStream in = connection.getInputStream()) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 
   private static SolrSink byUrl() {
