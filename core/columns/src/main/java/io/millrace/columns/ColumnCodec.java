@@ -12,10 +12,14 @@ import java.util.stream.IntStream;
  * One column on the wire, little-endian.
  *
  * <p>Numbers are their null bits, their minimum, and each value's distance from it in as few bytes
- * as the largest needs. Strings are the dictionary's lengths and bytes, and then the ids. States
- * are each row's length, and then the bytes.
+ * as the largest needs. Strings are the dictionary's lengths and bytes, and then the ids; if most
+ * are null, only the others, after their count and rows. States are each row's length, and then the
+ * bytes.
  */
 final class ColumnCodec {
+  /** Set beside the width of a dictionary's lengths. */
+  private static final int SPARSE = 0x40;
+
   private ColumnCodec() {}
 
   static byte[] encode(Column column) {
@@ -101,19 +105,23 @@ final class ColumnCodec {
     IntSummaryStatistics lengths = Arrays.stream(texts.lengths()).summaryStatistics();
     int lengthWidth = width(lengths.getMax());
     int idWidth = width(texts.size() - 1);
+    int rowWidth = width(column.ids().length);
+    SparseIds sparse = idWidth == 0 ? null : SparseIds.of(column.ids());
+    int idBytes =
+        sparse == null
+            ? idWidth * column.ids().length
+            : Integer.BYTES + (rowWidth + idWidth) * sparse.ids().length;
     ByteBuffer out =
-        allocate(
-            Integer.BYTES
-                + 1
-                + lengthWidth * texts.size()
-                + (int) lengths.getSum()
-                + idWidth * column.ids().length);
-    out.putInt(texts.size()).put((byte) lengthWidth);
+        allocate(Integer.BYTES + 1 + lengthWidth * texts.size() + (int) lengths.getSum() + idBytes);
+    out.putInt(texts.size()).put((byte) (sparse == null ? lengthWidth : lengthWidth | SPARSE));
     pack(texts.lengths(), lengthWidth, out);
     for (int id = 1; id < texts.size(); id++) {
       out.put(texts.bytes(), texts.starts()[id], texts.lengths()[id]);
     }
-    pack(column.ids(), idWidth, out);
+    if (sparse != null) {
+      pack(sparse.rows(), rowWidth, out.putInt(sparse.rows().length));
+    }
+    pack(sparse == null ? column.ids() : sparse.ids(), idWidth, out);
     return out.array();
   }
 
@@ -121,7 +129,8 @@ final class ColumnCodec {
     int size = in.getInt();
     // Null and the empty string are the only entries that can take no room.
     Objects.checkIndex(size - 1, in.remaining() + 2);
-    int[] lengths = unpack(in, in.get(), size);
+    int layout = in.get();
+    int[] lengths = unpack(in, layout & ~SPARSE, size);
     int[] starts = new int[size];
     int byteCount = 0;
     for (int id = 0; id < size; id++) {
@@ -129,8 +138,15 @@ final class ColumnCodec {
       byteCount = Math.addExact(byteCount, lengths[id]);
     }
     take(in, byteCount);
+    Texts texts = new Texts(in.array(), starts, lengths);
+    if ((layout & SPARSE) == 0) {
+      return new TextColumn(texts, unpack(in, width(size - 1), rows));
+    }
+    int values = Objects.checkIndex(in.getInt(), rows);
     return new TextColumn(
-        new Texts(in.array(), starts, lengths), unpack(in, width(size - 1), rows));
+        texts,
+        new SparseIds(unpack(in, width(rows), values), unpack(in, width(size - 1), values))
+            .spread(rows));
   }
 
   /** The bytes that an unsigned value needs: 0, 1, 2, 4 or 8. */

@@ -17,7 +17,9 @@ import java.util.stream.IntStream;
  * each column, and the columns. Carrying its own schema, a block never races with a spec change.
  */
 public final class EncodedBlock implements Rows {
-  private static final byte VERSION = 1;
+  /** Version 1 is the same, but has no sparse columns. */
+  private static final byte VERSION = 2;
+
   private static final int MAX_WRAPPED_CELLS = 1 << 24;
   private static final int PREFIX_BYTES = 1 + 2 * Integer.BYTES;
 
@@ -43,8 +45,9 @@ public final class EncodedBlock implements Rows {
     this.source = source;
     ByteBuffer prefix = source.read(0, PREFIX_BYTES);
     byte version = prefix.get();
-    if (version != VERSION) {
-      throw new IllegalArgumentException("block format " + version + " is not " + VERSION);
+    if (version < 1 || version > VERSION) {
+      throw new IllegalArgumentException(
+          "block format " + version + " is not one of 1 to " + VERSION);
     }
     count = prefix.getInt();
     int schemaBytes = prefix.getInt();

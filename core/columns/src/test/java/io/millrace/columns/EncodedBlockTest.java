@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -11,6 +12,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +40,25 @@ class EncodedBlockTest {
     assertThat(Tables.values(roundTrip(slice))).isEqualTo(rows.subList(from, rows.size()));
   }
 
+  @Property(seed = "3", tries = 200)
+  void keepsOnlyTheValuesOfASparseColumn(
+      @ForAll long seed, @ForAll @IntRange(min = 100, max = 70_000) int rows) {
+    Random random = new Random(seed);
+    TextColumn.Builder builder = new TextColumn.Builder(1);
+    for (int values = random.nextInt(rows / 50); values >= 0; values--) {
+      byte[] text = {(byte) random.nextInt(128)};
+      builder.set(random.nextBoolean() ? rows - 1 : random.nextInt(rows), text, 0, 1);
+    }
+    TextColumn column = builder.build(rows);
+
+    byte[] encoded = ColumnCodec.encode(column);
+
+    assertThat(encoded.length).isLessThan(rows / 2);
+    TextColumn decoded =
+        (TextColumn) ColumnCodec.decode(ByteBuffer.wrap(encoded), ValueType.STRING, rows);
+    assertThat(Arrays.equals(decoded.ids(), column.ids())).isTrue();
+  }
+
   @ParameterizedTest
   @ValueSource(
       longs = {0, 255, 256, 65_535, 65_536, 4_294_967_295L, 4_294_967_296L, Long.MAX_VALUE})
@@ -55,10 +76,10 @@ class EncodedBlockTest {
   void refusesAnotherFormatVersion() {
     byte[] encoded =
         EncodedBlock.encode(Tables.block(Tables.SCHEMA, Tables.table(new Random(1), 3, 2)));
-    encoded[0] = 2;
+    encoded[0] = 3;
 
     assertThatThrownBy(() -> EncodedBlock.wrap(ByteBuffer.wrap(encoded)))
-        .hasMessageContaining("block format 2");
+        .hasMessageContaining("block format 3");
   }
 
   @Test
