@@ -47,7 +47,9 @@ public final class Rollup {
     }
     // Equal hashes are checked a column at a time. A row that only collided gets its own group,
     // which the exact sort before writing may still merge.
-    for (int index = 0; index < block.columns().size(); index++) {
+    for (int index = 0;
+        index < block.columns().size() && firstRows.size() < hashes.length;
+        index++) {
       if (block.schema().isKey(index)) {
         separateCollisions(block.column(index), groupOfRow, firstRows);
       }
@@ -56,19 +58,17 @@ public final class Rollup {
   }
 
   private static void separateCollisions(Column column, int[] groupOfRow, IntArrayList firstRows) {
+    int[] ids = column instanceof TextColumn text ? text.ids() : null;
     for (int row = 0; row < groupOfRow.length; row++) {
-      if (!sameValue(column, row, firstRows.getInt(groupOfRow[row]))) {
+      int first = firstRows.getInt(groupOfRow[row]);
+      if (ids != null ? ids[row] != ids[first] : !sameNumber((NumberColumn) column, row, first)) {
         groupOfRow[row] = firstRows.size();
         firstRows.add(row);
       }
     }
   }
 
-  private static boolean sameValue(Column column, int left, int right) {
-    if (column instanceof TextColumn text) {
-      return text.ids()[left] == text.ids()[right];
-    }
-    NumberColumn numbers = (NumberColumn) column;
+  private static boolean sameNumber(NumberColumn numbers, int left, int right) {
     long value = numbers.values()[left];
     return value == numbers.values()[right]
         && (value != 0 || numbers.nulls().get(left) == numbers.nulls().get(right));

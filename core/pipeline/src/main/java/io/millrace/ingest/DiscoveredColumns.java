@@ -21,6 +21,7 @@ final class DiscoveredColumns {
   private final boolean typed;
   private final Entries entries;
   private final List<TextAppender> columns = new ArrayList<>();
+  private int lastRow = -1;
 
   DiscoveredColumns(Columns spec, Event event, TransformedEvent transformed) {
     this.event = event;
@@ -32,18 +33,22 @@ final class DiscoveredColumns {
 
   /** Returns the length of the values. */
   long append(int row) {
+    if (row == lastRow) {
+      // The event that had this row was rejected.
+      columns.forEach(column -> column.appendNull(row));
+    }
+    lastRow = row;
     List<Field> fields = event.discovered();
+    while (columns.size() < fields.size()) {
+      columns.add(new TextAppender(transformed.input(fields.get(columns.size())), entries));
+    }
     long bytes = 0;
     for (int i = 0; i < fields.size(); i++) {
       Field field = fields.get(i);
-      if (i == columns.size()) {
-        columns.add(new TextAppender(transformed.input(field), entries));
-      }
-      TextAppender column = columns.get(i);
-      if (!isDiscovered(field)) {
-        column.appendNull(row);
+      if (field.kind() == Field.Kind.NULL || !isDiscovered(field)) {
         continue;
       }
+      TextAppender column = columns.get(i);
       if (column.dictionaryBytes() == 0) {
         requireStorableName(field.name());
       }
@@ -76,7 +81,7 @@ final class DiscoveredColumns {
   /** Like Druid, discovery of strings leaves out objects, and lists that hold objects or lists. */
   private boolean isDiscovered(Field field) {
     if (field.kind() != Field.Kind.OTHER || typed || event.isFlattened(field)) {
-      return field.kind() != Field.Kind.NULL;
+      return true;
     }
     return field.value() instanceof List<?> list
         ? list.stream().noneMatch(element -> element instanceof Map || element instanceof List)

@@ -1,5 +1,6 @@
 package io.millrace.segment;
 
+import io.millrace.columns.SparseIds;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.function.IntUnaryOperator;
@@ -18,12 +19,27 @@ final class Bitmaps {
     return Part.of(buffer.array());
   }
 
-  /**
-   * For each id, the rows that hold it.
-   *
-   * @param rowOfValue the row that each position of {@code ids} belongs to
-   */
+  /** For each id, the rows that hold it, where each row holds one. */
+  static Part index(int[] ids, int cardinality) {
+    SparseIds sparse = SparseIds.of(ids);
+    if (sparse == null) {
+      return index(ids, cardinality, IntUnaryOperator.identity());
+    }
+    int[] rows = sparse.rows();
+    return index(
+        sparse.ids(),
+        cardinality,
+        at -> rows[at],
+        RoaringBitmap.flip(RoaringBitmap.bitmapOf(rows), 0L, ids.length));
+  }
+
+  /** The same, given the row that each position of {@code ids} belongs to. */
   static Part index(int[] ids, int cardinality, IntUnaryOperator rowOfValue) {
+    return index(ids, cardinality, rowOfValue, new RoaringBitmap());
+  }
+
+  private static Part index(
+      int[] ids, int cardinality, IntUnaryOperator rowOfValue, RoaringBitmap moreOfFirstId) {
     // A counting sort by id leaves each id's rows together and in order.
     int[] next = new int[cardinality + 1];
     for (int id : ids) {
@@ -38,7 +54,7 @@ final class Bitmaps {
     }
     IndexedValues bitmaps = new IndexedValues();
     for (int id = 0, from = 0; id < cardinality; from = next[id++]) {
-      RoaringBitmap bitmap = new RoaringBitmap();
+      RoaringBitmap bitmap = id == 0 ? moreOfFirstId : new RoaringBitmap();
       bitmap.addN(rows, from, next[id] - from);
       bitmap.runOptimize();
       bitmap.serialize(bitmaps.add(bitmap.serializedSizeInBytes()));

@@ -22,7 +22,6 @@ import io.millrace.druid.Reducer;
 import io.millrace.druid.States;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,19 +144,19 @@ record ColumnFile(
             Part.ofInts(flags),
             IndexedValues.of(column.texts(), firstId),
             values,
-            indexed ? Bitmaps.index(ids, cardinality, rowOfValue(offsets)) : Part.of());
+            indexed ? index(ids, cardinality, offsets) : Part.of());
     return described(ValueType.STRING, "stringDictionary", offsets != null, data);
   }
 
-  private static IntUnaryOperator rowOfValue(int @Nullable [] offsets) {
+  private static Part index(int[] ids, int cardinality, int @Nullable [] offsets) {
     if (offsets == null) {
-      return IntUnaryOperator.identity();
+      return Bitmaps.index(ids, cardinality);
     }
     int[] rows = new int[offsets[offsets.length - 1]];
     for (int row = 0; row + 1 < offsets.length; row++) {
       Arrays.fill(rows, offsets[row], offsets[row + 1], row);
     }
-    return at -> rows[at];
+    return Bitmaps.index(ids, cardinality, at -> rows[at]);
   }
 
   private static int[] floatBits(long[] doubleBits) {

@@ -17,7 +17,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.IntUnaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -95,8 +94,7 @@ final class NestedColumnFile {
     String prefix = dimension.name() + ".";
     ofType.forEach((name, part) -> extras.put(prefix + name, part));
     extras.put(prefix + "__encodedColumn", CompressedValues.ids(ids, cardinality));
-    extras.put(
-        prefix + "__valueIndexes", Bitmaps.index(ids, cardinality, IntUnaryOperator.identity()));
+    extras.put(prefix + "__valueIndexes", Bitmaps.index(ids, cardinality));
     String descriptor =
         """
         {"valueType":"COMPLEX","hasMultipleValues":false,"parts":[{"type":"nestedCommonFormat",\

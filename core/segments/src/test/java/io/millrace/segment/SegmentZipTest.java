@@ -69,8 +69,11 @@ class SegmentZipTest {
   }
 
   @Property(seed = "2", tries = 30)
-  void eachBitmapHoldsTheRowsOfItsValue(@ForAll("tables") List<List<Object>> table)
-      throws IOException {
+  void eachBitmapHoldsTheRowsOfItsValue(
+      @ForAll("tables") List<List<Object>> table, @ForAll boolean sparse) throws IOException {
+    for (int row = 0; sparse && row < table.size(); row++) {
+      table.get(row).set(6, row % 20 == 1 ? "tag " + row % 3 : null);
+    }
     Rows rows = sorted(table);
     Map<String, Set<Integer>> expected =
         new TreeMap<>(Comparator.nullsFirst(Comparator.naturalOrder()));
