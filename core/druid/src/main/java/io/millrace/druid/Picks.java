@@ -104,7 +104,7 @@ public final class Picks {
     TextColumn.Builder texts = new TextColumn.Builder(0);
     NumberColumn.Builder numbers = new NumberColumn.Builder(0);
     for (int row = 0; row < column.rows(); row++) {
-      Object value = SegmentReader.shown(pairs.apply(row));
+      Object value = ShownRows.value(pairs.apply(row));
       if (value instanceof String text) {
         byte[] utf8 = text.getBytes(UTF_8);
         texts.set(row, utf8, 0, utf8.length);

@@ -20,6 +20,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.druid.segment.AutoTypeColumnSchema;
+import org.apache.druid.segment.Cursor;
+import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.QueryableIndex;
 import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnHolder;
@@ -85,27 +87,31 @@ public final class SegmentBlocks {
 
   /** Passes on the rows that lie in an interval. */
   public void read(Interval interval, Consumer<Block> sink) {
-    segment.withCursor(
-        interval,
-        cursor -> {
-          List<ColumnCopier> copiers =
-              IntStream.range(0, schema.columnCount())
-                  .filter(column -> column != Schema.EVENTS)
-                  .mapToObj(
-                      column ->
-                          ColumnCopier.of(
-                              cursor.getColumnSelectorFactory(), schema, column, blockRows))
-                  .toList();
-          while (!cursor.isDone()) {
-            int rows = 0;
-            for (; rows < blockRows && !cursor.isDone(); rows++, cursor.advanceUninterruptibly()) {
-              for (ColumnCopier copier : copiers) {
-                copier.copy(rows);
-              }
-            }
-            sink.accept(block(copiers, rows));
-          }
-        });
+    try (CursorHolder holder = segment.cursor(SegmentReader.within(interval))) {
+      Cursor cursor = holder.asCursor();
+      if (cursor != null) {
+        read(cursor, sink);
+      }
+    }
+  }
+
+  private void read(Cursor cursor, Consumer<Block> sink) {
+    List<ColumnCopier> copiers =
+        IntStream.range(0, schema.columnCount())
+            .filter(column -> column != Schema.EVENTS)
+            .mapToObj(
+                column ->
+                    ColumnCopier.of(cursor.getColumnSelectorFactory(), schema, column, blockRows))
+            .toList();
+    while (!cursor.isDone()) {
+      int rows = 0;
+      for (; rows < blockRows && !cursor.isDone(); rows++, cursor.advanceUninterruptibly()) {
+        for (ColumnCopier copier : copiers) {
+          copier.copy(rows);
+        }
+      }
+      sink.accept(block(copiers, rows));
+    }
   }
 
   private Block block(List<ColumnCopier> copiers, int rows) {

@@ -17,20 +17,12 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.apache.druid.collections.SerializablePair;
-import org.apache.druid.hll.HyperLogLogCollector;
 import org.apache.druid.java.util.common.Intervals;
 import org.apache.druid.java.util.common.io.smoosh.SmooshedFileMapper;
-import org.apache.druid.segment.ColumnValueSelector;
-import org.apache.druid.segment.Cursor;
 import org.apache.druid.segment.CursorBuildSpec;
 import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.IndexIO;
@@ -39,9 +31,7 @@ import org.apache.druid.segment.QueryableIndexCursorFactory;
 import org.apache.druid.segment.SegmentLazyLoadFailCallback;
 import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnConfig;
-import org.apache.druid.segment.nested.StructuredData;
 import org.apache.druid.utils.CompressionUtils;
-import org.jspecify.annotations.Nullable;
 
 /** An {@code index.zip}, opened the way a Druid Historical opens it. */
 public final class SegmentReader implements Closeable {
@@ -110,33 +100,20 @@ public final class SegmentReader implements Closeable {
 
   /** Prints the rows that lie in an interval, in stored order. */
   public void scan(Interval interval, RowPrinter printer) {
-    List<String> names = columns();
-    withCursor(
-        interval,
-        cursor -> {
-          Function<String, ColumnValueSelector<?>> selector =
-              cursor.getColumnSelectorFactory()::makeColumnValueSelector;
-          ColumnValueSelector<?> time = selector.apply(Schema.TIME_NAME);
-          List<ColumnValueSelector<?>> selectors = names.stream().map(selector).toList();
-          @Nullable Object[] values = new Object[names.size()];
-          for (; !cursor.isDone(); cursor.advanceUninterruptibly()) {
-            Arrays.setAll(values, column -> shown(selectors.get(column).getObject()));
-            printer.print(time.getLong(), names, values);
-          }
-        });
+    try (Batches batches = new Batches(this, interval, ShownRows.BATCH_ROWS)) {
+      ShownRows.print(batches, columns(), printer);
+    }
   }
 
   /** How many rows lie in an interval. */
   public long count(Interval interval) {
-    long[] rows = {0};
-    withCursor(
-        interval,
-        cursor -> {
-          for (; !cursor.isDone(); cursor.advanceUninterruptibly()) {
-            rows[0]++;
-          }
-        });
-    return rows[0];
+    long count = 0;
+    try (Batches batches = new Batches(this, interval, ShownRows.BATCH_ROWS)) {
+      for (int rows = batches.next(); rows > 0; rows = batches.next()) {
+        count += rows;
+      }
+    }
+    return count;
   }
 
   QueryableIndex index() {
@@ -153,41 +130,17 @@ public final class SegmentReader implements Closeable {
     }
   }
 
-  void withCursor(Interval interval, Consumer<Cursor> use) {
-    try (CursorHolder holder = cursor(interval, null)) {
-      Optional.ofNullable(holder.asCursor()).ifPresent(use);
-    }
+  static CursorBuildSpec.CursorBuildSpecBuilder within(Interval interval) {
+    return CursorBuildSpec.builder().setInterval(Intervals.utc(interval.start(), interval.end()));
   }
 
-  CursorHolder cursor(Interval interval, @Nullable Filter filter) {
-    CursorBuildSpec.CursorBuildSpecBuilder rows =
-        CursorBuildSpec.builder().setInterval(Intervals.utc(interval.start(), interval.end()));
-    if (filter != null) {
-      rows.setFilter(filter.onSegments());
-    }
+  CursorHolder cursor(CursorBuildSpec.CursorBuildSpecBuilder rows) {
     return new QueryableIndexCursorFactory(index).makeCursorHolder(rows.build());
   }
 
   private static QueryableIndex load(Path folder, boolean lazily) throws IOException {
     return new IndexIO(DruidLibrary.mapper(), ColumnConfig.DEFAULT)
         .loadIndex(folder.toFile(), lazily, SegmentLazyLoadFailCallback.NOOP);
-  }
-
-  /** A sketch shows as its estimate or its count of values, and a first or last as its value. */
-  static @Nullable Object shown(@Nullable Object value) {
-    if (value instanceof SerializablePair<?, ?> picked) {
-      return picked.rhs;
-    }
-    if (value instanceof StructuredData nested) {
-      return shown(nested.getValue());
-    }
-    if (value instanceof Object[] array) {
-      return Arrays.stream(array).map(SegmentReader::shown).toList();
-    }
-    if (value instanceof HyperLogLogCollector collector) {
-      return collector.estimateCardinality();
-    }
-    return value instanceof StoredSketch sketch ? sketch.summary() : value;
   }
 
   @Override

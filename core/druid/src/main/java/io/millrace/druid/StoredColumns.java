@@ -6,24 +6,18 @@ import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.StoredType;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.druid.query.dimension.DefaultDimensionSpec;
-import org.apache.druid.segment.ColumnSelectorFactory;
-import org.apache.druid.segment.ColumnValueSelector;
-import org.apache.druid.segment.Cursor;
-import org.apache.druid.segment.CursorHolder;
-import org.apache.druid.segment.DimensionSelector;
+import java.util.function.Supplier;
+import org.apache.druid.segment.vector.SingleValueDimensionVectorSelector;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some columns of a segment in batches, each as a type that its table has chosen. */
 public final class StoredColumns implements AutoCloseable {
-  /** The strings of a larger dictionary seldom repeat. */
-  private static final int MAX_REMEMBERED = 1 << 18;
-
-  private final CursorHolder holder;
-  private final @Nullable Cursor cursor;
-  private final Copier[] copiers;
+  private final Batches batches;
+  private final List<Copier> ofBatch = new ArrayList<>();
+  private final List<Copier> ofRow = new ArrayList<>();
 
   /** A column, which the segment may lack. */
   public record Wanted(String name, StoredType type) {}
@@ -39,88 +33,95 @@ public final class StoredColumns implements AutoCloseable {
     void setNull(int row);
   }
 
+  /** Copies the rows from {@code from} to {@code to} of the batch into its own of the columns. */
   private interface Copier {
-    void copy(int row, Values into);
+    void copy(int from, int to, Values[] columns);
   }
 
-  public StoredColumns(SegmentReader segment, Interval interval, List<Wanted> columns) {
-    holder = segment.cursor(interval, null);
-    Cursor rows = holder.asCursor();
-    cursor = rows;
-    copiers =
-        rows == null
-            ? new Copier[0]
-            : columns.stream()
-                .map(
-                    column ->
-                        copier(rows.getColumnSelectorFactory(), column, segment.type(column.name)))
-                .toArray(Copier[]::new);
+  public StoredColumns(
+      SegmentReader segment, Interval interval, List<Wanted> columns, int batchRows) {
+    batches = new Batches(segment, interval, batchRows);
+    for (int index = 0; index < columns.size() && !batches.isEmpty(); index++) {
+      Wanted wanted = columns.get(index);
+      Batches.View source =
+          segment.type(wanted.name) == StoredType.NONE ? null : batches.view(wanted.name);
+      (source instanceof Batches.Other ? ofRow : ofBatch).add(copier(source, wanted, index));
+    }
   }
 
   /** Returns how many rows it read, which is none only at the end. */
-  public int read(Values[] columns, int most) {
-    int row = 0;
-    for (;
-        cursor != null && row < most && !cursor.isDone();
-        row++, cursor.advanceUninterruptibly()) {
-      for (int i = 0; i < copiers.length; i++) {
-        copiers[i].copy(row, columns[i]);
+  public int read(Values[] columns) {
+    int rows = batches.next();
+    for (int i = 0; i < ofBatch.size() && rows > 0; i++) {
+      ofBatch.get(i).copy(0, rows, columns);
+    }
+    for (int row = 0; row < rows && !ofRow.isEmpty(); row++, batches.nextRow()) {
+      for (Copier copier : ofRow) {
+        copier.copy(row, row + 1, columns);
       }
     }
-    return row;
+    return rows;
   }
 
   @Override
   public void close() {
-    holder.close();
+    batches.close();
   }
 
-  private static Copier copier(ColumnSelectorFactory columns, Wanted wanted, StoredType stored) {
-    if (stored == StoredType.NONE) {
-      return (row, into) -> into.setNull(row);
+  private static Copier copier(Batches.@Nullable View source, Wanted wanted, int index) {
+    if (source instanceof Batches.Strings strings && wanted.type == StoredType.TEXT) {
+      return texts(strings.ids(), index);
     }
-    boolean isPlain =
-        stored == wanted.type && columns.getColumnCapabilities(wanted.name).isPrimitive();
-    if (isPlain && stored == StoredType.TEXT) {
-      DimensionSelector texts = columns.makeDimensionSelector(DefaultDimensionSpec.of(wanted.name));
-      if (texts.nameLookupPossibleInAdvance() && texts.supportsLookupNameUtf8()) {
-        return texts(texts);
+    if (source instanceof Batches.Numbers numbers && wanted.type == numbers.type()) {
+      return (from, to, columns) -> numbers(numbers, from, to, columns[index]);
+    }
+    Supplier<ShownRows.Cells> batch = source == null ? () -> row -> null : ShownRows.column(source);
+    return (from, to, columns) -> {
+      ShownRows.Cells cells = batch.get();
+      for (int row = from; row < to; row++) {
+        convert(cells.at(row), wanted, row, columns[index]);
       }
+    };
+  }
+
+  private static Copier texts(SingleValueDimensionVectorSelector source, int index) {
+    Remembered<byte[]> texts =
+        new Remembered<>(source.getValueCardinality(), id -> bytes(source.lookupNameUtf8(id)));
+    return (from, to, columns) -> {
+      int[] ids = source.getRowVector();
+      for (int row = from; row < to; row++) {
+        byte[] text = texts.get(ids[row]);
+        if (text == null) {
+          columns[index].setNull(row);
+        } else {
+          columns[index].setText(row, text);
+        }
+      }
+    };
+  }
+
+  private static byte @Nullable [] bytes(@Nullable ByteBuffer stored) {
+    if (stored == null) {
+      return null;
     }
-    ColumnValueSelector<?> source = columns.makeColumnValueSelector(wanted.name);
-    if (!isPlain || !stored.isNumber()) {
-      return (row, into) -> convert(SegmentReader.shown(source.getObject()), wanted, row, into);
-    }
-    return (row, into) -> {
-      if (source.isNull()) {
+    byte[] text = new byte[stored.remaining()];
+    stored.get(text);
+    return text;
+  }
+
+  private static void numbers(Batches.Numbers source, int from, int to, Values into) {
+    boolean[] nulls = source.values().getNullVector();
+    long[] longs = source.type() == StoredType.LONG ? source.values().getLongVector() : null;
+    double[] doubles = longs == null ? source.values().getDoubleVector() : new double[0];
+    for (int row = from; row < to; row++) {
+      if (nulls != null && nulls[row]) {
         into.setNull(row);
-      } else if (stored == StoredType.LONG) {
-        into.setLong(row, source.getLong());
+      } else if (longs != null) {
+        into.setLong(row, longs[row]);
       } else {
-        into.setDouble(row, source.getDouble());
+        into.setDouble(row, doubles[row]);
       }
-    };
-  }
-
-  private static Copier texts(DimensionSelector source) {
-    byte[][] known = new byte[Math.min(source.getValueCardinality(), MAX_REMEMBERED)][];
-    return (row, into) -> {
-      int id = source.getRow().get(0);
-      byte[] text = id < known.length ? known[id] : null;
-      if (text == null) {
-        ByteBuffer stored = source.lookupNameUtf8(id);
-        if (stored == null) {
-          into.setNull(row);
-          return;
-        }
-        text = new byte[stored.remaining()];
-        stored.get(text);
-        if (id < known.length) {
-          known[id] = text;
-        }
-      }
-      into.setText(row, text);
-    };
+    }
   }
 
   private static void convert(@Nullable Object value, Wanted wanted, int row, Values into) {

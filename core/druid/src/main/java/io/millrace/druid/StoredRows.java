@@ -22,7 +22,9 @@ public final class StoredRows implements AutoCloseable {
 
   public StoredRows(
       SegmentReader segment, Interval interval, @Nullable Filter filter, List<String> columns) {
-    holder = segment.cursor(interval, filter);
+    holder =
+        segment.cursor(
+            SegmentReader.within(interval).setFilter(filter == null ? null : filter.onSegments()));
     cursor = holder.asCursor();
     if (cursor != null) {
       for (String column : columns) {

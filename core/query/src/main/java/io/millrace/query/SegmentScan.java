@@ -149,7 +149,7 @@ final class SegmentScan
 
     private int read(Work work, VectorValues[] vectors, int most) throws IOException {
       while (true) {
-        int count = rows == null ? 0 : rows.read(vectors, most);
+        int count = rows == null ? 0 : rows.read(vectors);
         if (count > 0) {
           return count;
         }
@@ -164,7 +164,7 @@ final class SegmentScan
           intervals = next.intervals().iterator();
         }
         closeRows();
-        rows = new StoredColumns(requireNonNull(segment), intervals.next(), work.columns);
+        rows = new StoredColumns(requireNonNull(segment), intervals.next(), work.columns, most);
       }
     }
 

@@ -3,6 +3,7 @@ package io.millrace.query.output;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** One JSON object for each row. */
 public final class JsonLinesPrinter implements Printer {
   private final JsonGenerator json;
+  private List<String> lastNames = List.of();
+  private SerializedString[] keys = {};
 
   JsonLinesPrinter(OutputStream out) throws IOException {
     json = generator(out);
@@ -30,9 +33,13 @@ public final class JsonLinesPrinter implements Printer {
 
   @Override
   public void print(List<String> names, @Nullable Object[] values) throws IOException {
+    if (!names.equals(lastNames)) {
+      lastNames = names;
+      keys = names.stream().map(SerializedString::new).toArray(SerializedString[]::new);
+    }
     json.writeStartObject();
     for (int i = 0; i < values.length; i++) {
-      json.writeFieldName(names.get(i));
+      json.writeFieldName(keys[i]);
       write(json, values[i]);
     }
     json.writeEndObject();
@@ -45,7 +52,11 @@ public final class JsonLinesPrinter implements Printer {
   }
 
   static void write(JsonGenerator json, @Nullable Object value) throws IOException {
-    if (value instanceof Object[] array) {
+    if (value == null) {
+      json.writeNull();
+    } else if (value instanceof String text) {
+      json.writeString(text);
+    } else if (value instanceof Object[] array) {
       write(json, Arrays.asList(array));
     } else if (value instanceof List<?> list) {
       json.writeStartArray();

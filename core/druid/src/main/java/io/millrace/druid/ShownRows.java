@@ -1,0 +1,94 @@
+package io.millrace.druid;
+
+import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.druid.collections.SerializablePair;
+import org.apache.druid.hll.HyperLogLogCollector;
+import org.apache.druid.segment.nested.StructuredData;
+import org.jspecify.annotations.Nullable;
+
+/** Stored values as a user is shown them. */
+final class ShownRows {
+  /** Few enough that a batch of many columns stays in the processor's cache. */
+  static final int BATCH_ROWS = 128;
+
+  /** The values of one column, by their row in the batch. */
+  interface Cells {
+    @Nullable Object at(int row);
+  }
+
+  private ShownRows() {}
+
+  static void print(Batches batches, List<String> names, RowPrinter printer) {
+    if (batches.isEmpty()) {
+      return;
+    }
+    Batches.Numbers time = (Batches.Numbers) batches.view(Schema.TIME_NAME);
+    List<Supplier<Cells>> columns =
+        names.stream().map(batches::view).map(ShownRows::column).toList();
+    @Nullable Object[] values = new Object[names.size()];
+    for (int rows = batches.next(); rows > 0; rows = batches.next()) {
+      long[] times = time.values().getLongVector();
+      Cells[] cells = columns.stream().map(Supplier::get).toArray(Cells[]::new);
+      for (int row = 0; row < rows; row++, batches.nextRow()) {
+        for (int column = 0; column < cells.length; column++) {
+          values[column] = cells[column].at(row);
+        }
+        printer.print(times[row], names, values);
+      }
+    }
+  }
+
+  /** A sketch shows as its estimate or its count of values, and a first or last as its value. */
+  static @Nullable Object value(@Nullable Object stored) {
+    if (stored instanceof SerializablePair<?, ?> picked) {
+      return picked.rhs;
+    }
+    if (stored instanceof StructuredData nested) {
+      return value(nested.getValue());
+    }
+    if (stored instanceof Object[] array) {
+      return Arrays.stream(array).map(ShownRows::value).toList();
+    }
+    if (stored instanceof HyperLogLogCollector collector) {
+      return collector.estimateCardinality();
+    }
+    return stored instanceof StoredSketch sketch ? sketch.summary() : stored;
+  }
+
+  /** The result gives the cells of whichever batch is current. */
+  static Supplier<Cells> column(Batches.View source) {
+    if (source instanceof Batches.Strings strings) {
+      Remembered<String> texts =
+          new Remembered<>(strings.ids().getValueCardinality(), strings.ids()::lookupName);
+      return () -> {
+        int[] ids = strings.ids().getRowVector();
+        return row -> texts.get(ids[row]);
+      };
+    }
+    if (source instanceof Batches.Numbers numbers) {
+      return () -> {
+        boolean[] nulls = numbers.values().getNullVector();
+        Cells values = numbers(numbers);
+        return nulls == null ? values : row -> nulls[row] ? null : values.at(row);
+      };
+    }
+    return () -> row -> value(((Batches.Other) source).ofRow().getObject());
+  }
+
+  private static Cells numbers(Batches.Numbers source) {
+    if (source.type() == StoredType.LONG) {
+      long[] longs = source.values().getLongVector();
+      return row -> longs[row];
+    }
+    if (source.type() == StoredType.FLOAT) {
+      float[] floats = source.values().getFloatVector();
+      return row -> floats[row];
+    }
+    double[] doubles = source.values().getDoubleVector();
+    return row -> doubles[row];
+  }
+}
