@@ -110,6 +110,7 @@ final class StreamSupervisor {
     overrides.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, plan.fetchBytes);
     overrides.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, plan.fetchBytes);
     overrides.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, plan.fetchBytes / 64);
+    overrides.put(ProducerConfig.BATCH_SIZE_CONFIG, plan.fetchBytes / 32);
     overrides.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Frame.MAX_BYTES);
     // The broker gathers events into blocks worth sending, and a quiet stream seldom wakes.
     overrides.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, plan.fetchBytes / 2);

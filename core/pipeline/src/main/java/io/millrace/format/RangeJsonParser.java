@@ -2,6 +2,8 @@ package io.millrace.format;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.ObjectCodec;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -122,6 +124,19 @@ final class RangeJsonParser extends UTF8StreamJsonParser {
     _currToken = JsonToken.VALUE_NULL;
     boolean unused = _parsingContext.expectComma();
     return true;
+  }
+
+  /** Broken events can come by the million, and nobody sees their stack traces. */
+  @Override
+  protected JsonParseException _constructReadException(String message, JsonLocation at) {
+    return new JsonParseException(this, message, at) {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      public synchronized Throwable fillInStackTrace() {
+        return this;
+      }
+    };
   }
 
   private int readPlainString(int from, Field field) {

@@ -55,11 +55,7 @@ final class TimeParser {
     try {
       return storable(parse(field));
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new BadEventException(
-          BadEventException.Kind.TIMESTAMP,
-          spec.name(),
-          "\"%s\" in \"%s\" is not a timestamp of format \"%s\""
-              .formatted(BadEventException.excerpt(field.value()), spec.name(), spec.format()));
+      throw notATime(field);
     }
   }
 
@@ -74,6 +70,19 @@ final class TimeParser {
           "the transform of __time gave " + BadEventException.excerpt(value) + ", not a time");
     }
     return millis.longValue();
+  }
+
+  private BadEventException notATime(Field field) {
+    return new BadEventException(
+        BadEventException.Kind.TIMESTAMP,
+        spec.name(),
+        "\""
+            + BadEventException.excerpt(field.value())
+            + "\" in \""
+            + spec.name()
+            + "\" is not a timestamp of format \""
+            + spec.format()
+            + "\"");
   }
 
   private long parse(Field field) {
@@ -132,6 +141,10 @@ final class TimeParser {
     // Neighbouring events often share their time.
     if (lastText == null || !Arrays.equals(bytes, from, to, lastText, 0, lastText.length)) {
       String text = field.text();
+      if (style != Style.PATTERN && text.chars().noneMatch(Character::isDigit)) {
+        // Druid would refuse it too, at the cost of two stack traces.
+        throw notATime(field);
+      }
       lastMillis =
           isDecimalSeconds(text) ? fromDecimal(new BigDecimal(text)) : druid.applyAsLong(text);
       lastText = Arrays.copyOfRange(bytes, from, to);

@@ -68,6 +68,7 @@ record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier 
     config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 2_000);
     // Nothing is read before its commit, which sends what has waited.
     config.put(ProducerConfig.LINGER_MS_CONFIG, commitMillis);
+    config.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
     config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_MILLIS);
     config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Frame.MAX_BYTES);
     config.putAll(app.overrides());
