@@ -36,11 +36,14 @@ final class Round {
   record SetAside(PipelineId id, long offset, Findings.Reject reject, byte @Nullable [] bytes)
       implements Result {}
 
+  private static final long GATHER_MILLIS = 1_000;
+
   private final TopicPartition partition;
   private final List<Batch> batches;
   private final ConcurrentLinkedQueue<Result> results = new ConcurrentLinkedQueue<>();
   private volatile State state = State.BUILDING;
   private volatile boolean cancelled;
+  private volatile long takenAt = System.currentTimeMillis();
 
   Round(TopicPartition partition, List<Batch> batches) {
     this.partition = partition;
@@ -59,11 +62,14 @@ final class Round {
     return state;
   }
 
+  /** Taking results costs a transaction, so those of small segments are left to gather. */
   boolean hasNews() {
-    return state != State.BUILDING || !results.isEmpty();
+    return state != State.BUILDING
+        || (!results.isEmpty() && System.currentTimeMillis() - takenAt > GATHER_MILLIS);
   }
 
   List<Result> takeResults() {
+    takenAt = System.currentTimeMillis();
     return Stream.generate(results::poll).takeWhile(Objects::nonNull).toList();
   }
 
