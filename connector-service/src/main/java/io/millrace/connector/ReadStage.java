@@ -103,20 +103,22 @@ final class ReadStage implements Stage {
       report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, 1));
       return null;
     }
-    return step(
-        lane,
-        readers.computeIfAbsent(key, same -> new LaneReader(fleet, workers, lane)).take(),
-        firstSlot);
+    List<LaneReader.Item> items =
+        readers.computeIfAbsent(key, same -> new LaneReader(fleet, workers, lane)).take();
+    ChunkSender sender = new ChunkSender(task, firstSlot);
+    Message.Lane rest = step(lane, items, sender);
+    sender.flush();
+    return rest;
   }
 
   private Message.@Nullable Lane step(
-      Message.Lane start, List<LaneReader.Item> items, long firstSlot) {
+      Message.Lane start, List<LaneReader.Item> items, ChunkSender sender) {
     PipelineId id = start.id();
     Message.Lane lane = start;
     Counts counts = Counts.NONE;
     // What a sink has taken cannot be discarded, so its job never starts over.
     boolean hasSink = fleet.specs().pipeline(id).sink() != null;
-    long slot = firstSlot;
+
     for (Iterator<LaneReader.Item> next = items.iterator();
         next.hasNext() && !lane.splits().isEmpty(); ) {
       LaneReader.Item item = next.next();
@@ -125,7 +127,7 @@ final class ReadStage implements Stage {
         long counted = Math.min(split.bytes(), read.storedBytes());
         counts =
             counts
-                .plus(pass(lane, read, slot++))
+                .plus(pass(lane, read, sender))
                 .plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
         lane = new Message.Lane(id, lane.splits(), read.next(), counted, lane.shards());
       } else if (item instanceof LaneReader.Failed failed) {
@@ -160,7 +162,7 @@ final class ReadStage implements Stage {
   }
 
   /** Sends a chunk to the parsers or, if it has been loaded, reports what became of it. */
-  private Counts pass(Message.Lane lane, LaneReader.Read read, long slot) {
+  private Counts pass(Message.Lane lane, LaneReader.Read read, ChunkSender sender) {
     Chunk chunk = read.chunk();
     if (read.loaded() != null) {
       new Tally(fleet.metrics(), task, lane.id())
@@ -169,9 +171,7 @@ final class ReadStage implements Stage {
       return Counts.of(Counter.INPUT_BYTES, chunk.bytes().length);
     }
     Split split = lane.splits().get(0);
-    task.send(
-        Topic.RAW,
-        slot,
+    sender.send(
         new Message.RawChunk(
             lane.id(), split.name(), split.ordinal(), chunk.place(), lane.shards()),
         chunk.bytes());

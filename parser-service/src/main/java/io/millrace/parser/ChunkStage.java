@@ -12,6 +12,10 @@ import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.format.Records;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 
 /** Parses the chunks of files that the connector cut. */
@@ -35,7 +39,9 @@ final class ChunkStage implements Stage {
   @Override
   public void handle(Frame frame, long offset) {
     if (frame.message() instanceof Message.RawChunk chunk) {
-      parsers.getUnchecked(chunk.id()).parse(chunk, frame.payloadBytes());
+      parse(List.of(new Parser.Part(chunk, frame.payloadBytes())));
+    } else if (frame.message() instanceof Message.Bundle) {
+      parse(unbundle(frame.payloadBytes()));
     } else if (frame.message() instanceof Message.Audit audit) {
       task.report(new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of()));
     }
@@ -44,5 +50,20 @@ final class ChunkStage implements Stage {
   @Override
   public void close() {
     parsers.invalidateAll();
+  }
+
+  private void parse(List<Parser.Part> parts) {
+    parsers.getUnchecked(parts.get(0).raw().id()).parse(parts);
+  }
+
+  private static List<Parser.Part> unbundle(byte[] bundle) {
+    List<Parser.Part> parts = new ArrayList<>();
+    Records.forEach(
+        bundle,
+        (from, to) -> {
+          Frame frame = Frame.decode(Arrays.copyOfRange(bundle, from, to));
+          parts.add(new Parser.Part((Message.RawChunk) frame.message(), frame.payloadBytes()));
+        });
+    return parts;
   }
 }

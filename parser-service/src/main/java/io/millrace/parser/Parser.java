@@ -1,6 +1,11 @@
 package io.millrace.parser;
 
+import com.google.common.math.LongMath;
+import io.millrace.columns.Block;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
+import io.millrace.druid.Granularity;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Counter;
@@ -20,12 +25,21 @@ import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.Polled;
+import io.millrace.ingest.SmallBlocks;
 import io.millrace.pipeline.Pipeline;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
 
 /** Parses one pipeline's input in one task, and sends on blocks, rejects and counts. */
 final class Parser implements Destination {
+  private static final int MAX_SEGMENTS_PER_BLOCK = 16;
+
+  /** What is gathered is cut in one transaction, so it spans only about this many. */
+  private static final long SEGMENTS_PER_ERA = 1 << 10;
+
   private final Task task;
   private final Tally tally;
   private final Router router;
@@ -34,6 +48,9 @@ final class Parser implements Destination {
   private final Ingester ingester;
   private Counts sent = Counts.NONE;
   private long rowsSent;
+
+  /** A chunk of a job's input. */
+  record Part(Message.RawChunk raw, byte[] bytes) {}
 
   Parser(Fleet fleet, Task task, PipelineId id, Pipeline pipeline) {
     this.task = task;
@@ -58,16 +75,19 @@ final class Parser implements Destination {
    * If what the format needs cannot be had, the job fails. A stream would wait, but others share
    * this task.
    */
-  void parse(Message.RawChunk raw, byte[] bytes) {
-    sent = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes.length);
-    Outcome outcome;
+  void parse(List<Part> parts) {
+    long bytes = parts.stream().mapToLong(part -> part.bytes.length).sum();
+    sent = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes);
+    SmallBlocks joined = new SmallBlocks(block -> route(block, parts.get(0).raw.shards()));
+    List<Outcome> outcomes = new ArrayList<>();
     try {
-      outcome =
-          ingester.ingest(
-              raw.file(),
-              raw.ordinal(),
-              new Chunk(raw.place(), bytes),
-              sink(flow, Deadline.NONE, raw.shards()));
+      for (Part part : parts) {
+        Message.RawChunk raw = part.raw;
+        outcomes.add(
+            ingester.ingestUnsplit(
+                raw.file(), raw.ordinal(), new Chunk(raw.place(), part.bytes), joined));
+      }
+      joined.flush();
     } catch (BadInputException
         | UncheckedIOException
         | TooLargeException
@@ -78,7 +98,7 @@ final class Parser implements Destination {
           new Report.Failed(flow.id(), sent.plus(Counter.READ, events), Problems.describe(e)));
       return;
     }
-    tally.report(pipeline, outcome, sent.plus(Counter.INPUT_BYTES, bytes.length), null);
+    tally.report(pipeline, Outcome.sum(outcomes), sent.plus(Counter.INPUT_BYTES, bytes), null);
   }
 
   @Override
@@ -93,13 +113,33 @@ final class Parser implements Destination {
     IOUtils.closeQuietly(ingester);
   }
 
+  /**
+   * A block that would be cut into slivers goes whole to the roll-up service, which gathers many
+   * before it cuts.
+   */
+  private void route(Block block, int shards) {
+    Map<Interval, Rows> segments = pipeline.buckets().split(block);
+    Granularity granularity = pipeline.buckets().segments();
+    if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
+      segments.forEach(sink(flow, Deadline.NONE, shards)::accept);
+      return;
+    }
+    Interval some = segments.keySet().iterator().next();
+    long era =
+        SEGMENTS_PER_ERA
+            * LongMath.ceilingPowerOfTwo(Math.min(some.end() - some.start(), 1L << 32));
+    block
+        .byTime(time -> new Interval(time & -era, (time & -era) + era))
+        .forEach(sink(flow.toBeSplitBy(granularity.json()), Deadline.NONE, shards)::accept);
+  }
+
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */
   private Ingester.Sink sink(Flow current, Deadline deadline, int shards) {
     return (interval, rows) -> {
       Window.Key key = new Window.Key(current, interval);
       rowsSent += rows.count();
       sent =
-          rows.schema().rollup()
+          rows.schema().rollup() || current.toSplitBy() != null
               ? sent.plus(Counter.PARSED_SENT, router.toRollup(key, rows, deadline, shards))
               : sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, rows, deadline));
     };

@@ -3,18 +3,10 @@ package io.millrace.rollup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.millrace.columns.Block;
-import io.millrace.columns.Concatenation;
-import io.millrace.columns.EncodedBlock;
-import io.millrace.columns.Rollup;
-import io.millrace.columns.TooLargeException;
-import io.millrace.druid.States;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Shelf;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
 import io.millrace.fleet.window.Windows;
@@ -23,14 +15,10 @@ import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.Topic;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps blocks in RocksDB, by pipeline and interval, and merges each window when it is full or due.
@@ -39,23 +27,23 @@ import org.slf4j.LoggerFactory;
  * what is stored, only how much has to travel.
  */
 final class RollupStage implements Stage {
-  private static final Logger LOG = LoggerFactory.getLogger(RollupStage.class);
+
   private static final long MAX_WINDOW_BYTES = 16 << 20;
 
   /** Decoded, a cell takes up to eight bytes, however few it took on the wire. */
   private static final long MAX_WINDOW_CELLS = 4_000_000;
 
-  /** One transaction merges about this much, to stay far from its time-out. */
-  private static final long MAX_BYTES_PER_TICK = 32 << 20;
+  /** One transaction merges for about this long, to stay far from its time-out. */
+  private static final long MAX_MILLIS_PER_TICK = 1_000;
 
   private final Task task;
-  private final Router router;
+  private final Merger merger;
   private final Windows windows;
   private final Shelf<byte[]> blocks;
 
   RollupStage(Task task, Duration commitInterval) {
     this.task = task;
-    router = new Router(task);
+    merger = new Merger(task);
     windows = new Windows(task, Hop.PARSED, commitInterval);
     blocks = task.binaryShelf("block");
     task.tickWhen(Topic.PARSED, () -> windows.any(windows::isDue));
@@ -89,11 +77,11 @@ final class RollupStage implements Stage {
 
   private void emitDue() {
     windows.discardFailed().forEach(block -> blocks.delete(block.offset()));
-    long bytes = 0;
+    long stop = System.currentTimeMillis() + MAX_MILLIS_PER_TICK;
     for (Window window : windows.matching(windows::isDue)) {
-      bytes += window.bytes();
+
       emit(window, deadlineOf(window));
-      if (bytes > MAX_BYTES_PER_TICK) {
+      if (System.currentTimeMillis() > stop) {
         break;
       }
     }
@@ -114,32 +102,8 @@ final class RollupStage implements Stage {
     List<Staged> staged = List.copyOf(window.blocks());
     List<byte[]> encoded =
         staged.stream().map(block -> requireNonNull(blocks.get(block.offset()))).toList();
-    Block merged = merge(encoded);
-    long events = 0;
-    try {
-      events = merged == null ? 0 : router.toWriter(window.key(), merged, deadline);
-    } catch (TooLargeException e) {
-      merged = null;
-    }
-    // The writer has no limit on a row's size. It also finds a block at fault, and sets it aside.
-    for (int i = 0; merged == null && i < staged.size(); i++) {
-      events += router.toWriter(staged.get(i), encoded.get(i));
-    }
+    Counts outcome = merger.passOn(staged, encoded, deadline);
     staged.forEach(block -> blocks.delete(block.offset()));
-    windows.release(
-        Lists.transform(staged, Staged::whole),
-        Counts.of(Counter.ROLLED_UP_SENT, events),
-        List.of());
-  }
-
-  private static @Nullable Block merge(List<byte[]> encoded) {
-    try {
-      List<EncodedBlock> parts =
-          encoded.stream().map(ByteBuffer::wrap).map(EncodedBlock::wrap).toList();
-      return Rollup.merge(Block.of(new Concatenation(parts)), States::compact);
-    } catch (RuntimeException e) {
-      LOG.warn("cannot merge a window; passing its blocks on as they are", e);
-      return null;
-    }
+    windows.release(Lists.transform(staged, Staged::whole), outcome, List.of());
   }
 }

@@ -1,8 +1,12 @@
 package io.millrace.columns;
 
+import com.google.common.collect.Maps;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntUnaryOperator;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,22 @@ public record Block(Schema schema, int count, List<Column> columns) implements R
       case FLOAT -> Float.valueOf((float) Double.longBitsToDouble(bits));
       default -> Long.valueOf(bits);
     };
+  }
+
+  /** Deals the rows to the intervals that hold their times, which must not overlap. */
+  public Map<Interval, Rows> byTime(LongFunction<Interval> intervalOf) {
+    long[] times = ((NumberColumn) column(Schema.TIME)).values();
+    Map<Interval, Integer> parts = new LinkedHashMap<>();
+    int[] partOfRow = new int[count];
+    for (int row = 0; row < count; ) {
+      Interval interval = intervalOf.apply(times[row]);
+      int part = parts.computeIfAbsent(interval, unseen -> parts.size());
+      do {
+        partOfRow[row++] = part;
+      } while (row < count && interval.contains(times[row]));
+    }
+    List<Rows> dealt = split(parts.size(), row -> partOfRow[row]);
+    return Maps.transformValues(parts, dealt::get);
   }
 
   /** Deals the rows into parts. The result has a view for each part, which may be empty. */

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -58,6 +61,18 @@ class MergeTest {
     assertThat(Tables.values(sorted))
         .containsExactlyInAnyOrderElementsOf(rows)
         .isSortedAccordingTo(druidsOrder());
+  }
+
+  @Property(seed = "20", tries = 200)
+  void splittingByTimeKeepsEachIntervalsRowsInOrder(@ForAll("tables") List<List<Object>> rows) {
+    LongFunction<Interval> span =
+        time -> new Interval(time - time % 7_000, time - time % 7_000 + 7_000);
+
+    Map<Interval, Rows> parts = Tables.block(Tables.SCHEMA, rows).byTime(span);
+
+    assertThat(Maps.transformValues(parts, Tables::values))
+        .isEqualTo(
+            rows.stream().collect(Collectors.groupingBy(row -> span.apply((Long) row.get(0)))));
   }
 
   @Property(seed = "4")

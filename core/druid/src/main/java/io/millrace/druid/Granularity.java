@@ -1,5 +1,6 @@
 package io.millrace.druid;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -52,6 +53,19 @@ public final class Granularity {
     return new Granularity(
         new DurationGranularity(millis, origin),
         typed("duration").put("duration", millis).put("origin", Interval.iso(origin)));
+  }
+
+  /** Reads what {@link #json} wrote. */
+  public static Granularity parse(String json) {
+    try {
+      JsonNode tree = DruidLibrary.mapper().readTree(json);
+      return new Granularity(
+          DruidLibrary.mapper()
+              .treeToValue(tree, org.apache.druid.java.util.common.granularity.Granularity.class),
+          tree);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("not a granularity: " + json, e);
+    }
   }
 
   public Interval bucket(long millis) {

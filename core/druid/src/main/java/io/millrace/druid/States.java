@@ -3,9 +3,12 @@ package io.millrace.druid;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.Aggregate;
+import io.millrace.columns.Block;
 import io.millrace.columns.Column;
 import io.millrace.columns.Items;
 import io.millrace.columns.Metric;
+import io.millrace.columns.Rollup;
+import io.millrace.columns.Rows;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.TextColumn;
 
@@ -15,6 +18,12 @@ public final class States {
   private static final int COMPACT_FROM_BYTES = 2 << 10;
 
   private States() {}
+
+  /** The rows in memory, merged if their schema says so. */
+  public static Block rolledUp(Rows rows) {
+    Block block = Block.of(rows);
+    return block.schema().rollup() ? Rollup.merge(block, States::compact) : block;
+  }
 
   /** This is the {@link StateColumn.Compactor} of every roll-up. */
   public static StateColumn compact(Metric metric, StateColumn column) {

@@ -6,11 +6,8 @@ import com.google.common.collect.Lists;
 import io.millrace.columns.Block;
 import io.millrace.columns.Column;
 import io.millrace.columns.Dimension;
-import io.millrace.columns.Interval;
 import io.millrace.columns.Items;
 import io.millrace.columns.NumberColumn;
-import io.millrace.columns.Rollup;
-import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.TextColumn;
@@ -19,12 +16,12 @@ import io.millrace.druid.Picks;
 import io.millrace.druid.States;
 import io.millrace.format.BadEventException;
 import io.millrace.pipeline.Pipeline;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -44,9 +41,9 @@ final class BlockBuilder {
 
   private final Schema schema;
   private final int maxRowBytes;
-  private final SegmentFinder segments;
+  private final RowTimes rowTimes;
   private final NumberColumn.Builder times = new NumberColumn.Builder(INITIAL_ROWS);
-  private final IntArrayList segmentOfRow = new IntArrayList();
+
   private final List<Appender> listed;
   private final DiscoveredColumns discovered;
 
@@ -63,7 +60,7 @@ final class BlockBuilder {
     this.discovered = discovered;
     schema = pipeline.schema();
     maxRowBytes = pipeline.tuning().limits().eventBytes();
-    segments = new SegmentFinder(pipeline.buckets());
+    rowTimes = new RowTimes(pipeline.buckets());
     texts = listed.stream().filter(TextAppender.class::isInstance).toArray(TextAppender[]::new);
     numbers =
         listed.stream().filter(NumberAppender.class::isInstance).toArray(NumberAppender[]::new);
@@ -83,11 +80,11 @@ final class BlockBuilder {
 
   /** Adds the current event, unless its time is outside the spec's intervals. */
   boolean add(long time) {
-    int segment = segments.find(time);
-    if (segment == SegmentFinder.OUTSIDE) {
+    long rowTime = rowTimes.of(time);
+    if (rowTime == RowTimes.OUTSIDE) {
       return false;
     }
-    times.set(rows, segments.truncate(time));
+    times.set(rows, rowTime);
     for (NumberAppender column : numbers) {
       column.append(rows);
     }
@@ -101,7 +98,7 @@ final class BlockBuilder {
     if (bytes > maxRowBytes) {
       throw BadEventException.tooLarge("what would be stored of the event", maxRowBytes);
     }
-    segmentOfRow.add(segment);
+
     rows++;
     uncheckedBytes += bytes + fixedBytesPerRow();
     return true;
@@ -123,11 +120,11 @@ final class BlockBuilder {
   }
 
   /**
-   * Hands over the rows of each segment interval, rolled up if the schema says so.
+   * Hands over the rows, rolled up if the schema says so.
    *
    * @param unvalued loses the names of the listed columns that have a value
    */
-  void emit(Ingester.Sink sink, Set<String> unvalued) {
+  void emit(Consumer<Block> sink, Set<String> unvalued) {
     if (rows == 0) {
       return;
     }
@@ -139,16 +136,7 @@ final class BlockBuilder {
         unvalued.remove(block.schema().name(index));
       }
     }
-    List<Interval> intervals = segments.intervals();
-    List<Rows> parts = block.split(intervals.size(), segmentOfRow::getInt);
-    for (int i = 0; i < parts.size(); i++) {
-      Rows part = parts.get(i);
-      if (part.count() > 0) {
-        sink.accept(
-            intervals.get(i),
-            schema.rollup() ? Rollup.merge(Block.of(part), States::compact) : part);
-      }
-    }
+    sink.accept(States.rolledUp(block));
   }
 
   private long fixedBytesPerRow() {

@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
@@ -15,6 +16,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ public final class Ingester extends Intake implements Closeable {
   /** The listed columns that no batch so far has had a value for. */
   private final Set<String> unvalued = new LinkedHashSet<>();
 
-  private Sink sink = (interval, rows) -> {};
+  private Consumer<Block> sink = rows -> {};
   private @Nullable BlockBuilder block;
 
   public Ingester(Pipeline pipeline, Function<Script, Morphline> compiler) {
@@ -55,12 +57,17 @@ public final class Ingester extends Intake implements Closeable {
 
   /** Reads part of an input, which is the job's {@code ordinal}th. */
   public Outcome ingest(String input, int ordinal, Chunk chunk, Sink target) {
+    return ingestUnsplit(input, ordinal, chunk, bySegment(target));
+  }
+
+  /** The same, but a block's rows may lie in any segments. */
+  public Outcome ingestUnsplit(String input, int ordinal, Chunk chunk, Consumer<Block> target) {
     return ingest(target, () -> reader.read(input, ordinal, chunk));
   }
 
   /** Reads Kafka records. One that holds no event counts as filtered. */
   public Outcome ingest(Polled records, Sink target) {
-    return ingest(target, () -> reader.read(records));
+    return ingest(bySegment(target), () -> reader.read(records));
   }
 
   /** Segments take no deletes. */
@@ -97,7 +104,11 @@ public final class Ingester extends Intake implements Closeable {
     return stored;
   }
 
-  private Outcome ingest(Sink target, Runnable reading) {
+  private Consumer<Block> bySegment(Sink target) {
+    return rows -> pipeline.buckets().split(rows).forEach(target::accept);
+  }
+
+  private Outcome ingest(Consumer<Block> target, Runnable reading) {
     sink = target;
     block = null;
     nulled.take();

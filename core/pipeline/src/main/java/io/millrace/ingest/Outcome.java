@@ -31,6 +31,19 @@ public record Outcome(
       Provenance provenance,
       boolean whole) {}
 
+  /** What became of several batches, as if they were one. */
+  public static Outcome sum(List<Outcome> outcomes) {
+    Findings findings =
+        outcomes.stream().map(Outcome::findings).reduce(Findings.NONE, Findings::plus);
+    return new Outcome(
+        outcomes.stream().mapToLong(Outcome::read).sum(),
+        outcomes.stream().mapToLong(Outcome::filtered).sum(),
+        outcomes.stream().mapToLong(Outcome::rejected).sum(),
+        outcomes.stream().flatMap(each -> each.rejections.stream()).toList(),
+        findings.nulled(),
+        findings.unvalued());
+  }
+
   public Findings findings() {
     return new Findings(
         rejections.stream()

@@ -1,8 +1,13 @@
 package io.millrace.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
+import io.millrace.columns.Rows;
 import io.millrace.druid.Granularity;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,5 +27,10 @@ public record TimeBuckets(
     }
     Interval span = segments.bucket(millis);
     return intervals.isEmpty() || intervals.stream().anyMatch(span::overlaps) ? span : null;
+  }
+
+  /** The rows of each segment. All must lie in one. */
+  public Map<Interval, Rows> split(Block block) {
+    return block.byTime(millis -> requireNonNull(segmentOf(millis)));
   }
 }

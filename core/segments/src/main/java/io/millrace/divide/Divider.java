@@ -92,8 +92,7 @@ public record Divider(Scratch scratch, Budget budget, int rowsPerSegment, Target
   private List<EncodedBlock> merged(List<EncodedBlock> blocks, int shift) {
     long groups = blocks.stream().mapToLong(Divider::weight).sum() / budget.groupBytes();
     if (groups < 2 || shift < 0 || blocks.stream().mapToLong(Rows::count).sum() == 1) {
-      return List.of(
-          scratch.keep(Rollup.merge(Block.of(new Concatenation(blocks)), States::compact)));
+      return List.of(scratch.keep(States.rolledUp(new Concatenation(blocks))));
     }
     int ranges = (int) Math.min(MAX_RANGES, 1 + groups);
     return deal(

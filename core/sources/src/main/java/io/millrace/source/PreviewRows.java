@@ -5,7 +5,6 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.NumberColumn;
-import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
 import io.millrace.columns.SortedRows;
@@ -66,9 +65,7 @@ public final class PreviewRows implements Ingester.Sink {
     } else if (rows.schema().rollup() && unmergedRows > Math.max(MIN_ROWS_TO_MERGE, mergedRows)) {
       // Merging each time the rows have doubled keeps both time and memory in step with the result.
       unprinted.replaceAll(
-          (same, parts) ->
-              Lists.<Rows>newArrayList(
-                  Rollup.merge(Block.of(new Concatenation(parts)), States::compact)));
+          (same, parts) -> Lists.<Rows>newArrayList(States.rolledUp(new Concatenation(parts))));
       mergedRows = unprinted.values().stream().mapToLong(parts -> parts.get(0).count()).sum();
       unmergedRows = 0;
     }
@@ -99,7 +96,8 @@ public final class PreviewRows implements Ingester.Sink {
     int shown = (int) Math.min(rows.count(), limit - Math.min(limit, count));
     count += rows.count();
     if (shown > 0 && rows.schema().hasComplexColumns()) {
-      printFromSegment(interval, new SortedRows(rows.slice(0, shown), 0));
+      printFromSegment(
+          interval, shown == rows.count() ? rows : new SortedRows(rows.slice(0, shown), 0));
     } else if (shown > 0) {
       printPlain(Block.of(rows.slice(0, shown)));
     }

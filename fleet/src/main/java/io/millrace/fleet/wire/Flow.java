@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout a hash of the listed columns; blocks merge only with others of the same
  * @param epoch see {@link Consumed}; 0 for a job
+ * @param toSplitBy the segments' granularity, if the blocks span many, for the roll-up stage to
+ *     gather and split
  */
 public record Flow(
     PipelineId id,
@@ -22,7 +24,8 @@ public record Flow(
     long publishPeriodMillis,
     @Nullable Partitioning partitioning,
     long epoch,
-    @Nullable Boolean parquet) {
+    @Nullable Boolean parquet,
+    @Nullable String toSplitBy) {
   public static Flow of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
     return new Flow(
         id,
@@ -31,11 +34,31 @@ public record Flow(
         requireNonNullElse(pipeline.tuning().publishPeriod(), defaultPeriod).toMillis(),
         pipeline.tuning().partitioning(),
         0,
-        pipeline.tuning().parquet());
+        pipeline.tuning().parquet(),
+        null);
   }
 
   public Flow inEpoch(long other) {
     return new Flow(
-        id, layout, maxRowsPerSegment, publishPeriodMillis, partitioning, other, parquet);
+        id,
+        layout,
+        maxRowsPerSegment,
+        publishPeriodMillis,
+        partitioning,
+        other,
+        parquet,
+        toSplitBy);
+  }
+
+  public Flow toBeSplitBy(@Nullable String granularity) {
+    return new Flow(
+        id,
+        layout,
+        maxRowsPerSegment,
+        publishPeriodMillis,
+        partitioning,
+        epoch,
+        parquet,
+        granularity);
   }
 }

@@ -20,6 +20,7 @@ public sealed interface Message
         Message.Plan,
         Message.Lane,
         Message.RawChunk,
+        Message.Bundle,
         Message.Packed,
         Message.Run,
         Message.Tick,
@@ -41,6 +42,11 @@ public sealed interface Message
   /** The payload is part of a file. */
   record RawChunk(PipelineId id, String file, int ordinal, Chunk.Place place, int shards)
       implements Message {}
+
+  /**
+   * The payload is the frames of several small {@link RawChunk}s of one job, each after its length.
+   */
+  record Bundle() implements Message {}
 
   /** Asks a connector to list a job's splits. It sends this to itself until it has. */
   record Plan(PipelineId id) implements Message {}
@@ -66,7 +72,10 @@ public sealed interface Message
     }
   }
 
-  /** The payload is a column block, whose rows all lie in one segment interval. */
+  /**
+   * The payload is a column block, whose rows all lie in the interval: one segment's, unless the
+   * flow is yet to be split.
+   */
   record Run(Flow flow, Interval interval, int rows, int columns, long events, Deadline deadline)
       implements Message {}
 

@@ -98,13 +98,15 @@ class FrameTest {
         new Message.Packed(
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
         new Message.Run(
-            new Flow(id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number, true),
+            new Flow(
+                id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number, true, text),
             interval,
             7,
             8,
             number,
             Deadline.NONE),
         new Message.Tick(),
+        new Message.Bundle(),
         new Message.Flush(id, true),
         new Message.Audit(number),
         new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number)),

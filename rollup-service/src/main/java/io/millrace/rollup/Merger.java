@@ -1,0 +1,103 @@
+package io.millrace.rollup;
+
+import io.millrace.columns.Block;
+import io.millrace.columns.Concatenation;
+import io.millrace.columns.EncodedBlock;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Rows;
+import io.millrace.columns.TooLargeException;
+import io.millrace.druid.Granularity;
+import io.millrace.druid.States;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.window.Router;
+import io.millrace.fleet.window.Staged;
+import io.millrace.fleet.window.Window;
+import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.wire.Flow;
+import io.millrace.fleet.wire.Report;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Merges a window's blocks, and sends the result to the writers.
+ *
+ * <p>What cannot be merged goes on as it is. The writer has no limit on a row's size. It also finds
+ * a block at fault, and sets it aside.
+ */
+final class Merger {
+  private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
+
+  private final Task task;
+  private final Router router;
+
+  Merger(Task task) {
+    this.task = task;
+    router = new Router(task);
+  }
+
+  /** Returns what became of the events. */
+  Counts passOn(List<Staged> staged, List<byte[]> encoded, Deadline deadline) {
+    Window.Key key = staged.get(0).key();
+    String granularity = key.flow().toSplitBy();
+    if (granularity != null) {
+      return sendSplit(staged, encoded, Granularity.parse(granularity), deadline);
+    }
+    long events = sendMerged(key, () -> join(encoded), deadline);
+    if (events == 0) {
+      for (int i = 0; i < staged.size(); i++) {
+        events += router.toWriter(staged.get(i), encoded.get(i));
+      }
+    }
+    return Counts.of(Counter.ROLLED_UP_SENT, events);
+  }
+
+  /** No writer can take these blocks as they are, so one at fault fails its job here. */
+  private Counts sendSplit(
+      List<Staged> staged, List<byte[]> encoded, Granularity granularity, Deadline deadline) {
+    Flow flow = staged.get(0).run().flow().toBeSplitBy(null);
+    Map<Interval, Rows> segments;
+    try {
+      segments = Block.of(join(encoded)).byTime(granularity::bucket);
+    } catch (RuntimeException e) {
+      task.report(
+          new Report.Failed(
+              flow.id(), Counts.NONE, "a block cannot be read: " + Problems.describe(e)));
+      return Counts.of(Counter.DISCARDED, staged.stream().mapToLong(Staged::events).sum());
+    }
+    long events = 0;
+    for (Map.Entry<Interval, Rows> segment : segments.entrySet()) {
+      Window.Key key = new Window.Key(flow, segment.getKey());
+      long merged = sendMerged(key, segment::getValue, deadline);
+      events += merged > 0 ? merged : router.toWriter(key, segment.getValue(), deadline);
+    }
+    return Counts.of(Counter.ROLLED_UP_SENT, events);
+  }
+
+  /** Returns the events sent: none if the rows cannot be merged, or would then fit no record. */
+  private long sendMerged(Window.Key key, Supplier<Rows> rows, Deadline deadline) {
+    Block merged;
+    try {
+      merged = States.rolledUp(rows.get());
+    } catch (RuntimeException e) {
+      LOG.warn("cannot merge a window; passing its rows on as they are", e);
+      return 0;
+    }
+    try {
+      return router.toWriter(key, merged, deadline);
+    } catch (TooLargeException e) {
+      return 0;
+    }
+  }
+
+  private static Rows join(List<byte[]> encoded) {
+    return new Concatenation(
+        encoded.stream().map(ByteBuffer::wrap).map(EncodedBlock::wrap).toList());
+  }
+}
