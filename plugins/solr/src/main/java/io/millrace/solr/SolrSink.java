@@ -3,7 +3,6 @@ package io.millrace.solr;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Strings;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.morphline.solr.SolrUpdate;
@@ -28,7 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class SolrSink {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
+
+  /**
+   * A SolrCloud node streams updates on to other cores. If a stream fails, its SolrCmdDistributor
+   * pauses for this long, repeats only the first update, and reports success with the usual {@code
+   * rf}. So a batch is known to have arrived only if it took less.
+   */
   private static final int FORWARD_RETRY_PAUSE_MILLIS = 500;
+
+  /** From then on, the node may stop waiting for a core, and again report success. */
+  private static final int FORWARD_STALL_MILLIS = 15_000;
+
   private static final int OK = 200;
   private static final int NOT_FOUND = 404;
 
@@ -44,9 +53,13 @@ public final class SolrSink {
   private final SolrLocator locator;
   private @Nullable URI address;
 
+  /** The batch size, or less while SolrCloud takes too long over that many. */
+  private int limit;
+
   /** Contacts nothing yet. */
   public SolrSink(SolrLocator locator) {
     this.locator = locator;
+    limit = locator.batchSize();
   }
 
   public SolrSchema schema() throws IOException {
@@ -67,10 +80,10 @@ public final class SolrSink {
     int start = 0;
     for (int end = 1; end <= updates.size(); end++) {
       if (end == updates.size()
-          || end - start == locator.batchSize()
+          || end - start >= limit
           || goesAlone(updates.get(end - 1))
           || goesAlone(updates.get(end))) {
-        writeBatch(updates.subList(start, end), refusals);
+        refusals.addAll(writeBatch(updates.subList(start, end)));
         start = end;
       }
     }
@@ -87,7 +100,7 @@ public final class SolrSink {
     require(send("update?wt=json&commit=true", UpdateJson.of(List.of())));
   }
 
-  /** Finding a refused update repeats its batch-mates, which these must not be. */
+  /** A batch may be sent more than once, which these must not be. */
   private static boolean goesAlone(SolrUpdate update) {
     return update instanceof SolrUpdate.DeleteByQuery
         || (update instanceof SolrUpdate.Add add
@@ -97,45 +110,44 @@ public final class SolrSink {
                     .anyMatch(Map.class::isInstance)));
   }
 
-  /** Solr does not say which updates of a refused batch it took, so each half is sent again. */
-  private void writeBatch(List<SolrUpdate> batch, List<Refusal> refusals) throws IOException {
+  private List<Refusal> writeBatch(List<SolrUpdate> batch) throws IOException {
     HttpResponse<String> response = update(batch);
-    if (!REFUSED.contains(response.statusCode())) {
-      if (mayHaveDropped(require(response)) && batch.size() > 1) {
-        writeAgain(batch);
+    if (REFUSED.contains(response.statusCode())) {
+      if (batch.size() > 1) {
+        return writeHalves(batch);
       }
-    } else if (batch.size() > 1) {
-      writeBatch(batch.subList(0, batch.size() / 2), refusals);
-      writeBatch(batch.subList(batch.size() / 2, batch.size()), refusals);
-    } else {
       // A server that refuses even an empty batch has no quarrel with the document.
       ping();
-      refusals.add(new Refusal(batch.get(0), reason(response)));
+      return List.of(new Refusal(batch.get(0), reason(response)));
     }
+    long millis = cloudMillis(require(response));
+    if (millis < FORWARD_RETRY_PAUSE_MILLIS) {
+      limit = (int) Math.min(locator.batchSize(), limit + 1L + limit / 8);
+    } else if (batch.size() > 1) {
+      limit = batch.size() / 2;
+      return write(batch);
+    } else if (millis >= FORWARD_STALL_MILLIS) {
+      throw new IOException("Solr took " + millis + " ms over one update, and may have dropped it");
+    }
+    return List.of();
   }
 
-  /**
-   * A SolrCloud node streams updates on to the other shards. If a stream fails, it pauses, repeats
-   * only the first update, and reports success. That pause is the only sign.
-   */
-  private static boolean mayHaveDropped(HttpResponse<String> response) throws IOException {
+  /** Solr does not say which updates of a refused batch it took. */
+  private List<Refusal> writeHalves(List<SolrUpdate> batch) throws IOException {
+    List<Refusal> refusals = write(batch.subList(0, batch.size() / 2));
+    refusals.addAll(write(batch.subList(batch.size() / 2, batch.size())));
+    return refusals;
+  }
+
+  /** How long SolrCloud took. It is 0 for a standalone Solr, which passes nothing on. */
+  private static long cloudMillis(HttpResponse<String> response) throws IOException {
     JsonNode header = UpdateJson.MAPPER.readTree(response.body()).path("responseHeader");
-    boolean isCloud = header.has("rf");
-    return isCloud && header.path("QTime").asLong() >= FORWARD_RETRY_PAUSE_MILLIS;
-  }
-
-  /** Leaves out the documents whose key Solr makes up, which it would store twice. */
-  private void writeAgain(List<SolrUpdate> batch) throws IOException {
-    String key = Strings.nullToEmpty(schema().uniqueKey());
-    List<SolrUpdate> repeatable =
-        batch.stream()
-            .filter(each -> !(each instanceof SolrUpdate.Add add) || add.fields().containsKey(key))
-            .toList();
-    require(update(repeatable));
+    return header.has("rf") ? header.path("QTime").asLong() : 0;
   }
 
   private HttpResponse<String> update(List<SolrUpdate> batch) throws IOException {
-    return send("update?wt=json", UpdateJson.of(batch));
+    // A handler's defaults could leave out the header, which tells of a retry.
+    return send("update?wt=json&omitHeader=false", UpdateJson.of(batch));
   }
 
   private HttpResponse<String> send(String path, byte @Nullable [] body) throws IOException {

@@ -68,7 +68,8 @@ final class SolrServer implements AutoCloseable {
 
   private static void serve(Path folder, PrintStream out) throws Exception {
     MiniSolrCloudCluster cluster =
-        new MiniSolrCloudCluster(1, folder, JettyConfig.builder().build());
+        new MiniSolrCloudCluster(
+            1, folder, JettyConfig.builder().withFilter(LoadingShard.class, "/*").build());
     cluster.uploadConfigSet(HOME.resolve("conf"), "lots");
     CollectionAdminRequest.createCollection("lots", "lots", 2, 1).process(cluster.getSolrClient());
     cluster.waitForActiveCollection("lots", 2, 2);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.net.httpserver.HttpServer;
 import io.millrace.morphline.Chain;
 import io.millrace.morphline.Failure;
 import io.millrace.morphline.Morphline;
@@ -15,9 +14,6 @@ import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.InetSocketAddress;
-import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
 import java.nio.file.Path;
@@ -28,12 +24,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.kitesdk.morphline.api.Record;
 
 class SolrSinkTest {
@@ -129,32 +127,41 @@ class SolrSinkTest {
   }
 
   @Test
-  void repeatsABatchOfWhichSolrRetriedOnlyTheFirstUpdate() throws IOException {
-    List<SolrUpdate> batch = List.of(lot("a", 1), lot("b", 2), lot("c", 3));
-    AtomicBoolean first = new AtomicBoolean(true);
-    HttpServer node = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-    node.createContext(
-        "/",
-        exchange -> {
-          boolean drops = first.getAndSet(false);
-          byte[] body = exchange.getRequestBody().readAllBytes();
-          String answer =
-              passOn(exchange.getRequestURI(), drops ? UpdateJson.of(batch.subList(0, 1)) : body);
-          exchange.getResponseHeaders().add("Content-Type", "application/json");
-          exchange.sendResponseHeaders(200, 0);
-          try (OutputStream out = exchange.getResponseBody()) {
-            out.write(answer.replaceFirst("\"QTime\":\\d+", "\"QTime\":501").getBytes(UTF_8));
-          }
-        });
-    node.start();
-    try {
-      String url = "http://127.0.0.1:" + node.getAddress().getPort() + "/solr/lots";
-      assertThat(new SolrSink(new SolrLocator(null, null, url, 100)).write(batch)).isEmpty();
-    } finally {
-      node.stop(0);
-    }
+  void solrItselfDropsWhatItForwardsToALoadingShardAndReportsSuccess() throws IOException {
+    URLConnection request = new URL(solr.url + "/lots/update").openConnection();
+    request.setRequestProperty("Content-Type", "application/json");
+    request.setDoOutput(true);
+    request.getOutputStream().write(UpdateJson.of(lots(40)));
+    get("loading?x");
 
-    assertThat(weights()).isEqualTo(Map.of("a", 1L, "b", 2L, "c", 3L));
+    try (InputStream answer = request.getInputStream()) {
+      JsonNode header = UpdateJson.MAPPER.readTree(answer).path("responseHeader");
+      assertThat(header.path("rf").asInt()).isOne();
+    }
+    assertThat(weights()).hasSizeBetween(1, 39);
+  }
+
+  /** After each failure comes Solr's own retry, and then the sink's next batch. */
+  @ParameterizedTest
+  @ValueSource(strings = {"x", "x.x", "x.x.x.x.x.x.x."})
+  void losesNothingWhileAShardIsLoading(String failures) throws IOException {
+    List<SolrUpdate> updates = lots(40);
+    get("loading?" + failures);
+
+    assertThat(byUrl().write(updates)).isEmpty();
+
+    assertThat(get("loading?.").asInt()).as("failures that never came").isZero();
+    assertThat(weights()).hasSameSizeAs(updates);
+  }
+
+  @Test
+  void doesNotTrustAnUpdateForWhichSolrStoppedWaiting() throws IOException {
+    SolrSink singly = new SolrSink(new SolrLocator(null, null, solr.url + "/lots", 1));
+    get("loading?s");
+
+    assertThatThrownBy(() -> singly.write(lots(40)))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("may have dropped it");
   }
 
   @Test
@@ -216,16 +223,8 @@ class SolrSinkTest {
     assertThat(weights()).isEqualTo(Map.of("f#0", 5L, "f#1", 6L, "f#2", 7L));
   }
 
-  private static String passOn(URI request, byte[] body) throws IOException {
-    URLConnection connection = URI.create(solr.url).resolve(request).toURL().openConnection();
-    if (body.length > 0) {
-      connection.setRequestProperty("Content-Type", "application/json");
-      connection.setDoOutput(true);
-      connection.getOutputStream().write(body);
-    }
-    try (InputStream in = connection.getInputStream()) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
+  private static List<SolrUpdate> lots(int count) {
+    return IntStream.range(0, count).<SolrUpdate>mapToObj(n -> lot("k" + n, n)).toList();
   }
 
   private static SolrSink byUrl() {
