@@ -33,7 +33,7 @@ final class Clusters {
   }
 
   /** A table that is disabled is being altered, and will be back. */
-  static BadInputException failure(Exception e) {
+  static BadInputException failure(Throwable e) {
     for (Throwable cause : Throwables.getCausalChain(e)) {
       if (cause instanceof TableNotFoundException) {
         return new BadInputException("HBase has no table " + cause.getMessage());

@@ -58,10 +58,7 @@ record HBaseInput(Source.HBase source) implements BatchInput, RowLookup {
   @Override
   public void list(SplitList list) {
     try (Admin admin = connection().getAdmin()) {
-      List<TableName> tables =
-          Stream.of(admin.listTableNames())
-              .filter(table -> source.reads(table.getNameAsString()))
-              .toList();
+      List<TableName> tables = tables(admin);
       if (tables.isEmpty()) {
         throw new BadInputException("HBase has no table " + source.name());
       }
@@ -123,10 +120,30 @@ record HBaseInput(Source.HBase source) implements BatchInput, RowLookup {
           }
         }
       } catch (IOException e) {
-        throw Clusters.failure(e);
+        if (!isDropped(TableName.valueOf(name))) {
+          throw Clusters.failure(e);
+        }
       }
     }
     return rows;
+  }
+
+  /**
+   * The last changes of a dropped table must not hold up the other tables for ever. If there are no
+   * others, it may be the cluster that is wrong.
+   */
+  private boolean isDropped(TableName table) {
+    try (Admin admin = connection().getAdmin()) {
+      return !admin.tableExists(table) && !tables(admin).isEmpty();
+    } catch (IOException e) {
+      throw Clusters.failure(e);
+    }
+  }
+
+  private List<TableName> tables(Admin admin) throws IOException {
+    return Stream.of(admin.listTableNames())
+        .filter(table -> source.reads(table.getNameAsString()))
+        .toList();
   }
 
   private void requireFamilies(TableDescriptor table) {

@@ -18,20 +18,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.exceptions.RequestTooBigException;
+import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Writes rows as cells, in the binary forms that {@code extractHBaseCells} reads. */
 final class HBaseRows implements RowSink {
   private final Sink.HBase spec;
-  private Set<String> families = Set.of();
 
   HBaseRows(Sink.HBase spec) {
     this.spec = spec;
@@ -39,11 +41,10 @@ final class HBaseRows implements RowSink {
 
   @Override
   public void check() {
+    List<String> families;
     try (Table table = open()) {
       families =
-          table.getDescriptor().getColumnFamilyNames().stream()
-              .map(Bytes::toString)
-              .collect(Collectors.toSet());
+          table.getDescriptor().getColumnFamilyNames().stream().map(Bytes::toString).toList();
     } catch (IOException e) {
       throw Clusters.failure(e);
     }
@@ -56,48 +57,77 @@ final class HBaseRows implements RowSink {
   /** HBase orders nothing within a batch, so one ends where a key comes again. */
   @Override
   public Map<Integer, String> write(List<Row> rows) throws IOException {
-    if (families.isEmpty()) {
-      check();
-    }
     Map<Integer, String> refused = new HashMap<>();
     Map<Integer, Mutation> batch = new LinkedHashMap<>();
     Set<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     for (int index = 0; index < rows.size(); index++) {
+      Mutation change;
       try {
-        Mutation change = mutation(rows.get(index));
-        if (!keys.add(change.getRow())) {
-          send(batch, refused);
-          keys.clear();
-          keys.add(change.getRow());
-        }
-        batch.put(index, change);
+        change = mutation(rows.get(index));
       } catch (IllegalArgumentException e) {
         refused.put(index, String.valueOf(e.getMessage()));
+        continue;
       }
+      if (keys.contains(change.getRow())) {
+        send(batch, refused);
+        batch.clear();
+        keys.clear();
+      }
+      keys.add(change.getRow());
+      batch.put(index, change);
     }
     send(batch, refused);
     return refused;
   }
 
+  /**
+   * Only a fault that is known to be the row's own refuses it. HBase also says "do not retry" of a
+   * timeout, a read-only table and much else that passes.
+   */
   private void send(Map<Integer, Mutation> batch, Map<Integer, String> refused) throws IOException {
+    Map<Integer, Throwable> failures = attempt(batch);
+    if (failures.values().stream().anyMatch(NoSuchColumnFamilyException.class::isInstance)) {
+      // No row is to blame if it is the sink's own family that has gone.
+      check();
+    }
+    for (Map.Entry<Integer, Mutation> row : batch.entrySet()) {
+      Throwable failure = failures.get(row.getKey());
+      if (failure == null) {
+        continue;
+      }
+      if (isTooLarge(failure) && batch.size() > 1) {
+        // One such row fails all that went to its region with it.
+        send(Map.ofEntries(row), refused);
+      } else if (isTooLarge(failure) || failure instanceof NoSuchColumnFamilyException) {
+        refused.put(
+            row.getKey(),
+            "HBase refused it: "
+                + StringUtils.substringBefore(Clusters.firstLine(failure), " in region "));
+      } else {
+        throw Clusters.failure(failure);
+      }
+    }
+  }
+
+  /** A cell over the server's limit has no exception class of its own. */
+  private static boolean isTooLarge(Throwable failure) {
+    return failure instanceof RequestTooBigException
+        || (failure instanceof DoNotRetryIOException
+            && Clusters.firstLine(failure).contains(" exceeds limit of "));
+  }
+
+  /** Returns why any failed, by their index. */
+  private Map<Integer, Throwable> attempt(Map<Integer, Mutation> batch) throws IOException {
     List<Integer> indexes = List.copyOf(batch.keySet());
     Object[] results = new Object[batch.size()];
+    Map<Integer, Throwable> failures = new HashMap<>();
     try (Table table = open()) {
       table.batch(List.copyOf(batch.values()), results);
     } catch (RetriesExhaustedWithDetailsException e) {
-      if (e.mayHaveClusterIssues()) {
-        throw Clusters.failure(e);
-      }
-      IntStream.range(0, results.length)
-          .filter(i -> results[i] instanceof Throwable)
-          .forEach(
-              i ->
-                  refused.put(
-                      indexes.get(i),
-                      "HBase refused it: " + Clusters.firstLine((Throwable) results[i])));
-      if (e.getCauses().stream()
-          .anyMatch(cause -> cause.getClass().getSimpleName().matches("Table.*|AccessDenied.*"))) {
-        throw Clusters.failure(new IOException(e.getCause(0)));
+      for (int i = 0; i < results.length; i++) {
+        if (!(results[i] instanceof Result)) {
+          failures.put(indexes.get(i), results[i] instanceof Throwable own ? own : e);
+        }
       }
     } catch (IOException e) {
       throw Clusters.failure(e);
@@ -109,7 +139,7 @@ final class HBaseRows implements RowSink {
       // A delete hides what is put in its own millisecond.
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
     }
-    batch.clear();
+    return failures;
   }
 
   private Mutation mutation(Row row) {
@@ -130,12 +160,11 @@ final class HBaseRows implements RowSink {
       if (value != null && !name.equals(spec.keyField())) {
         int colon = name.indexOf(':');
         String family = colon < 0 ? spec.family() : name.substring(0, colon);
-        if (family == null || !families.contains(family)) {
+        if (family == null) {
           throw new IllegalArgumentException(
               "the field \""
                   + BadEventException.excerpt(name)
-                  + "\" is in none of the families "
-                  + families);
+                  + "\" names no family, and neither does the sink");
         }
         put.addColumn(
             Bytes.toBytes(family), Bytes.toBytes(name.substring(colon + 1)), bytes(value));
