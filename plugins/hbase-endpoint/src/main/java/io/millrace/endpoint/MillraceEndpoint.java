@@ -10,8 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.hbase.Cell;
@@ -33,7 +35,7 @@ public final class MillraceEndpoint extends BaseReplicationEndpoint {
   private static final Logger LOG = LoggerFactory.getLogger(MillraceEndpoint.class);
   private static final UUID PEER = UUID.nameUUIDFromBytes("millrace".getBytes(UTF_8));
   private static final int REQUEST_CHARACTERS = 1 << 20;
-  private static final int CHANGES_PER_LINE = 1_000;
+  private static final int LINE_CHARACTERS = 64 << 10;
   private static final int TIMEOUT_MILLIS = 30_000;
   private static final long PAUSE_MILLIS = 1_000;
 
@@ -105,16 +107,20 @@ public final class MillraceEndpoint extends BaseReplicationEndpoint {
   /** A table's name has no character that JSON would escape. */
   private void append(StringBuilder lines, String table, byte[] row, List<String> changes)
       throws IOException {
-    for (int from = 0; from < changes.size(); from += CHANGES_PER_LINE) {
+    Iterator<String> rest = changes.iterator();
+    while (rest.hasNext()) {
+      // Qualifiers can be long, and a request that is too large would be refused for ever.
+      StringJoiner some = new StringJoiner(",");
+      while (rest.hasNext() && some.length() < LINE_CHARACTERS) {
+        some.add(rest.next());
+      }
       lines
           .append("{\"table\":\"")
           .append(table)
           .append("\",\"key\":")
           .append(quoted(row))
           .append(",\"changed\":[")
-          .append(
-              String.join(
-                  ",", changes.subList(from, Math.min(changes.size(), from + CHANGES_PER_LINE))))
+          .append(some)
           .append("]}\n");
       if (lines.length() > REQUEST_CHARACTERS) {
         post(lines);
@@ -143,13 +149,19 @@ public final class MillraceEndpoint extends BaseReplicationEndpoint {
           "Authorization",
           "Bearer " + new String(Files.readAllBytes(Paths.get(tokenFile)), UTF_8).trim());
     }
-    try (OutputStream body = request.getOutputStream()) {
-      body.write(lines.toString().getBytes(UTF_8));
-    }
-    // This throws for an error, and otherwise frees the connection for the next request.
-    request.getInputStream().close();
-    if (request.getResponseCode() != HttpURLConnection.HTTP_OK) {
-      throw new IOException(url + " answered " + request.getResponseCode());
+    try {
+      try (OutputStream body = request.getOutputStream()) {
+        body.write(lines.toString().getBytes(UTF_8));
+      }
+      if (request.getResponseCode() != HttpURLConnection.HTTP_OK) {
+        throw new IOException(url + " answered " + request.getResponseCode());
+      }
+      // This frees the connection for the next request.
+      request.getInputStream().close();
+    } catch (IOException e) {
+      // An unread error would hold its socket until the region server collects it.
+      request.disconnect();
+      throw e;
     }
     lines.setLength(0);
   }
