@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.client.HdfsClientConfigKeys;
 
 /**
  * The settings of Hadoop's clients: the site files under {@code HADOOP_CONF_DIR} and {@code
@@ -33,6 +35,15 @@ public final class Hadoop {
     }
   }
 
+  static DistributedFileSystem hdfs(URI location) throws IOException {
+    return (DistributedFileSystem) fileSystem(location);
+  }
+
+  /** Each block goes to disk as it fills, since {@code hsync} reaches only the last. */
+  static DistributedFileSystem.HdfsDataOutputStreamBuilder newFile(Path file) throws IOException {
+    return hdfs(file.toUri()).createFile(file).overwrite(false).recursive().syncBlock();
+  }
+
   private static Configuration load() {
     Configuration site = new Configuration();
     site.setClassLoader(Hadoop.class.getClassLoader());
@@ -40,6 +51,8 @@ public final class Hadoop {
     site.setInt("ipc.client.connect.max.retries", 1);
     site.setInt("ipc.client.connect.max.retries.on.timeouts", 1);
     site.setBoolean("fs.automatic.close", false);
+    // The shared client would renew the lease of a file that failed to close, and so keep it open.
+    site.setBoolean(HdfsClientConfigKeys.Write.RECOVER_LEASE_ON_CLOSE_EXCEPTION_KEY, true);
     for (String variable : List.of("HADOOP_CONF_DIR", "HBASE_CONF_DIR")) {
       String folder = System.getenv(variable);
       for (String name :

@@ -40,8 +40,9 @@ public final class HdfsConnector implements Connector {
 
     @Override
     public FileRows.Appendix create(String name) throws IOException {
+      // An erasure-coded file ignores hsync, without a word.
       FSDataOutputStream file =
-          Hadoop.fileSystem(location).create(new Path(new Path(location), name), false);
+          Hadoop.newFile(new Path(new Path(location), name)).replicate().build();
       return new FileRows.Appendix() {
         /**
          * The name node is told the new length, since a reader that lists the folder goes by that.

@@ -33,14 +33,18 @@ record HdfsStorage(URI root) implements DeepStorage {
     Path partial = new Path(target.getParent(), "." + UUID.randomUUID() + ".partial");
     try {
       T result;
-      try (FSDataOutputStream file = hdfs().create(partial, false)) {
+      try (FSDataOutputStream file = Hadoop.newFile(partial).build()) {
         result = content.writeTo(CloseShieldOutputStream.wrap(file));
         file.hsync();
       }
       hdfs().rename(partial, target, Options.Rename.OVERWRITE);
       return result;
-    } catch (RuntimeException e) {
-      var unused = hdfs().delete(partial, false);
+    } catch (IOException | RuntimeException e) {
+      try {
+        delete(partial);
+      } catch (IOException another) {
+        e.addSuppressed(another);
+      }
       throw e;
     }
   }
@@ -97,23 +101,31 @@ record HdfsStorage(URI root) implements DeepStorage {
         .put("path", resolve(path).toString());
   }
 
-  /** Each segment has a folder of its own, which would cost the name node memory for good. */
   @Override
   public void delete(String path) throws IOException {
-    Path file = resolve(path);
-    try {
-      var unused =
-          hdfs().delete(file, false)
-              && file.getName().endsWith(".zip")
-              && hdfs().delete(file.getParent(), false);
-    } catch (PathIsNotEmptyDirectoryException e) {
-      LoggerFactory.getLogger(HdfsStorage.class).debug("{} holds other files", file.getParent());
-    }
+    delete(resolve(path));
   }
 
   @Override
   public int zipLevel() {
     return 1;
+  }
+
+  /**
+   * The folders that it leaves empty go too, short of the datasource's. Each would cost the name
+   * node memory for good.
+   */
+  private void delete(Path file) throws IOException {
+    var unused = hdfs().delete(file, false);
+    int datasourceDepth = new Path(root).depth() + 1;
+    Path folder = file.getParent();
+    try {
+      while (folder.depth() > datasourceDepth && hdfs().delete(folder, false)) {
+        folder = folder.getParent();
+      }
+    } catch (PathIsNotEmptyDirectoryException e) {
+      LoggerFactory.getLogger(HdfsStorage.class).debug("{} holds other files", folder);
+    }
   }
 
   private InputStream open(Path file) throws IOException {
@@ -141,6 +153,6 @@ record HdfsStorage(URI root) implements DeepStorage {
   }
 
   private DistributedFileSystem hdfs() throws IOException {
-    return (DistributedFileSystem) Hadoop.fileSystem(root);
+    return Hadoop.hdfs(root);
   }
 }
