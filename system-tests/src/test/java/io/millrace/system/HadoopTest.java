@@ -1,7 +1,7 @@
 package io.millrace.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -13,27 +13,36 @@ import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.format.Chunk;
+import io.millrace.format.Row;
 import io.millrace.format.Split;
+import io.millrace.format.TableRow;
+import io.millrace.format.UnreachableException;
+import io.millrace.hdfs.HdfsConnector;
+import io.millrace.hdfs.HdfsProvider;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.sink.Loader;
 import io.millrace.sink.Patience;
+import io.millrace.sink.RowSink;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
 import io.millrace.source.Surroundings;
 import io.millrace.spec.DruidSpec;
+import io.millrace.storage.DeepStorage;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
@@ -74,7 +83,7 @@ class HadoopTest {
             .toList());
     servers.table.put(Indexing.put("row5x", "f1", "refused", "kg", "heavy"));
 
-    assertThat(runDefinition())
+    assertThat(servers.runDefinition(folder.resolve("data")))
         .contains(
             "Solr refused it",
             "read 12,001 = stored 12,000 + filtered 0 + rejected 1",
@@ -92,6 +101,13 @@ class HadoopTest {
       fleet.restart(new WriterService());
       fleet.submitStream(servers.spec());
       servers.replicateTo(connector.api());
+      // The names of these columns are more than the connector takes in one request.
+      servers.table.put(
+          Indexing.put(
+              "row4",
+              IntStream.range(0, 2_000)
+                  .mapToObj(n -> n % 2 == 0 ? n + "q".repeat(7_000) : "")
+                  .toArray(String[]::new)));
       servers.table.put(Indexing.put("row1", "f2", "<b>changed</b>"));
       servers.table.delete(
           Lists.newArrayList(
@@ -104,7 +120,7 @@ class HadoopTest {
           .doesNotContainKey("row2");
 
       for (int round = 0; round < 30; round++) {
-        change(round);
+        servers.change(round);
         if (round == 15) {
           Stream.of(connector, parser).forEach(Replica::kill);
           Stream.of(connector, parser).forEach(Replica::start);
@@ -113,7 +129,7 @@ class HadoopTest {
       servers.awaitEqual();
 
       servers.toggleSolr();
-      change(30);
+      servers.change(30);
       Checkout.eventually("the problem")
           .until(() -> !fleet.fleet().notices().current("sink of notes"::equals).isEmpty());
       servers.toggleSolr();
@@ -220,17 +236,82 @@ class HadoopTest {
     }
   }
 
-  /** Puts, updates and deletes, which hit the same few rows again and again. */
-  private void change(int round) throws IOException {
-    Random random = new Random(round);
-    for (int i = 0; i < 100; i++) {
-      String row = "row" + random.nextInt(300);
-      switch (random.nextInt(3)) {
-        case 0 -> servers.table.delete(new Delete(Bytes.toBytes(row)));
-        case 1 -> servers.table.put(Indexing.put(row, "f1", round + "." + i));
-        default -> servers.table.put(Indexing.put(row, "f2", "<b>" + round + "</b>"));
-      }
+  @Test
+  void hbaseRefusesARowOnlyForAFaultOfItsOwn() throws IOException {
+    try (Table table = servers.create("lots");
+        RowSink sink = servers.sink(table)) {
+      servers.alter(table, it -> it.setValue("hbase.server.keyvalue.maxsize", "1000"));
+      List<Row> rows =
+          List.of(row("a", "f", "fits"), row("b", "f", "x".repeat(2_000)), row("c", "new:f", "v"));
+
+      Map<Integer, String> refused = sink.write(rows);
+      assertThat(refused).containsOnlyKeys(1, 2);
+      assertThat(refused.get(1)).contains("exceeds limit of 1000");
+      assertThat(refused.get(2)).endsWith("family new does not exist");
+      assertThat(table.exists(new Get(Bytes.toBytes("a")))).isTrue();
+
+      servers.alter(table, it -> it.setReadOnly(true));
+      assertThatThrownBy(() -> sink.write(rows))
+          .isInstanceOf(UnreachableException.class)
+          .hasMessageContaining("read only");
+
+      servers.alter(
+          table,
+          it -> it.setReadOnly(false).setColumnFamily(ColumnFamilyDescriptorBuilder.of("new")));
+      assertThat(sink.write(rows)).containsOnlyKeys(1);
+
+      servers.alter(table, it -> it.removeColumnFamily(Indexing.DATA));
+      assertThatThrownBy(() -> sink.write(rows)).hasMessageContaining("has no family data");
     }
+  }
+
+  @Test
+  void aDroppedTableDoesNotHoldUpTheChangesOfTheOthers() throws IOException {
+    try (Table kept = servers.create("day1");
+        Table dropped = servers.create("day2")) {
+      kept.put(Indexing.put("a", "f", "v"));
+      servers.drop(dropped);
+    }
+    List<TableRow> changed =
+        Stream.of("day2", "day2", "day1")
+            .map(table -> new TableRow(table, Bytes.toBytes("a"), null, List.of()))
+            .toList();
+
+    assertThat(servers.lookup("day.").read(changed))
+        .map(row -> row.cells() != null)
+        .containsExactly(false, false, true);
+    assertThatThrownBy(() -> servers.lookup("day2").read(changed)).hasMessageContaining("day2");
+  }
+
+  @Test
+  void rowsInAnErasureCodedFolderCanBeReadOnceWritten() throws IOException {
+    var coded = new org.apache.hadoop.fs.Path(servers.hdfs + "/coded");
+    servers.files().mkdirs(coded);
+    servers.files().setErasureCodingPolicy(coded, "RS-6-3-1024k");
+
+    try (RowSink sink = new HdfsConnector().sink(new Sink.Folder(coded.toUri()))) {
+      sink.write(List.of(row("a", "f", "v")));
+      assertThat(servers.files().open(servers.files().listStatus(coded)[0].getPath()))
+          .hasContent("{\"id\":\"a\",\"f\":\"v\"}");
+    }
+  }
+
+  @Test
+  void aFailedUploadToHdfsLeavesNoFileOrFolder() throws IOException {
+    DeepStorage storage = new HdfsProvider().open(URI.create(servers.hdfs + "/failed"), Map.of());
+    DeepStorage.Content<Void> failing =
+        out -> {
+          out.write(1);
+          throw new IOException("cut short");
+        };
+
+    assertThatThrownBy(() -> storage.write("weir/day/one/index.zip", failing))
+        .hasMessage("cut short");
+    assertThat(servers.files().listStatus(new org.apache.hadoop.fs.Path("/failed/weir"))).isEmpty();
+  }
+
+  private static Row row(String id, String field, String value) {
+    return new Row.Put(List.of("id", field), new Object[] {id, value});
   }
 
   private void scanWhileRowsChange(Surroundings surroundings) throws IOException {
@@ -260,24 +341,5 @@ class HadoopTest {
 
     @Override
     public void succeeded() {}
-  }
-
-  private String runDefinition() throws IOException, InterruptedException {
-    ProcessBuilder command =
-        Checkout.command(
-            "millrace",
-            "run",
-            servers.definition,
-            "--data-dir",
-            folder.resolve("data"),
-            "--plugins",
-            servers.plugins);
-    servers
-        .parameters()
-        .forEach((name, value) -> command.command().add("--param=" + name + "=" + value));
-    Process run = command.redirectErrorStream(true).start();
-    String said = new String(run.getInputStream().readAllBytes(), UTF_8);
-    assertThat(run.waitFor()).as(said).isZero();
-    return said;
   }
 }

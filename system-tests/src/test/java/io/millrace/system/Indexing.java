@@ -1,27 +1,41 @@
 package io.millrace.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import io.millrace.hbase.HBaseConnector;
+import io.millrace.hdfs.Hadoop;
+import io.millrace.pipeline.HBaseCluster;
+import io.millrace.pipeline.Sink;
+import io.millrace.pipeline.Source;
+import io.millrace.sink.RowSink;
+import io.millrace.source.RowLookup;
 import io.millrace.spec.LilySpec;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
@@ -30,6 +44,7 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
  * Real HBase, HDFS and Solr, with a table, and a Lily definition whose morphline uses a command
@@ -137,6 +152,59 @@ final class Indexing implements AutoCloseable {
     }
   }
 
+  String runDefinition(Path data) throws IOException, InterruptedException {
+    ProcessBuilder command =
+        Checkout.command("millrace", "run", definition, "--data-dir", data, "--plugins", plugins);
+    parameters().forEach((name, value) -> command.command().add("--param=" + name + "=" + value));
+    Process run = command.redirectErrorStream(true).start();
+    String said = new String(run.getInputStream().readAllBytes(), UTF_8);
+    assertThat(run.waitFor()).as(said).isZero();
+    return said;
+  }
+
+  /** Puts, updates and deletes, which hit the same few rows again and again. */
+  void change(int round) throws IOException {
+    Random random = new Random(round);
+    for (int i = 0; i < 100; i++) {
+      String row = "row" + random.nextInt(300);
+      switch (random.nextInt(3)) {
+        case 0 -> table.delete(new Delete(Bytes.toBytes(row)));
+        case 1 -> table.put(put(row, "f1", round + "." + i));
+        default -> table.put(put(row, "f2", "<b>" + round + "</b>"));
+      }
+    }
+  }
+
+  /** Changes a table, and waits until each region has the change. */
+  void alter(Table which, UnaryOperator<TableDescriptorBuilder> change) throws IOException {
+    try (Admin admin = hbase.getAdmin()) {
+      admin.modifyTable(
+          change.apply(TableDescriptorBuilder.newBuilder(which.getDescriptor())).build());
+    }
+  }
+
+  void drop(Table which) throws IOException {
+    try (Admin admin = hbase.getAdmin()) {
+      admin.disableTable(which.getName());
+      admin.deleteTable(which.getName());
+    }
+  }
+
+  RowSink sink(Table target) {
+    return requireNonNull(
+        new HBaseConnector()
+            .sink(new Sink.HBase(cluster(), target.getName().getNameAsString(), "id", "data")));
+  }
+
+  RowLookup lookup(String tables) {
+    return new HBaseConnector().lookup(new Source.HBase(cluster(), tables, tables, List.of()));
+  }
+
+  /** The client that Millrace shares, which is not to be closed. */
+  DistributedFileSystem files() throws IOException {
+    return (DistributedFileSystem) FileSystem.get(URI.create(hdfs), Hadoop.configuration());
+  }
+
   /** The cells are a qualifier and then its text, in turn. */
   static Put put(String row, String... cells) {
     Put put = new Put(Bytes.toBytes(row));
@@ -196,6 +264,10 @@ final class Indexing implements AutoCloseable {
     hbase.close();
     solr.close();
     hadoop.close();
+  }
+
+  private HBaseCluster cluster() {
+    return new HBaseCluster(zookeeper, null);
   }
 
   private static void tool(String name, String... arguments) {
