@@ -16,6 +16,7 @@
 
   <modules>
     <module>core/columns</module>
+    <module>core/regex</module>
     <module>core/druid</module>
     <module>core/morphlines</module>
     <module>plugins/solr</module>

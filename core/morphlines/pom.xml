@@ -16,6 +16,11 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-regex</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Kite's POMs ask for libraries of 2015. Current ones follow, unshaded, since users' commands link to them. -->
     <dependency>
       <groupId>org.kitesdk</groupId>

@@ -2,12 +2,14 @@ package io.millrace.morphline.command;
 
 import com.typesafe.config.Config;
 import io.millrace.morphline.Access;
+import io.millrace.morphline.command.text.EditValues;
 import io.millrace.morphline.command.text.FindReplace;
 import io.millrace.morphline.command.text.Grok;
 import io.millrace.morphline.command.text.ReadClob;
 import io.millrace.morphline.command.text.ReadCsv;
 import io.millrace.morphline.command.text.ReadLine;
 import io.millrace.morphline.command.text.ReadMultiLine;
+import io.millrace.morphline.command.text.RemoveFields;
 import io.millrace.morphline.command.text.Split;
 import io.millrace.morphline.command.text.SplitKeyValue;
 import io.millrace.morphline.command.time.ConvertTimestamp;
@@ -57,8 +59,8 @@ public final class BuiltIns {
         """
         addCurrentTime addValues addValuesIfAbsent callParentPipe contains decodeBase64 equals
         extractURIComponent extractURIComponents extractURIQueryParameters generateUUID head
-        logDebug logError logInfo logTrace logWarn not pipe removeFields removeValues
-        replaceValues sample separateAttachments setValues toByteArray toString translate""");
+        logDebug logError logInfo logTrace logWarn not pipe sample separateAttachments
+        setValues toByteArray toString translate""");
     unchanged("stdio", "readBlob");
     unchanged("avro", "extractAvroTree toAvroMap writeAvroToByteArray");
     add(KITE + "stdlib.IfThenElseBuilder", site -> site.buildWith(new IfThenElseBuilder()), "if");
@@ -69,6 +71,9 @@ public final class BuiltIns {
     own("stdlib", "findReplace", FindReplace::new);
     own("stdlib", "grok", Grok::new);
     own("stdlib", "java", JavaCommand::new);
+    own("stdlib", "removeFields", RemoveFields::new);
+    own("stdlib", "removeValues", EditValues::removing);
+    own("stdlib", "replaceValues", EditValues::replacing);
     own("stdlib", "split", Split::new);
     own("stdlib", "splitKeyValue", SplitKeyValue::new);
     own("stdlib", "startReportingMetricsToCSV", BuiltIns::reportToCsv);

@@ -3,6 +3,7 @@ package io.millrace.morphline.command.text;
 import com.typesafe.config.Config;
 import io.millrace.morphline.command.BaseCommand;
 import io.millrace.morphline.host.Site;
+import io.millrace.regex.WatchedText;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import org.apache.commons.lang3.Strings;
@@ -33,7 +34,7 @@ public final class FindReplace extends BaseCommand {
   }
 
   private static UnaryOperator<Object> replacing(Matcher regex, String replacement, boolean once) {
-    WatchedText text = new WatchedText();
+    WatchedText text = RegexLimit.watch();
     return once
         ? value -> regex.reset(text.of(value)).replaceFirst(replacement)
         : value -> regex.reset(text.of(value)).replaceAll(replacement);

@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigFactory;
 import io.millrace.morphline.command.BaseCommand;
 import io.millrace.morphline.command.Choices;
 import io.millrace.morphline.host.Site;
+import io.millrace.regex.WatchedText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public final class Grok extends BaseCommand {
   private final Required required;
   private final boolean findSubstrings;
   private final boolean addEmptyStrings;
-  private final WatchedText text = new WatchedText();
+  private final WatchedText text = RegexLimit.watch();
 
   /** Field names and values, in turn. They wait here until every expression has matched. */
   private final List<String> captures = new ArrayList<>();

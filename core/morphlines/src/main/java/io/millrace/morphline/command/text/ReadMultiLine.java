@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.morphline.command.Choices;
 import io.millrace.morphline.host.Site;
+import io.millrace.regex.WatchedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.regex.Matcher;
@@ -20,7 +21,7 @@ public final class ReadMultiLine extends TextReader {
 
   private final Matcher regex;
   private final boolean matchJoins;
-  private final WatchedText watched = new WatchedText();
+  private final WatchedText watched = RegexLimit.watch();
 
   public ReadMultiLine(Site site) {
     super(site);

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.typesafe.config.Config;
 import io.millrace.morphline.command.BaseCommand;
 import io.millrace.morphline.host.Site;
+import io.millrace.regex.WatchedText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.api.Record;
@@ -17,7 +18,7 @@ public final class Split extends BaseCommand {
   private final boolean addEmptyStrings;
   private final boolean isRegex;
   private final Splitter splitter;
-  private final WatchedText text = new WatchedText();
+  private final WatchedText text = RegexLimit.watch();
 
   public Split(Site site) {
     super(site);

@@ -3,6 +3,7 @@ package io.millrace.morphline.command.text;
 import com.typesafe.config.Config;
 import io.millrace.morphline.command.BaseCommand;
 import io.millrace.morphline.host.Site;
+import io.millrace.regex.WatchedText;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.api.Record;
@@ -16,7 +17,7 @@ public final class SplitKeyValue extends BaseCommand {
   private final @Nullable Matcher regex;
   private final boolean addEmptyStrings;
   private final boolean trim;
-  private final WatchedText text = new WatchedText();
+  private final WatchedText text = RegexLimit.watch();
 
   public SplitKeyValue(Site site) {
     super(site);

@@ -33,6 +33,9 @@ import org.kitesdk.morphline.stdio.ReadLineBuilder;
 import org.kitesdk.morphline.stdio.ReadMultiLineBuilder;
 import org.kitesdk.morphline.stdlib.FindReplaceBuilder;
 import org.kitesdk.morphline.stdlib.GrokBuilder;
+import org.kitesdk.morphline.stdlib.RemoveFieldsBuilder;
+import org.kitesdk.morphline.stdlib.RemoveValuesBuilder;
+import org.kitesdk.morphline.stdlib.ReplaceValuesBuilder;
 import org.kitesdk.morphline.stdlib.SplitBuilder;
 import org.kitesdk.morphline.stdlib.SplitKeyValueBuilder;
 
@@ -163,6 +166,49 @@ class LikeKiteTest {
         holding(text));
   }
 
+  @Provide
+  Arbitrary<String> lists() {
+    return Arbitraries.of(
+            "*",
+            "regex:.*",
+            "literal:a",
+            "literal:bé",
+            "literal:11",
+            "regex:[a1].*",
+            "glob:?é*",
+            "glob:{a,1}")
+        .map(entry -> '"' + entry + '"')
+        .list()
+        .ofMaxSize(2)
+        .map(List::toString);
+  }
+
+  @Property(seed = "8", tries = 200)
+  void removeFields(
+      @ForAll("lists") String black,
+      @ForAll("lists") String white,
+      @ForAll @IntRange(max = 3) int cached) {
+    compare(
+        new RemoveFieldsBuilder(),
+        "blacklist : %s, whitelist : %s, cacheCapacity : %d".formatted(black, white, cached),
+        LikeKiteTest::assorted);
+  }
+
+  @Property(seed = "9", tries = 400)
+  void removeAndReplaceValues(
+      @ForAll("lists") String names,
+      @ForAll("lists") String values,
+      @ForAll("lists") String spared) {
+    String lists =
+        "nameBlacklist : %s, valueBlacklist : %s, valueWhitelist : %s"
+            .formatted(names, values, spared);
+    compare(new RemoveValuesBuilder(), lists, LikeKiteTest::assorted);
+    compare(
+        new ReplaceValuesBuilder(),
+        "replacement : x, nameWhitelist : %s, valueBlacklist : %s".formatted(spared, values),
+        LikeKiteTest::assorted);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -193,6 +239,14 @@ class LikeKiteTest {
     assertThat(run.failures)
         .map(failure -> failure.record().toString())
         .containsExactly("{message=[123456]}", "{message=['a\nb]}");
+  }
+
+  private static Record assorted() {
+    Record record = new Record();
+    for (String name : List.of("a", "bé", "1", "a\nb")) {
+      record.getFields().putAll(name, List.of(name, 11, "a"));
+    }
+    return record;
   }
 
   private static Supplier<Record> holding(String text) {

@@ -23,7 +23,10 @@ class RegexTest {
         "grok { expressions { message : REGEX }",
         "findReplace { field : message, replacement : x, isRegex : true, pattern : REGEX",
         "split { inputField : message, outputField : x, isRegex : true, separator : REGEX",
-        "splitKeyValue { inputField : message, isRegex : true, separator : REGEX"
+        "splitKeyValue { inputField : message, isRegex : true, separator : REGEX",
+        "removeValues { valueBlacklist : [\"regex:\"REGEX]",
+        "replaceValues { replacement : x, valueWhitelist : [\"glob:*a*a*a*a*a*a*a*a*a*a*a*a*b\"]",
+        "splitKeyValue { inputField : message, addEmptyStrings : true } }, { removeFields { blacklist : [\"regex:\"REGEX]"
       })
   void aRecordThatNeverStopsMatchingIsRejectedAlone(String command) {
     Run run =

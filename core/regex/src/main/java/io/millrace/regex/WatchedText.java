@@ -1,28 +1,38 @@
-package io.millrace.morphline.command.text;
+package io.millrace.regex;
 
 import java.util.concurrent.TimeUnit;
-import org.kitesdk.morphline.api.MorphlineRuntimeException;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
 
 /**
  * What a regular expression is matched against. Java's matching cannot be interrupted, so the text
  * itself throws once it has been read for too long. Not thread-safe.
+ *
+ * <p>It is final since a third kind of text, beside strings, would keep the JIT from inlining
+ * {@link #charAt} in any match.
  */
-final class WatchedText implements CharSequence {
+public final class WatchedText implements CharSequence {
   /** The clock is first read after this many steps, so a pause of the JVM fails no usual match. */
   private static final int STEPS_PER_CHECK = 1 << 18;
 
-  private static final long LIMIT_MILLIS = 1_000;
-
-  /** A long text is given more time, since a sound expression needs more too. */
-  private static final int CHARACTERS_PER_EXTRA_MILLI = 1_000;
-
+  private final IntToLongFunction limitMillis;
+  private final Function<String, RuntimeException> failure;
   private String text = "";
   private int stepsToCheck;
   private boolean clockRuns;
   private long startNanos;
 
+  /**
+   * @param limitMillis the time for a text of some length; only a long match asks for it
+   * @param failure makes what is thrown, from its message
+   */
+  public WatchedText(IntToLongFunction limitMillis, Function<String, RuntimeException> failure) {
+    this.limitMillis = limitMillis;
+    this.failure = failure;
+  }
+
   /** Takes the next value, and starts its time anew. */
-  WatchedText of(Object value) {
+  public WatchedText of(Object value) {
     text = value.toString();
     stepsToCheck = STEPS_PER_CHECK;
     clockRuns = false;
@@ -43,10 +53,9 @@ final class WatchedText implements CharSequence {
       clockRuns = true;
       startNanos = System.nanoTime();
     }
-    long limit = LIMIT_MILLIS + text.length() / CHARACTERS_PER_EXTRA_MILLI;
+    long limit = limitMillis.applyAsLong(text.length());
     if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) > limit) {
-      throw new MorphlineRuntimeException(
-          "a regular expression ran for over the limit of " + limit + " ms");
+      throw failure.apply("a regular expression ran for over the limit of " + limit + " ms");
     }
   }
 
