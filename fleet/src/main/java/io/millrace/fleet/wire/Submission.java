@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param terminated whether a suspended stream is no longer listed among the supervisors
  * @param replayBefore set if a job reads the rejects up to this offset instead of the spec's input
  * @param relayed whether a stream's topics are on another cluster
+ * @param move set while a stream is suspended to move its offsets; any other order ends it
  */
 public record Submission(
     PipelineId id,
@@ -40,7 +41,8 @@ public record Submission(
     @Nullable Long submittedAt,
     @Nullable Long replayBefore,
     boolean terminated,
-    boolean relayed)
+    boolean relayed,
+    @Nullable OffsetMove move)
     implements Message {
   private static final Pattern NUMBER_TYPE =
       Pattern.compile("(?<=\"type\":\")(?i:long|float|double)(?=\")");
@@ -66,7 +68,8 @@ public record Submission(
         System.currentTimeMillis(),
         null,
         false,
-        relayed);
+        relayed,
+        null);
   }
 
   public Submission reading(List<Path> inputs, @Nullable List<String> roots, boolean awaited) {
@@ -84,7 +87,8 @@ public record Submission(
         submittedAt,
         replayBefore,
         terminated,
-        relayed);
+        relayed,
+        move);
   }
 
   public Submission fromFile(@Nullable String name) {
@@ -100,15 +104,20 @@ public record Submission(
         submittedAt,
         replayBefore,
         terminated,
-        relayed);
+        relayed,
+        move);
   }
 
   public Submission suspending(boolean stopped) {
-    return changed(stopped, false);
+    return changed(stopped, false, null);
   }
 
   public Submission terminating() {
-    return changed(true, true);
+    return changed(true, true, null);
+  }
+
+  public Submission moving(OffsetMove begun) {
+    return changed(true, false, begun);
   }
 
   /** The spec without its secrets. */
@@ -167,10 +176,11 @@ public record Submission(
         System.currentTimeMillis(),
         rejectsBefore,
         false,
-        false);
+        false,
+        null);
   }
 
-  private Submission changed(boolean stopped, boolean ended) {
+  private Submission changed(boolean stopped, boolean ended, @Nullable OffsetMove moving) {
     return new Submission(
         id,
         spec,
@@ -183,6 +193,7 @@ public record Submission(
         System.currentTimeMillis(),
         replayBefore,
         ended,
-        relayed);
+        relayed,
+        moving);
   }
 }

@@ -83,7 +83,19 @@ class FrameTest {
             List.of(new Unvalued(text, null)));
     return List.of(
         new Submission(
-            id, text, text, List.of(text), null, true, text, false, number, null, true, true),
+            id,
+            text,
+            text,
+            List.of(text),
+            null,
+            true,
+            text,
+            false,
+            number,
+            null,
+            true,
+            true,
+            new OffsetMove(List.of(), true, text, number)),
         new Message.Plan(id),
         new Report.Retired(id, counts),
         new Message.Lane(
