@@ -33,7 +33,7 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -83,21 +83,12 @@ public final class SamplerApi {
     }
     Access access = Access.of(fleet.settings());
     int rows = Ints.constrainToRange(config.path("numRows").asInt(200), 1, MAX_ROWS);
-    Instant giveUp =
-        Instant.now()
-            .plusMillis(
-                Longs.constrainToRange(config.path("timeoutMs").asLong(10_000), 1, MAX_MILLIS));
+    Duration timeout =
+        Duration.ofMillis(
+            Longs.constrainToRange(config.path("timeoutMs").asLong(10_000), 1, MAX_MILLIS));
     Sampler sampler = new Sampler(spec.pipeline(), fleet.surroundings(access), rows);
     try {
-      if (spec.pipeline().source() instanceof Source.Kafka kafka) {
-        boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
-        new TopicSample(
-                fleet, elsewhere ? fleet.streamTopics().cluster(kafka) : fleet.broker(), kafka)
-            .read(sampler, rows, giveUp);
-      } else {
-        access.check(spec.needs());
-        readSplits(spec.pipeline().reading(List.of()), access, sampler, giveUp);
-      }
+      sampler.take(timeout, () -> read(spec, access, sampler, rows));
     } catch (IOException
         | UncheckedIOException
         | BadInputException
@@ -108,14 +99,23 @@ public final class SamplerApi {
     return reply(spec.pipeline().schema().withDimensions(sampler.dimensions()), sampler.entries());
   }
 
-  private void readSplits(Pipeline pipeline, Access access, Sampler sampler, Instant giveUp)
-      throws IOException {
+  private void read(DruidSpec spec, Access access, Sampler sampler, int rows) throws IOException {
+    if (spec.pipeline().source() instanceof Source.Kafka kafka) {
+      boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
+      new TopicSample(
+              fleet, elsewhere ? fleet.streamTopics().cluster(kafka) : fleet.broker(), kafka)
+          .read(sampler, rows);
+    } else {
+      access.check(spec.needs());
+      readSplits(spec.pipeline().reading(List.of()), access, sampler);
+    }
+  }
+
+  private void readSplits(Pipeline pipeline, Access access, Sampler sampler) throws IOException {
     try (Splits input = new Splits(pipeline, fleet.surroundings(access))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
       Access.checkTargets(access.fileRoots(), pipeline.source(), splits);
-      for (int i = 0;
-          i < splits.size() && !sampler.isFull() && (i == 0 || Instant.now().isBefore(giveUp));
-          i++) {
+      for (int i = 0; i < splits.size() && !sampler.isDone(); i++) {
         sampler.read(input, splits.get(i));
       }
     }

@@ -9,7 +9,6 @@ import io.millrace.format.Envelope;
 import io.millrace.pipeline.Source;
 import io.millrace.source.Sampler;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads a few records of a topic, in no group: its first, or its latest. */
 record TopicSample(Fleet fleet, Broker cluster, Source.Kafka topic) {
-  void read(Sampler sampler, int rows, Instant giveUp) {
+  void read(Sampler sampler, int rows) {
     Set<TopicPartition> partitions =
         cluster.describe(fleet.streamTopics().names(topic, cluster)).values().stream()
             .flatMap(found -> Broker.partitions(found).stream())
@@ -44,18 +43,22 @@ record TopicSample(Fleet fleet, Broker cluster, Source.Kafka topic) {
                       ? start
                       : Math.max(start, ends.getOrDefault(partition, 0L) - rows)));
       // An empty topic is given time to bring its first event.
-      while (!sampler.isFull()
-          && Instant.now().isBefore(giveUp)
-          && (sampler.entries().isEmpty()
-              || ends.entrySet().stream()
-                  .anyMatch(end -> consumer.position(end.getKey()) < end.getValue()))) {
+      while (!sampler.isDone() && (sampler.entries().isEmpty() || !isAtEnd(consumer, ends))) {
+        if (isAtEnd(consumer, ends)) {
+          sampler.noteEmptyInput();
+        }
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
-          if (!sampler.isFull()) {
+          if (!sampler.isDone()) {
             sampler.read(sampled(record));
           }
         }
       }
     }
+  }
+
+  private static boolean isAtEnd(KafkaConsumer<?, ?> consumer, Map<TopicPartition, Long> ends) {
+    return ends.entrySet().stream()
+        .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
   }
 
   private static Sampler.KafkaRecord sampled(ConsumerRecord<byte[], byte[]> record) {

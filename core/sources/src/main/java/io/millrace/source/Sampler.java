@@ -1,8 +1,12 @@
 package io.millrace.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.Throwables;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Schema;
+import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Envelope;
 import io.millrace.format.Records;
@@ -12,11 +16,19 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +40,13 @@ public final class Sampler {
   private final Ingester ingester;
   private final List<Entry> entries = new ArrayList<>();
   private final Map<String, Dimension> dimensions = new LinkedHashMap<>();
+  private boolean stopped;
+  private volatile boolean inputIsEmpty;
+
+  /** Gives a sampler its input, until it {@link #isDone} or the input ends. */
+  public interface Reading {
+    void run() throws IOException;
+  }
 
   /**
    * An event as it was decoded, and as it would be stored. One that was filtered has no row and no
@@ -78,22 +97,67 @@ public final class Sampler {
     pipeline.schema().dimensions().forEach(each -> dimensions.put(each.name(), each));
   }
 
-  public boolean isFull() {
-    return entries.size() >= limit;
+  /**
+   * Takes the sample, once, and returns on time with what there is by then. Any source can stall,
+   * so the reading has a thread of its own, which is left to end by itself.
+   *
+   * @throws BadInputException if the time runs out before the first event
+   */
+  public void take(Duration timeout, Reading reading) throws IOException {
+    FutureTask<Boolean> task =
+        new FutureTask<>(
+            () -> {
+              try (ingester) {
+                reading.run();
+              }
+              return true;
+            });
+    Thread thread = new Thread(task, "millrace-sampler");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      if (entries().isEmpty() && !inputIsEmpty) {
+        throw new BadInputException(
+            "no event was read within %,d ms (samplerConfig.timeoutMs)"
+                .formatted(timeout.toMillis()));
+      }
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      Throwables.throwIfUnchecked(cause);
+      throw cause instanceof IOException failure ? failure : new IOException(cause);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    } finally {
+      stop();
+      task.cancel(true);
+    }
   }
 
-  public List<Entry> entries() {
-    return entries;
+  /** The input has answered that it has nothing yet, so waiting in vain is no failure. */
+  public void noteEmptyInput() {
+    inputIsEmpty = true;
+  }
+
+  /** Whether it is full, or its time has run out. */
+  public synchronized boolean isDone() {
+    return stopped || entries.size() >= limit;
+  }
+
+  public synchronized List<Entry> entries() {
+    return List.copyOf(entries);
   }
 
   /** Those of the spec, and then those that were discovered. */
-  public List<Dimension> dimensions() {
+  public synchronized List<Dimension> dimensions() {
     return List.copyOf(dimensions.values());
   }
 
   public void read(Splits splits, Split split) throws IOException {
     try (SplitReader reader = splits.open(split, Chunk.Place.START)) {
-      for (Chunk chunk = reader.next(); chunk != null && !isFull(); chunk = reader.next()) {
+      for (Chunk chunk = reader.next(); chunk != null; chunk = isDone() ? null : reader.next()) {
         read(split.name(), chunk);
       }
     }
@@ -101,8 +165,7 @@ public final class Sampler {
 
   public void read(KafkaRecord record) {
     List<Map<String, Object>> inputs = new ArrayList<>();
-    Sample.decode(
-        pipeline,
+    decode(
         new Chunk(Chunk.Place.START, record.bytes),
         (from, to, fields) -> inputs.add(fields.get()),
         reason -> {});
@@ -114,26 +177,42 @@ public final class Sampler {
       add(null, sink -> ingester.ingest(name, 0, chunk, sink));
       return;
     }
-    Sample.decode(
-        pipeline,
+    decode(
         chunk,
         (from, to, fields) -> {
-          if (!isFull()) {
-            byte[] event = Arrays.copyOfRange(chunk.bytes(), from, to);
-            Records framed = new Records();
-            framed.add(event);
-            add(
-                fields.get(),
-                sink ->
-                    ingester.ingest(
-                        name,
-                        0,
-                        new Chunk(
-                            chunk.place(), chunk.place().framing() == null ? event : framed.take()),
-                        sink));
-          }
+          byte[] event = Arrays.copyOfRange(chunk.bytes(), from, to);
+          Records framed = new Records();
+          framed.add(event);
+          Chunk alone =
+              new Chunk(chunk.place(), chunk.place().framing() == null ? event : framed.take());
+          add(fields.get(), sink -> ingester.ingest(name, 0, alone, sink));
         },
         reason -> keep(new Entry(null, null, true, reason)));
+  }
+
+  /** The rest of a chunk can take long, as when a regular expression times out on every line. */
+  private void decode(Chunk chunk, Sample.Visitor events, Consumer<String> rejects) {
+    try {
+      Sample.decode(
+          pipeline,
+          chunk,
+          (from, to, fields) -> {
+            leaveIfDone();
+            events.visit(from, to, fields);
+          },
+          reason -> {
+            leaveIfDone();
+            rejects.accept(reason);
+          });
+    } catch (CancellationException e) {
+      stop();
+    }
+  }
+
+  private void leaveIfDone() {
+    if (isDone()) {
+      throw new CancellationException();
+    }
   }
 
   private void add(
@@ -151,10 +230,7 @@ public final class Sampler {
     Outcome outcome =
         ingestion.apply(
             (interval, block) -> {
-              block
-                  .schema()
-                  .dimensions()
-                  .forEach(each -> dimensions.putIfAbsent(each.name(), each));
+              discover(block.schema());
               rows.accept(interval, block);
             });
     rows.finish();
@@ -167,9 +243,17 @@ public final class Sampler {
     }
   }
 
-  private void keep(Entry entry) {
-    if (!isFull()) {
+  private synchronized void discover(Schema schema) {
+    schema.dimensions().forEach(each -> dimensions.putIfAbsent(each.name(), each));
+  }
+
+  private synchronized void keep(Entry entry) {
+    if (!isDone()) {
       entries.add(entry);
     }
+  }
+
+  private synchronized void stop() {
+    stopped = true;
   }
 }
