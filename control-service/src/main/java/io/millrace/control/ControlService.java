@@ -39,6 +39,7 @@ public final class ControlService implements Service {
         .ifPresent(
             folder ->
                 fleet.every("spec folder", Duration.ofSeconds(5), new SpecFolder(fleet, folder)));
+    fleet.every("offset moves", Duration.ofSeconds(2), () -> OffsetMoves.finishAbandoned(fleet));
     fleet.every("ledger metrics", Duration.ofSeconds(10), new LedgerMetrics(fleet, rates, history));
   }
 }

@@ -1,24 +1,40 @@
 package io.millrace.control;
 
 import com.google.common.collect.Maps;
+import io.millrace.catalog.Positions;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.Problems;
 import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.wire.OffsetMove;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Source;
 import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.core.Response;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves a Kafka stream to other offsets, stopping it meanwhile. What cannot be done is a bad
  * request.
+ *
+ * <p>The record that suspends the stream also says where it is going, so any replica can finish a
+ * move that a crash has cut short.
  */
 final class OffsetMoves {
+  /** Well over the wait for a stream's readers to stop. */
+  private static final Duration CLAIM = Duration.ofMinutes(2);
+
+  private static final String SUBJECT = "offset move of ";
+
   private final Fleet fleet;
   private final Submission stream;
   private final Source.Kafka source;
@@ -35,6 +51,34 @@ final class OffsetMoves {
     topics = StreamOffsets.of(fleet, List.of(stream));
     if (topics.isEmpty()) {
       throw new BadRequestException("the topic " + source.topics() + " does not exist");
+    }
+  }
+
+  /** Finishes the moves whose claims have run out. One that fails holds up no other. */
+  static void finishAbandoned(Fleet fleet) {
+    for (Submission listed : List.copyOf(fleet.specs().refresh())) {
+      if (listed.move() != null) {
+        // Finishing the one before took time.
+        finishIfAbandoned(fleet, latest(fleet, listed));
+      } else if (!listed.id().isJob()) {
+        fleet.problems().clear(SUBJECT + listed.id().datasource());
+      }
+    }
+  }
+
+  private static void finishIfAbandoned(Fleet fleet, Submission stream) {
+    OffsetMove move = stream.move();
+    if (move != null && System.currentTimeMillis() > move.claimedUntil()) {
+      try {
+        new OffsetMoves(fleet, stream).move(Map.of());
+      } catch (RuntimeException e) {
+        fleet
+            .problems()
+            .report(
+                SUBJECT + stream.id().datasource(),
+                Problems.describe(e)
+                    + "; waiting to try again. To give the move up, resume the stream");
+      }
     }
   }
 
@@ -80,14 +124,56 @@ final class OffsetMoves {
     move(moves);
   }
 
-  private void move(Map<StreamOffsets, Map<Integer, Long>> moves) {
-    FleetClient client = new FleetClient(fleet);
-    client.send(stream.suspending(true));
+  private void move(Map<StreamOffsets, Map<Integer, Long>> wanted) {
+    OffsetMove unfinished = stream.move();
+    Map<StreamOffsets, Positions> moves = new HashMap<>();
+    for (StreamOffsets topic : topics) {
+      for (Positions earlier : unfinished == null ? List.<Positions>of() : unfinished.to()) {
+        if (earlier.equals(topic.positions(earlier.offsets()))) {
+          moves.put(topic, earlier);
+        }
+      }
+    }
+    wanted.forEach(
+        (topic, offsets) -> moves.merge(topic, topic.positions(offsets), Positions::updatedBy));
+    OffsetMove move =
+        new OffsetMove(
+            List.copyOf(moves.values()),
+            unfinished == null ? !stream.suspended() : unfinished.resume(),
+            UUID.randomUUID().toString(),
+            Instant.now().plus(CLAIM).toEpochMilli());
+    new FleetClient(fleet).send(stream.moving(move));
     try {
       StreamOffsets.awaitStop(fleet, moves.keySet());
-      moves.forEach(StreamOffsets::moveTo);
-    } finally {
-      client.send(stream.suspending(stream.suspended()));
+    } catch (RuntimeException e) {
+      // Only a move of which nothing was written can be called off.
+      if (unfinished == null) {
+        end(move);
+      }
+      throw e;
     }
+    if (!holds(move)) {
+      throw new ClientErrorException(
+          "another order for " + stream.id().datasource() + " has taken the place of this one",
+          Response.Status.CONFLICT);
+    }
+    moves.forEach((topic, positions) -> topic.moveTo(positions.offsets()));
+    end(move);
+  }
+
+  private void end(OffsetMove move) {
+    if (holds(move)) {
+      new FleetClient(fleet).send(stream.suspending(!move.resume()));
+    }
+  }
+
+  /** Of two that claim a stream at once, the later one goes on. */
+  private boolean holds(OffsetMove move) {
+    return move.equals(latest(fleet, stream).move());
+  }
+
+  private static Submission latest(Fleet fleet, Submission stream) {
+    fleet.specs().refresh();
+    return fleet.specs().submission(stream.id());
   }
 }

@@ -35,7 +35,8 @@ final class SpecFolder implements Runnable {
 
   @Override
   public void run() {
-    if (!applied) {
+    // Applying a spec would resume a stream whose offsets are half moved.
+    if (!applied && fleet.specs().refresh().stream().allMatch(each -> each.move() == null)) {
       try {
         apply();
       } catch (IOException e) {

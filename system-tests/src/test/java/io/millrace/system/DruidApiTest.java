@@ -4,9 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.catalog.Positions;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Json;
 import io.millrace.control.RowStats;
+import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.wire.OffsetMove;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
@@ -14,6 +19,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -183,6 +189,26 @@ class DruidApiTest {
   }
 
   @Test
+  void aMoveThatACrashCutShortIsFinishedOnceAndItsStreamResumed() throws Exception {
+    String topic = fleet.newTopic(1);
+    Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(0, 10));
+    PipelineId id =
+        fleet
+            .submitStream(
+                Gauges.streamSpec("moved", topic, InProcessFleet.servers(), false, "")
+                    .replaceFirst("\\{", "{\"suspended\":true,"))
+            .id();
+    Submission stream = fleet.fleet().specs().submission(id);
+    Positions to = StreamOffsets.of(fleet.fleet(), List.of(stream)).get(0).positions(Map.of(0, 7L));
+
+    fleet.client().send(stream.moving(new OffsetMove(List.of(to), true, "crashed", 0)));
+
+    fleet.awaitPublished("moved", 3);
+    fleet.published("moved").assertHolds(LongStream.range(7, 10));
+    call("POST", INDEXER + "/supervisor/moved/terminate", "");
+  }
+
+  @Test
   void theSamplerPairsEachEventWithItsRowAndStaysInsideTheRules() throws Exception {
     List<String> events =
         List.of(
@@ -208,6 +234,15 @@ class DruidApiTest {
                   + ",\"parsed\":{\"__time\":1735689600000,\"site\":\"site31\",\"id\":1,\"count\":1,\"litres\":17}}");
       assertThat(sample.findValues("unparseable")).hasSize(2);
     }
+    String ofEmptyTopic =
+        Gauges.streamSpec("sampled", fleet.newTopic(1), InProcessFleet.servers(), false, "")
+            .replaceFirst("\\{", "{\"samplerConfig\":{\"timeoutMs\":1000},");
+    // On a busy machine, the time can run out before the broker has said that it is empty.
+    Checkout.eventually("an empty sample")
+        .until(
+            () ->
+                call("POST", INDEXER + "/sampler", ofEmptyTopic).path("numRowsRead").asInt(-1)
+                    == 0);
     assertThat(
             refusal(
                 "POST",
