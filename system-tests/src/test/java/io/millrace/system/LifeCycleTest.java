@@ -14,12 +14,15 @@ import io.millrace.columns.Interval;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -130,6 +133,31 @@ class LifeCycleTest {
   }
 
   @Test
+  void aCompactionTaskWaitsForStorageButNotForASegmentThatIsDamagedOrMissing() throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder)) {
+      fleet.startAll();
+      fleet.run(job(0, 100, false));
+      Path segment = fleet.deepStorage().resolve(fleet.published("weir").files().get(0).path());
+      Path whole = Files.move(segment, folder.resolve("whole.zip"));
+
+      assertThat(compact(fleet, "")).contains("does not exist");
+      Files.write(segment, Arrays.copyOf(Files.readAllBytes(whole), 200));
+      assertThat(compact(fleet, "")).isNotBlank();
+
+      // A link to itself is there, but cannot be opened.
+      Files.delete(segment);
+      Files.createSymbolicLink(segment, segment);
+      PipelineId task = startCompaction(fleet, "");
+      fleet.awaitProblem("task " + task.job());
+      Files.move(whole, segment, StandardCopyOption.ATOMIC_MOVE);
+
+      assertThat(fleet.finish(task).job().failure()).isNull();
+      fleet.published("weir").assertHolds(LongStream.range(0, 100));
+      fleet.awaitProblem(task.job() + " of weir: resolved");
+    }
+  }
+
+  @Test
   void aCompactionTaskCanCoarsenTimeButNotPastItsSegment() throws IOException {
     try (InProcessFleet fleet = new InProcessFleet(folder)) {
       fleet.startAll();
@@ -200,13 +228,14 @@ class LifeCycleTest {
 
   /** Returns why it failed, if it did. */
   private static String compact(InProcessFleet fleet, String granularity) {
+    return fleet.finish(startCompaction(fleet, granularity)).job().failure();
+  }
+
+  private static PipelineId startCompaction(InProcessFleet fleet, String granularity) {
     String task =
         "{'type':'compact','dataSource':'weir','interval':'2024/2026','granularitySpec':{%s}}"
             .formatted(granularity);
-    return fleet
-        .finish(Submitter.forOperator(fleet.fleet()).task(task.replace('\'', '"')).id())
-        .job()
-        .failure();
+    return Submitter.forOperator(fleet.fleet()).task(task.replace('\'', '"')).id();
   }
 
   private String job(long from, long to, boolean append) throws IOException {

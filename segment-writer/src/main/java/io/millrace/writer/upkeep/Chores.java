@@ -2,6 +2,7 @@ package io.millrace.writer.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.RefusedEditException;
 import io.millrace.fleet.Fleet;
@@ -15,7 +16,10 @@ import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,20 +30,28 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** Carries out the submitted chores of this writer's datasources, oldest first. */
-record Chores(
-    Fleet fleet,
-    Ownership ownership,
-    Predicate<Chore> wanted,
-    Planner planner,
-    Set<PipelineId> done)
-    implements Runnable {
+final class Chores implements Runnable {
+  private static final Duration REST = Duration.ofSeconds(3);
+
+  private final Fleet fleet;
+  private final Ownership ownership;
+  private final Predicate<Chore> wanted;
+  private final Planner planner;
+  private final Set<PipelineId> done = new HashSet<>();
+
+  /** When each chore that has met an outage is next tried. */
+  private final Map<PipelineId, Instant> heldUp = new HashMap<>();
+
   /** Works out a chore's edit, or none if it must wait. */
   interface Planner {
     Optional<Edit> plan(Chore chore) throws IOException;
   }
 
   Chores(Fleet fleet, Ownership ownership, Predicate<Chore> wanted, Planner planner) {
-    this(fleet, ownership, wanted, planner, new HashSet<>());
+    this.fleet = fleet;
+    this.ownership = ownership;
+    this.wanted = wanted;
+    this.planner = planner;
   }
 
   @Override
@@ -62,6 +74,12 @@ record Chores(
         done.add(chore.id());
       }
     }
+    for (PipelineId id : List.copyOf(heldUp.keySet())) {
+      if (done.contains(id) || !ownership.owns(id.datasource())) {
+        heldUp.remove(id);
+        fleet.problems().clear(subject(id));
+      }
+    }
   }
 
   /** Returns whether the catalog has been told how it ends. */
@@ -69,6 +87,9 @@ record Chores(
     try {
       if (job.failure() != null) {
         throw new RefusedEditException(job.failure());
+      }
+      if (Instant.now().isBefore(heldUp.getOrDefault(chore.id(), Instant.MIN))) {
+        return false;
       }
       Optional<Edit> edit = planner.plan(chore);
       edit.ifPresent(each -> client.propose(chore.id(), each));
@@ -79,9 +100,18 @@ record Chores(
       if (!ownership.owns(chore.id().datasource())) {
         return false;
       }
+      if (Throwables.getCausalChain(e).stream().anyMatch(OutageException.class::isInstance)) {
+        heldUp.put(chore.id(), Instant.now().plus(REST));
+        fleet.problems().retrying(subject(chore.id()), e);
+        return false;
+      }
       client.report(
           new Report.Refused(chore.id(), Counts.NONE, Redaction.of(Problems.describe(e))));
       return true;
     }
+  }
+
+  private static String subject(PipelineId chore) {
+    return "task " + chore.job() + " of " + chore.datasource();
   }
 }

@@ -32,6 +32,7 @@ import io.millrace.fleet.wire.PipelineId;
 import io.millrace.spec.ChoreSpec;
 import io.millrace.writer.Uploads;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -110,8 +111,12 @@ final class Compactor {
     if (isBeingReplaced(spec.datasource())) {
       return Optional.empty();
     }
-    List<Rewriter.Order> orders =
-        fleet.catalogs().latest(spec.datasource(), catalog -> orders(catalog, spec));
+    List<Rewriter.Order> orders;
+    try {
+      orders = fleet.catalogs().latest(spec.datasource(), catalog -> orders(catalog, spec));
+    } catch (UncheckedIOException e) {
+      throw new OutageException(requireNonNull(e.getCause()));
+    }
     if (orders.isEmpty()) {
       throw new RefusedEditException(
           spec.datasource()
@@ -212,15 +217,15 @@ final class Compactor {
     ListMultimap<Interval, SegmentFile> outputs = ArrayListMultimap.create();
     try {
       new Rewriter(
-              fleet.storage(),
+              new SegmentSupply(fleet.storage()),
               fleet.settings().stateDir(),
               (fleet.settings().minFreeDiskMib() << 20) + BUILDING_BYTES,
               ChoreSpec::storedMetric)
           .rewrite(
               orders,
               (order, scratch, blocks) -> {
-                new Uploads(fleet, id.datasource(), order.region(), copied, checkCancelled)
-                    .of(
+                upload(
+                        new Uploads(fleet, id.datasource(), order.region(), copied, checkCancelled),
                         target ->
                             new Divider(scratch, Budget.ofHeap(), maxRows, target)
                                 .divide(blocks, partitioning))
@@ -240,6 +245,16 @@ final class Compactor {
                 new Edit.Swap(
                     order.region(), order.inputs(), List.copyOf(outputs.get(order.region()))))
         .toList();
+  }
+
+  /** The failures of scratch space are unchecked, so a checked one is that of storage. */
+  private static List<SegmentFile> upload(Uploads uploads, Uploads.Work work)
+      throws OutageException {
+    try {
+      return uploads.of(work);
+    } catch (IOException e) {
+      throw new OutageException(e);
+    }
   }
 
   private boolean isBeingReplaced(String datasource) {
