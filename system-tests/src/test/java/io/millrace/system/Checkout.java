@@ -30,6 +30,22 @@ final class Checkout {
     return builder;
   }
 
+  /** Starts {@code millrace serve} in a folder, publishing every second. */
+  static Process serve(Path folder, Api api, int kafkaPort, Path... specs) {
+    ProcessBuilder serve =
+        command(
+            "millrace",
+            "serve",
+            "--port",
+            api.port(),
+            "--kafka-port",
+            kafkaPort,
+            "--publish-period",
+            "1s");
+    Arrays.stream(specs).map(Path::toString).forEach(serve.command()::add);
+    return start(serve.directory(folder.toFile()), "serve-" + api.port());
+  }
+
   /** Starts a process whose output is added to a log under {@code target}. */
   static Process start(ProcessBuilder builder, String logName) {
     try {

@@ -78,20 +78,7 @@ class CommandTest {
         Files.writeString(
             folder.resolve("stream.json"),
             Files.readString(STREAM).replace("127.0.0.1:9092", servers));
-    Process serve =
-        Checkout.start(
-            Checkout.command(
-                    "millrace",
-                    "serve",
-                    "--port",
-                    api.port(),
-                    "--kafka-port",
-                    kafkaPort,
-                    "--publish-period",
-                    "1s",
-                    spec)
-                .directory(folder.toFile()),
-            "serve");
+    Process serve = Checkout.serve(folder, api, kafkaPort, spec);
     try {
       api.awaitReady();
       Gauges.produce(servers, "gauges", Files.readAllLines(SAMPLE));

@@ -38,19 +38,7 @@ class StoredDataTest {
         .isZero();
     Api api = new Api(Checkout.freePort());
     int kafkaPort = Checkout.freePort();
-    Process server =
-        Checkout.start(
-            Checkout.command(
-                    "millrace",
-                    "serve",
-                    "--port",
-                    api.port(),
-                    "--kafka-port",
-                    kafkaPort,
-                    "--publish-period",
-                    "1s")
-                .directory(folder.toFile()),
-            "stored");
+    Process server = Checkout.serve(folder, api, kafkaPort);
     try {
       Ledger ledger =
           Checkout.eventually("the staged events")
