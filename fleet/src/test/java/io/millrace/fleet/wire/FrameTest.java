@@ -82,20 +82,7 @@ class FrameTest {
             List.of(new Nulled(text, number, text)),
             List.of(new Unvalued(text, null)));
     return List.of(
-        new Submission(
-            id,
-            text,
-            text,
-            List.of(text),
-            null,
-            true,
-            text,
-            false,
-            number,
-            null,
-            true,
-            true,
-            new OffsetMove(List.of(), true, text, number)),
+        submission(id, text, number),
         new Message.Plan(id),
         new Report.Retired(id, counts),
         new Message.Lane(
@@ -166,5 +153,11 @@ class FrameTest {
         null,
         text,
         new SegmentFile.Layout("t", SegmentFile.Copy.ASKED));
+  }
+
+  private static Submission submission(PipelineId id, String text, long number) {
+    OffsetMove move = new OffsetMove(List.of(), true, text, number);
+    return new Submission(
+        id, text, text, List.of(text), null, true, text, false, number, null, true, true, move);
   }
 }
