@@ -158,15 +158,16 @@ sealed interface Condition {
 
     /** Empty if the column could not hold the operand, as an integer cannot hold 1.5. */
     private Optional<Object> exactValue() {
+      Object value = operand;
       if (operand instanceof Instant time) {
-        boolean fits =
-            time.equals(
-                time.truncatedTo(
-                    column.getType() == Type.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS));
-        return fits ? Optional.of(KuduValues.forColumn(column, Moment.of(time))) : Optional.empty();
+        ChronoUnit unit = column.getType() == Type.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS;
+        if (!time.equals(time.truncatedTo(unit))) {
+          return Optional.empty();
+        }
+        value = Moment.of(time);
       }
       try {
-        return Optional.of(KuduValues.forColumn(column, operand));
+        return Optional.of(KuduValues.forColumn(column, value));
       } catch (IllegalArgumentException e) {
         return Optional.empty();
       }

@@ -1,5 +1,7 @@
 package io.millrace.kudu;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import java.util.List;
@@ -39,12 +41,25 @@ record Where(Schema schema) {
       return compare(Cluster.column(schema, plain.group(1)), plain.group(2), plain.group(3));
     }
     try {
-      return condition(
+      return condition(parse(text));
+    } catch (StackOverflowError e) {
+      throw unreadable(text);
+    }
+  }
+
+  /** The parser's lexer, and its readers of literals, throw unchecked exceptions. */
+  private static Expression parse(String text) {
+    try {
+      return requireNonNull(
           CCJSqlParserUtil.parseCondExpression(
               text, false, parser -> parser.withAllowComplexParsing(false)));
-    } catch (JSQLParserException | StackOverflowError e) {
-      throw new BadInputException("where: cannot read \"" + BadEventException.excerpt(text) + "\"");
+    } catch (JSQLParserException | RuntimeException e) {
+      throw unreadable(text);
     }
+  }
+
+  private static BadInputException unreadable(String text) {
+    return new BadInputException("where: cannot read \"" + BadEventException.excerpt(text) + "\"");
   }
 
   private Condition condition(Expression node) {
