@@ -6,19 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Throwables;
 import io.millrace.columns.Block;
 import io.millrace.columns.EncodedBlock;
+import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
+import io.millrace.kudu.WhereFuzz;
+import io.millrace.morphline.Morphline;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
+import io.millrace.source.Splits;
+import io.millrace.source.Surroundings;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * What {@code make fuzz} gives Jazzer. Each target may refuse its input in its own way, but must
@@ -36,21 +47,21 @@ public final class Fuzz {
   private static Target target;
 
   /** Some valid input to start from, and what to do with any. */
-  private record Target(byte[] seed, Consumer<byte[]> run) {}
+  private record Target(byte[] seed, IOConsumer<byte[]> run) {}
 
   private Fuzz() {}
 
   /** The arguments are the target's name, and the folder of its corpus. */
-  public static void fuzzerInitialize(String[] arguments) throws IOException {
-    target = target(arguments[0]);
+  public static void fuzzerInitialize(String[] arguments) throws IOException, SQLException {
+    target = target(arguments[0], Path.of(arguments[1] + ".input"));
     Files.write(Path.of(arguments[1], "seed"), target.seed);
   }
 
-  public static void fuzzerTestOneInput(byte[] input) {
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
     target.run.accept(input);
   }
 
-  private static Target target(String name) throws IOException {
+  private static Target target(String name, Path scratch) throws IOException, SQLException {
     return switch (name) {
       case "json" -> file(Ingested.pipeline(Ingested.JSON, COLUMNS), JSON);
       case "csv" -> file(Ingested.pipeline(Ingested.CSV, COLUMNS), CSV);
@@ -60,6 +71,10 @@ public final class Fuzz {
       case "spec" -> spec(text("examples/gauges-batch.json"));
       case "addax" -> spec(text("examples/addax/gauges.json").replace("${site}", "weir"));
       case "block" -> new Target(block(), Fuzz::decodeBlock);
+      case "morphline" -> ofText(MorphlineFuzz.CONFIG, MorphlineFuzz::compile);
+      case "readers" -> readers();
+      case "where" -> ofText(WhereFuzz.SEED, WhereFuzz::read);
+      case "parquet" -> parquet(scratch);
       default -> throw new IllegalArgumentException("no target is named " + name);
     };
   }
@@ -79,15 +94,63 @@ public final class Fuzz {
     assertThat((long) result.rows().size()).isBetween(Math.min(1, kept), kept);
   }
 
+  private static Target ofText(String seed, IOConsumer<String> run) {
+    return new Target(seed.getBytes(UTF_8), input -> run.accept(new String(input, UTF_8)));
+  }
+
   private static Target spec(String seed) {
-    return new Target(
-        seed.getBytes(UTF_8),
+    return ofText(
+        seed,
         input -> {
           try {
-            assertThat(DruidSpec.readAll(new String(input, UTF_8), Path.of(""))).isNotEmpty();
+            assertThat(DruidSpec.readAll(input, Path.of(""))).isNotEmpty();
           } catch (SpecException refusal) {
             assertThat(refusal).message().isNotBlank();
           }
+        });
+  }
+
+  private static Target readers() {
+    List<Morphline> readers = MorphlineFuzz.readers();
+    return new Target(
+        CSV.getBytes(UTF_8),
+        input -> {
+          for (Morphline reader : readers) {
+            MorphlineFuzz.read(reader, input);
+          }
+        });
+  }
+
+  private static Target parquet(Path file) throws IOException, SQLException {
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = duck.createStatement()) {
+      statement.execute(
+          """
+          COPY (SELECT TIMESTAMP '2025-06-01' ts, ['a', NULL] s, 7::UINTEGER n, 1.5::DECIMAL(20,2) x,
+            {'k': MAP {'d': DATE '2025-06-01'}} o) TO '%s' (FORMAT parquet, COMPRESSION uncompressed)"""
+              .formatted(file));
+    }
+    Pipeline pipeline =
+        Ingested.pipeline("{'type':'parquet'}", COLUMNS).reading(List.of(file.toAbsolutePath()));
+    return new Target(
+        Files.readAllBytes(file),
+        input -> {
+          Files.write(file, input);
+          List<Chunk> chunks = new ArrayList<>();
+          try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
+              SplitReader reader =
+                  splits.open(
+                      splits.list(SplitList.Purpose.JOB).splits().get(0), Chunk.Place.START)) {
+            // A small file can hold any number of rows, so two chunks are enough.
+            for (Chunk chunk = reader.next();
+                chunk != null && chunks.size() < 2;
+                chunk = reader.next()) {
+              chunks.add(chunk);
+            }
+          } catch (BadInputException | IOException refusal) {
+            assertThat(Throwables.getRootCause(refusal)).isNotInstanceOf(OutOfMemoryError.class);
+          }
+          balance(Ingested.chunks(pipeline, chunks));
         });
   }
 
