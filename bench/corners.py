@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times awkward inputs through each interface, to show which is slowest for its size."""
 import argparse
+import http.client
 import json
 import random
 import shutil
@@ -9,12 +10,13 @@ import time
 import uuid
 
 from command import millrace
-from fleet import Fleet, druid_peer, open_peer
+from fleet import BENCH, Fleet, druid_peer, open_peer
 from live import require, run_task
 
 START = 1_735_689_600_000
 HOUR = 3_600_000
 SMALL_EVENTS = 100
+PUSH_BYTES = 256 << 10
 WORDS = "mill weir Écluse плотина 水車 قناة 🌊 sluice wheel pond".split()
 
 
@@ -79,9 +81,35 @@ def stream(peer, fleet, spec, folder, events):
     return seconds
 
 
+def push(fleet, spec, folder, events):
+    name = spec["spec"]["dataSchema"]["dataSource"] + "_push"
+    supervisor = dict(type="push", spec=dict(dataSchema=dict(spec["spec"]["dataSchema"], dataSource=name),
+                                             ioConfig=dict(inputFormat=dict(type="json"))))
+    client = http.client.HTTPConnection("127.0.0.1", fleet.ports["connector-service"])
+
+    def post_all():
+        fleet.submit(supervisor)
+        for file in folder.iterdir():
+            with open(file, "rb") as lines:
+                while body := b"".join(lines.readlines(PUSH_BYTES)):
+                    client.request("POST", "/v1/post/" + name, body, {"Content-Type": "application/json"})
+                    reply = client.getresponse()
+                    require(reply.status == 200, reply.read())
+        fleet.published(name, events)
+    seconds = fleet_seconds(fleet, post_all)
+    fleet.http(f"/druid/indexer/v1/supervisor/{name}/terminate", {})
+    return seconds
+
+
+def library(folder):
+    """The Morphlines library, in a program that hands it each line."""
+    return float(subprocess.check_output(["java", "-XX:+UseSerialGC", "-Dslf4j.internal.verbosity=ERROR", "-cp", f"{BENCH.parent}/cli/target/lib/*",
+                                          BENCH / "LibraryLoop.java", folder]))
+
+
 def time_shape(peer, fleet, shape):
     make, events = SHAPES[shape]
-    name, folder, file = f"shape{list(SHAPES).index(shape)}", fleet.dir / "input", fleet.dir / "spec.json"
+    name, folder, file = f"shape{time.time_ns()}", fleet.dir / "input", fleet.dir / "spec.json"
     spec = spec_of(name, folder)
     file.write_text(json.dumps(spec))
     write_events(folder, make, SMALL_EVENTS)
@@ -93,9 +121,11 @@ def time_shape(peer, fleet, shape):
                millrace("run", file, *data).cpu,
                fleet_seconds(fleet, lambda: run_task(fleet, fleet.http, spec)),
                stream(peer, fleet, spec, folder, events),
-               millrace("query", f"SELECT count(COLUMNS(*)) FROM {name}", *data).cpu]
+               push(fleet, spec, folder, events),
+               millrace("query", f"SELECT count(COLUMNS(*)) FROM {name}", *data).cpu,
+               library(folder)]
     shutil.rmtree(fleet.dir / name)
-    print(f"| {shape} | {events:,} | {size / 1e6:.0f} | " + " | ".join(f"{each:.1f}" for each in seconds) + " |", flush=True)
+    return f"| {shape} | {events:,} | {size / 1e6:.0f} | " + " | ".join(f"{each:.1f}" for each in seconds) + " |"
 
 
 def time_catalog(fleet, segments):
@@ -135,12 +165,14 @@ def main():
     with open_peer() as peer:
         peer.kafka_up()
         with Fleet(peer, MILLRACE_FILE_ROOTS=str(peer.dir)) as fleet:
-            print("| input | events | MB | `preview` of 100 | `preview` | `run` | API job | stream | `query` |\n" + "|---" * 9 + "|")
+            time_shape(peer, fleet, "plain")  # Warms the fleet.
+            print("| input | events | MB | `preview` of 100 | `preview` | `run` | API job | stream | push | `query` | library |\n"
+                  + "|---" * 11 + "|")
             for shape in args.shapes:
                 if shape == "catalog":
                     time_catalog(fleet, args.segments)
                 else:
-                    time_shape(peer, fleet, shape)
+                    print(time_shape(peer, fleet, shape), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures each service's peak resident memory as events, roll-up keys and datasources grow."""
+"""Measures the CPU, and each service's peak resident memory, as events, roll-up keys and datasources grow."""
 import argparse
 import json
 import subprocess
@@ -11,6 +11,7 @@ from fleet import BENCH, SERVICES, Fleet, druid_peer, open_peer, workload_spec
 EVENTS = 5_000_000
 MAX_RSS_MIB = 1024
 MAX_GROWTH = 1.25
+MAX_CPU_GROWTH = 11
 MAX_IDLE_CORES = 0.2
 QUIET_DATASOURCES = 100
 
@@ -41,11 +42,16 @@ def ingest(peer, copies, distinct=False):
     if distinct:
         spec["spec"]["dataSchema"]["granularitySpec"]["queryGranularity"] = "none"
     with Fleet(peer) as fleet:
+        # A cold start would flatter the larger input.
+        warm_up = workload_spec("flows", "warm_up", peer.load("flows", EVENTS, 1)[0], peer.bootstrap)
+        fleet.ingest(warm_up, EVENTS)
+        fleet.http("/druid/indexer/v1/supervisor/warm_up/terminate", {})
+        before = fleet.cpu()
         ledger = fleet.ingest(spec, copies * EVENTS)
         if ledger["stored"] != copies * EVENTS:
             sys.exit(f"not every event was stored: {ledger}")
         return dict(events=ledger["stored"], rows=ledger["rows"], segments=ledger["segments"],
-                    peak_rss_mib=fleet.peak_rss_mib())
+                    cpu_s=round(sum(fleet.cpu_since(before).values()), 1), peak_rss_mib=fleet.peak_rss_mib())
 
 
 def quiet(peer):
@@ -72,6 +78,8 @@ SCENARIOS = {
 
 
 def misses(results):
+    if {"base", "events"} <= set(results) and results["events"]["cpu_s"] > MAX_CPU_GROWTH * results["base"]["cpu_s"]:
+        yield f"ten times the events took over {MAX_CPU_GROWTH} times the CPU"
     for scenario, result in results.items():
         for service, rss in result["peak_rss_mib"].items():
             if rss > MAX_RSS_MIB:
