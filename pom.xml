@@ -88,6 +88,12 @@
         <artifactId>antlr4-runtime</artifactId>
         <version>4.5.3</version>
       </dependency>
+      <!-- The release that Kafka's clients bring. -->
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.6-10</version>
+      </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>
         <artifactId>fastcsv</artifactId>

@@ -3,7 +3,6 @@ package io.millrace.catalog;
 import io.millrace.columns.Json;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.SafeNames;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -110,7 +109,12 @@ public record Manifests(DeepStorage storage) {
   }
 
   private void store(String path, Manifest manifest) throws IOException {
-    storage.write(path, out -> new ByteArrayInputStream(Json.write(manifest)).transferTo(out));
+    storage.write(
+        path,
+        out -> {
+          Json.write(manifest, out);
+          return manifest;
+        });
   }
 
   private static String path(String folder, Name name) {

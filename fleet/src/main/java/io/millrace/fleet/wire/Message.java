@@ -91,7 +91,7 @@ public sealed interface Message
   /** The answer to an audit, with the events that the task holds, by pipeline key. */
   record Audited(long audit, Hop hop, int partition, Map<String, Long> held) implements Message {}
 
-  /** The payload is a manifest, as gzipped JSON. */
+  /** The payload is a manifest, as compressed JSON. */
   record Commit(PipelineId id, Counts counts) implements Message {}
 
   /** Uploads of a failed job, to be deleted. */

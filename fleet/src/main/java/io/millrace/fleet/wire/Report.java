@@ -40,7 +40,7 @@ public sealed interface Report extends Message {
   record Counted(PipelineId id, Counts counts, Findings findings, @Nullable Consumed consumed)
       implements Report {}
 
-  /** The payload is an edit of the catalog, as gzipped JSON. */
+  /** The payload is an edit of the catalog, as compressed JSON. */
   record Proposed(PipelineId id, Counts counts) implements Report {}
 
   /** An edit was not made, and so its task has ended. */
