@@ -1,6 +1,5 @@
 package io.millrace.druid;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.Aggregate;
@@ -106,8 +105,8 @@ sealed interface ColumnCopier {
       if (stored.size() == 1) {
         int id = known.get(stored.get(0));
         if (id < 0) {
-          String text = source.lookupName(stored.get(0));
-          id = text == null ? Texts.NULL : intern(text.getBytes(UTF_8));
+          byte[] text = Remembered.utf8(source, stored.get(0));
+          id = text == null ? Texts.NULL : intern(text);
           known.put(stored.get(0), id);
         }
         ids[row] = id;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.StoredType;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +85,7 @@ public final class StoredColumns implements AutoCloseable {
 
   private static Copier texts(SingleValueDimensionVectorSelector source, int index) {
     Remembered<byte[]> texts =
-        new Remembered<>(source.getValueCardinality(), id -> bytes(source.lookupNameUtf8(id)));
+        new Remembered<>(source.getValueCardinality(), id -> Remembered.utf8(source, id));
     return (from, to, columns) -> {
       int[] ids = source.getRowVector();
       for (int row = from; row < to; row++) {
@@ -98,15 +97,6 @@ public final class StoredColumns implements AutoCloseable {
         }
       }
     };
-  }
-
-  private static byte @Nullable [] bytes(@Nullable ByteBuffer stored) {
-    if (stored == null) {
-      return null;
-    }
-    byte[] text = new byte[stored.remaining()];
-    stored.get(text);
-    return text;
   }
 
   private static void numbers(Batches.Numbers source, int from, int to, Values into) {
