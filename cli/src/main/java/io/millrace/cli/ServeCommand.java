@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import io.millrace.fleet.FileRoots;
 import io.millrace.pipeline.Tuning;
 import io.millrace.spec.DruidSpec;
 import io.quarkus.runtime.Quarkus;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -80,7 +82,12 @@ final class ServeCommand implements Callable<Integer> {
     if (publishPeriod != null) {
       System.setProperty("millrace.publish-period", publishPeriod.toString());
     }
-    setList("file-roots", fileRoots);
+    setList(
+        "file-roots",
+        Stream.concat(
+                (fileRoots.isEmpty() ? LocalFleet.settings().fileRoots() : fileRoots).stream(),
+                Stream.of(dataDir.kafka(), dataDir.tokens()).map(own -> FileRoots.EXCEPT + own))
+            .toList());
     setList("output-roots", outputRoots);
     setList(
         "allowed-hosts",

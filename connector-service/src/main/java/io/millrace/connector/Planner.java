@@ -7,6 +7,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Access;
+import io.millrace.fleet.FileRoots;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
@@ -112,7 +113,7 @@ final class Planner {
                   ? SplitList.Purpose.JOB
                   : SplitList.Purpose.JOB_UNDIVIDED);
       if (job.fileRoots() != null) {
-        Access.checkTargets(job.fileRoots(), source, list.splits());
+        Access.checkTargets(new FileRoots(job.fileRoots()), source, list.splits());
       }
       Sink sink = fleet.specs().pipeline(job).sink();
       if (sink != null) {

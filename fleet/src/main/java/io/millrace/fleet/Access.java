@@ -6,9 +6,7 @@ import io.millrace.format.Split;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.Need;
 import io.millrace.spec.SpecException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
@@ -22,7 +20,7 @@ import org.apache.commons.io.IOCase;
  * @param variables patterns of the environment variables that may serve as secrets
  */
 public record Access(
-    List<String> fileRoots,
+    FileRoots fileRoots,
     List<String> hosts,
     List<String> variables,
     List<String> outputRoots,
@@ -30,7 +28,7 @@ public record Access(
     boolean code) {
   public static Access of(FleetSettings settings) {
     return new Access(
-        absolute(settings.fileRoots()),
+        FileRoots.of(settings),
         settings.allowedHosts().orElse(List.of()),
         settings.allowedVariables().orElse(List.of()),
         absolute(settings.outputRoots().orElse(List.of())),
@@ -53,7 +51,7 @@ public record Access(
     return switch (wish.kind()) {
       case CODE -> code;
       case PLUGIN, RESOURCE -> true;
-      case READ_FILE -> allows(Need.Kind.FILE, what) && leadsInside(fileRoots, Path.of(what));
+      case READ_FILE -> allows(Need.Kind.FILE, what) && fileRoots.holdTargetOf(Path.of(what));
       case WRITE_FILE -> allows(Need.Kind.OUTPUT, what);
       case VARIABLE -> what.equals("HOSTNAME") || allows(Need.Kind.VARIABLE, what);
       case URL -> false;
@@ -72,19 +70,19 @@ public record Access(
   }
 
   /** Checks where the links among a job's files lead, or throws {@link BadInputException}. */
-  public static void checkTargets(List<String> roots, Source source, List<Split> splits) {
+  public static void checkTargets(FileRoots roots, Source source, List<Split> splits) {
     for (Split split : splits) {
       Source part = source.parts().get(split.part());
       if ((part instanceof Source.LocalFiles || part instanceof Source.LocalGlob)
-          && !leadsInside(roots, Path.of(split.name()))) {
-        throw new BadInputException(outside(split.name(), roots));
+          && !roots.holdTargetOf(Path.of(split.name()))) {
+        throw new BadInputException(roots.refusal(split.name()));
       }
     }
   }
 
   private boolean allows(Need.Kind kind, String what) {
     return switch (kind) {
-      case FILE -> fileRoots.stream().anyMatch(Path.of(what)::startsWith);
+      case FILE -> fileRoots.hold(Path.of(what));
       case OUTPUT -> outputRoots.stream().anyMatch(Path.of(what)::startsWith);
       case HOST -> allowsHost(what);
       case JDBC ->
@@ -98,7 +96,7 @@ public record Access(
 
   private String refusal(Need.Kind kind, String what) {
     return switch (kind) {
-      case FILE -> outside(what, fileRoots);
+      case FILE -> fileRoots.refusal(what);
       case OUTPUT ->
           what + " is outside the folders that the API may write to (millrace.output-roots)";
       case HOST -> what + " is not among the hosts that the API may reach (millrace.allowed-hosts)";
@@ -110,21 +108,6 @@ public record Access(
     };
   }
 
-  /** A file that does not exist leads nowhere, and its reader will say so. */
-  private static boolean leadsInside(List<String> roots, Path file) {
-    try {
-      for (String root : roots) {
-        if (Files.exists(Path.of(root))
-            && (!Files.exists(file) || file.toRealPath().startsWith(Path.of(root).toRealPath()))) {
-          return true;
-        }
-      }
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static List<String> absolute(List<Path> folders) {
     return folders.stream().map(folder -> folder.toAbsolutePath().normalize().toString()).toList();
   }
@@ -133,9 +116,5 @@ public record Access(
     return patterns.stream()
         .anyMatch(
             pattern -> FilenameUtils.wildcardMatch(name, pattern.strip(), IOCase.INSENSITIVE));
-  }
-
-  private static String outside(String file, List<String> roots) {
-    return file + " is outside the folders that the API may read (millrace.file-roots): " + roots;
   }
 }

@@ -102,7 +102,7 @@ public final class Submitter {
     PipelineId id = PipelineId.newJob("index", spec.pipeline().datasource());
     return send(
         Submission.of(id, spec, base, false)
-            .reading(files, access == null ? null : access.fileRoots(), attached),
+            .reading(files, access == null ? null : access.fileRoots().entries(), attached),
         spec.warnings());
   }
 

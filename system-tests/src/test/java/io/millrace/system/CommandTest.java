@@ -100,6 +100,9 @@ class CommandTest {
       assertThat(api.get("/millrace/v1/jobs/" + task + "/ledger").body()).contains("\"stored\":10");
 
       assertRefusals(api);
+      Path topics = folder.resolve("millrace-data/kafka/meta.properties");
+      assertThat(api.submit("task", Gauges.batchSpec("job", topics, true, false, "")).body())
+          .contains("outside the folders");
       Checkout.eventually("metrics")
           .until(
               () ->
