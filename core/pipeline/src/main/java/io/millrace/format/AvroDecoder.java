@@ -10,12 +10,11 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one Avro record straight into the event's fields. */
-final class AvroDecoder implements Decoder {
+final class AvroDecoder extends PlannedDecoder {
   private final AvroSchemaSource schemas;
   private final byte[] input;
   private final AvroValues values;
   private final Event event;
-  private final Listener listener;
   private final Field unread = new Field("");
   private final IdentityHashMap<Schema, Member[]> plans = new IdentityHashMap<>();
 
@@ -30,28 +29,21 @@ final class AvroDecoder implements Decoder {
       int maxDepth,
       Event event,
       Listener listener) {
+    super(listener);
     this.schemas = schemas;
     this.input = input;
     this.event = event;
-    this.listener = listener;
     values = new AvroValues(format, input, maxDepth);
   }
 
   @Override
-  public void decode(int from, int to) {
-    if (from == to) {
-      return;
-    }
-    try {
-      read(schemas.of(input, from, to), from + schemas.prefixBytes(), to);
-    } catch (BadEventException e) {
-      if (e.kind() == BadEventException.Kind.LIMIT) {
-        plans.clear();
-      }
-      listener.onReject(from, to, e);
-      return;
-    }
-    listener.offer(from, to);
+  void readEvent(int from, int to) {
+    read(schemas.of(input, from, to), from + schemas.prefixBytes(), to);
+  }
+
+  @Override
+  void forgetPlans() {
+    plans.clear();
   }
 
   private void read(Schema schema, int from, int to) {

@@ -19,12 +19,11 @@ import org.jspecify.annotations.Nullable;
  * <p>As in Druid, a field goes by its JSON name, and one that is not on the wire is null. A spec
  * may also use the name in the .proto file.
  */
-final class ProtobufDecoder implements Decoder {
+final class ProtobufDecoder extends PlannedDecoder {
   private final ProtobufTypeSource types;
   private final byte[] input;
   private final ProtobufValues values;
   private final Event event;
-  private final Listener listener;
   private final IdentityHashMap<Descriptor, Int2ObjectMap<Member>> plans = new IdentityHashMap<>();
 
   /** The way to read a field, of which all but the last make no objects. */
@@ -45,18 +44,15 @@ final class ProtobufDecoder implements Decoder {
 
   ProtobufDecoder(
       ProtobufTypeSource types, byte[] input, int maxDepth, Event event, Listener listener) {
+    super(listener);
     this.types = types;
     this.input = input;
     this.event = event;
-    this.listener = listener;
     values = new ProtobufValues(maxDepth);
   }
 
   @Override
-  public void decode(int from, int to) {
-    if (from == to) {
-      return;
-    }
+  void readEvent(int from, int to) {
     try {
       CodedInputStream in = CodedInputStream.newInstance(input, from, to - from);
       Int2ObjectMap<Member> members =
@@ -65,19 +61,14 @@ final class ProtobufDecoder implements Decoder {
       event.clear();
       read(in, from, members, 1);
     } catch (IOException | IndexOutOfBoundsException | DateTimeException | ArithmeticException e) {
-      listener.onReject(
-          from,
-          to,
-          BadEventException.malformed("the bytes are not a Protobuf message of the expected type"));
-      return;
-    } catch (BadEventException e) {
-      if (e.kind() == BadEventException.Kind.LIMIT) {
-        plans.clear();
-      }
-      listener.onReject(from, to, e);
-      return;
+      throw BadEventException.malformed(
+          "the bytes are not a Protobuf message of the expected type");
     }
-    listener.offer(from, to);
+  }
+
+  @Override
+  void forgetPlans() {
+    plans.clear();
   }
 
   /** {@code origin} is where in the input the stream started. */
