@@ -57,6 +57,7 @@ final class DruidIngestion {
                       new DefaultColumnFormatConfig(null, null, null, null)));
 
   final List<Map<String, Object>> rows = new ArrayList<>();
+  final List<Path> segments = new ArrayList<>();
   int rejected;
   int filtered;
 
@@ -149,6 +150,7 @@ final class DruidIngestion {
               true)
           .persist(index, chunk, folder, IndexSpec.getDefault(), null);
     }
+    segments.add(folder.toPath());
     ByteArrayOutputStream zip = new ByteArrayOutputStream();
     CompressionUtils.zip(folder, zip);
     rows.addAll(Stored.read(zip.toByteArray()));
