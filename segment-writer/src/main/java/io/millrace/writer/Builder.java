@@ -112,8 +112,17 @@ final class Builder implements AutoCloseable {
 
   /** Halves a batch that fails, until it fits in memory or the block at fault stands alone. */
   private void buildOrDivide(Round round, Spool spool, Batch batch) throws IOException {
+    // What does not depend on the rows stays outside the try, so that no block is blamed for it.
+    Flow flow = batch.key().flow();
+    Uploads uploads =
+        new Uploads(
+            fleet,
+            flow.id().datasource(),
+            batch.key().interval(),
+            parquet(flow),
+            round::checkCancelled);
     try {
-      round.add(build(round, spool, batch));
+      round.add(build(spool, batch, uploads));
     } catch (UncheckedIOException | CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -122,7 +131,7 @@ final class Builder implements AutoCloseable {
       boolean fewerMayFit =
           e instanceof TooLargeException
               && first.to() - first.from() > 1
-              && batch.key().flow().partitioning() == null;
+              && flow.partitioning() == null;
       if (batch.slices().size() == 1 && !fewerMayFit) {
         round.add(setAside(round, spool, first, e));
         throw new CancellationException("the next round starts from what is left");
@@ -133,7 +142,7 @@ final class Builder implements AutoCloseable {
     }
   }
 
-  private Round.Built build(Round round, Spool spool, Batch batch) throws IOException {
+  private Round.Built build(Spool spool, Batch batch, Uploads uploads) throws IOException {
     List<EncodedBlock> blocks = new ArrayList<>();
     List<Rows> parts = new ArrayList<>();
     List<Staged.Portion> portions = new ArrayList<>();
@@ -148,13 +157,6 @@ final class Builder implements AutoCloseable {
       portions.add(new Staged.Portion(slice.block().offset(), part.count(), part.events()));
     }
     Flow flow = batch.key().flow();
-    Uploads uploads =
-        new Uploads(
-            fleet,
-            flow.id().datasource(),
-            batch.key().interval(),
-            parquet(flow),
-            round::checkCancelled);
     List<SegmentFile> files =
         uploads.of(
             target -> {

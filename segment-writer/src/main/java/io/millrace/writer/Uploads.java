@@ -48,7 +48,7 @@ public final class Uploads implements Divider.Target {
     for (SegmentFile file : files) {
       try {
         SegmentFile.delete(storage, file.path());
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException e) {
         LOG.warn("cannot delete the unpublished upload {}", file.path(), e);
       }
     }

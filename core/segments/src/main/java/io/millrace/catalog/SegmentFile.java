@@ -17,6 +17,7 @@ import io.millrace.segment.SegmentZip;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
 import io.millrace.storage.SafeNames;
+import io.millrace.storage.StorageWrite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -108,7 +109,10 @@ public record SegmentFile(
     }
   }
 
-  /** Writes sorted rows under a new name, so that a repeated attempt overwrites nothing. */
+  /**
+   * Writes sorted rows under a new name, so that a repeated attempt overwrites nothing. Any failure
+   * of the storage is an {@link IOException}.
+   */
   public static SegmentFile upload(
       DeepStorage storage,
       String datasource,
@@ -128,6 +132,7 @@ public record SegmentFile(
     Interval rowTimes = new Interval(times[0], times[times.length - 1] + 1);
     long events = rows.events();
     char[] types = new char[rows.schema().columnCount()];
+    int zipLevel = zipLevel(storage);
     long bytes;
     try (ParquetCopy copy = new ParquetCopy(rows.schema(), rows.count())) {
       SegmentZip.Observer observer =
@@ -139,10 +144,10 @@ public record SegmentFile(
             types[index] = type.code;
           };
       bytes =
-          storage.write(
-              path, out -> SegmentZip.write(rows, interval, out, storage.zipLevel(), observer));
+          StorageWrite.of(
+              storage, path, out -> SegmentZip.write(rows, interval, out, zipLevel, observer));
       if (parquet.exists()) {
-        storage.write(parquetPath(path), copy::writeTo);
+        StorageWrite.of(storage, parquetPath(path), copy::writeTo);
       }
     }
     return new SegmentFile(
@@ -159,6 +164,14 @@ public record SegmentFile(
         null,
         null,
         new Layout(new String(types).substring(Schema.FIRST_DIMENSION), parquet));
+  }
+
+  private static int zipLevel(DeepStorage storage) throws IOException {
+    try {
+      return storage.zipLevel();
+    } catch (RuntimeException e) {
+      throw new IOException(e);
+    }
   }
 
   /** The files that Millrace has uploaded for a datasource, listed or not. */
