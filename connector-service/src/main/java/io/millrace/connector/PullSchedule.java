@@ -6,13 +6,8 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
 import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collections;
@@ -20,17 +15,16 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the jobs of the streams that pull, and forgets old ones. Should two replicas both start a
- * pull, the catalog refuses the second to commit.
+ * Starts the jobs of the streams that pull. Should two replicas both start a pull, the catalog
+ * refuses the second to commit.
  */
 record PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
   private static final Duration RETRY = Duration.ofMinutes(1);
-  private static final int PULLS_KEPT = 20;
 
   void run(List<Submission> streams) {
     Set<String> subjects = new HashSet<>();
@@ -48,17 +42,12 @@ record PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
 
   private void run(Submission stream, Duration period) {
     String datasource = stream.id().datasource();
-    List<Submission> pulls =
+    Optional<Submission> last =
         fleet.specs().refresh().stream()
             .filter(each -> each.id().isPull() && each.id().datasource().equals(datasource))
-            .sorted(Comparator.comparingLong(Submission::time).reversed())
-            .toList();
-    Map<String, Account> accounts = fleet.accounts().refresh();
-    if (pulls.isEmpty() || isDue(stream, period, pulls.get(0), accounts)) {
+            .max(Comparator.comparingLong(Submission::time));
+    if (last.isEmpty() || isDue(stream, period, last.get(), fleet.accounts().refresh())) {
       new FleetClient(fleet).send(stream.pulling());
-      pulls.stream()
-          .skip(PULLS_KEPT)
-          .forEach(pull -> retire(pull.id(), accounts.get(pull.id().key())));
     }
   }
 
@@ -77,21 +66,6 @@ record PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
     Duration wait = job.failure() == null ? period : Collections.min(List.of(period, RETRY));
     return stream.time() > last.time()
         || System.currentTimeMillis() >= last.time() + wait.toMillis();
-  }
-
-  /** A pull with rejects is kept, since whether they can be replayed depends on how it ended. */
-  private void retire(PipelineId pull, @Nullable Account account) {
-    if (account == null
-        || requireNonNull(account.job()).phase() != Job.Phase.ENDED
-        || account.counts().get(Counter.REJECTED) > 0) {
-      return;
-    }
-    new FleetClient(fleet).report(new Report.Retired(pull, Counts.NONE));
-    if (account.counts().equals(Counts.NONE)) {
-      for (Topic table : List.of(Topic.SPECS, Topic.LEDGER)) {
-        fleet.broker().send(fleet.topics().name(table), Collections.singletonMap(pull.key(), null));
-      }
-    }
   }
 
   private static String subject(String datasource) {

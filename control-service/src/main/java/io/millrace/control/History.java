@@ -108,6 +108,7 @@ public final class History {
   }
 
   private static double perSecond(long count, long millis) {
-    return millis == 0 ? 0 : 1_000.0 * (double) count / (double) millis;
+    // A count falls when a job that failed is forgotten.
+    return millis == 0 ? 0 : 1_000.0 * (double) Math.max(0, count) / (double) millis;
   }
 }

@@ -37,7 +37,7 @@ final class LedgerMetrics implements Runnable {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
     long now = System.currentTimeMillis();
-    List<Account> all = new FleetClient(fleet).accounts(any -> true);
+    List<Account> all = new FleetClient(fleet).ledgerAccounts();
     history.add(all, now);
     Multimaps.index(all, account -> account.id().datasource())
         .asMap()

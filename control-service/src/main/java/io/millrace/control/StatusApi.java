@@ -61,7 +61,7 @@ public final class StatusApi {
   @GET
   @Path("status")
   public FleetStatus status() {
-    List<Account> accounts = new FleetClient(fleet).accounts(any -> true);
+    List<Account> accounts = new FleetClient(fleet).ledgerAccounts();
     history.add(accounts, System.currentTimeMillis());
     Map<String, Lag> lags = Lags.byDatasource(fleet);
     List<FleetStatus.Datasource> datasources = new ArrayList<>();

@@ -16,7 +16,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Steers a fleet's pipelines, and reads how they are doing. It talks only to the broker. */
 public record FleetClient(Fleet fleet) {
@@ -69,8 +72,24 @@ public record FleetClient(Fleet fleet) {
         .toList();
   }
 
+  /** What the ledgers add up: the accounts of streams, of jobs, and of the forgotten jobs. */
+  public List<Account> ledgerAccounts() {
+    List<Account> submitted = accounts(any -> true);
+    Set<String> datasources =
+        submitted.stream().map(each -> each.id().datasource()).collect(Collectors.toSet());
+    return Stream.concat(
+            fleet.accounts().values().values().stream()
+                .filter(
+                    each -> each.holdsForgotten() && datasources.contains(each.id().datasource())),
+            submitted.stream())
+        .toList();
+  }
+
   public Optional<Ledger> ledger(String datasource) {
-    List<Account> accounts = accounts(each -> each.id().datasource().equals(datasource));
+    List<Account> accounts =
+        ledgerAccounts().stream()
+            .filter(each -> each.id().datasource().equals(datasource))
+            .toList();
     return accounts.isEmpty() ? Optional.empty() : Optional.of(Ledger.ofDatasource(accounts));
   }
 

@@ -104,7 +104,7 @@ public interface FleetSettings {
   /** Supervisor specs that the control service applies when it starts. */
   Optional<Path> specsDir();
 
-  /** What becomes of segments once they are published. */
+  /** What becomes of segments once they are published, and of tasks once they have ended. */
   interface Upkeep {
     /** Whether streams' segments are merged in the background. */
     @WithDefault("true")
@@ -125,6 +125,10 @@ public interface FleetSettings {
     /** An upload that is still not committed at this age is deleted. */
     @WithDefault("P1D")
     Duration orphanAge();
+
+    /** How long a task is remembered after it has ended. */
+    @WithDefault("P30D")
+    Duration keepTasks();
   }
 
   /** The limits of SQL over HTTP. */

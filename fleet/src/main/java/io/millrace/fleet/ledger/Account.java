@@ -28,12 +28,21 @@ public record Account(
   /** How much of a job is building and publishing, after all is parsed. */
   private static final double WRITING_SHARE = 0.25;
 
+  /** No task has this id, since theirs end in a random part. */
+  private static final String FORGOTTEN = "forgotten";
+
   /** Events staged by the task that reads one partition of a hop. */
   public record Holding(Hop hop, int partition, long events) {}
 
   public static Account empty(PipelineId id) {
     return new Account(
         id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null, null);
+  }
+
+  /** Holds the counts of a datasource's forgotten tasks. It has no {@link #job}, and no spec. */
+  public static Account ofForgotten(String datasource) {
+    return new Account(
+        new PipelineId(datasource, FORGOTTEN), Counts.NONE, List.of(), Findings.NONE, null, null);
   }
 
   /** The account of a job's latest attempt. */
@@ -126,6 +135,10 @@ public record Account(
 
   private static double share(long part, long whole) {
     return whole == 0 ? 0 : (double) part / whole;
+  }
+
+  public boolean holdsForgotten() {
+    return FORGOTTEN.equals(id.job());
   }
 
   public boolean hasFailed() {

@@ -2,6 +2,7 @@ package io.millrace.fleet.rejects;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
@@ -23,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * Tells which rejects still stand for an event that is not stored, from what became of the jobs.
@@ -56,7 +58,9 @@ public final class Standing {
             .sorted(Comparator.comparingLong(Submission::time))
             .toList();
     accounts = Map.copyOf(fleet.accounts().refresh());
-    for (Submission job : jobs) {
+    // A job that was forgotten meanwhile has no account, and would seem to be running.
+    fleet.specs().refresh();
+    for (Submission job : Iterables.filter(jobs, each -> fleet.specs().known(each.id()) != null)) {
       submissions.put(job.id(), job);
       jobsByDatasource.put(job.id().datasource(), job);
       if (job.replayBefore() != null && progress(job).hasSucceeded()) {
@@ -71,6 +75,27 @@ public final class Standing {
         .filter(other -> !other.id().equals(job) && !progress(other).isOver())
         .map(Submission::id)
         .findFirst();
+  }
+
+  /** Those of a datasource's ended jobs without which some reject might stand otherwise. */
+  public Set<PipelineId> needed(String datasource, Set<PipelineId> among) {
+    Supplier<Set<PipelineId>> rereaders = Suppliers.memoize(() -> rereaders(datasource));
+    Set<PipelineId> needed = new HashSet<>();
+    boolean afterRunning = false;
+    boolean afterRejects = false;
+    for (Submission job : jobsByDatasource.get(datasource)) {
+      boolean hasRejects = account(job).counts().get(Counter.REJECTED) > 0;
+      if (among.contains(job.id())
+          && (hasRejects
+              || (job.replayBefore() != null && progress(job).hasSucceeded())
+              || (hasReplaced(job)
+                  && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
+        needed.add(job.id());
+      }
+      afterRunning |= !progress(job).isOver();
+      afterRejects |= hasRejects;
+    }
+    return needed;
   }
 
   /** {@code offset} is that of the reject's last record. */
@@ -90,7 +115,7 @@ public final class Standing {
     String input = input(reject);
     if (job != null
         && readAgain.computeIfAbsent(
-            List.of(job.id().key(), input), key -> wasReadAgain(job, input))) {
+            List.of(job.id().key(), input), key -> readAgainBy(job, input).isPresent())) {
       return State.SETTLED;
     }
     boolean mayBeStored =
@@ -151,20 +176,38 @@ public final class Standing {
   }
 
   /** A later job that read the same input has stored the event, or has rejected it itself. */
-  private boolean wasReadAgain(Submission job, String input) {
+  private Optional<Submission> readAgainBy(Submission job, String input) {
     Source source = fleet.specs().pipeline(job).source();
     return jobsByDatasource.get(job.id().datasource()).stream()
+        .filter(later -> later.time() > job.time() && hasReplaced(later))
         .filter(
-            later ->
-                later.time() > job.time()
-                    && later.replayBefore() == null
-                    && progress(later).hasSucceeded()
-                    && !progress(later).append())
-        .map(later -> fleet.specs().pipeline(later).source())
-        .anyMatch(
-            later ->
-                later.equals(source)
-                    || later.parts().stream().anyMatch(part -> part.includes(input)));
+            later -> {
+              Source read = fleet.specs().pipeline(later).source();
+              return read.equals(source)
+                  || read.parts().stream().anyMatch(part -> part.includes(input));
+            })
+        .findFirst();
+  }
+
+  /** For each input that a job has rejects from, the first later job that read it again. */
+  private Set<PipelineId> rereaders(String datasource) {
+    Set<List<String>> seen = new HashSet<>();
+    Set<PipelineId> rereaders = new HashSet<>();
+    try (RejectLog log = new RejectLog(fleet, datasource, 0, RejectLog.end(fleet))) {
+      for (Reject reject = log.next(); reject != null; reject = log.next()) {
+        Submission job = submissions.get(reject.id());
+        if (job != null
+            && progress(job).hasSucceeded()
+            && seen.add(List.of(job.id().key(), input(reject)))) {
+          readAgainBy(job, input(reject)).ifPresent(later -> rereaders.add(later.id()));
+        }
+      }
+    }
+    return rereaders;
+  }
+
+  private boolean hasReplaced(Submission job) {
+    return job.replayBefore() == null && progress(job).hasSucceeded() && !progress(job).append();
   }
 
   private Job progress(Submission job) {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.catalog.Edit;
 import io.millrace.fleet.Problems;
+import io.millrace.fleet.Specs;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.streams.Shelf;
@@ -28,6 +30,7 @@ import java.util.Set;
 /** Reads every stage's reports, in order. */
 public final class CatalogStage implements Stage {
   private final Task task;
+  private final Specs specs;
   private final Problems problems;
   private final Shelf<Account> shelf;
   private final Committer committer;
@@ -38,7 +41,8 @@ public final class CatalogStage implements Stage {
   /** The accounts that still have something under way, by pipeline key. */
   private final Map<String, Account> open = new HashMap<>();
 
-  public CatalogStage(Task task, CatalogLoader loader, Problems problems) {
+  public CatalogStage(Task task, CatalogLoader loader, Specs specs, Problems problems) {
+    this.specs = specs;
     this.task = task;
     this.problems = problems;
     shelf = task.shelf("account", Account.class);
@@ -80,18 +84,27 @@ public final class CatalogStage implements Stage {
     committer.close();
   }
 
-  /** The ledger is left with an account that has no counts, which the connector then deletes. */
-  private void retire(PipelineId pull) {
-    Account account = shelf.get(pull.key());
-    if (account != null && !open.containsKey(pull.key())) {
-      shelf.delete(pull.key());
-      task.put(Topic.LEDGER, pull.key(), Account.empty(pull).with(requireNonNull(account.job())));
-      if (!account.hasFailed()) {
-        save(
-            account(PipelineId.stream(pull.datasource())).plus(account.counts(), Findings.NONE),
-            false);
-      }
+  /** The ledger is left with an account that has no counts, which the sender then deletes. */
+  private void retire(PipelineId id) {
+    Account account = shelf.get(id.key());
+    if (account == null || open.containsKey(id.key())) {
+      return;
     }
+    shelf.delete(id.key());
+    task.put(Topic.LEDGER, id.key(), Account.empty(id).with(requireNonNull(account.job())));
+    Account empty =
+        id.isPull()
+            ? Account.empty(PipelineId.stream(id.datasource()))
+            : Account.ofForgotten(id.datasource());
+    Account heir = requireNonNullElse(shelf.get(empty.id().key()), empty);
+    // No ledger counts a chore or a failed job. Their commits pass on all the same, since writers
+    // tell by the sum of those whether a catalog has changed.
+    store(
+        !account.hasFailed() && specs.has(id)
+            ? heir.plus(account.counts(), account.findings())
+            : heir.plus(
+                Counts.of(Counter.COMMITS_ENDED, account.counts().get(Counter.COMMITS_ENDED)),
+                Findings.NONE));
   }
 
   /** Deep storage can be older than the topics. */
@@ -175,6 +188,10 @@ public final class CatalogStage implements Stage {
       problems.report(
           "ledger of " + account.id().key(), "%,d events are not accounted for".formatted(lost));
     }
+    store(account);
+  }
+
+  private void store(Account account) {
     shelf.put(account.id().key(), account);
     task.put(Topic.LEDGER, account.id().key(), account);
     track(account);

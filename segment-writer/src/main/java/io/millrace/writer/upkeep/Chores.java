@@ -70,7 +70,7 @@ final class Chores implements Runnable {
     for (Chore chore : chores) {
       Job job =
           requireNonNull(accounts.getOrDefault(chore.id().key(), Account.empty(chore.id())).job());
-      if (job.phase() != Job.Phase.PLANNING || carryOut(chore, job, client)) {
+      if (job.phase() != Job.Phase.PLANNING || isForgotten(chore) || carryOut(chore, job, client)) {
         done.add(chore.id());
       }
     }
@@ -80,6 +80,12 @@ final class Chores implements Runnable {
         fleet.problems().clear(subject(id));
       }
     }
+    done.removeIf(id -> !fleet.chores().values().containsKey(id.key()));
+  }
+
+  /** One that was forgotten since it was listed has no account, and so looks new. */
+  private boolean isForgotten(Chore chore) {
+    return !fleet.chores().refresh().containsKey(chore.id().key());
   }
 
   /** Returns whether the catalog has been told how it ends. */

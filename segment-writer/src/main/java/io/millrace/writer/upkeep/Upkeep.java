@@ -70,6 +70,12 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
             ownership.forEach("retention", period, housekeeper::tidy);
           }
         });
+    Retirement retirement = new Retirement(fleet);
+    fleet.every(
+        "forgetting tasks",
+        Collections.min(
+            List.of(SLOWEST_ROUND, Collections.max(List.of(prompt, settings.keepTasks())))),
+        () -> ownership.forEach("forgetting tasks", period, retirement::run));
     fleet.every("noting offsets", SLOWEST_ROUND, housekeeper::noteStarts);
     if (mirroring != null) {
       fleet.every(
