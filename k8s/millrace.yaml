@@ -1088,6 +1088,7 @@ spec:
             - { name: MILLRACE_UPKEEP_COMPACTION, value: "true" }
             - { name: MILLRACE_UPKEEP_KEEP_COMPACTED, value: "PT1H" }
             - { name: MILLRACE_UPKEEP_KEEP_REPLACED, value: "P7D" }
+            - { name: MILLRACE_UPKEEP_KEEP_TASKS, value: "P30D" }
             - { name: MILLRACE_UPKEEP_ORPHAN_AGE, value: "P1D" }
             - { name: MILLRACE_UPKEEP_SETTLE_AFTER, value: "PT10M" }
             - { name: MILLRACE_DEEP_STORAGE, value: "s3://segments" }        

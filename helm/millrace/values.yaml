@@ -115,6 +115,7 @@ upkeep:
   keepCompacted: PT1H
   # An upload that is still not committed at this age is deleted.
   orphanAge: P1D
+  keepTasks: P30D
 
 kafka:
   # Set this to use your own cluster. If empty, the bundled broker runs.
