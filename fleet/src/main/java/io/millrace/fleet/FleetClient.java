@@ -6,8 +6,8 @@ import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.Chore;
+import io.millrace.fleet.wire.Compressed;
 import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Gzipped;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
 import io.millrace.fleet.wire.Submission;
@@ -42,7 +42,7 @@ public record FleetClient(Fleet fleet) {
 
   /** Hands an edit to the catalog. */
   public void propose(PipelineId id, Edit edit) {
-    report(new Report.Proposed(id, Counts.NONE), Gzipped.write(edit));
+    report(new Report.Proposed(id, Counts.NONE), Compressed.write(edit));
   }
 
   public void report(Report report, byte... payload) {

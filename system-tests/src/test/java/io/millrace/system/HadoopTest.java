@@ -101,23 +101,7 @@ class HadoopTest {
       fleet.restart(new WriterService());
       fleet.submitStream(servers.spec());
       servers.replicateTo(connector.api());
-      // The names of these columns are more than the connector takes in one request.
-      servers.table.put(
-          Indexing.put(
-              "row4",
-              IntStream.range(0, 2_000)
-                  .mapToObj(n -> n % 2 == 0 ? n + "q".repeat(7_000) : "")
-                  .toArray(String[]::new)));
-      servers.table.put(Indexing.put("row1", "f2", "<b>changed</b>"));
-      servers.table.delete(
-          Lists.newArrayList(
-              new Delete(Bytes.toBytes("row2")),
-              new Delete(Bytes.toBytes("row3")).addColumns(Indexing.DATA, Bytes.toBytes("f1"))));
-      servers.awaitEqual();
-      assertThat(servers.inSolr())
-          .containsEntry("row1", "é1|changed")
-          .containsEntry("row3", "|bold xxx")
-          .doesNotContainKey("row2");
+      changeAndDeleteRows();
 
       for (int round = 0; round < 30; round++) {
         servers.change(round);
@@ -138,6 +122,26 @@ class HadoopTest {
           .extracting(Ledger::rejected, Ledger::lost, Ledger::inFlight)
           .containsOnly(0L);
     }
+  }
+
+  private void changeAndDeleteRows() throws Exception {
+    // The names of these columns are more than the connector takes in one request.
+    servers.table.put(
+        Indexing.put(
+            "row4",
+            IntStream.range(0, 2_000)
+                .mapToObj(n -> n % 2 == 0 ? n + "q".repeat(7_000) : "")
+                .toArray(String[]::new)));
+    servers.table.put(Indexing.put("row1", "f2", "<b>changed</b>"));
+    servers.table.delete(
+        Lists.newArrayList(
+            new Delete(Bytes.toBytes("row2")),
+            new Delete(Bytes.toBytes("row3")).addColumns(Indexing.DATA, Bytes.toBytes("f1"))));
+    servers.awaitEqual();
+    assertThat(servers.inSolr())
+        .containsEntry("row1", "é1|changed")
+        .containsEntry("row3", "|bold xxx")
+        .doesNotContainKey("row2");
   }
 
   @Test

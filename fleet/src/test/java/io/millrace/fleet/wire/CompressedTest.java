@@ -20,7 +20,7 @@ class CompressedTest {
   void readsWhatItWrote(@ForAll List<Long> numbers) {
     Message.Abandon value = new Message.Abandon(numbers.stream().map(String::valueOf).toList());
 
-    assertThat(Gzipped.read(Gzipped.write(value), Message.class)).isEqualTo(value);
+    assertThat(Compressed.read(Compressed.write(value), Message.class)).isEqualTo(value);
   }
 
   @Test
@@ -31,8 +31,8 @@ class CompressedTest {
             .limit(100_000)
             .toList();
 
-    assertThat(Gzipped.write(List.of(paths, paths)).length)
-        .isLessThan(Gzipped.write(paths).length * 11 / 10);
+    assertThat(Compressed.write(List.of(paths, paths)).length)
+        .isLessThan(Compressed.write(paths).length * 11 / 10);
   }
 
   @Test
@@ -42,7 +42,7 @@ class CompressedTest {
       out.write("{\"type\":\"Abandon\",\"paths\":[\"weir\"]}".getBytes(UTF_8));
     }
 
-    assertThat(Gzipped.read(stored.toByteArray(), Message.class))
+    assertThat(Compressed.read(stored.toByteArray(), Message.class))
         .isEqualTo(new Message.Abandon(List.of("weir")));
   }
 }

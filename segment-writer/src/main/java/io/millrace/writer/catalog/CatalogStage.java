@@ -14,8 +14,8 @@ import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.streams.Shelf;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Compressed;
 import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Gzipped;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
@@ -65,7 +65,7 @@ public final class CatalogStage implements Stage {
     } else if (frame.message() instanceof Report report && !isAboutForgottenJob(report)) {
       Account account = apply(account(report.id()), report);
       if (report instanceof Report.Proposed) {
-        account = propose(account, Gzipped.read(frame.payloadBytes(), Edit.class));
+        account = propose(account, Compressed.read(frame.payloadBytes(), Edit.class));
       }
       save(account, report.counts().get(Counter.STORED) > 0);
     } else if (frame.message() instanceof Message.Tick) {

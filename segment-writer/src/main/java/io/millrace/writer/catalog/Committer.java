@@ -14,8 +14,8 @@ import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Shelf;
 import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Compressed;
 import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Gzipped;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
@@ -54,7 +54,7 @@ final class Committer {
     lastCommits = task.shelf("commit", Long.class);
     shelf = task.binaryShelf("edit");
     shelf.list("").stream()
-        .map(bytes -> Gzipped.read(bytes, Queued.class))
+        .map(bytes -> Compressed.read(bytes, Queued.class))
         .forEach(each -> queued.put(each.id.datasource(), each));
   }
 
@@ -74,7 +74,7 @@ final class Committer {
       Queued waiting =
           new Queued(id, queue.isEmpty() ? 0 : queue.get(queue.size() - 1).place + 1, edit);
       queue.add(waiting);
-      shelf.put(waiting.key(), Gzipped.write(waiting));
+      shelf.put(waiting.key(), Compressed.write(waiting));
     }
   }
 
@@ -128,7 +128,7 @@ final class Committer {
       task.report(new Report.Counted(id, counts, Findings.NONE, null));
       return;
     }
-    byte[] manifest = Gzipped.write(commit.get());
+    byte[] manifest = Compressed.write(commit.get());
     if (manifest.length > Frame.MAX_PAYLOAD_BYTES) {
       // The catalog in memory has made the edit, so it is loaded again.
       catalogs.remove(id.datasource());

@@ -11,8 +11,8 @@ import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.Compressed;
 import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Gzipped;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
@@ -49,7 +49,7 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
 
   private void publish(Frame frame) throws IOException {
     if (frame.message() instanceof Message.Commit commit) {
-      Manifest manifest = Gzipped.read(frame.payloadBytes(), Manifest.class);
+      Manifest manifest = Compressed.read(frame.payloadBytes(), Manifest.class);
       manifests.write(manifest);
       delete(manifest.deleted());
       manifest.change().ifPresent(change -> reportSuperseded(manifest.datasource(), change));

@@ -11,11 +11,11 @@ import java.io.UncheckedIOException;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 
 /** JSON as a record's payload, compressed so that a large job's files still fit. */
-public final class Gzipped {
+public final class Compressed {
   /** A commit names each path twice, up to 128 MiB apart. */
   private static final int WINDOW_BITS = 27;
 
-  private Gzipped() {}
+  private Compressed() {}
 
   public static byte[] write(Object value) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
