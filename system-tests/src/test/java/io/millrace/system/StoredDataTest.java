@@ -7,13 +7,14 @@ import io.millrace.fleet.ledger.Ledger;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Opens data folders that earlier releases left, one for each format of the manifests. None may
- * ever be written again.
+ * Opens data folders that earlier releases left, one for each format of the manifests and of
+ * blocks. None may ever be written again.
  *
  * <p>In each, the job {@code batch} has loaded the bundled sample twice. The stream {@code gauges}
  * has read all of it, and was stopped with its last 180 events unpublished.
@@ -27,7 +28,7 @@ class StoredDataTest {
 
   @ParameterizedTest
   @MethodSource("formats")
-  void itsSegmentsCatalogsSpecsTopicsAndStateOpenWhole(int format) throws Exception {
+  void itsSegmentsCatalogsSpecsTopicsAndStateOpenWhole(String format) throws Exception {
     Path archive =
         Path.of("src/test/resources/stored/format-" + format + ".tar.gz").toAbsolutePath();
     assertThat(
@@ -69,7 +70,9 @@ class StoredDataTest {
     }
   }
 
-  static IntStream formats() {
-    return IntStream.rangeClosed(1, Manifest.FORMAT);
+  static Stream<String> formats() {
+    return Stream.concat(
+        IntStream.rangeClosed(1, Manifest.FORMAT).mapToObj(String::valueOf),
+        Stream.of("2-blocks-2"));
   }
 }

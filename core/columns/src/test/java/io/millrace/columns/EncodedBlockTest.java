@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.Arbitrary;
@@ -57,6 +58,18 @@ class EncodedBlockTest {
     TextColumn decoded =
         (TextColumn) ColumnCodec.decode(ByteBuffer.wrap(encoded), ValueType.STRING, rows);
     assertThat(Arrays.equals(decoded.ids(), column.ids())).isTrue();
+  }
+
+  @Test
+  void readsASparseColumnAsFormatTwoStoredIt() {
+    byte[] stored =
+        HexFormat.of().parseHex("02000000" + "41" + "0001" + "78" + "02000000" + "0309" + "0101");
+
+    TextColumn column =
+        (TextColumn) ColumnCodec.decode(ByteBuffer.wrap(stored), ValueType.STRING, 12);
+
+    assertThat(column.ids()).containsExactly(0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0);
+    assertThat(column.texts().value(1)).isEqualTo("x");
   }
 
   @ParameterizedTest
