@@ -140,6 +140,11 @@ public final class Catalog {
     return List.copyOf(changes.values());
   }
 
+  /** The change that a rollback would try to undo. Throws {@link RefusedEditException}. */
+  public Change toUndo(@Nullable Long change, long now) {
+    return Undoing.choose(this, change, now);
+  }
+
   public List<Positions> positions() {
     return List.copyOf(positions.values());
   }

@@ -16,36 +16,20 @@ import org.jspecify.annotations.Nullable;
 /** Shows hidden rows again, under a new version. What was appended since then stays. */
 record Undoing(Catalog catalog, Draft draft, long now) {
   void rollBack(@Nullable Long number) {
-    Change change =
-        Lists.reverse(catalog.changes()).stream()
-            .filter(
-                each ->
-                    each.kind().canBeUndone()
-                        && (number == null ? !isByRule(each) : each.number() == number))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new RefusedEditException(
-                        number == null
-                            ? catalog.datasource() + " has no change that can be undone"
-                            : catalog.datasource()
-                                + " has no change "
-                                + number
-                                + " that can be undone"));
+    Change change = catalog.toUndo(number, now);
     if (change.killed() && change.kind() != Change.Kind.DROP) {
       throw new RefusedEditException(
           "a kill task has deleted files that change " + change.number() + " hid");
     }
+    requireUncovered(change, change.parts());
     if (number == null && change.kind() == Change.Kind.REPLACE && change.hidden().isEmpty()) {
       throw new RefusedEditException(
           "the latest change, %d, replaced nothing; name it to remove the rows that it wrote"
               .formatted(change.number()));
     }
-    if (isByRule(change)) {
-      throw new RefusedEditException(
-          "the retention rules would drop those rows again; change them first");
+    if (isByRule(catalog, change, now)) {
+      throw heldByRules(change);
     }
-    requireUncovered(change, change.parts());
     requireUnmerged(change);
     for (Change.Part part : change.parts()) {
       Set<String> wrote = Set.copyOf(part.wrote());
@@ -56,6 +40,24 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           part.hidden());
     }
     draft.forgotten.add(change.number());
+  }
+
+  /** With no number, drops that the rules would make again are passed over, if there is another. */
+  static Change choose(Catalog catalog, @Nullable Long number, long now) {
+    List<Change> latestFirst =
+        Lists.reverse(catalog.changes()).stream()
+            .filter(
+                each -> each.kind().canBeUndone() && (number == null || each.number() == number))
+            .toList();
+    if (latestFirst.isEmpty()) {
+      throw new RefusedEditException(
+          "%s has no change %sthat can be undone"
+              .formatted(catalog.datasource(), number == null ? "" : number + " "));
+    }
+    return latestFirst.stream()
+        .filter(each -> !isByRule(catalog, each, now))
+        .findFirst()
+        .orElse(latestFirst.get(0));
   }
 
   void restore(Edit.Choice choice) {
@@ -103,7 +105,13 @@ record Undoing(Catalog catalog, Draft draft, long now) {
                 draft.swap(Change.Kind.ROLLBACK, region, served -> false, List.copyOf(rows)));
   }
 
-  private boolean isByRule(Change change) {
+  private static RefusedEditException heldByRules(Change drop) {
+    return new RefusedEditException(
+        "the retention rules would drop the rows of change %d again; set the rules to [], then roll back change %d"
+            .formatted(drop.number(), drop.number()));
+  }
+
+  private static boolean isByRule(Catalog catalog, Change change, long now) {
     return change.kind() == Change.Kind.DROP
         && !catalog.rules().isEmpty()
         && change.parts().stream().allMatch(part -> Rule.drop(catalog.rules(), part.region(), now));
@@ -137,6 +145,9 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           && (later.kind() != Change.Kind.DROP || change.kind() != Change.Kind.DROP)
           && later.parts().stream()
               .anyMatch(part -> regions.intersects(Timeline.range(part.region())))) {
+        if (isByRule(catalog, later, now)) {
+          throw heldByRules(later);
+        }
         throw new RefusedEditException(
             "change %d has changed the same time since; roll it back before change %d"
                 .formatted(later.number(), change.number()));

@@ -104,6 +104,21 @@ class CatalogTest {
   }
 
   @Test
+  void aRollbackThatTheRulesHinderTellsTheWayBack() {
+    commit(Ticks.replace(file("day", 0, 24)));
+    commit(new Edit.SetRules(List.of(new Rule("dropForever", null, null, null))));
+
+    for (Edit rollback : List.of(new Edit.Rollback(null), new Edit.Rollback(2L))) {
+      assertThatThrownBy(() -> commit(rollback))
+          .hasMessageEndingWith("set the rules to [], then roll back change 2");
+    }
+    commit(new Edit.SetRules(List.of()));
+    commit(new Edit.Rollback(2L));
+
+    assertThat(catalog.served()).extracting(Served::path).containsExactly("day");
+  }
+
+  @Test
   void aHiddenFileIsDeletedOnlyWhenItsTimeIsUpAndNothingListsIt() {
     commit(append(file("gone", 0, 12), file("half", 12, 24)));
     commit(Ticks.drop(0, 18));
