@@ -34,8 +34,12 @@ public record Findings(
           values,
           (a, b) -> new Nulled(a.column(), a.count() + b.count(), a.example()));
     }
+    // A replay that fails rejects the same event again.
+    Set<String> listed = firstRejects.stream().map(Reject::origin).collect(Collectors.toSet());
     return new Findings(
-        Stream.concat(firstRejects.stream(), later.firstRejects.stream())
+        Stream.concat(
+                firstRejects.stream(),
+                later.firstRejects.stream().filter(each -> !listed.contains(each.origin())))
             .limit(REJECTS_KEPT)
             .toList(),
         List.copyOf(byColumn.values()),
