@@ -3,6 +3,8 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
+import io.millrace.catalog.Edit;
+import io.millrace.columns.Interval;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
@@ -68,6 +70,7 @@ class RejectsTest {
     Ledger ledger = fleet.client().ledger("gauges").orElseThrow();
     assertThat(List.of(ledger.read(), ledger.stored(), ledger.rejected(), ledger.lost()))
         .containsExactly(6L, 4L, 2L, 0L);
+    assertThat(ledger.firstRejects()).extracting(each -> each.origin()).doesNotHaveDuplicates();
   }
 
   /** The job's own rows are on the first day. Running it again replaces only that. */
@@ -85,6 +88,58 @@ class RejectsTest {
         .contains("mill," + time);
 
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(replayable);
+    assertThat(fleet.rows("gauges")).hasSize(2);
+  }
+
+  @Test
+  void aRollbackRetiresItsJobsRejectsAndThoseOfTheEarlierJobStandAgain() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
+    String bad = spec("millis", "");
+    String good = spec("auto", "");
+    fleet.run(bad);
+    undoLatest();
+    assertThat(groups()).as("of a first load that is undone").isEmpty();
+
+    fleet.run(good);
+    fleet.run(bad);
+    replay(bad);
+    undoLatest();
+    assertThat(groups()).as("though a replay rejected it again").isEmpty();
+    assertThat(fleet.rows("gauges")).hasSize(2);
+
+    fleet.run(bad);
+    fleet.run(good);
+    assertThat(replay(good).counts().get(Counter.READ)).isZero();
+    undoLatest();
+    assertThat(groups())
+        .as("though a replay passed it over")
+        .containsExactly("timestamp ts 1 of 1");
+    replay(good);
+    assertThat(fleet.rows("gauges")).hasSize(2);
+    assertThat(fleet.edit("gauges", new Edit.Rollback(null)).job().failure())
+        .contains("have been replayed");
+
+    fleet.run(bad);
+    assertThat(groups()).containsExactly("timestamp ts 1 of 1");
+    undoLatest();
+    assertThat(groups()).as("with the replay's row back").isEmpty();
+    assertThat(fleet.rows("gauges")).hasSize(2);
+  }
+
+  @Test
+  void anEventIsReplayableOnlyWhileTheRowOfItsReplayIsDropped() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
+    Edit.Choice laterDays = new Edit.Choice(new Interval(86_400_000, 864_000_000), List.of(), true);
+    fleet.run(spec("millis", ""));
+    replay(spec("auto", ""));
+    fleet.run(spec("millis", ""));
+
+    for (Edit undo : List.of(new Edit.Rollback(null), new Edit.Restore(laterDays))) {
+      fleet.edit("gauges", new Edit.Drop(laterDays));
+      assertThat(groups()).containsExactly("timestamp ts 1 of 1");
+      fleet.edit("gauges", undo);
+      assertThat(groups()).containsExactly("timestamp ts 0 of 1");
+    }
     assertThat(fleet.rows("gauges")).hasSize(2);
   }
 
@@ -132,6 +187,11 @@ class RejectsTest {
 
     fleet.published("gauges").assertHolds(LongStream.range(0, 30_000));
     assertThat(groups()).isEmpty();
+  }
+
+  private void undoLatest() throws IOException {
+    long change = fleet.catalog("gauges").toUndo(null, 0).number();
+    assertThat(fleet.edit("gauges", new Edit.Rollback(change)).job().failure()).isNull();
   }
 
   private String spec(String timeFormat, String tuning) {

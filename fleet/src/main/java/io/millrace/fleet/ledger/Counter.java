@@ -37,8 +37,10 @@ public enum Counter {
   SEGMENTS_UNCOUNTED,
   /** Listed again by a rollback. */
   SEGMENTS_RESTORED,
-  /** Of this job's own, that a later one has wholly replaced or dropped. */
+  /** Of this job's own, that are wholly replaced or dropped. Restoring one takes it off. */
   SEGMENTS_SUPERSEDED,
+  /** This job's commit, once a rollback has undone it. */
+  COMMITS_UNDONE,
   FILES_DELETED,
   /** The edit of a task, once it has been handed to the catalog. */
   COMMITS_BEGUN,

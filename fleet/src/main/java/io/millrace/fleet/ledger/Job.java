@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How a batch job stands. One that has failed still goes through its phases, to clear up.
  *
  * @param startedOver whether it has failed, and its next attempt has taken its place
+ * @param undoneAt when it was rolled back, by the same clock as {@code endedAt}
  */
 public record Job(
     Phase phase,
@@ -16,9 +17,10 @@ public record Job(
     @Nullable Double maxRejectShare,
     @Nullable String failure,
     @Nullable Long endedAt,
-    boolean startedOver) {
+    boolean startedOver,
+    @Nullable Long undoneAt) {
   public static final Job SUBMITTED =
-      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false);
+      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false, null);
 
   /** In order. */
   public enum Phase {
@@ -38,7 +40,8 @@ public record Job(
         maxRejectShare,
         failure,
         next == Phase.ENDED ? System.currentTimeMillis() : null,
-        startedOver);
+        startedOver,
+        undoneAt);
   }
 
   /** The catalog has the last word, even on a job that had got as far as its commit. */
@@ -52,7 +55,8 @@ public record Job(
                 maxRejectShare,
                 requireNonNullElse(failure, reason),
                 null,
-                startedOver)
+                startedOver,
+                undoneAt)
             .in(Phase.ENDED);
   }
 
@@ -61,11 +65,23 @@ public record Job(
     boolean committed = phase == Phase.PUBLISHING || phase == Phase.ENDED;
     return failure != null || committed
         ? this
-        : new Job(phase, append, maxRejects, maxRejectShare, reason, null, false);
+        : new Job(phase, append, maxRejects, maxRejectShare, reason, null, false, undoneAt);
   }
 
   public Job startingOver() {
-    return new Job(phase, append, maxRejects, maxRejectShare, failure, endedAt, true);
+    return new Job(phase, append, maxRejects, maxRejectShare, failure, endedAt, true, undoneAt);
+  }
+
+  public Job undone() {
+    return new Job(
+        phase,
+        append,
+        maxRejects,
+        maxRejectShare,
+        failure,
+        endedAt,
+        startedOver,
+        System.currentTimeMillis());
   }
 
   /** Druid's word for it. */

@@ -47,7 +47,7 @@ public final class CatalogStage implements Stage {
     this.problems = problems;
     shelf = task.shelf("account", Account.class);
     shelf.forEach("", this::track);
-    committer = new Committer(task, loader);
+    committer = new Committer(task, loader, id -> account(id).counts());
     jobs = new Jobs(task, committer, open.values());
     epochs = new Epochs(task);
     auditor = new Auditor(task);
@@ -109,7 +109,8 @@ public final class CatalogStage implements Stage {
 
   /** Deep storage can be older than the topics. */
   private boolean isAboutForgottenJob(Report report) {
-    return report.counts().get(Counter.SEGMENTS_SUPERSEDED) > 0
+    return (report.counts().get(Counter.SEGMENTS_SUPERSEDED) != 0
+            || report.counts().get(Counter.COMMITS_UNDONE) != 0)
         && shelf.get(report.id().key()) == null;
   }
 
@@ -151,6 +152,11 @@ public final class CatalogStage implements Stage {
       // That job must be able to tell the files that it hides from those appended while it ran.
       committer.refuse(
           id, edit, "a job that replaces data of " + id.datasource() + " has started meanwhile");
+    } else if ((edit instanceof Edit.Rollback || edit instanceof Edit.Restore)
+        && isReplaying(id.datasource())) {
+      // It has gone by which rejects stood when it began.
+      committer.refuse(
+          id, edit, "wait for the replay of the rejects of " + id.datasource() + " to end");
     } else if (edit instanceof Edit.Sweep sweep) {
       Set<String> held = epochs.heldPaths(id.datasource());
       boolean jobsUnderWay =
@@ -169,6 +175,14 @@ public final class CatalogStage implements Stage {
       committer.submit(id, edit);
     }
     return job == null ? account : Jobs.committing(account, job);
+  }
+
+  private boolean isReplaying(String datasource) {
+    return open.values().stream()
+        .map(Account::id)
+        .filter(id -> id.isJob() && id.datasource().equals(datasource) && specs.has(id))
+        .map(specs::known)
+        .anyMatch(job -> job != null && job.replayBefore() != null);
   }
 
   private void commitEpochs(Account stream) {

@@ -27,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * Makes each datasource's edits in order, and sends the commits to be published. Edits wait on a
@@ -36,6 +37,7 @@ final class Committer {
 
   private final Task task;
   private final CatalogLoader loader;
+  private final Function<PipelineId, Counts> countsOf;
   private final Shelf<Long> lastCommits;
   private final Shelf<byte[]> shelf;
   private final Map<String, CompletableFuture<Catalog>> catalogs = new HashMap<>();
@@ -48,7 +50,8 @@ final class Committer {
     }
   }
 
-  Committer(Task task, CatalogLoader loader) {
+  Committer(Task task, CatalogLoader loader, Function<PipelineId, Counts> countsOf) {
+    this.countsOf = countsOf;
     this.task = task;
     this.loader = loader;
     lastCommits = task.shelf("commit", Long.class);
@@ -117,8 +120,12 @@ final class Committer {
   private void commit(PipelineId id, Edit edit) {
     task.commitSoon();
     Optional<Manifest> commit;
+    Aftermath aftermath;
     try {
-      commit = catalog(id.datasource()).join().commit(edit, id.job(), System.currentTimeMillis());
+      Catalog catalog = catalog(id.datasource()).join();
+      long now = System.currentTimeMillis();
+      aftermath = new Aftermath(catalog, edit, now, countsOf);
+      commit = catalog.commit(edit, id.job(), now);
     } catch (RefusedEditException e) {
       refuse(id, edit, String.valueOf(e.getMessage()));
       return;
@@ -135,6 +142,9 @@ final class Committer {
       refuse(id, edit, "it changes too many segments for one commit; take a shorter interval");
       return;
     }
+    aftermath
+        .of(commit.get())
+        .forEach((job, more) -> task.report(new Report.Counted(job, more, Findings.NONE, null)));
     lastCommits.put(id.datasource(), commit.get().number());
     task.send(Topic.CATALOG, 0, new Message.Commit(id, counts), manifest);
   }

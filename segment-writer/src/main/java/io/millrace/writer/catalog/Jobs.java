@@ -73,13 +73,16 @@ final class Jobs {
           planned.maxRejectShare(),
           job.failure(),
           null,
-          job.startedOver());
+          job.startedOver(),
+          job.undoneAt());
     } else if (report instanceof Report.Failed failed) {
       return fail(job, failed);
     } else if (report instanceof Report.Refused refused) {
       // A second writer may give up on a chore whose edit the first has already sent.
       boolean byCatalog = refused.counts().get(Counter.COMMITS_ENDED) > 0;
       return byCatalog || job.phase() == Job.Phase.PLANNING ? job.refused(refused.reason()) : job;
+    } else if (report.counts().get(Counter.COMMITS_UNDONE) > 0) {
+      return job.undone();
     }
     return job;
   }

@@ -14,15 +14,12 @@ import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Compressed;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
 import io.millrace.ingest.Findings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Collectors;
 
 /** Writes each commit to deep storage. Only then do its events count as stored. */
 public record PublishStage(Fleet fleet, Task task, Manifests manifests) implements Stage {
@@ -52,7 +49,6 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
       Manifest manifest = Compressed.read(frame.payloadBytes(), Manifest.class);
       manifests.write(manifest);
       delete(manifest.deleted());
-      manifest.change().ifPresent(change -> reportSuperseded(manifest.datasource(), change));
       Counts counts =
           manifest
               .change()
@@ -69,26 +65,6 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
   private void delete(List<String> paths) throws IOException {
     for (String path : paths) {
       SegmentFile.delete(manifests.storage(), path);
-    }
-  }
-
-  /** A replay must know whether the rows of an earlier one are still there. */
-  private void reportSuperseded(String datasource, Change change) {
-    if (change.kind() == Change.Kind.REPLACE || change.kind() == Change.Kind.DROP) {
-      Served.joined(change.hidden()).stream()
-          .filter(Served::isWhole)
-          .map(each -> each.file().job())
-          .filter(Objects::nonNull)
-          .collect(
-              Collectors.groupingBy(job -> new PipelineId(datasource, job), Collectors.counting()))
-          .forEach(
-              (job, files) ->
-                  task.report(
-                      new Report.Counted(
-                          job,
-                          Counts.of(Counter.SEGMENTS_SUPERSEDED, files),
-                          Findings.NONE,
-                          null)));
     }
   }
 
