@@ -245,9 +245,7 @@ final class SpecNode {
   /** Refuses a key that would change what is stored, unless it is off or empty. */
   void refuseIfSet(String key, String cause) {
     SpecNode child = get(key);
-    boolean off =
-        child.json.isContainerNode() ? child.json.isEmpty() : "false".equals(child.text("false"));
-    if (!off) {
+    if (child.isPresent() && !isOff(child.json)) {
       throw child.refusal(cause);
     }
   }
@@ -267,12 +265,16 @@ final class SpecNode {
     elements.forEach(SpecNode::checkUnknownKeys);
   }
 
-  /** Refuses a near miss of a key that decides what is stored, and warns of other unknown keys. */
+  /** Refuses a misspelt or misplaced key that decides what is stored, and warns of others. */
   void checkOwnKeys() {
     if (children.isEmpty()) {
       return;
     }
     for (String key : unknownKeys().filter(each -> !json.get(each).isNull()).toList()) {
+      Optional<String> place = OwnKeys.rightPlace(key, path);
+      if (place.isPresent() && !isOff(json.get(key))) {
+        throw new SpecException(pathOf(key), "has no effect here; it belongs in " + place.get());
+      }
       Optional<String> meant =
           Spelling.nearest(
               key,
@@ -286,6 +288,10 @@ final class SpecNode {
               + ": unknown key, ignored"
               + meant.map(known -> "; did you mean \"" + known + "\"?").orElse(""));
     }
+  }
+
+  private static boolean isOff(JsonNode value) {
+    return isEmpty(value) || value.asText().equals("false");
   }
 
   private static boolean isEmpty(JsonNode value) {

@@ -48,6 +48,28 @@ class DruidSpecTest {
         .hasMessageStartingWith("$.spec.dataSchema." + message);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          'incremental':{'column':'id'} | 'type':'index'          | ioConfig.incremental    | ioConfig.inputSource
+          'morphline':{'file':'a.conf'} | 'type':'index'          | ioConfig.morphline      | dataSchema.transformSpec
+          'parquet':false               | 'sink':{'type':'local'} | tuningConfig.sink       | ioConfig
+          'type':'index'                | 'eventBytes':100        | tuningConfig.eventBytes | tuningConfig.limits
+          """)
+  void refusesAMisplacedKeyAndNamesItsPlace(String io, String tuning, String key, String place) {
+    String spec =
+        """
+        {'dataSchema':{'dataSource':'d','timestampSpec':{}},'tuningConfig':{%s},
+         'ioConfig':{'inputFormat':{'type':'json'},'inputSource':{'type':'inline','data':'x'},%s}}"""
+            .formatted(tuning, io);
+
+    assertThatThrownBy(() -> DruidSpec.read(Ingested.json(spec), Path.of("")))
+        .hasMessageEndingWith(key + ": has no effect here; it belongs in " + place);
+  }
+
   @Test
   void anS3SourceHasTheOptionsOfS3Storage() {
     String spec =
