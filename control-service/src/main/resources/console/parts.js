@@ -73,6 +73,7 @@ export function Ledger({ ledger }) {
     .concat([["discarded", "discarded"], ["lost", "lost"]].filter(([key]) => ledger[key]));
   const notes = [
     ...ledger.notNumbers.map((each) => `${each.column} is null for ${count(each.count)} values that are not numbers, such as "${each.example}".`),
+    ...ledger.fractionsCut.map((each) => `${each.column} is long, and cut the fraction off ${count(each.count)} values, such as ${each.example}.`),
     ...ledger.neverValued.map((each) => `${each.column} never had a value${each.similarField ? `; the input has a field "${each.similarField}"` : ""}.`),
   ];
   return html`

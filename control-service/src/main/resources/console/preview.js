@@ -20,6 +20,7 @@ function Result({ preview: { ledger, rows, warnings } }) {
     ...warnings,
     ...ledger.firstRejects.map((each) => `${each.origin}: ${each.reason}`),
     ...ledger.notNumbers.map((each) => `${each.column} would be null for values such as "${each.example}".`),
+    ...ledger.fractionsCut.map((each) => `${each.column} is long, and would cut the fraction off values such as ${each.example}.`),
     ...ledger.neverValued.map((each) => `${each.column} has no value in these events.`),
   ];
   return html`

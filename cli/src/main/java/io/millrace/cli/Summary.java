@@ -55,6 +55,11 @@ final class Summary {
                       nulled.count(), "value that is not a number", "values that are not numbers"),
                   nulled.example()));
     }
+    for (Nulled cut : ledger.fractionsCut()) {
+      Messages.warn(
+          "column %s is long, and cut the fraction off %s, such as %s; a double would keep it"
+              .formatted(cut.column(), count(cut.count(), "value", "values"), cut.example()));
+    }
     for (Unvalued empty : ledger.neverValued()) {
       Messages.warn(
           "column "

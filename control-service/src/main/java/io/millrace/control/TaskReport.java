@@ -79,6 +79,13 @@ public record TaskReport(Section ingestionStatsAndErrors, Ledger millrace) {
                 lines.add(
                     "column %s is null for %d values that are not numbers"
                         .formatted(nulled.column(), nulled.count())));
+    ledger
+        .fractionsCut()
+        .forEach(
+            cut ->
+                lines.add(
+                    "column %s is long, and cut the fraction off %d values"
+                        .formatted(cut.column(), cut.count())));
     lines.add(
         "events: %d read, %d stored, %d filtered, %d rejected, %d in flight"
             .formatted(

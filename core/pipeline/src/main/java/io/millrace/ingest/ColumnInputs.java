@@ -87,6 +87,10 @@ final class ColumnInputs {
           }
           if (result == null && value != null) {
             nulled.add(name, value);
+          } else if (result instanceof Long
+              && value instanceof Double number
+              && NumberConverter.hasFraction(number)) {
+            nulled.addCut(name, value);
           }
           return result;
         });

@@ -27,12 +27,9 @@ public record Findings(
     if (later.equals(NONE)) {
       return this;
     }
-    Map<String, Nulled> byColumn = new LinkedHashMap<>();
+    Map<Nulled.Key, Nulled> byColumn = new LinkedHashMap<>();
     for (Nulled values : Iterables.concat(nulled, later.nulled)) {
-      byColumn.merge(
-          values.column(),
-          values,
-          (a, b) -> new Nulled(a.column(), a.count() + b.count(), a.example()));
+      byColumn.merge(values.key(), values, (a, b) -> a.plus(b.count()));
     }
     // A replay that fails rejects the same event again.
     Set<String> listed = firstRejects.stream().map(Reject::origin).collect(Collectors.toSet());

@@ -6,20 +6,28 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Counts, by column, the values that were not numbers. */
+/** Counts, by column, the values that were not numbers, and those that lost a fraction. */
 final class NulledValues {
-  private final Map<String, Nulled> byColumn = new LinkedHashMap<>();
+  private final Map<Nulled.Key, Nulled> byColumn = new LinkedHashMap<>();
 
   /** Empty text is a plain null, and is not counted. */
   void add(String column, @Nullable Object value) {
     if (!"".equals(value)) {
-      Nulled known = byColumn.get(column);
-      byColumn.put(
-          column,
-          known == null
-              ? new Nulled(column, 1, BadEventException.excerpt(value))
-              : new Nulled(column, known.count() + 1, known.example()));
+      count(column, value, false);
     }
+  }
+
+  void addCut(String column, @Nullable Object value) {
+    count(column, value, true);
+  }
+
+  private void count(String column, @Nullable Object value, boolean cut) {
+    byColumn.compute(
+        new Nulled.Key(column, cut),
+        (key, known) ->
+            known == null
+                ? new Nulled(column, 1, BadEventException.excerpt(value), cut)
+                : known.plus(1));
   }
 
   /** Returns the counts so far, and starts again. */

@@ -9,7 +9,8 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a long or the bits of a double of a field. What is not a number is null, and is counted.
+ * Makes a long or the bits of a double of a field. What is not a number is null. That is counted,
+ * and so is a fraction that a long cuts off.
  */
 final class NumberConverter {
   private static final double LONG_LIMIT = 0x1p63;
@@ -73,6 +74,9 @@ final class NumberConverter {
         throw outOfRange(field.value());
       }
       bits = whole.longValue();
+      if (!isWhole(exact)) {
+        nulled.addCut(name, field.value());
+      }
     } else {
       setDouble(number.doubleValue());
     }
@@ -99,6 +103,10 @@ final class NumberConverter {
     return number == null || type != ValueType.LONG || isWhole(number) ? number : null;
   }
 
+  static boolean hasFraction(double value) {
+    return Math.abs(value - Math.rint(value)) > 0;
+  }
+
   private static boolean isWhole(Number number) {
     return number instanceof BigDecimal exact
         ? exact.stripTrailingZeros().scale() <= 0
@@ -120,6 +128,9 @@ final class NumberConverter {
       throw outOfRange(value);
     } else {
       bits = (long) value;
+      if (hasFraction(value)) {
+        nulled.addCut(name, value);
+      }
     }
   }
 

@@ -66,6 +66,22 @@ class ValuesTest {
         .contains("outside the range of long column");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'dimensionsSpec':{'dimensions':[{'type':'long','name':'v'}]}",
+        "'metricsSpec':[{'type':'longSum','name':'v','fieldName':'v'}]",
+        "'metricsSpec':[{'type':'longMax','name':'v','fieldName':'v'}]"
+      })
+  void aFractionThatALongCutsOffIsCounted(String schema) {
+    assertThat(one(schema, "10.75").rows()).containsExactly("1 v=10");
+    assertThat(one(schema, "10.75").nulled()).containsExactly(new Nulled("v", 1, "10.75", true));
+    assertThat(one(schema, "'10.75'").nulled())
+        .containsExactly(new Nulled("v", 1, "10.75", schema.contains("metrics")));
+    assertThat(one(schema, "10.0").nulled()).isEmpty();
+    assertThat(one(schema, "'10.0'").nulled()).isEmpty();
+  }
+
   @Test
   void aMetricTakesThousandsButNotADecimalComma() {
     String schema = "'metricsSpec':[{'type':'doubleSum','name':'sum','fieldName':'v'}]";

@@ -37,7 +37,13 @@ public record Ledger(
     long filesDeleted,
     List<Findings.Reject> firstRejects,
     List<Nulled> notNumbers,
+    List<Nulled> fractionsCut,
     List<Unvalued> neverValued) {
+
+  public Ledger {
+    // The JSON of an earlier release has none.
+    fractionsCut = requireNonNullElse(fractionsCut, List.of());
+  }
 
   /**
    * The sum of a datasource's stream and jobs, leaving out jobs that failed. A replayed event
@@ -108,7 +114,8 @@ public record Ledger(
         counts.get(Counter.SEGMENTS_RESTORED),
         counts.get(Counter.FILES_DELETED),
         findings.firstRejects(),
-        findings.nulled(),
+        findings.nulled().stream().filter(each -> !each.cut()).toList(),
+        findings.nulled().stream().filter(Nulled::cut).toList(),
         requireNonNullElse(findings.unvalued(), List.of()));
   }
 }
