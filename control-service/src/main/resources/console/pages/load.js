@@ -8,6 +8,7 @@ import { forSource, isStream, readSpec, rolledUp, withEvents } from "../specs.js
 
 const SOURCES = [["inline", "these events, once"], ["kafka", "a Kafka topic"], ["push", "HTTP pushes"]];
 const GRANULARITIES = [["none", "no roll-up"], ["minute", "minutes"], ["hour", "hours"], ["day", "days"]];
+const TIME_FIELDS = [["timeColumn", "Time column"], ["timeFormat", "Time format"], ["constantTime", "Constant time"]];
 const MAX_FILE_BYTES = 1 << 20;
 
 /** Four hours of made-up water gauges, up to now. */
@@ -39,11 +40,16 @@ function Events({ events, setEvents, propose }) {
   const [name, setName] = useState("events");
   const [source, setSource] = useState("inline");
   const [topic, setTopic] = useState("");
+  const [time, setTime] = useState(null);
   const action = useAction();
+  const askForTime = (error) => {
+    if (error.message.includes("timeColumn")) setTime(time ?? {});
+    throw error;
+  };
   const ask = async () => {
     if (source === "kafka" && !topic) throw new Error("Name the topic.");
     const target = path`millrace/v1/proposal?datasource=${name}` + (source === "kafka" ? path`&topic=${topic}` : "");
-    const { spec, notes } = await post(target, events);
+    const { spec, notes } = await post(`${target}&${new URLSearchParams(time ?? {})}`, events).catch(askForTime);
     propose(forSource(spec, source), notes);
   };
   const open = ({ target: { files: [file] } }) => file && action.run(() => readFile(file).then(setEvents));
@@ -59,6 +65,8 @@ function Events({ events, setEvents, propose }) {
         ${source === "kafka" && html`
           <${Field} label="Topic" value=${topic} set=${setTopic} />
           <${Button} action=${action} work=${() => sampleTopic(topic).then(setEvents)}>Sample the topic<//>`}
+        ${time && TIME_FIELDS.map(([key, label]) => html`
+          <${Field} label=${label} value=${time[key] ?? ""} set=${(value) => setTime({ ...time, [key]: value })} />`)}
         <${Button} primary action=${action} work=${ask}>Propose a spec<//>
       </div>
       <${Failure} error=${action.error} />

@@ -39,7 +39,7 @@ final class PreviewCommand implements Callable<Integer> {
   @Parameters(
       index = "1..*",
       paramLabel = "FILE",
-      description = "Files to read instead of the spec's input.")
+      description = "Files or folders to read instead of the spec's input.")
   private List<Path> files = new ArrayList<>();
 
   @Option(
@@ -59,7 +59,7 @@ final class PreviewCommand implements Callable<Integer> {
     if (limit < 0) {
       throw new CommandException("--limit cannot be negative");
     }
-    Pipeline pipeline = specs.one().pipeline().reading(files);
+    Pipeline pipeline = specs.one().pipeline().reading(InputFiles.of(files));
     summary.checkWritable();
     if (pipeline.sink() != null) {
       previewSink(pipeline);

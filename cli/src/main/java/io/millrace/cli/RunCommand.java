@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
   @Parameters(
       index = "1..*",
       paramLabel = "FILE",
-      description = "Files to read instead of the spec's input.")
+      description = "Files or folders to read instead of the spec's input.")
   private List<Path> files = new ArrayList<>();
 
   @Mixin private DataDir dataDir = new DataDir();
@@ -65,6 +65,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    files = InputFiles.of(files);
     if (!specs.isAddaxJob()) {
       return run();
     }

@@ -14,6 +14,7 @@ import io.millrace.fleet.wire.Submission;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.source.Proposal;
+import io.millrace.source.TimeChoice;
 import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
@@ -48,7 +49,10 @@ public final class LoadApi {
   public Proposal propose(
       byte @Nullable [] events,
       @QueryParam("datasource") @DefaultValue("events") String datasource,
-      @QueryParam("topic") @Nullable String topic)
+      @QueryParam("topic") @Nullable String topic,
+      @QueryParam("timeColumn") @Nullable String timeColumn,
+      @QueryParam("timeFormat") @Nullable String timeFormat,
+      @QueryParam("constantTime") @Nullable String constantTime)
       throws IOException {
     ObjectNode source =
         JsonNodeFactory.instance
@@ -56,11 +60,20 @@ public final class LoadApi {
             .put("type", "inline")
             .put("data", checked(events == null ? null : new String(events, UTF_8)));
     try {
-      Proposal proposal = Proposal.of(datasource, source, java.nio.file.Path.of(""));
+      TimeChoice time =
+          new TimeChoice(
+              Strings.emptyToNull(timeColumn),
+              Strings.emptyToNull(timeFormat),
+              Strings.emptyToNull(constantTime));
+      Proposal proposal = Proposal.of(datasource, source, java.nio.file.Path.of(""), time);
       return topic == null
           ? proposal
           : new Proposal(proposal.asSupervisor(topic), proposal.notes());
-    } catch (BadInputException e) {
+    } catch (TimeChoice.NoTimeException e) {
+      throw new BadRequestException(
+          e.getMessage()
+              + ". Give the time column (timeColumn) and if need be its format (timeFormat), or a constant time (constantTime)");
+    } catch (BadInputException | IllegalArgumentException e) {
       throw new BadRequestException("cannot propose a spec: " + e.getMessage());
     }
   }

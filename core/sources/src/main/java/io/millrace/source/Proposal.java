@@ -3,28 +3,35 @@ package io.millrace.source;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Doubles;
+import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
+import io.millrace.format.Header;
 import io.millrace.pipeline.Columns;
 import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
  * A spec that would store every field of some sample data, and what its user should check in it.
  */
 public record Proposal(ObjectNode spec, List<String> notes) {
-  private static final int EVENTS = 2_000;
+  private static final int FILES_FOR_FORMAT = 3;
+  private static final int FILES_FOR_FIELDS = 500;
+  private static final int COLUMNS_NAMED = 50;
+
+  /** What Druid's console writes for a constant time. */
+  private static final String NO_COLUMN = "!!!_no_such_column_!!!";
 
   /** How far down a header is looked for, under titles and notes. */
   private static final int MAX_TITLE_LINES = 10;
@@ -35,16 +42,65 @@ public record Proposal(ObjectNode spec, List<String> notes) {
   private static final Pattern DECIMAL =
       Pattern.compile("-?(0|[1-9]\\d{0,17})?(\\.\\d+)?([eE][-+]?\\d{1,3})?");
 
-  private record Reading(ObjectNode format, Sample sample, Optional<TimeGuess> time) {
+  /** With three digits after it, a comma could as well stand between thousands. */
+  private static final Pattern COMMA_DECIMAL =
+      Pattern.compile("-?(0|[1-9]\\d{0,17}),(\\d{1,2}|\\d{4,})");
+
+  /** What one spec makes of the input. */
+  private record Reading(ObjectNode task, Sample sample, Optional<TimeGuess> time) {
+    ObjectNode format() {
+      return task.withObject("/spec/ioConfig/inputFormat");
+    }
+
+    boolean is(String type) {
+      return format().path("type").asText().equals(type);
+    }
+
+    boolean isText() {
+      return format().has("findColumnsFromHeader");
+    }
+
     long cells() {
       return sample.events().stream().mapToLong(Map::size).filter(size -> size > 1).sum();
+    }
+
+    /** Only CSV that is found to use semicolons reads those. */
+    boolean hasCommaDecimals(Collection<Object> values) {
+      Header header = sample.header();
+      return is("csv")
+          && header != null
+          && header.separator().equals(";")
+          && values.stream().anyMatch(value -> matches(COMMA_DECIMAL, value))
+          && values.stream()
+              .allMatch(value -> matches(COMMA_DECIMAL, value) || matches(WHOLE, value));
+    }
+  }
+
+  private record Reader(Path base, TimeChoice choice) {
+    Reading read(ObjectNode task, int maxFiles) throws IOException {
+      Sample sample = Sample.read(DruidSpec.read(task.toString(), base).pipeline(), maxFiles);
+      return new Reading(task, sample, TimeGuess.of(sample, choice));
     }
   }
 
   /**
-   * Throws {@link BadInputException} if no format reads the input, which is Druid's JSON of one.
+   * Throws {@link BadInputException} if no format reads the input, which is Druid's JSON of one,
+   * and {@link TimeChoice.NoTimeException} if its events have no time.
    */
-  public static Proposal of(String datasource, ObjectNode inputSource, Path base)
+  public static Proposal of(String datasource, ObjectNode inputSource, Path base, TimeChoice choice)
+      throws IOException {
+    Reader reader = new Reader(base, choice);
+    Reading best = bestReading(datasource, inputSource, reader);
+    if (best.sample.filesLeft() > 0) {
+      best = reader.read(best.task, FILES_FOR_FIELDS);
+    }
+    Proposal proposal = describe(skeleton(datasource, inputSource, best.format()), best, choice);
+    // What the user chose may be no time at all.
+    DruidSpec.read(proposal.spec.toString(), base);
+    return proposal;
+  }
+
+  private static Reading bestReading(String datasource, ObjectNode inputSource, Reader reader)
       throws IOException {
     Reading best = null;
     BadInputException failure =
@@ -52,24 +108,23 @@ public record Proposal(ObjectNode spec, List<String> notes) {
             "it holds no events that can be read as JSON, CSV, TSV, Avro or Parquet");
     for (ObjectNode format : formats()) {
       try {
-        Reading reading = read(skeleton(datasource, inputSource, format), format, base);
+        Reading reading =
+            unquoted(
+                reader.read(skeleton(datasource, inputSource, format), FILES_FOR_FORMAT), reader);
         if (best == null || score(reading) > score(best)) {
           best = reading;
         }
       } catch (BadInputException e) {
         failure = format.path("type").asText().equals("json") ? e : failure;
       }
-      if (best != null
-          && !best.sample.events().isEmpty()
-          && !best.format.has("findColumnsFromHeader")) {
+      if (best != null && !best.sample.events().isEmpty() && !best.isText()) {
         break;
       }
     }
     if (best == null || best.sample.events().isEmpty()) {
       throw failure;
     }
-    best = unquoted(best, datasource, inputSource, base);
-    return describe(skeleton(datasource, inputSource, best.format), best);
+    return best;
   }
 
   /** The same spec, for such events in a Kafka topic. */
@@ -84,25 +139,24 @@ public record Proposal(ObjectNode spec, List<String> notes) {
     return supervisor;
   }
 
-  private static Reading read(ObjectNode spec, ObjectNode format, Path base) throws IOException {
-    Sample sample = Sample.read(DruidSpec.read(spec.toString(), base).pipeline(), EVENTS);
-    return new Reading(format, sample, TimeGuess.of(sample));
-  }
-
-  /** TSV has no quoting. CSV has, and finds another separator once it knows the time column. */
-  private static Reading unquoted(
-      Reading plain, String datasource, ObjectNode inputSource, Path base) throws IOException {
-    if (!plain.format.path("type").asText().equals("tsv") || plain.time.isEmpty()) {
+  /** TSV has no quoting. CSV has, and finds another separator once it knows a column's name. */
+  private static Reading unquoted(Reading plain, Reader reader) throws IOException {
+    Header header = plain.sample.header();
+    if (!plain.is("tsv") || header == null || header.columns().size() < 2) {
       return plain;
     }
-    ObjectNode format = plain.format.deepCopy().put("type", "csv").without("delimiter");
-    ObjectNode spec = skeleton(datasource, inputSource, format);
-    spec.withObject("/spec/dataSchema/timestampSpec").put("column", plain.time.get().field());
-    Reading quoted = read(spec, format, base);
-    boolean better =
+    ObjectNode task = plain.task.deepCopy();
+    task.withObject("/spec/ioConfig/inputFormat").put("type", "csv").remove("delimiter");
+    task.withObject("/spec/dataSchema/timestampSpec")
+        .put("column", plain.time.map(TimeGuess::field).orElse(header.columns().get(0)));
+    Reading quoted = reader.read(task, FILES_FOR_FORMAT);
+    boolean differs =
+        !quoted.sample.events().equals(plain.sample.events())
+            || quoted.sample.byField().asMap().values().stream().anyMatch(quoted::hasCommaDecimals);
+    boolean noWorse =
         quoted.sample.rejects().size() <= plain.sample.rejects().size()
-            && !quoted.sample.events().equals(plain.sample.events());
-    return better ? quoted : plain;
+            || (quoted.time.isPresent() && plain.time.isEmpty());
+    return differs && noWorse ? quoted : plain;
   }
 
   private static long score(Reading reading) {
@@ -138,15 +192,16 @@ public record Proposal(ObjectNode spec, List<String> notes) {
     return task;
   }
 
-  private static Proposal describe(ObjectNode task, Reading reading) {
+  private static Proposal describe(ObjectNode task, Reading reading, TimeChoice choice) {
     List<String> notes = new ArrayList<>();
     ObjectNode schema = task.withObject("/spec/dataSchema");
     ObjectNode time = schema.withObjectProperty("timestampSpec");
-    TimeGuess guess = reading.time.orElse(null);
-    if (guess == null) {
-      time.put("column", "timestamp").put("missingValue", LocalDate.now(ZoneOffset.UTC).toString());
-      notes.add(
-          "no field looks like a time, so every event gets today's date; mend timestampSpec if one is");
+    String constant = choice.constant();
+    TimeGuess guess = constant == null ? reading.time.orElse(null) : null;
+    if (constant != null) {
+      time.put("column", NO_COLUMN).put("missingValue", constant);
+    } else if (guess == null) {
+      throw new TimeChoice.NoTimeException(whyNoTime(reading.sample, choice));
     } else {
       time.put("column", guess.field()).put("format", guess.format());
       if (guess.rival() != null) {
@@ -155,7 +210,11 @@ public record Proposal(ObjectNode spec, List<String> notes) {
                 .formatted(guess.field(), guess.format(), guess.rival()));
       }
     }
-    boolean isText = reading.format.has("findColumnsFromHeader");
+    if (reading.sample.filesLeft() > 0) {
+      notes.add(
+          "%,d files were not sampled, and may have other fields"
+              .formatted(reading.sample.filesLeft()));
+    }
     ArrayNode dimensions = schema.putObject("dimensionsSpec").putArray("dimensions");
     reading
         .sample
@@ -165,7 +224,8 @@ public record Proposal(ObjectNode spec, List<String> notes) {
             (name, values) -> {
               Optional<String> objection = Columns.objectionToName(name);
               if (!name.equals(time.path("column").asText()) && objection.isEmpty()) {
-                String type = typeOf(values, isText);
+                String type =
+                    reading.hasCommaDecimals(values) ? "double" : typeOf(values, reading.isText());
                 dimensions.add(
                     type.equals("string")
                         ? dimensions.textNode(name)
@@ -185,20 +245,40 @@ public record Proposal(ObjectNode spec, List<String> notes) {
     return new Proposal(task, notes);
   }
 
+  private static String whyNoTime(Sample sample, TimeChoice choice) {
+    Set<String> columns = sample.byField().keySet();
+    String column = choice.column();
+    if (column != null && columns.contains(column)) {
+      return "\"%s\" has values such as \"%s\", which are no times in %s"
+          .formatted(
+              column,
+              BadEventException.excerpt(sample.byField().get(column).get(0)),
+              choice.format() == null ? "any usual format" : "the format " + choice.format());
+    }
+    return (column == null
+            ? "no column looks like a time"
+            : "there is no column \"" + column + "\"")
+        + "; the columns are "
+        + String.join(", ", Iterables.limit(columns, COLUMNS_NAMED))
+        + (columns.size() > COLUMNS_NAMED ? " and more" : "");
+  }
+
   private static String typeOf(Collection<Object> values, boolean isText) {
     if (values.stream().anyMatch(value -> value instanceof Map || value instanceof List)) {
       return "auto";
     }
     if (values.stream()
-        .allMatch(
-            value ->
-                value instanceof Long || (isText && WHOLE.matcher(value.toString()).matches()))) {
+        .allMatch(value -> value instanceof Long || (isText && matches(WHOLE, value)))) {
       return "long";
     }
     return values.stream()
             .allMatch(value -> value instanceof Number || (isText && isDecimal(value.toString())))
         ? "double"
         : "string";
+  }
+
+  private static boolean matches(Pattern pattern, Object value) {
+    return pattern.matcher(value.toString()).matches();
   }
 
   private static boolean isDecimal(String text) {

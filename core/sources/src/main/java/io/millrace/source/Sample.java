@@ -7,7 +7,9 @@ import io.millrace.format.Chunk;
 import io.millrace.format.Decoder;
 import io.millrace.format.Decoders;
 import io.millrace.format.Event;
+import io.millrace.format.Header;
 import io.millrace.format.Records;
+import io.millrace.format.Split;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -18,36 +20,62 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The fields of an input's first events, before any spec has had its say. */
-public record Sample(List<Map<String, Object>> events, List<String> rejects) {
+/**
+ * The fields of an input's first events, before any spec has had its say.
+ *
+ * @param header the first one, if the input is CSV or TSV
+ * @param filesLeft how many of the input's files were not looked at
+ */
+public record Sample(
+    List<Map<String, Object>> events,
+    List<String> rejects,
+    @Nullable Header header,
+    int filesLeft) {
+  private static final int EVENTS = 2_000;
+  private static final int MIN_EVENTS_OF_FILE = 100;
+
   /** Hears of each event that decodes, as a range of its chunk. */
   interface Visitor {
     void visit(int from, int to, Supplier<Map<String, Object>> fields);
   }
 
   /**
-   * Reads one chunk. Throws {@link BadInputException} if the format cannot read the input at all.
+   * Reads one chunk of each file, or of some that are spread evenly over them. Throws {@link
+   * BadInputException} if the format cannot read the input at all.
    */
-  public static Sample read(Pipeline pipeline, int maxEvents) throws IOException {
-    Sample sample = new Sample(new ArrayList<>(), new ArrayList<>());
-    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
-        SplitReader reader =
-            splits.open(splits.list(SplitList.Purpose.GLANCE).splits().get(0), Chunk.Place.START)) {
-      Chunk chunk = reader.next();
-      if (chunk != null && chunk.place().content() == Chunk.Content.EVENTS) {
-        decode(
-            pipeline,
-            chunk,
-            (from, to, fields) -> {
-              if (sample.events.size() < maxEvents) {
-                sample.events.add(fields.get());
-              }
-            },
-            sample.rejects::add);
+  public static Sample read(Pipeline pipeline, int maxFiles) throws IOException {
+    List<Map<String, Object>> events = new ArrayList<>();
+    List<String> rejects = new ArrayList<>();
+    Header header = null;
+    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL)) {
+      List<Split> files =
+          splits.list(SplitList.Purpose.GLANCE).splits().stream()
+              .filter(file -> file.bytes() != 0)
+              .toList();
+      int count = Math.min(maxFiles, files.size());
+      for (long i = 0; i < count; i++) {
+        Split file = files.get((int) (i * (files.size() - 1) / Math.max(1, count - 1)));
+        int limit = events.size() + Math.max(MIN_EVENTS_OF_FILE, EVENTS / count);
+        try (SplitReader reader = splits.open(file, Chunk.Place.START)) {
+          Chunk chunk = reader.next();
+          if (chunk != null && chunk.place().content() == Chunk.Content.EVENTS) {
+            header = header == null ? chunk.place().header() : header;
+            decode(
+                pipeline,
+                chunk,
+                (from, to, fields) -> {
+                  if (events.size() < limit) {
+                    events.add(fields.get());
+                  }
+                },
+                rejects::add);
+          }
+        }
       }
+      return new Sample(events, rejects, header, files.size() - count);
     }
-    return sample;
   }
 
   static void decode(Pipeline pipeline, Chunk chunk, Visitor events, Consumer<String> rejects) {

@@ -62,8 +62,30 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
                               .map(clock -> date + clock)))
           .collect(ImmutableList.toImmutableList());
 
+  /** The time in the column that a user named, or else the likeliest. */
+  static Optional<TimeGuess> of(Sample sample, TimeChoice choice) {
+    String column = choice.column();
+    if (column == null) {
+      return of(sample);
+    }
+    List<Object> values = sample.byField().get(column);
+    String format = choice.format();
+    if (format == null) {
+      return of(column, values);
+    }
+    // The user's word counts for more than what is plausible.
+    ToLongFunction<String> parser = Times.parser(format);
+    LongSummaryStatistics times =
+        values.stream()
+            .flatMapToLong(value -> parse(parser, format, text(value)).stream())
+            .summaryStatistics();
+    return times.getCount() == 0
+        ? Optional.empty()
+        : Optional.of(new TimeGuess(column, format, times, null));
+  }
+
   /** Of the fields that nearly every event has a time in, the first with a name like one. */
-  static Optional<TimeGuess> of(Sample sample) {
+  private static Optional<TimeGuess> of(Sample sample) {
     return sample.byField().asMap().entrySet().stream()
         .filter(field -> field.getValue().size() >= 0.9 * sample.events().size())
         .flatMap(field -> of(field.getKey(), field.getValue()).stream())
@@ -109,17 +131,23 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
   }
 
   private static OptionalLong read(ToLongFunction<String> parser, String format, Object value) {
-    String text =
-        value instanceof Number number ? String.valueOf(number.longValue()) : value.toString();
+    String text = text(value);
     // Four digits alone would pass for a year.
     if (text.length() < "1/1/24".length() || (format.equals("iso") && !text.contains("-"))) {
       return OptionalLong.empty();
     }
+    return parse(parser, format, text).stream().filter(PLAUSIBLE::contains).findAny();
+  }
+
+  private static String text(Object value) {
+    return value instanceof Number number ? String.valueOf(number.longValue()) : value.toString();
+  }
+
+  private static OptionalLong parse(ToLongFunction<String> parser, String format, String text) {
     try {
-      long millis =
+      return OptionalLong.of(
           parser.applyAsLong(
-              format.equals("posix") ? StringUtils.substringBefore(text, ".") : text);
-      return PLAUSIBLE.contains(millis) ? OptionalLong.of(millis) : OptionalLong.empty();
+              format.equals("posix") ? StringUtils.substringBefore(text, ".") : text));
     } catch (IllegalArgumentException | ArithmeticException e) {
       return OptionalLong.empty();
     }

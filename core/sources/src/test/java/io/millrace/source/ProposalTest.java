@@ -11,6 +11,7 @@ import io.millrace.spec.DruidSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,9 +35,7 @@ class ProposalTest {
   void theProposedSpecStoresTheSample(String lines, String firstRow) throws IOException {
     Proposal proposal = propose(Ingested.json(lines.replace('/', '\n')));
 
-    Stored stored = Stored.of(DruidSpec.read(proposal.spec().toString(), folder).pipeline());
-
-    assertThat(stored.lines()).hasSize(2).contains(firstRow);
+    assertThat(rows(proposal)).hasSize(2).contains(firstRow);
     assertThat(proposal.notes()).isEmpty();
   }
 
@@ -46,16 +45,67 @@ class ProposalTest {
         .singleElement()
         .asString()
         .contains("MM/dd/yyyy or dd/MM/yyyy");
-    assertThat(propose("site,n\nweir,1\n").notes())
-        .singleElement()
-        .asString()
-        .contains("no field looks like a time");
     assertThatThrownBy(() -> propose("")).isInstanceOf(BadInputException.class);
   }
 
+  @Test
+  void quotesAreReadThoughTheyHideTheTime() throws IOException {
+    String text =
+        "time;note;amount\n2025-03-01T10:00:00Z;\"a;b\";1,50\n2025-03-01T10:01:00Z;\"two\nlines\";2,50\n";
+
+    assertThat(rows(propose(text)))
+        .containsExactly(
+            "{__time=1740823200000, amount=1.5, note=a;b}",
+            "{__time=1740823260000, amount=2.5, note=two\nlines}");
+    assertThat(rows(propose("day|note\n2025-03-01|\"a|b\"\n")))
+        .containsExactly("{__time=1740787200000, note=a|b}");
+  }
+
+  @Test
+  void withoutATimeTheUserMustChooseOne() throws IOException {
+    String text = "site;day\n\"a;b\";19700102\n";
+
+    assertThatThrownBy(() -> propose(text))
+        .isInstanceOf(TimeChoice.NoTimeException.class)
+        .hasMessage("no column looks like a time; the columns are site, day");
+    assertThatThrownBy(() -> propose(text, new TimeChoice("site", "iso", null)))
+        .hasMessageContaining("no times in the format iso");
+    assertThat(rows(propose(text, new TimeChoice("day", "yyyyMMdd", null))))
+        .containsExactly("{__time=86400000, site=a;b}");
+    assertThat(rows(propose(text, new TimeChoice(null, null, "1970-01-03"))))
+        .containsExactly("{__time=172800000, day=19700102, site=a;b}");
+  }
+
+  @Test
+  void everyFileIsSampled() throws IOException {
+    Files.writeString(folder.resolve("0"), "");
+    for (int i = 1; i < 10; i++) {
+      Files.writeString(
+          folder.resolve("" + i), Ingested.json("{'time':'2025-03-01','f%d':1}".formatted(i)));
+    }
+    ObjectNode source =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("type", "local")
+            .put("baseDir", ".")
+            .put("filter", "*");
+
+    assertThat(
+            Proposal.of("sample", source, folder, TimeChoice.GUESS).spec().findValuesAsText("name"))
+        .containsExactly("f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9");
+  }
+
+  private List<String> rows(Proposal proposal) throws IOException {
+    return Stored.of(DruidSpec.read(proposal.spec().toString(), folder).pipeline()).lines();
+  }
+
   private Proposal propose(String text) throws IOException {
+    return propose(text, TimeChoice.GUESS);
+  }
+
+  private Proposal propose(String text, TimeChoice time) throws IOException {
     ObjectNode source = JsonNodeFactory.instance.objectNode().put("type", "local");
     source.putArray("files").add(Files.writeString(folder.resolve("sample"), text).toString());
-    return Proposal.of("sample", source, folder);
+    return Proposal.of("sample", source, folder, time);
   }
 }
