@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Submitter;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.DruidSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
@@ -50,13 +52,52 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
     }
   }
 
+  /** A warning, if a datasource's stream stops reading what it did. */
+  static Optional<String> replacement(String datasource, Source before, Source now) {
+    return describe(before).equals(describe(now))
+        ? Optional.empty()
+        : Optional.of(
+            "%s was fed by %s, and is now fed by %s instead: a datasource has one stream"
+                .formatted(datasource, describe(before), describe(now)));
+  }
+
+  private static String describe(Source source) {
+    if (source instanceof Source.Kafka kafka) {
+      return "the Kafka topic " + kafka.topics();
+    }
+    if (source instanceof Source.Rabbit rabbit) {
+      return "the RabbitMQ queue " + rabbit.queue();
+    }
+    if (source instanceof Source.Flume flume) {
+      return "Flume on port " + flume.port();
+    }
+    if (source instanceof Source.Replication changes) {
+      return "the HBase table " + changes.tables().tables();
+    }
+    return source instanceof Source.Pulls ? "SQL pulls" : "HTTP pushes";
+  }
+
+  private static Optional<Source> remembered(Fleet fleet, String datasource) {
+    fleet.specs().refresh();
+    return Optional.ofNullable(fleet.specs().known(PipelineId.stream(datasource)))
+        .filter(stream -> !stream.terminated() && fleet.specs().compiles(stream))
+        .map(fleet.specs()::source);
+  }
+
   /** Submits before the API is up, so that "ready" means that these specs are in force. */
   private static void submit(List<DruidSpec> specs, boolean embedded) throws InterruptedException {
     try (Fleet fleet = LocalFleet.connect(embedded)) {
       Submitter submitter = Submitter.forOperator(fleet);
       for (DruidSpec spec : specs) {
         if (spec.isStream()) {
+          Optional<String> warning =
+              remembered(fleet, spec.pipeline().datasource())
+                  .flatMap(
+                      before ->
+                          replacement(
+                              spec.pipeline().datasource(), before, spec.pipeline().source()));
           submitter.streams(spec.json().toString(), null);
+          warning.ifPresent(Messages::warn);
           Messages.say(
               (spec.pipeline().source() instanceof Source.Kafka kafka
                       ? "reading topic " + kafka.topics()

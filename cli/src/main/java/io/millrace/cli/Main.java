@@ -92,7 +92,7 @@ public final class Main {
     if (failure instanceof SpecException) {
       Messages.error("the spec is refused. " + failure.getMessage());
     } else if (failure instanceof QueryException) {
-      ("error: " + failure.getMessage()).lines().forEach(Messages::say);
+      Messages.errorLines(failure.getMessage());
     } else if (failure instanceof CommandException || failure instanceof BadInputException) {
       Messages.error(String.valueOf(failure.getMessage()));
     } else if (failure instanceof IOException

@@ -1,6 +1,7 @@
 package io.millrace.cli;
 
 import io.millrace.query.output.TablePrinter;
+import org.jspecify.annotations.Nullable;
 
 /** Standard error: messages, and one line of progress that they push down. */
 final class Messages {
@@ -16,8 +17,20 @@ final class Messages {
   static synchronized void say(String message) {
     endProgress();
     if (!silent) {
-      System.err.println(TablePrinter.printable(message));
+      System.err.println(printable(message));
     }
+  }
+
+  /**
+   * A tab cannot steer the terminal. One space for it keeps a caret under the word that it marks.
+   */
+  static String printable(String message) {
+    return TablePrinter.printable(message.replace('\t', ' '));
+  }
+
+  /** An error that has several lines, as DuckDB's do. */
+  static void errorLines(@Nullable String message) {
+    ("error: " + message).lines().forEach(Messages::say);
   }
 
   /** Says no more, since what fails while the process is being stopped is no news. */

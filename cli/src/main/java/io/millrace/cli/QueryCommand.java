@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -37,10 +38,15 @@ final class QueryCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     String sql = written.equals("-") ? new String(System.in.readAllBytes(), UTF_8) : written;
     if (target.isRemote()) {
-      return target.call(
-          api ->
-              new StandardOutput()
-                  .write(api.send("POST", "/millrace/v1/query?format=" + format, sql)));
+      try {
+        return target.call(
+            api ->
+                new StandardOutput()
+                    .write(api.send("POST", "/millrace/v1/query?format=" + format, sql)));
+      } catch (CommandException e) {
+        Messages.errorLines(e.getMessage());
+        return ExitCode.SOFTWARE;
+      }
     }
     Path spill =
         Path.of(System.getProperty("java.io.tmpdir"), "millrace-query-" + UUID.randomUUID());

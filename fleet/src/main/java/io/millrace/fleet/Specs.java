@@ -62,7 +62,7 @@ public final class Specs {
   }
 
   /** One that an earlier release accepted may not. */
-  boolean compiles(Submission submission) {
+  public boolean compiles(Submission submission) {
     try {
       var unused = pipeline(submission);
       return true;

@@ -1,0 +1,58 @@
+package io.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.columns.Json;
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Nulled;
+import io.millrace.pipeline.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class WarningsTest {
+  @Test
+  void aStreamThatLosesItsSourceIsSaid() {
+    Source kafka = new Source.Kafka("levels", false, "127.0.0.1:9092", Map.of(), false);
+
+    assertThat(LocalServer.replacement("gauges", kafka, kafka)).isEmpty();
+    assertThat(LocalServer.replacement("gauges", kafka, new Source.Push(null, Duration.ZERO)))
+        .get()
+        .asString()
+        .startsWith("gauges was fed by the Kafka topic levels, and is now fed by HTTP pushes");
+  }
+
+  @Test
+  void aTabInAMessageIsASpace() {
+    assertThat(Messages.printable("\tabs(x)\u001b")).isEqualTo(" abs(x)\uFFFD");
+  }
+
+  @Test
+  void cutFractionsAreCountedApartFromNulls() {
+    Findings findings =
+        new Findings(
+            List.of(), List.of(new Nulled("n", 1, "x"), new Nulled("n", 2, "1.5", true)), null);
+    Account account = Account.empty(PipelineId.stream("d")).plus(Counts.NONE, findings);
+
+    Ledger ledger = Json.read(Json.write(Ledger.of(List.of(account, account))), Ledger.class);
+
+    assertThat(ledger.notNumbers()).containsExactly(new Nulled("n", 2, "x"));
+    assertThat(ledger.fractionsCut()).containsExactly(new Nulled("n", 4, "1.5", true));
+  }
+
+  @Test
+  void aLedgerWithoutCutFractionsOpens() {
+    String json = "{\"notNumbers\":[{\"column\":\"n\",\"count\":1,\"example\":\"x\"}]}";
+
+    Ledger ledger = Json.read(json.getBytes(UTF_8), Ledger.class);
+
+    assertThat(ledger.notNumbers()).containsExactly(new Nulled("n", 1, "x"));
+    assertThat(ledger.fractionsCut()).isEmpty();
+  }
+}
