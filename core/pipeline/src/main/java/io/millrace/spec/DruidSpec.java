@@ -53,13 +53,21 @@ public record DruidSpec(
    * base}.
    */
   public static List<DruidSpec> readAll(String text, Path base) {
+    return readAll(text, base, false);
+  }
+
+  private static List<DruidSpec> readAll(String text, Path base, boolean stored) {
     JsonNode file = parse(text);
     if (file.has("job")) {
       return List.of(AddaxJob.compile(file, base));
     }
     List<DruidSpec> specs =
         Eras.convert(file).stream()
-            .map(each -> compile(each.json(), each.remarks(), base))
+            .map(
+                each -> {
+                  each.remarks().stored = stored;
+                  return compile(each.json(), each.remarks(), base);
+                })
             .toList();
     List<String> streamed =
         specs.stream().filter(DruidSpec::isStream).map(each -> each.pipeline.datasource()).toList();
@@ -71,11 +79,19 @@ public record DruidSpec(
 
   /** The same, for a file that must hold exactly one. */
   public static DruidSpec read(String text, Path base) {
-    List<DruidSpec> specs = readAll(text, base);
+    return only(readAll(text, base));
+  }
+
+  private static DruidSpec only(List<DruidSpec> specs) {
     if (specs.size() > 1) {
       throw new SpecException("$", "expected one spec, found " + specs.size());
     }
     return specs.get(0);
+  }
+
+  /** Compiles a spec that a fleet has stored. A key that was ignored then still is. */
+  public static Pipeline stored(String text, Path base) {
+    return only(readAll(text, base, true)).pipeline;
   }
 
   public boolean isStream() {

@@ -11,6 +11,9 @@ final class Remarks {
   final List<Need> needs = new ArrayList<>();
   boolean sourceRead;
 
+  /** Whether a fleet has accepted the spec before, perhaps by laxer rules. */
+  boolean stored;
+
   /** Where the user wrote each value, which converting an old spec may have moved. */
   private final IdentityHashMap<JsonNode, String> paths = new IdentityHashMap<>();
 

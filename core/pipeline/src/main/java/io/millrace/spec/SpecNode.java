@@ -272,7 +272,7 @@ final class SpecNode {
     }
     for (String key : unknownKeys().filter(each -> !json.get(each).isNull()).toList()) {
       Optional<String> place = OwnKeys.rightPlace(key, path);
-      if (place.isPresent() && !isOff(json.get(key))) {
+      if (place.isPresent() && !remarks.stored && !isOff(json.get(key))) {
         throw new SpecException(pathOf(key), "has no effect here; it belongs in " + place.get());
       }
       Optional<String> meant =

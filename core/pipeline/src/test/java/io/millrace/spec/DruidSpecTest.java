@@ -68,6 +68,7 @@ class DruidSpecTest {
 
     assertThatThrownBy(() -> DruidSpec.read(Ingested.json(spec), Path.of("")))
         .hasMessageEndingWith(key + ": has no effect here; it belongs in " + place);
+    assertThat(DruidSpec.stored(Ingested.json(spec), Path.of("")).datasource()).isNotEmpty();
   }
 
   @Test

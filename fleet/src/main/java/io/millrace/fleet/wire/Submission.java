@@ -151,7 +151,7 @@ public record Submission(
   }
 
   public Pipeline compile() {
-    Pipeline pipeline = DruidSpec.read(spec, Path.of(baseDir)).pipeline();
+    Pipeline pipeline = DruidSpec.stored(spec, Path.of(baseDir));
     if (replayBefore != null) {
       return pipeline.replaying(replayBefore);
     }
