@@ -63,7 +63,8 @@ final class ShownRows {
   static Supplier<Cells> column(Batches.View source) {
     if (source instanceof Batches.Strings strings) {
       Remembered<String> texts =
-          new Remembered<>(strings.ids().getValueCardinality(), strings.ids()::lookupName);
+          new Remembered<>(
+              strings.ids().getValueCardinality(), strings.ids()::lookupName, String::length);
       return () -> {
         int[] ids = strings.ids().getRowVector();
         return row -> texts.get(ids[row]);
