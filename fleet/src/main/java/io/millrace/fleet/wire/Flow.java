@@ -39,25 +39,21 @@ public record Flow(
   }
 
   public Flow inEpoch(long other) {
-    return new Flow(
-        id,
-        layout,
-        maxRowsPerSegment,
-        publishPeriodMillis,
-        partitioning,
-        other,
-        parquet,
-        toSplitBy);
+    return with(other, toSplitBy);
   }
 
   public Flow toBeSplitBy(@Nullable String granularity) {
+    return with(epoch, granularity);
+  }
+
+  private Flow with(long newEpoch, @Nullable String granularity) {
     return new Flow(
         id,
         layout,
         maxRowsPerSegment,
         publishPeriodMillis,
         partitioning,
-        epoch,
+        newEpoch,
         parquet,
         granularity);
   }
