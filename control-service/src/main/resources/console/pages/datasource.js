@@ -84,7 +84,7 @@ function Changes({ name, changes }) {
       <${Failure} error=${action.error} />
       ${changes.length
         ? html`<${Table} label="Changes" columns=${columns} rows=${changes.slice(0, ROWS_LISTED)} />`
-        : html`<${Empty}>A replacement, drop or compaction task shows here for as long as it can be rolled back.<//>`}
+        : html`<${Empty}>A replacement, replay, drop or compaction task shows here for as long as it can be rolled back.<//>`}
     <//>`;
 }
 

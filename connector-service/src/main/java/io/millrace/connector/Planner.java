@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.millrace.catalog.Basis;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Access;
 import io.millrace.fleet.FileRoots;
@@ -128,7 +129,8 @@ final class Planner {
   }
 
   private SplitList rejects(Submission job) {
-    Optional<PipelineId> other = new Standing(fleet).otherRunning(job.id());
+    Standing standing = new Standing(fleet);
+    Optional<PipelineId> other = standing.otherRunning(job.id());
     if (other.isPresent()) {
       throw new BadInputException(
           "wait for the job "
@@ -137,6 +139,7 @@ final class Planner {
     }
     SplitList list = new SplitList(SplitList.Purpose.JOB);
     list.add("the rejects", 0, null);
+    list.replay(new Basis.Replayed(standing.earlierReaders(job.id().datasource())));
     return list;
   }
 

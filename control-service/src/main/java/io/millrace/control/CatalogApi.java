@@ -76,7 +76,7 @@ public final class CatalogApi {
       List<Positions> positions,
       List<Undoable> changes) {}
 
-  /** A change that hid rows. */
+  /** A change that can be rolled back. */
   public record Undoable(
       long change,
       String time,
@@ -85,11 +85,13 @@ public final class CatalogApi {
       Interval interval,
       long segmentsHidden,
       long segmentsWritten) {
-    static Undoable of(Change change) {
+    static Undoable of(String datasource, Change change) {
       return new Undoable(
           change.number(),
           Interval.iso(change.time()),
-          Ascii.toLowerCase(change.kind().name()),
+          new PipelineId(datasource, change.job()).isReplay()
+              ? PipelineId.REPLAY
+              : Ascii.toLowerCase(change.kind().name()),
           change.job(),
           change.extent(),
           Served.joined(change.hidden()).size(),
@@ -135,7 +137,7 @@ public final class CatalogApi {
                     catalog.positions(),
                     Lists.reverse(catalog.changes()).stream()
                         .filter(change -> change.kind().canBeUndone())
-                        .map(Undoable::of)
+                        .map(change -> Undoable.of(name, change))
                         .toList()));
   }
 

@@ -68,8 +68,8 @@ record Tasks(Fleet fleet) {
                     job ->
                         entry(
                             job.id(),
-                            job.replayBefore() != null
-                                ? "replay"
+                            job.id().isReplay()
+                                ? PipelineId.REPLAY
                                 : job.id().isPull() ? PipelineId.PULL : null,
                             job.time(),
                             job.spec(),
@@ -133,7 +133,7 @@ record Tasks(Fleet fleet) {
     JsonNode spec = SPECS.getUnchecked(text);
     String job = requireNonNull(id.job());
     return new Entry(
-        "replay".equals(type) || id.isPull() ? job : spec.path("id").asText(job),
+        id.isReplay() || id.isPull() ? job : spec.path("id").asText(job),
         requireNonNullElse(type, spec.path("type").asText("index_parallel")),
         time,
         spec,

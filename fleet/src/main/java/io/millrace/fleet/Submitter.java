@@ -3,6 +3,7 @@ package io.millrace.fleet;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.Edit;
 import io.millrace.fleet.rejects.RejectLog;
+import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
@@ -107,14 +108,18 @@ public final class Submitter {
   }
 
   /**
-   * Starts a job that runs a datasource's rejects through a spec or, with none, through its latest.
+   * Starts a job that runs a datasource's rejects through a spec or, with none, through the latest
+   * that has neither failed nor been rolled back.
    */
   public Accepted replay(String datasource, @Nullable String text) {
     if (text == null) {
+      Standing standing = new Standing(fleet);
       Submission latest =
           fleet.specs().refresh().stream()
               .filter(each -> each.id().datasource().equals(datasource))
-              .max(Comparator.comparingLong(Submission::time))
+              .max(
+                  Comparator.comparing((Submission each) -> standing.holds(each.id()))
+                      .thenComparingLong(Submission::time))
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
       return send(latest.replaying(RejectLog.end(fleet)), List.of());
     }

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Ascii;
 import io.millrace.catalog.Edit;
 import io.millrace.columns.Interval;
+import io.millrace.connector.ConnectorService;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.rejects.RejectGroup;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.ingest.Ingested;
+import io.millrace.writer.WriterService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +33,9 @@ class RejectsTest {
       """
       {'type':'index','dataSchema':{'dataSource':'gauges','timestampSpec':{'column':'ts','format':'%s'},'dimensionsSpec':{'dimensions':['site']},'granularitySpec':{'rollup':false}},
        'ioConfig':{'inputSource':{'type':'local','files':['%s']},'inputFormat':{'type':'csv','findColumnsFromHeader':true}},'tuningConfig':{%s}}""";
+
+  private static final Edit.Choice LATER_DAYS =
+      new Edit.Choice(new Interval(86_400_000, 864_000_000), List.of(), true);
 
   @TempDir Path folder;
   private InProcessFleet fleet;
@@ -116,8 +123,6 @@ class RejectsTest {
         .containsExactly("timestamp ts 1 of 1");
     replay(good);
     assertThat(fleet.rows("gauges")).hasSize(2);
-    assertThat(fleet.edit("gauges", new Edit.Rollback(null)).job().failure())
-        .contains("have been replayed");
 
     fleet.run(bad);
     assertThat(groups()).containsExactly("timestamp ts 1 of 1");
@@ -129,17 +134,87 @@ class RejectsTest {
   @Test
   void anEventIsReplayableOnlyWhileTheRowOfItsReplayIsDropped() throws IOException {
     Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
-    Edit.Choice laterDays = new Edit.Choice(new Interval(86_400_000, 864_000_000), List.of(), true);
     fleet.run(spec("millis", ""));
     replay(spec("auto", ""));
     fleet.run(spec("millis", ""));
 
-    for (Edit undo : List.of(new Edit.Rollback(null), new Edit.Restore(laterDays))) {
-      fleet.edit("gauges", new Edit.Drop(laterDays));
+    for (Edit undo : List.of(new Edit.Rollback(null), new Edit.Restore(LATER_DAYS))) {
+      fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
       assertThat(groups()).containsExactly("timestamp ts 1 of 1");
       fleet.edit("gauges", undo);
       assertThat(groups()).containsExactly("timestamp ts 0 of 1");
     }
+    assertThat(fleet.rows("gauges")).hasSize(2);
+  }
+
+  @Test
+  void oldRowsCannotComeBackBesideAReplayOfTheirEvents() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
+    fleet.run(spec("auto", ""));
+    fleet.run(spec("millis", ""));
+    long replacement = fleet.catalog("gauges").toUndo(null, 0).number();
+    replay(spec("auto", ""));
+
+    assertThat(failureOf(new Edit.Rollback(replacement))).contains("by replay_gauges_");
+    undoLatest();
+    assertThat(groups()).containsExactly("timestamp ts 1 of 1");
+    assertThat(failureOf(new Edit.Rollback(replacement))).isNull();
+
+    assertThat(groups()).isEmpty();
+    assertThat(fleet.rows("gauges")).containsExactly("1 [weir]", "18000000 [mill]");
+  }
+
+  @Test
+  void aReplayAddsNoEventThatAnEarlierJobHasStoredOrWillShowAgain() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
+    fleet.run(spec("auto", ""));
+    fleet.run(spec("millis", ""));
+
+    assertThat(replay(spec("auto", "")).job().failure()).contains("read the same input");
+    fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
+    assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(1);
+    assertThat(failureOf(new Edit.Restore(LATER_DAYS))).contains("by replay_gauges_");
+
+    assertThat(fleet.rows("gauges")).hasSize(2);
+  }
+
+  @Test
+  void theEventsOfAReplayThatIsRolledBackAreRejectsAgain() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,02/01/1970\nrace,1970-01-09\nlock,never\n");
+    fleet.run(spec("millis", ""));
+    replay(spec("MM/dd/yyyy", ""));
+    long wrongWayRound = fleet.catalog("gauges").toUndo(null, 0).number();
+    replay(spec("auto", ""));
+
+    assertThat(failureOf(new Edit.Rollback(wrongWayRound))).contains("a later replay");
+    undoLatest();
+    assertThat(replay(null).counts().get(Counter.STORED)).as("by the spec before").isZero();
+    undoLatest();
+    assertThat(groups()).containsExactly("timestamp ts 3 of 3");
+
+    replay(spec("dd/MM/yyyy", ""));
+    assertThat(fleet.rows("gauges")).containsExactly("1 [weir]", "86400000 [mill]");
+    Ledger ledger = fleet.client().ledger("gauges").orElseThrow();
+    assertThat(List.of(ledger.read(), ledger.stored(), ledger.rejected(), ledger.lost()))
+        .containsExactly(4L, 2L, 2L, 0L);
+  }
+
+  @Test
+  void aRunningReplayHoldsUpARollbackAndGivesWayToAReplacingJob() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
+    fleet.run(spec("millis", ""));
+    fleet.restart(new ConnectorService(), new WriterService());
+    PipelineId replay =
+        Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
+    awaitReading(replay);
+
+    assertThat(failureOf(new Edit.Rollback(null))).contains("wait for the replay");
+    PipelineId job = fleet.submitJob(spec("auto", ""));
+    awaitReading(job);
+    fleet.startAll();
+
+    assertThat(fleet.finish(replay).job().failure()).contains("has started meanwhile");
+    fleet.finish(job);
     assertThat(fleet.rows("gauges")).hasSize(2);
   }
 
@@ -191,7 +266,16 @@ class RejectsTest {
 
   private void undoLatest() throws IOException {
     long change = fleet.catalog("gauges").toUndo(null, 0).number();
-    assertThat(fleet.edit("gauges", new Edit.Rollback(change)).job().failure()).isNull();
+    assertThat(failureOf(new Edit.Rollback(change))).isNull();
+  }
+
+  private String failureOf(Edit edit) {
+    return fleet.edit("gauges", edit).job().failure();
+  }
+
+  private void awaitReading(PipelineId job) {
+    Checkout.eventually("the job to be planned")
+        .until(() -> fleet.client().account(job).job().phase() == Job.Phase.READING);
   }
 
   private String spec(String timeFormat, String tuning) {

@@ -12,4 +12,7 @@ public sealed interface Basis {
 
   /** They include those of these files, which were all that the intervals had. */
   record Reread(List<Interval> intervals, List<String> paths) implements Basis {}
+
+  /** They are those of replayed rejects, whose events may be in the files that these jobs wrote. */
+  record Replayed(List<String> earlierJobs) implements Basis {}
 }

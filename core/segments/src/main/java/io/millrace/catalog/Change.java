@@ -7,7 +7,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A commit that hid rows. Their files are kept for as long as the catalog remembers it.
+ * A commit that hid rows, or that can be undone. The hidden files are kept for as long as the
+ * catalog remembers it.
  *
  * @param number that of its commit
  * @param killed whether some of the files have been deleted early
@@ -16,6 +17,7 @@ public record Change(
     long number, long time, Kind kind, @Nullable String job, List<Part> parts, boolean killed) {
   /** The names are part of the format. */
   public enum Kind {
+    /** A job that does not append, or a replay. A replay hides nothing, nor does a first load. */
     REPLACE,
     DROP,
     /** A compaction task. */

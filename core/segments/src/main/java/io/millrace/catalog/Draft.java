@@ -68,6 +68,14 @@ final class Draft {
             : List.of());
   }
 
+  /** Appends files to a region, in a way that can be undone. */
+  void add(Interval region, Collection<SegmentFile> files) {
+    files.forEach(listing::append);
+    parts.add(
+        new Change.Part(
+            region, List.of(), files.stream().map(SegmentFile::path).toList(), Map.of()));
+  }
+
   void noteParquet(SegmentFile upload) {
     SegmentFile.Copy copy =
         upload.layout() == null ? SegmentFile.Copy.NONE : upload.layout().parquet();

@@ -149,8 +149,11 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           throw heldByRules(later);
         }
         throw new RefusedEditException(
-            "change %d has changed the same time since; roll it back before change %d"
-                .formatted(later.number(), change.number()));
+            "change %d%s has changed the same time since; roll it back before change %d"
+                .formatted(
+                    later.number(),
+                    later.job() == null ? "" : ", by " + later.job() + ",",
+                    change.number()));
       }
     }
   }

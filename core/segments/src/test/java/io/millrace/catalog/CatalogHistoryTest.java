@@ -64,7 +64,7 @@ class CatalogHistoryTest {
     int width = List.of(1, 4, 6, 12, 24).get(random.nextInt(5));
     int start = width * random.nextInt(TICKS / width);
     Interval region = new Interval(start, start + width);
-    switch (random.nextInt(9)) {
+    switch (random.nextInt(10)) {
       case 0, 1, 2 -> {
         SegmentFile file = upload(region);
         commit(Ticks.append(file, upload(region)));
@@ -73,6 +73,7 @@ class CatalogHistoryTest {
       case 4 -> hide(region, List.of());
       case 5 -> compact(region);
       case 6, 7 -> rollBack();
+      case 8 -> replay(upload(region));
       default -> commit(random.nextBoolean() ? new Edit.Kill(region) : new Edit.Tidy(0, 0));
     }
   }
@@ -108,6 +109,11 @@ class CatalogHistoryTest {
             : new Edit.Replace(List.of(), List.of(), List.of(region));
     commit(files.isEmpty() ? drop : new Edit.Replace(files, List.of(), List.of()));
     undo.putIfAbsent(catalog.number(), List.of(hidden, wrote));
+  }
+
+  private void replay(SegmentFile file) {
+    commit(new Edit.Based(Ticks.append(file), new Basis.Replayed(List.of())));
+    undo.put(catalog.number(), List.of(empty(), contents.get(file.path())));
   }
 
   private void compact(Interval region) {

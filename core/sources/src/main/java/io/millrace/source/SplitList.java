@@ -69,6 +69,10 @@ public final class SplitList {
     mustAppend = isTail;
   }
 
+  public void replay(Basis.Replayed replayed) {
+    basis = replayed;
+  }
+
   void reread(Interval interval, List<String> paths) {
     Basis.Reread earlier =
         basis instanceof Basis.Reread reread ? reread : new Basis.Reread(List.of(), List.of());

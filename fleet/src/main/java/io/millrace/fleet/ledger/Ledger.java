@@ -51,7 +51,10 @@ public record Ledger(
    */
   public static Ledger ofDatasource(Collection<Account> accounts) {
     return of(
-        accounts.stream().filter(each -> !each.hasFailed()).map(Ledger::withoutRereading).toList());
+        accounts.stream()
+            .filter(each -> !each.hasFailed() && !isUndoneReplay(each))
+            .map(Ledger::withoutRereading)
+            .toList());
   }
 
   /** What a task did to its datasource, in words. */
@@ -80,6 +83,11 @@ public record Ledger(
 
   private static String count(long count, String noun) {
     return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
+  }
+
+  /** Its events are rejects again. */
+  private static boolean isUndoneReplay(Account account) {
+    return account.id().isReplay() && account.job() != null && account.job().undoneAt() != null;
   }
 
   private static Account withoutRereading(Account account) {

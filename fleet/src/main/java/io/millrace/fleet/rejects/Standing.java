@@ -1,25 +1,19 @@
 package io.millrace.fleet.rejects;
 
+import static io.millrace.fleet.rejects.JobHistory.NEVER;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.hash.Hashing;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
-import io.millrace.pipeline.Source;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -47,42 +41,29 @@ public final class Standing {
     SETTLED
   }
 
-  private static final long NEVER = Long.MAX_VALUE;
-
   private final Fleet fleet;
-  private final Map<PipelineId, Submission> submissions = new HashMap<>();
-  private final Map<String, Account> accounts;
-  private final ListMultimap<String, Submission> jobsByDatasource = ArrayListMultimap.create();
-  private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
+  private final JobHistory jobs;
   private final Map<String, Set<Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
   private final Map<List<String>, List<Submission>> readAgain = new HashMap<>();
 
   public Standing(Fleet fleet) {
     this.fleet = fleet;
-    List<Submission> jobs =
-        fleet.specs().refresh().stream()
-            .filter(each -> each.id().isJob())
-            .sorted(Comparator.comparingLong(Submission::time))
-            .toList();
-    accounts = Map.copyOf(fleet.accounts().refresh());
-    // A job that was forgotten meanwhile has no account, and would seem to be running.
-    fleet.specs().refresh();
-    for (Submission job : Iterables.filter(jobs, each -> fleet.specs().known(each.id()) != null)) {
-      submissions.put(job.id(), job);
-      jobsByDatasource.put(job.id().datasource(), job);
-      if (job.replayBefore() != null && progress(job).hasSucceeded()) {
-        replays.put(job.id().datasource(), job);
-      }
-    }
+    jobs = new JobHistory(fleet);
   }
 
   /** A job of the same datasource that has not ended, whose rejects are therefore not all known. */
   public Optional<PipelineId> otherRunning(PipelineId job) {
-    return jobsByDatasource.get(job.datasource()).stream()
-        .filter(other -> !other.id().equals(job) && !progress(other).isOver())
+    return jobs.of(job.datasource()).stream()
+        .filter(other -> !other.id().equals(job) && !jobs.progress(other).isOver())
         .map(Submission::id)
         .findFirst();
+  }
+
+  /** Whether a stream or job has not failed, and was not rolled back. */
+  public boolean holds(PipelineId id) {
+    Submission job = jobs.find(id);
+    return job == null || (jobs.hasSucceeded(job) && jobs.undoneAt(job) == NEVER);
   }
 
   /** Those of a datasource's ended jobs without which some reject might stand otherwise. */
@@ -91,19 +72,55 @@ public final class Standing {
     Set<PipelineId> needed = new HashSet<>();
     boolean afterRunning = false;
     boolean afterRejects = false;
-    for (Submission job : jobsByDatasource.get(datasource)) {
-      boolean hasRejects = account(job).counts().get(Counter.REJECTED) > 0;
+    for (Submission job : jobs.of(datasource)) {
+      boolean hasRejects = jobs.counts(job).get(Counter.REJECTED) > 0;
       if (among.contains(job.id())
           && (hasRejects
-              || (job.replayBefore() != null && progress(job).hasSucceeded())
-              || (hasReplaced(job)
+              || (job.id().isReplay() && jobs.progress(job).hasSucceeded())
+              || (jobs.hasReplaced(job)
                   && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
         needed.add(job.id());
       }
-      afterRunning |= !progress(job).isOver();
+      afterRunning |= !jobs.progress(job).isOver();
       afterRejects |= hasRejects;
     }
     return needed;
+  }
+
+  /**
+   * The jobs whose rows may hold the events that a replay would read. A later job read their input
+   * again and rejected those events, but replaced only the intervals that it had rows for.
+   */
+  public List<String> earlierReaders(String datasource) {
+    if (jobs.of(datasource).stream()
+        .filter(jobs::hasSucceeded)
+        .skip(1)
+        .noneMatch(jobs::hasReplaced)) {
+      return List.of();
+    }
+    Set<String> replayable = new HashSet<>();
+    SetMultimap<Submission, String> inputs = HashMultimap.create();
+    forEachOfSucceeded(
+        datasource,
+        (reject, offset) -> {
+          if (of(reject, offset) == State.REPLAYABLE) {
+            replayable.add(input(reject));
+          }
+          if (jobs.hasReplaced(jobOf(reject)) && holds(reject.id())) {
+            inputs.put(jobOf(reject), input(reject));
+          }
+        });
+    inputs.values().retainAll(replayable);
+    return jobs.of(datasource).stream()
+        .filter(
+            earlier ->
+                inputs.entries().stream()
+                    .anyMatch(
+                        read ->
+                            earlier.time() < read.getKey().time()
+                                && jobs.readsToo(earlier, read.getKey(), read.getValue())))
+        .map(earlier -> requireNonNull(earlier.id().job()))
+        .toList();
   }
 
   /** {@code offset} is that of the reject's last record. */
@@ -112,22 +129,20 @@ public final class Standing {
     if (reject.provenance() != null && replayOf(reject, offset).isPresent()) {
       return State.SETTLED;
     }
-    Submission job = submissions.get(reject.id());
-    if (job != null && !progress(job).hasSucceeded()) {
+    Submission job = jobs.find(reject.id());
+    if (job != null && !jobs.hasSucceeded(job)) {
       // What a replay rejects again is still listed from the first time.
       boolean current =
-          !progress(job).isOver()
-              || job.equals(Iterables.getLast(jobsByDatasource.get(datasource)));
-      return current && job.replayBefore() == null ? State.ONLY_LISTED : State.SETTLED;
+          !jobs.progress(job).isOver() || job.equals(Iterables.getLast(jobs.of(datasource)));
+      return current && !job.id().isReplay() ? State.ONLY_LISTED : State.SETTLED;
     }
     if (undoneAt(reject) != NEVER
-        || readAgainBy(reject).stream().anyMatch(later -> undoneAt(later) == NEVER)) {
+        || readAgainBy(reject).stream().anyMatch(later -> jobs.undoneAt(later) == NEVER)) {
       return State.SETTLED;
     }
     boolean mayBeStored =
         job != null
-            && job.replayBefore() == null
-            && !progress(job).append()
+            && jobs.hasReplaced(job)
             && storedByReplays
                 .computeIfAbsent(datasource, this::storedByReplays)
                 .contains(identity(reject));
@@ -136,56 +151,44 @@ public final class Standing {
 
   /** The replay that read a reject. One that passed it over counts for nothing after a rollback. */
   private Optional<Submission> replayOf(Reject reject, long offset) {
-    return replays.get(reject.id().datasource()).stream()
+    return jobs.replays(reject.id().datasource()).stream()
         .filter(replay -> offset < requireNonNull(replay.replayBefore()))
-        .filter(replay -> !isUndoneBefore(undoneAt(reject), replay))
-        .filter(replay -> readAgainBy(reject).stream().noneMatch(later -> stoodAt(later, replay)))
+        .filter(replay -> !jobs.isBefore(undoneAt(reject), replay))
+        .filter(
+            replay -> readAgainBy(reject).stream().noneMatch(later -> jobs.stoodAt(later, replay)))
         .findFirst();
   }
 
   /** When a reject's job was rolled back. What a replay rejects again goes with the first job. */
   private long undoneAt(Reject reject) {
-    Submission job = submissions.get(reject.id());
-    if (job == null || job.replayBefore() == null) {
-      return job == null ? NEVER : undoneAt(job);
+    Submission job = jobs.find(reject.id());
+    if (job == null || !job.id().isReplay()) {
+      return job == null ? NEVER : jobs.undoneAt(job);
     }
     return rejectedByUndone
         .computeIfAbsent(job.id().datasource(), this::rejectedByUndone)
         .get(identity(reject))
         .stream()
-        .map(id -> requireNonNull(submissions.get(id)))
-        .filter(first -> stoodAt(first, job))
-        .mapToLong(this::undoneAt)
+        .map(id -> requireNonNull(jobs.find(id)))
+        .filter(first -> jobs.stoodAt(first, job))
+        .mapToLong(jobs::undoneAt)
         .min()
         .orElse(NEVER);
   }
 
-  private long undoneAt(Submission job) {
-    return requireNonNullElse(progress(job).undoneAt(), NEVER);
-  }
-
-  private boolean stoodAt(Submission job, Submission replay) {
-    return job.time() < replay.time() && !isUndoneBefore(undoneAt(job), replay);
-  }
-
-  /** Nothing is rolled back while a replay runs, so its end tells as much as its start. */
-  private boolean isUndoneBefore(long undoneAt, Submission replay) {
-    return undoneAt < requireNonNullElse(progress(replay).endedAt(), NEVER);
-  }
-
   /** For each event, the jobs that rejected it and were rolled back. */
   private SetMultimap<Long, PipelineId> rejectedByUndone(String datasource) {
-    SetMultimap<Long, PipelineId> jobs = HashMultimap.create();
-    if (jobsByDatasource.get(datasource).stream().anyMatch(job -> undoneAt(job) != NEVER)) {
+    SetMultimap<Long, PipelineId> undone = HashMultimap.create();
+    if (jobs.of(datasource).stream().anyMatch(job -> jobs.undoneAt(job) != NEVER)) {
       forEachOfSucceeded(
           datasource,
           (reject, offset) -> {
-            if (undoneAt(jobOf(reject)) != NEVER) {
-              jobs.put(identity(reject), reject.id());
+            if (!holds(reject.id())) {
+              undone.put(identity(reject), reject.id());
             }
           });
     }
-    return jobs;
+    return undone;
   }
 
   /**
@@ -194,13 +197,13 @@ public final class Standing {
    */
   private Set<Long> storedByReplays(String datasource) {
     Set<Long> stored = new HashSet<>();
-    if (replays.get(datasource).stream().anyMatch(this::isVisible)) {
+    if (jobs.replays(datasource).stream().anyMatch(this::isVisible)) {
       forEachOfSucceeded(
           datasource,
           (reject, offset) -> {
             if (replayOf(reject, offset).filter(this::isVisible).isPresent()) {
               stored.add(identity(reject));
-            } else if (jobOf(reject).replayBefore() != null) {
+            } else if (reject.id().isReplay()) {
               stored.remove(identity(reject));
             }
           });
@@ -209,7 +212,7 @@ public final class Standing {
   }
 
   private boolean isVisible(Submission replay) {
-    Counts counts = account(replay).counts();
+    Counts counts = jobs.counts(replay);
     return counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED);
   }
 
@@ -231,7 +234,7 @@ public final class Standing {
    * to the first that has not been rolled back.
    */
   private List<Submission> readAgainBy(Reject reject) {
-    Submission job = submissions.get(reject.id());
+    Submission job = jobs.find(reject.id());
     if (job == null) {
       return List.of();
     }
@@ -242,21 +245,17 @@ public final class Standing {
 
   private List<Submission> readAgainBy(Submission job, String input) {
     List<Submission> found = new ArrayList<>();
-    for (Submission later : jobsByDatasource.get(job.id().datasource())) {
-      if (later.time() > job.time() && hasReplaced(later) && readsAgain(later, job, input)) {
+    for (Submission later : jobs.of(job.id().datasource())) {
+      if (later.time() > job.time()
+          && jobs.hasReplaced(later)
+          && jobs.readsToo(later, job, input)) {
         found.add(later);
-        if (undoneAt(later) == NEVER) {
+        if (jobs.undoneAt(later) == NEVER) {
           break;
         }
       }
     }
     return found;
-  }
-
-  private boolean readsAgain(Submission later, Submission job, String input) {
-    Source read = fleet.specs().pipeline(later).source();
-    return read.equals(fleet.specs().pipeline(job).source())
-        || read.parts().stream().anyMatch(part -> part.includes(input));
   }
 
   private Set<PipelineId> rereaders(String datasource) {
@@ -271,8 +270,8 @@ public final class Standing {
   private void forEachOfSucceeded(String datasource, ObjLongConsumer<Reject> visitor) {
     try (RejectLog log = new RejectLog(fleet, datasource, 0, RejectLog.end(fleet))) {
       for (Reject reject = log.next(); reject != null; reject = log.next()) {
-        Submission job = submissions.get(reject.id());
-        if (job != null && progress(job).hasSucceeded()) {
+        Submission job = jobs.find(reject.id());
+        if (job != null && jobs.hasSucceeded(job)) {
           visitor.accept(reject, log.offset());
         }
       }
@@ -280,18 +279,6 @@ public final class Standing {
   }
 
   private Submission jobOf(Reject reject) {
-    return requireNonNull(submissions.get(reject.id()));
-  }
-
-  private boolean hasReplaced(Submission job) {
-    return job.replayBefore() == null && progress(job).hasSucceeded() && !progress(job).append();
-  }
-
-  private Job progress(Submission job) {
-    return requireNonNull(account(job).job());
-  }
-
-  private Account account(Submission job) {
-    return accounts.getOrDefault(job.id().key(), Account.empty(job.id()));
+    return requireNonNull(jobs.find(reject.id()));
   }
 }

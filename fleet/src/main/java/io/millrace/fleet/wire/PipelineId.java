@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A batch job, or with no job the stream of a datasource. */
 public record PipelineId(String datasource, @Nullable String job) {
   public static final String PULL = "pull";
+  public static final String REPLAY = "replay";
   private static final String ATTEMPT = "_try";
   private static final Pattern LATER_ATTEMPT = Pattern.compile(ATTEMPT + "(\\d+)$");
 
@@ -31,6 +32,11 @@ public record PipelineId(String datasource, @Nullable String job) {
   /** Whether this is a job that a supervisor's schedule started. */
   public boolean isPull() {
     return job != null && job.startsWith(PULL + "_");
+  }
+
+  /** Whether this is a job that reads the datasource's rejects. */
+  public boolean isReplay() {
+    return job != null && job.startsWith(REPLAY + "_");
   }
 
   /** A job that has to start over does so as another job. They are counted from 1. */

@@ -131,7 +131,7 @@ public record Submission(
 
   /** A new job that runs the datasource's rejects through this spec. */
   public Submission replaying(long before) {
-    return job(PipelineId.newJob("replay", id.datasource()), before)
+    return job(PipelineId.newJob(PipelineId.REPLAY, id.datasource()), before)
         .reading(List.of(), null, false);
   }
 

@@ -1,5 +1,6 @@
 package io.millrace.writer.catalog;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Change;
@@ -14,30 +15,26 @@ import io.millrace.fleet.wire.PipelineId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one commit does to earlier jobs, which decides whose rejects stand. */
 final class Aftermath {
   private final Catalog catalog;
-  private final Function<PipelineId, Counts> countsOf;
   private final @Nullable Change undone;
 
   /** Known only if the edit can restore files. */
   private final Set<SegmentFile> visibleBefore;
 
   /** Made just before the edit. Throws {@link RefusedEditException}. */
-  Aftermath(Catalog catalog, Edit edit, long now, Function<PipelineId, Counts> countsOf) {
+  Aftermath(Catalog catalog, Edit edit, long now) {
     this.catalog = catalog;
-    this.countsOf = countsOf;
     undone = edit instanceof Edit.Rollback rollback ? catalog.toUndo(rollback.change(), now) : null;
     visibleBefore =
         undone != null || edit instanceof Edit.Restore ? files(catalog.served()) : Set.of();
-    if (undone != null && edit.equals(new Edit.Rollback(null))) {
-      requireNotReplayed(undone);
+    if (undone != null && isReplay(undone)) {
+      requireLastReplay(undone);
     }
   }
 
@@ -59,25 +56,19 @@ final class Aftermath {
     return counts;
   }
 
-  /** A replay's rows stay, like all that was appended, and the old rows may hold its events. */
-  private void requireNotReplayed(Change change) {
-    if (change.job() == null || countsOf.apply(id(change.job())).get(Counter.REJECTED) == 0) {
-      return;
+  /** A later replay has read what this one rejected again, and passed over what it stored. */
+  private void requireLastReplay(Change replay) {
+    for (Change later : Lists.reverse(catalog.changes())) {
+      if (later.number() > replay.number() && isReplay(later)) {
+        throw new RefusedEditException(
+            "change %d is a later replay; roll it back before change %d"
+                .formatted(later.number(), replay.number()));
+      }
     }
-    boolean replayed =
-        change.parts().stream()
-            .filter(part -> !part.hidden().isEmpty())
-            .flatMap(part -> catalog.timeline().served(part.region()).stream())
-            .map(served -> served.file().job())
-            .filter(Objects::nonNull)
-            .distinct()
-            .anyMatch(job -> countsOf.apply(id(job)).get(Counter.READ_AGAIN) > 0);
-    if (replayed) {
-      throw new RefusedEditException(
-          ("the rejects of change %d have been replayed, and the old rows may hold the same events;"
-                  + " run the earlier job again, or name the change to roll it back all the same")
-              .formatted(change.number()));
-    }
+  }
+
+  private boolean isReplay(Change change) {
+    return id(change.job()).isReplay();
   }
 
   private void supersede(Set<SegmentFile> files, int each, Map<PipelineId, Counts> counts) {
@@ -88,7 +79,7 @@ final class Aftermath {
     }
   }
 
-  private PipelineId id(String job) {
+  private PipelineId id(@Nullable String job) {
     return new PipelineId(catalog.datasource(), job);
   }
 

@@ -47,7 +47,7 @@ public final class CatalogStage implements Stage {
     this.problems = problems;
     shelf = task.shelf("account", Account.class);
     shelf.forEach("", this::track);
-    committer = new Committer(task, loader, id -> account(id).counts());
+    committer = new Committer(task, loader);
     jobs = new Jobs(task, committer, open.values());
     epochs = new Epochs(task);
     auditor = new Auditor(task);
@@ -68,6 +68,9 @@ public final class CatalogStage implements Stage {
         account = propose(account, Compressed.read(frame.payloadBytes(), Edit.class));
       }
       save(account, report.counts().get(Counter.STORED) > 0);
+      if (report instanceof Report.Planned) {
+        stopOvertakenReplays(report.id().datasource());
+      }
     } else if (frame.message() instanceof Message.Tick) {
       committer.resume();
       epochs.streams().forEach(stream -> commitEpochs(account(stream)));
@@ -150,10 +153,9 @@ public final class CatalogStage implements Stage {
     }
     if (edit instanceof Edit.Rewrite && !jobs.replacing(id.datasource()).isEmpty()) {
       // That job must be able to tell the files that it hides from those appended while it ran.
-      committer.refuse(
-          id, edit, "a job that replaces data of " + id.datasource() + " has started meanwhile");
+      committer.refuse(id, edit, overtaken(id.datasource()));
     } else if ((edit instanceof Edit.Rollback || edit instanceof Edit.Restore)
-        && isReplaying(id.datasource())) {
+        && !replays(id.datasource()).isEmpty()) {
       // It has gone by which rejects stood when it began.
       committer.refuse(
           id, edit, "wait for the replay of the rejects of " + id.datasource() + " to end");
@@ -177,12 +179,24 @@ public final class CatalogStage implements Stage {
     return job == null ? account : Jobs.committing(account, job);
   }
 
-  private boolean isReplaying(String datasource) {
+  private List<Account> replays(String datasource) {
     return open.values().stream()
-        .map(Account::id)
-        .filter(id -> id.isJob() && id.datasource().equals(datasource) && specs.has(id))
-        .map(specs::known)
-        .anyMatch(job -> job != null && job.replayBefore() != null);
+        .filter(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
+        .toList();
+  }
+
+  /** A replacing job may store the events of a replay too, and would keep the replay's rows. */
+  private void stopOvertakenReplays(String datasource) {
+    if (!jobs.replacing(datasource).isEmpty()) {
+      for (Account replay : replays(datasource)) {
+        Job failed = requireNonNull(replay.job()).failed(overtaken(datasource));
+        save(replay.with(failed), false);
+      }
+    }
+  }
+
+  private static String overtaken(String datasource) {
+    return "a job that replaces data of " + datasource + " has started meanwhile";
   }
 
   private void commitEpochs(Account stream) {

@@ -27,7 +27,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /**
  * Makes each datasource's edits in order, and sends the commits to be published. Edits wait on a
@@ -37,7 +36,6 @@ final class Committer {
 
   private final Task task;
   private final CatalogLoader loader;
-  private final Function<PipelineId, Counts> countsOf;
   private final Shelf<Long> lastCommits;
   private final Shelf<byte[]> shelf;
   private final Map<String, CompletableFuture<Catalog>> catalogs = new HashMap<>();
@@ -50,8 +48,7 @@ final class Committer {
     }
   }
 
-  Committer(Task task, CatalogLoader loader, Function<PipelineId, Counts> countsOf) {
-    this.countsOf = countsOf;
+  Committer(Task task, CatalogLoader loader) {
     this.task = task;
     this.loader = loader;
     lastCommits = task.shelf("commit", Long.class);
@@ -124,7 +121,7 @@ final class Committer {
     try {
       Catalog catalog = catalog(id.datasource()).join();
       long now = System.currentTimeMillis();
-      aftermath = new Aftermath(catalog, edit, now, countsOf);
+      aftermath = new Aftermath(catalog, edit, now);
       commit = catalog.commit(edit, id.job(), now);
     } catch (RefusedEditException e) {
       refuse(id, edit, String.valueOf(e.getMessage()));
