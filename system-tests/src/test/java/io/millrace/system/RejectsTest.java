@@ -219,6 +219,19 @@ class RejectsTest {
   }
 
   @Test
+  void aRejectStaysListedWhenItsFileIsWrittenAnewAndLoadedAgain() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
+    fleet.run(spec("millis", ""));
+    Files.writeString(file, "site,ts\nweir,86400001\nrace,1970-01-02T05:00\n");
+    fleet.run(spec("millis", ""));
+
+    assertThat(groups()).containsExactly("timestamp ts 1 of 2");
+    replay(spec("auto", ""));
+    assertThat(groups()).containsExactly("timestamp ts 0 of 1");
+    assertThat(fleet.rows("gauges")).hasSize(3);
+  }
+
+  @Test
   void twoReplaysAtOnceStoreNothingTwice() throws IOException {
     fleet.run(spec("millis", ""));
     Submitter submitter = Submitter.forOperator(fleet.fleet());

@@ -9,6 +9,7 @@ import com.google.common.collect.ListMultimap;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Specs;
 import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.PipelineId;
@@ -32,6 +33,7 @@ final class JobHistory {
   private final ListMultimap<String, Submission> jobs = ArrayListMultimap.create();
   private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
   private final Set<PipelineId> withdrawn = new HashSet<>();
+  private final Map<PipelineId, Boolean> foundOtherEvents = new HashMap<>();
 
   JobHistory(Fleet fleet) {
     specs = fleet.specs();
@@ -88,9 +90,29 @@ final class JobHistory {
 
   /** Whether one job reads an input that another has read. */
   boolean readsToo(Submission one, Submission other, String input) {
-    Source read = specs.pipeline(one).source();
-    return read.equals(specs.pipeline(other).source())
-        || read.parts().stream().anyMatch(part -> part.includes(input));
+    return source(one).equals(source(other))
+        || source(one).parts().stream().anyMatch(part -> part.includes(input));
+  }
+
+  /**
+   * Whether a job hid nothing, although one before it had rows from the same source. The source has
+   * then probably changed, as a file does that is written anew each day.
+   */
+  boolean foundOtherEvents(Submission job) {
+    return foundOtherEvents.computeIfAbsent(
+        job.id(),
+        id ->
+            counts(job).get(Counter.SEGMENTS_HIDDEN) == 0
+                && of(id.datasource()).stream()
+                    .filter(earlier -> earlier.time() < job.time() && isVisible(earlier))
+                    .anyMatch(earlier -> source(earlier).equals(source(job))));
+  }
+
+  /** Whether some of its segments have been neither replaced nor dropped. */
+  boolean isVisible(Submission job) {
+    Counts counts = counts(job);
+    return undoneAt(job) == NEVER
+        && counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED);
   }
 
   Job progress(Submission job) {
@@ -117,6 +139,10 @@ final class JobHistory {
         }
       }
     }
+  }
+
+  private Source source(Submission job) {
+    return specs.pipeline(job).source();
   }
 
   private Account account(Submission job) {

@@ -10,7 +10,6 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.hash.Hashing;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import java.util.ArrayList;
@@ -31,8 +30,8 @@ public final class Standing {
   public enum State {
     REPLAYABLE,
     /**
-     * Its job is running, or was the last and failed, or its bytes are not a whole event, or an
-     * earlier replay has stored it.
+     * Its job is running, or was the last and failed, or its bytes are not a whole event, or
+     * another job may have stored it.
      */
     ONLY_LISTED,
     /**
@@ -136,9 +135,13 @@ public final class Standing {
           !jobs.progress(job).isOver() || job.equals(Iterables.getLast(jobs.of(datasource)));
       return current && !job.id().isReplay() ? State.ONLY_LISTED : State.SETTLED;
     }
-    if (undoneAt(reject) != NEVER
-        || readAgainBy(reject).stream().anyMatch(later -> jobs.undoneAt(later) == NEVER)) {
+    if (undoneAt(reject) != NEVER) {
       return State.SETTLED;
+    }
+    for (Submission later : readAgainBy(reject)) {
+      if (jobs.undoneAt(later) == NEVER) {
+        return jobs.foundOtherEvents(later) ? State.ONLY_LISTED : State.SETTLED;
+      }
     }
     boolean mayBeStored =
         job != null
@@ -197,11 +200,11 @@ public final class Standing {
    */
   private Set<Long> storedByReplays(String datasource) {
     Set<Long> stored = new HashSet<>();
-    if (jobs.replays(datasource).stream().anyMatch(this::isVisible)) {
+    if (jobs.replays(datasource).stream().anyMatch(jobs::isVisible)) {
       forEachOfSucceeded(
           datasource,
           (reject, offset) -> {
-            if (replayOf(reject, offset).filter(this::isVisible).isPresent()) {
+            if (replayOf(reject, offset).filter(jobs::isVisible).isPresent()) {
               stored.add(identity(reject));
             } else if (reject.id().isReplay()) {
               stored.remove(identity(reject));
@@ -209,11 +212,6 @@ public final class Standing {
           });
     }
     return stored;
-  }
-
-  private boolean isVisible(Submission replay) {
-    Counts counts = jobs.counts(replay);
-    return counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED);
   }
 
   private static long identity(Reject reject) {
