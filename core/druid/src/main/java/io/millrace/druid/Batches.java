@@ -6,13 +6,16 @@ import io.millrace.columns.Interval;
 import io.millrace.columns.StoredType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.Map;
+import org.apache.druid.java.util.common.StringUtils;
 import org.apache.druid.query.QueryContext;
 import org.apache.druid.query.QueryContexts;
 import org.apache.druid.query.dimension.DefaultDimensionSpec;
 import org.apache.druid.segment.ColumnValueSelector;
 import org.apache.druid.segment.Cursor;
 import org.apache.druid.segment.CursorHolder;
+import org.apache.druid.segment.DimensionDictionarySelector;
 import org.apache.druid.segment.column.BaseColumn;
 import org.apache.druid.segment.column.NumericColumn;
 import org.apache.druid.segment.column.StringUtf8DictionaryEncodedColumn;
@@ -53,6 +56,20 @@ final class Batches implements AutoCloseable {
                 .setQueryContext(QueryContext.of(Map.of(QueryContexts.VECTOR_SIZE_KEY, rows))));
     batch = holder.asVectorCursor();
     row = holder.asCursor();
+  }
+
+  /** A dictionary entry's bytes, with no string made where the column can do without. */
+  static byte @Nullable [] utf8(DimensionDictionarySelector dictionary, int id) {
+    if (!dictionary.supportsLookupNameUtf8()) {
+      return StringUtils.toUtf8Nullable(dictionary.lookupName(id));
+    }
+    ByteBuffer stored = dictionary.lookupNameUtf8(id);
+    if (stored == null) {
+      return null;
+    }
+    byte[] text = new byte[stored.remaining()];
+    stored.get(text);
+    return text;
   }
 
   boolean isEmpty() {

@@ -105,7 +105,7 @@ sealed interface ColumnCopier {
       if (stored.size() == 1) {
         int id = known.get(stored.get(0));
         if (id < 0) {
-          byte[] text = Remembered.utf8(source, stored.get(0));
+          byte[] text = Batches.utf8(source, stored.get(0));
           id = text == null ? Texts.NULL : intern(text);
           known.put(stored.get(0), id);
         }

@@ -1,9 +1,6 @@
 package io.millrace.druid;
 
-import java.nio.ByteBuffer;
 import java.util.function.ToIntFunction;
-import org.apache.druid.java.util.common.StringUtils;
-import org.apache.druid.segment.DimensionDictionarySelector;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a segment's dictionary. Those that are likely to repeat are looked up once. */
@@ -30,20 +27,6 @@ final class Remembered<T> {
     this.length = length;
     this.lookup = lookup;
     known = (T[]) new Object[Math.min(cardinality, MOST)];
-  }
-
-  /** An entry's bytes, with no string made where the column can do without. */
-  static byte @Nullable [] utf8(DimensionDictionarySelector dictionary, int id) {
-    if (!dictionary.supportsLookupNameUtf8()) {
-      return StringUtils.toUtf8Nullable(dictionary.lookupName(id));
-    }
-    ByteBuffer stored = dictionary.lookupNameUtf8(id);
-    if (stored == null) {
-      return null;
-    }
-    byte[] text = new byte[stored.remaining()];
-    stored.get(text);
-    return text;
   }
 
   @Nullable T get(int id) {

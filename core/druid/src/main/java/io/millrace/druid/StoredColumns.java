@@ -86,7 +86,7 @@ public final class StoredColumns implements AutoCloseable {
   private static Copier texts(SingleValueDimensionVectorSelector source, int index) {
     Remembered<byte[]> texts =
         new Remembered<>(
-            source.getValueCardinality(), id -> Remembered.utf8(source, id), text -> text.length);
+            source.getValueCardinality(), id -> Batches.utf8(source, id), text -> text.length);
     return (from, to, columns) -> {
       int[] ids = source.getRowVector();
       for (int row = from; row < to; row++) {
