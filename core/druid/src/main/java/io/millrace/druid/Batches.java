@@ -7,6 +7,8 @@ import io.millrace.columns.StoredType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.druid.java.util.common.StringUtils;
 import org.apache.druid.query.QueryContext;
@@ -17,6 +19,7 @@ import org.apache.druid.segment.Cursor;
 import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.DimensionDictionarySelector;
 import org.apache.druid.segment.column.BaseColumn;
+import org.apache.druid.segment.column.BaseColumnHolder;
 import org.apache.druid.segment.column.NumericColumn;
 import org.apache.druid.segment.column.StringUtf8DictionaryEncodedColumn;
 import org.apache.druid.segment.nested.ScalarDoubleColumn;
@@ -31,11 +34,15 @@ import org.jspecify.annotations.Nullable;
  * time, which is several times cheaper. All else comes from a row cursor that keeps in step.
  */
 final class Batches implements AutoCloseable {
+  /** Few enough that a batch of many columns stays in the processor's cache. */
+  static final int ROWS = 128;
 
   private final SegmentReader segment;
   private final CursorHolder holder;
   private final @Nullable VectorCursor batch;
   private final @Nullable Cursor row;
+  private final List<Copier> ofBatch = new ArrayList<>();
+  private final List<Copier> ofRow = new ArrayList<>();
   private boolean started;
 
   /** How a column is read. */
@@ -47,6 +54,11 @@ final class Batches implements AutoCloseable {
   record Numbers(VectorValueSelector values, StoredType type) implements View {}
 
   record Other(ColumnValueSelector<?> ofRow) implements View {}
+
+  /** Takes one column's values in the rows from {@code from} to {@code to} of the batch. */
+  interface Copier {
+    void copy(int from, int to);
+  }
 
   Batches(SegmentReader segment, Interval interval, int rows) {
     this.segment = segment;
@@ -76,9 +88,13 @@ final class Batches implements AutoCloseable {
     return batch == null || row == null;
   }
 
-  /** Only for a column that the segment has, and if this is not empty. */
+  /** Only if this is not empty. A column that the segment lacks is all null. */
   View view(String name) {
-    try (BaseColumn column = requireNonNull(segment.index().getColumnHolder(name)).getColumn()) {
+    BaseColumnHolder stored = segment.index().getColumnHolder(name);
+    if (stored == null) {
+      return numbers(name);
+    }
+    try (BaseColumn column = stored.getColumn()) {
       var vectors = requireNonNull(batch).getColumnSelectorFactory();
       if (column instanceof StringUtf8DictionaryEncodedColumn strings
           && !strings.hasMultipleValues()) {
@@ -87,11 +103,36 @@ final class Batches implements AutoCloseable {
       return column instanceof NumericColumn
               || column instanceof ScalarLongColumn
               || column instanceof ScalarDoubleColumn
-          ? new Numbers(vectors.makeValueSelector(name), segment.type(name))
+          ? numbers(name)
           : new Other(requireNonNull(row).getColumnSelectorFactory().makeColumnValueSelector(name));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** For a column that is known to hold only numbers and nulls. */
+  Numbers numbers(String name) {
+    return new Numbers(
+        requireNonNull(batch).getColumnSelectorFactory().makeValueSelector(name),
+        segment.type(name));
+  }
+
+  void add(View source, Copier copier) {
+    (source instanceof Other ? ofRow : ofBatch).add(copier);
+  }
+
+  /** Like {@link #next}, and passes the batch to the copiers that were added. */
+  int copyNext() {
+    int rows = next();
+    for (int i = 0; i < ofBatch.size() && rows > 0; i++) {
+      ofBatch.get(i).copy(0, rows);
+    }
+    for (int i = 0; i < rows && !ofRow.isEmpty(); i++, nextRow()) {
+      for (Copier copier : ofRow) {
+        copier.copy(i, i + 1);
+      }
+    }
+    return rows;
   }
 
   /** Returns the rows of the next batch, which are none only at the end. */

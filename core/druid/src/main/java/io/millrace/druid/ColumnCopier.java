@@ -18,111 +18,131 @@ import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.druid.collections.SerializablePair;
 import org.apache.druid.hll.HyperLogLogCollector;
-import org.apache.druid.query.dimension.DefaultDimensionSpec;
-import org.apache.druid.segment.ColumnSelectorFactory;
-import org.apache.druid.segment.ColumnValueSelector;
+import org.apache.druid.segment.DimensionDictionarySelector;
 import org.apache.druid.segment.DimensionSelector;
-import org.apache.druid.segment.column.ColumnCapabilities;
-import org.apache.druid.segment.column.ColumnType;
 import org.apache.druid.segment.data.IndexedInts;
 import org.apache.druid.segment.nested.StructuredData;
+import org.apache.druid.segment.vector.VectorValueSelector;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one column from the row that a cursor is on. */
-sealed interface ColumnCopier {
-  /** Rows count from 0 in each block. */
-  void copy(int row);
+/** Collects one column of a block from the batches of a segment. */
+abstract class ColumnCopier implements Batches.Copier {
+  /** How many the block has so far. */
+  int rows;
 
-  /** The column so far. The next row starts another. */
-  Column take(int rows);
-
-  static ColumnCopier of(ColumnSelectorFactory columns, Schema schema, int index, int blockRows) {
+  static ColumnCopier addTo(Batches batches, Schema schema, int index, int blockRows) {
     String name = schema.name(index);
     ValueType type = schema.type(index);
+    Batches.View source = type.isNumber() ? batches.numbers(name) : batches.view(name);
+    ColumnCopier copier;
     if (type.isNumber()) {
-      return new Numbers(columns.makeColumnValueSelector(name), type, blockRows);
+      copier = new Numbers(((Batches.Numbers) source).values(), type, blockRows);
+    } else if (type == ValueType.STATE) {
+      copier = new Aggregates(Cells.of(source), requireNonNull(schema.metric(index).aggregate()));
+    } else if (type == ValueType.NESTED && !(source instanceof Batches.Strings)) {
+      copier = new Nested(Cells.of(source), schema.rollup(), blockRows);
+    } else {
+      copier = new Strings(source, blockRows);
     }
-    if (type == ValueType.STATE) {
-      return new Aggregates(
-          columns.makeColumnValueSelector(name), requireNonNull(schema.metric(index).aggregate()));
-    }
-    ColumnCapabilities can = columns.getColumnCapabilities(name);
-    boolean strings =
-        type != ValueType.NESTED
-            || (can != null
-                && can.toColumnType().equals(ColumnType.STRING)
-                && can.isDictionaryEncoded().isTrue());
-    return strings
-        ? new Strings(columns.makeDimensionSelector(DefaultDimensionSpec.of(name)), blockRows)
-        : new Nested(columns.makeColumnValueSelector(name), schema.rollup(), blockRows);
+    batches.add(source, copier);
+    return copier;
   }
 
+  /** The column so far. The next row starts another. */
+  final Column take() {
+    Column column = build();
+    rows = 0;
+    return column;
+  }
+
+  abstract Column build();
+
   /** Longs, floats and doubles. */
-  final class Numbers implements ColumnCopier {
-    private final ColumnValueSelector<?> source;
+  private static final class Numbers extends ColumnCopier {
+    private final VectorValueSelector source;
     private final boolean floating;
     private final NumberColumn.Builder values;
 
-    Numbers(ColumnValueSelector<?> source, ValueType type, int blockRows) {
+    Numbers(VectorValueSelector source, ValueType type, int blockRows) {
       this.source = source;
       floating = type.isFloating();
       values = new NumberColumn.Builder(blockRows);
     }
 
     @Override
-    public void copy(int row) {
-      if (source.isNull()) {
-        values.setNull(row);
-      } else {
-        values.set(row, floating ? Double.doubleToLongBits(source.getDouble()) : source.getLong());
+    public void copy(int from, int to) {
+      boolean[] nulls = source.getNullVector();
+      long[] longs = floating ? null : source.getLongVector();
+      double[] doubles = floating ? source.getDoubleVector() : new double[0];
+      for (int row = from; row < to; row++, rows++) {
+        if (nulls != null && nulls[row]) {
+          values.setNull(rows);
+        } else {
+          values.set(rows, longs != null ? longs[row] : Double.doubleToLongBits(doubles[row]));
+        }
       }
     }
 
     @Override
-    public Column take(int rows) {
+    Column build() {
       return values.build(rows);
     }
   }
 
   /** Strings and lists of them. Each distinct string of a block is looked up once. */
-  final class Strings implements ColumnCopier {
-    private final DimensionSelector source;
+  private static final class Strings extends ColumnCopier {
+    private final Batches.View source;
     private final int[] ids;
     private final Int2IntOpenHashMap known = new Int2IntOpenHashMap();
     private TextDictionary dictionary = new TextDictionary();
 
-    Strings(DimensionSelector source, int blockRows) {
+    Strings(Batches.View source, int blockRows) {
       this.source = source;
       ids = new int[blockRows];
       known.defaultReturnValue(-1);
     }
 
     @Override
-    public void copy(int row) {
-      IndexedInts stored = source.getRow();
-      if (stored.size() == 1) {
-        int id = known.get(stored.get(0));
-        if (id < 0) {
-          byte[] text = Batches.utf8(source, stored.get(0));
-          id = text == null ? Texts.NULL : intern(text);
-          known.put(stored.get(0), id);
+    public void copy(int from, int to) {
+      if (source instanceof Batches.Strings strings) {
+        int[] stored = strings.ids().getRowVector();
+        for (int row = from; row < to; row++) {
+          ids[rows++] = idOf(strings.ids(), stored[row]);
         }
-        ids[row] = id;
-        return;
+      } else {
+        ids[rows++] = idOfList((DimensionSelector) ((Batches.Other) source).ofRow());
       }
-      List<@Nullable String> elements = new ArrayList<>();
-      stored.forEach(id -> elements.add(source.lookupName(id)));
-      ids[row] = elements.isEmpty() ? Texts.NULL : intern(MultiValue.encode(elements));
     }
 
     @Override
-    public Column take(int rows) {
+    Column build() {
       TextColumn column = new TextColumn(dictionary.texts(), Arrays.copyOf(ids, rows));
       dictionary = new TextDictionary();
       known.clear();
       return column;
+    }
+
+    private int idOf(DimensionDictionarySelector entries, int stored) {
+      int id = known.get(stored);
+      if (id < 0) {
+        byte[] text = Batches.utf8(entries, stored);
+        id = text == null ? Texts.NULL : intern(text);
+        known.put(stored, id);
+      }
+      return id;
+    }
+
+    private int idOfList(DimensionSelector lists) {
+      IndexedInts stored = lists.getRow();
+      if (stored.size() == 1) {
+        return idOf(lists, stored.get(0));
+      }
+      List<@Nullable String> elements = new ArrayList<>();
+      stored.forEach(id -> elements.add(lists.lookupName(id)));
+      return elements.isEmpty() ? Texts.NULL : intern(MultiValue.encode(elements));
     }
 
     private int intern(byte[] entry) {
@@ -130,22 +150,40 @@ sealed interface ColumnCopier {
     }
   }
 
+  /** Copies values one by one, as Druid's objects. */
+  private abstract static class OfObjects extends ColumnCopier {
+    private final Supplier<Cells> source;
+
+    OfObjects(Supplier<Cells> source) {
+      this.source = source;
+    }
+
+    @Override
+    public final void copy(int from, int to) {
+      Cells cells = source.get();
+      for (int row = from; row < to; row++) {
+        set(rows++, cells.at(row));
+      }
+    }
+
+    abstract void set(int row, @Nullable Object value);
+  }
+
   /** Any JSON values. */
-  final class Nested implements ColumnCopier {
-    private final ColumnValueSelector<?> source;
+  private static final class Nested extends OfObjects {
     private final boolean sortKeys;
     private final byte[] number = new byte[NestedValue.NUMBER_BYTES];
     private TextColumn.Builder values;
 
-    Nested(ColumnValueSelector<?> source, boolean sortKeys, int blockRows) {
-      this.source = source;
+    Nested(Supplier<Cells> source, boolean sortKeys, int blockRows) {
+      super(source);
       this.sortKeys = sortKeys;
       values = new TextColumn.Builder(blockRows);
     }
 
     @Override
-    public void copy(int row) {
-      Object value = StructuredData.unwrap(source.getObject());
+    void set(int row, @Nullable Object stored) {
+      Object value = StructuredData.unwrap(stored);
       if (value == null) {
         values.setNull(row);
       } else if (value instanceof Long whole) {
@@ -159,7 +197,7 @@ sealed interface ColumnCopier {
     }
 
     @Override
-    public Column take(int rows) {
+    Column build() {
       TextColumn column = values.build(rows);
       values = new TextColumn.Builder(rows);
       return column;
@@ -167,20 +205,18 @@ sealed interface ColumnCopier {
   }
 
   /** Sketches, firsts and lasts, and the results of expression aggregators. */
-  final class Aggregates implements ColumnCopier {
-    private final ColumnValueSelector<?> source;
+  private static final class Aggregates extends OfObjects {
     private final Aggregate aggregate;
     private StateColumn.Builder states = new StateColumn.Builder();
 
-    Aggregates(ColumnValueSelector<?> source, Aggregate aggregate) {
-      this.source = source;
+    Aggregates(Supplier<Cells> source, Aggregate aggregate) {
+      super(source);
       this.aggregate = aggregate;
     }
 
     @Override
-    public void copy(int row) {
+    void set(int row, @Nullable Object value) {
       states.startRow(row);
-      Object value = source.getObject();
       if (aggregate instanceof Aggregate.Reduction) {
         Reducer.addResult(states, (Number) value);
       } else if (value instanceof SerializablePair<?, ?> pair) {
@@ -201,7 +237,7 @@ sealed interface ColumnCopier {
     }
 
     @Override
-    public Column take(int rows) {
+    Column build() {
       StateColumn column = states.build(rows);
       states = new StateColumn.Builder();
       return column;

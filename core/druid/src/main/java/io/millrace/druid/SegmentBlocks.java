@@ -20,8 +20,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.druid.segment.AutoTypeColumnSchema;
-import org.apache.druid.segment.Cursor;
-import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.QueryableIndex;
 import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnHolder;
@@ -87,36 +85,33 @@ public final class SegmentBlocks {
 
   /** Passes on the rows that lie in an interval. */
   public void read(Interval interval, Consumer<Block> sink) {
-    try (CursorHolder holder = segment.cursor(SegmentReader.within(interval))) {
-      Cursor cursor = holder.asCursor();
-      if (cursor != null) {
-        read(cursor, sink);
+    int batchRows = Math.min(blockRows, Batches.ROWS);
+    try (Batches batches = new Batches(segment, interval, batchRows)) {
+      if (batches.isEmpty()) {
+        return;
       }
-    }
-  }
-
-  private void read(Cursor cursor, Consumer<Block> sink) {
-    List<ColumnCopier> copiers =
-        IntStream.range(0, schema.columnCount())
-            .filter(column -> column != Schema.EVENTS)
-            .mapToObj(
-                column ->
-                    ColumnCopier.of(cursor.getColumnSelectorFactory(), schema, column, blockRows))
-            .toList();
-    while (!cursor.isDone()) {
+      List<ColumnCopier> copiers =
+          IntStream.range(0, schema.columnCount())
+              .filter(column -> column != Schema.EVENTS)
+              .mapToObj(column -> ColumnCopier.addTo(batches, schema, column, blockRows))
+              .toList();
       int rows = 0;
-      for (; rows < blockRows && !cursor.isDone(); rows++, cursor.advanceUninterruptibly()) {
-        for (ColumnCopier copier : copiers) {
-          copier.copy(rows);
+      for (int more = batches.copyNext(); more > 0; more = batches.copyNext()) {
+        rows += more;
+        if (rows + batchRows > blockRows) {
+          sink.accept(block(copiers, rows));
+          rows = 0;
         }
       }
-      sink.accept(block(copiers, rows));
+      if (rows > 0) {
+        sink.accept(block(copiers, rows));
+      }
     }
   }
 
   private Block block(List<ColumnCopier> copiers, int rows) {
     List<Column> columns = new ArrayList<>();
-    copiers.forEach(copier -> columns.add(copier.take(rows)));
+    copiers.forEach(copier -> columns.add(copier.take()));
     long[] events = new long[rows];
     events[0] = unclaimedEvents;
     unclaimedEvents = 0;

@@ -100,7 +100,7 @@ public final class SegmentReader implements Closeable {
 
   /** Prints the rows that lie in an interval, in stored order. */
   public void scan(Interval interval, RowPrinter printer) {
-    try (Batches batches = new Batches(this, interval, ShownRows.BATCH_ROWS)) {
+    try (Batches batches = new Batches(this, interval, Batches.ROWS)) {
       ShownRows.print(batches, columns(), printer);
     }
   }
@@ -108,7 +108,7 @@ public final class SegmentReader implements Closeable {
   /** How many rows lie in an interval. */
   public long count(Interval interval) {
     long count = 0;
-    try (Batches batches = new Batches(this, interval, ShownRows.BATCH_ROWS)) {
+    try (Batches batches = new Batches(this, interval, Batches.ROWS)) {
       for (int rows = batches.next(); rows > 0; rows = batches.next()) {
         count += rows;
       }

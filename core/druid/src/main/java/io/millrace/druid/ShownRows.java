@@ -1,7 +1,6 @@
 package io.millrace.druid;
 
 import io.millrace.columns.Schema;
-import io.millrace.columns.StoredType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -12,14 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Stored values as a user is shown them. */
 final class ShownRows {
-  /** Few enough that a batch of many columns stays in the processor's cache. */
-  static final int BATCH_ROWS = 128;
-
-  /** The values of one column, by their row in the batch. */
-  interface Cells {
-    @Nullable Object at(int row);
-  }
-
   private ShownRows() {}
 
   static void print(Batches batches, List<String> names, RowPrinter printer) {
@@ -59,37 +50,10 @@ final class ShownRows {
     return stored instanceof StoredSketch sketch ? sketch.summary() : stored;
   }
 
-  /** The result gives the cells of whichever batch is current. */
+  /** Like {@link Cells#of}, with the values as they are shown. */
   static Supplier<Cells> column(Batches.View source) {
-    if (source instanceof Batches.Strings strings) {
-      Remembered<String> texts =
-          new Remembered<>(
-              strings.ids().getValueCardinality(), strings.ids()::lookupName, String::length);
-      return () -> {
-        int[] ids = strings.ids().getRowVector();
-        return row -> texts.get(ids[row]);
-      };
-    }
-    if (source instanceof Batches.Numbers numbers) {
-      return () -> {
-        boolean[] nulls = numbers.values().getNullVector();
-        Cells values = numbers(numbers);
-        return nulls == null ? values : row -> nulls[row] ? null : values.at(row);
-      };
-    }
-    return () -> row -> value(((Batches.Other) source).ofRow().getObject());
-  }
-
-  private static Cells numbers(Batches.Numbers source) {
-    if (source.type() == StoredType.LONG) {
-      long[] longs = source.values().getLongVector();
-      return row -> longs[row];
-    }
-    if (source.type() == StoredType.FLOAT) {
-      float[] floats = source.values().getFloatVector();
-      return row -> floats[row];
-    }
-    double[] doubles = source.values().getDoubleVector();
-    return row -> doubles[row];
+    return source instanceof Batches.Other other
+        ? () -> row -> value(other.ofRow().getObject())
+        : Cells.of(source);
   }
 }

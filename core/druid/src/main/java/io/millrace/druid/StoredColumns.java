@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.StoredType;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -15,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads some columns of a segment in batches, each as a type that its table has chosen. */
 public final class StoredColumns implements AutoCloseable {
   private final Batches batches;
-  private final List<Copier> ofBatch = new ArrayList<>();
-  private final List<Copier> ofRow = new ArrayList<>();
+
+  /** Where the current batch goes. */
+  private Values[] targets = {};
 
   /** A column, which the segment may lack. */
   public record Wanted(String name, StoredType type) {}
@@ -32,34 +32,20 @@ public final class StoredColumns implements AutoCloseable {
     void setNull(int row);
   }
 
-  /** Copies the rows from {@code from} to {@code to} of the batch into its own of the columns. */
-  private interface Copier {
-    void copy(int from, int to, Values[] columns);
-  }
-
   public StoredColumns(
       SegmentReader segment, Interval interval, List<Wanted> columns, int batchRows) {
     batches = new Batches(segment, interval, batchRows);
     for (int index = 0; index < columns.size() && !batches.isEmpty(); index++) {
       Wanted wanted = columns.get(index);
-      Batches.View source =
-          segment.type(wanted.name) == StoredType.NONE ? null : batches.view(wanted.name);
-      (source instanceof Batches.Other ? ofRow : ofBatch).add(copier(source, wanted, index));
+      Batches.View source = batches.view(wanted.name);
+      batches.add(source, copier(source, wanted, index));
     }
   }
 
   /** Returns how many rows it read, which is none only at the end. */
   public int read(Values[] columns) {
-    int rows = batches.next();
-    for (int i = 0; i < ofBatch.size() && rows > 0; i++) {
-      ofBatch.get(i).copy(0, rows, columns);
-    }
-    for (int row = 0; row < rows && !ofRow.isEmpty(); row++, batches.nextRow()) {
-      for (Copier copier : ofRow) {
-        copier.copy(row, row + 1, columns);
-      }
-    }
-    return rows;
+    targets = columns;
+    return batches.copyNext();
   }
 
   @Override
@@ -67,34 +53,34 @@ public final class StoredColumns implements AutoCloseable {
     batches.close();
   }
 
-  private static Copier copier(Batches.@Nullable View source, Wanted wanted, int index) {
+  private Batches.Copier copier(Batches.View source, Wanted wanted, int index) {
     if (source instanceof Batches.Strings strings && wanted.type == StoredType.TEXT) {
       return texts(strings.ids(), index);
     }
     if (source instanceof Batches.Numbers numbers && wanted.type == numbers.type()) {
-      return (from, to, columns) -> numbers(numbers, from, to, columns[index]);
+      return (from, to) -> numbers(numbers, from, to, targets[index]);
     }
-    Supplier<ShownRows.Cells> batch = source == null ? () -> row -> null : ShownRows.column(source);
-    return (from, to, columns) -> {
-      ShownRows.Cells cells = batch.get();
+    Supplier<Cells> batch = ShownRows.column(source);
+    return (from, to) -> {
+      Cells cells = batch.get();
       for (int row = from; row < to; row++) {
-        convert(cells.at(row), wanted, row, columns[index]);
+        convert(cells.at(row), wanted, row, targets[index]);
       }
     };
   }
 
-  private static Copier texts(SingleValueDimensionVectorSelector source, int index) {
+  private Batches.Copier texts(SingleValueDimensionVectorSelector source, int index) {
     Remembered<byte[]> texts =
         new Remembered<>(
             source.getValueCardinality(), id -> Batches.utf8(source, id), text -> text.length);
-    return (from, to, columns) -> {
+    return (from, to) -> {
       int[] ids = source.getRowVector();
       for (int row = from; row < to; row++) {
         byte[] text = texts.get(ids[row]);
         if (text == null) {
-          columns[index].setNull(row);
+          targets[index].setNull(row);
         } else {
-          columns[index].setText(row, text);
+          targets[index].setText(row, text);
         }
       }
     };
