@@ -61,12 +61,21 @@ final class Batches implements AutoCloseable {
   }
 
   Batches(SegmentReader segment, Interval interval, int rows) {
+    this(segment, interval, null, rows);
+  }
+
+  /**
+   * Not every filter works on batches, and two cursors that judged a row differently would fall out
+   * of step. So with a filter, a batch is one row and every column an {@link Other}.
+   */
+  Batches(SegmentReader segment, Interval interval, @Nullable Filter filter, int rows) {
     this.segment = segment;
     holder =
         segment.cursor(
             SegmentReader.within(interval)
+                .setFilter(filter == null ? null : filter.onSegments())
                 .setQueryContext(QueryContext.of(Map.of(QueryContexts.VECTOR_SIZE_KEY, rows))));
-    batch = holder.asVectorCursor();
+    batch = filter == null ? holder.asVectorCursor() : null;
     row = holder.asCursor();
   }
 
@@ -85,17 +94,20 @@ final class Batches implements AutoCloseable {
   }
 
   boolean isEmpty() {
-    return batch == null || row == null;
+    return row == null;
   }
 
   /** Only if this is not empty. A column that the segment lacks is all null. */
   View view(String name) {
+    if (batch == null) {
+      return other(name);
+    }
     BaseColumnHolder stored = segment.index().getColumnHolder(name);
     if (stored == null) {
       return numbers(name);
     }
     try (BaseColumn column = stored.getColumn()) {
-      var vectors = requireNonNull(batch).getColumnSelectorFactory();
+      var vectors = batch.getColumnSelectorFactory();
       if (column instanceof StringUtf8DictionaryEncodedColumn strings
           && !strings.hasMultipleValues()) {
         return new Strings(vectors.makeSingleValueDimensionSelector(DefaultDimensionSpec.of(name)));
@@ -104,7 +116,7 @@ final class Batches implements AutoCloseable {
               || column instanceof ScalarLongColumn
               || column instanceof ScalarDoubleColumn
           ? numbers(name)
-          : new Other(requireNonNull(row).getColumnSelectorFactory().makeColumnValueSelector(name));
+          : other(name);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -138,7 +150,7 @@ final class Batches implements AutoCloseable {
   /** Returns the rows of the next batch, which are none only at the end. */
   int next() {
     if (batch == null) {
-      return 0;
+      return row == null || row.isDone() ? 0 : 1;
     }
     if (started && !batch.isDone()) {
       batch.advance();
@@ -155,5 +167,9 @@ final class Batches implements AutoCloseable {
   @Override
   public void close() {
     holder.close();
+  }
+
+  private Other other(String name) {
+    return new Other(requireNonNull(row).getColumnSelectorFactory().makeColumnValueSelector(name));
   }
 }

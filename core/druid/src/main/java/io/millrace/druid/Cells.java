@@ -10,10 +10,17 @@ interface Cells {
 
   /** The result gives the cells of whichever batch is current. */
   static Supplier<Cells> of(Batches.View source) {
+    return of(source, Integer.MAX_VALUE);
+  }
+
+  /** Remembers no more than so many of a dictionary's entries. */
+  static Supplier<Cells> of(Batches.View source, int entries) {
     if (source instanceof Batches.Strings strings) {
       Remembered<String> texts =
           new Remembered<>(
-              strings.ids().getValueCardinality(), strings.ids()::lookupName, String::length);
+              Math.min(entries, strings.ids().getValueCardinality()),
+              strings.ids()::lookupName,
+              String::length);
       return () -> {
         int[] ids = strings.ids().getRowVector();
         return row -> texts.get(ids[row]);

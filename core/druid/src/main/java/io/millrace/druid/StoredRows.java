@@ -1,49 +1,50 @@
 package io.millrace.druid;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.Interval;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.druid.collections.SerializablePair;
 import org.apache.druid.hll.HyperLogLogCollector;
-import org.apache.druid.segment.ColumnValueSelector;
-import org.apache.druid.segment.Cursor;
-import org.apache.druid.segment.CursorHolder;
 import org.apache.druid.segment.nested.StructuredData;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the rows of a segment that lie in an interval and pass a filter. */
 public final class StoredRows implements AutoCloseable {
-  private final CursorHolder holder;
-  private final @Nullable Cursor cursor;
-  private final List<ColumnValueSelector<?>> selectors = new ArrayList<>();
+  /** More would take memory from the connector, and save no time. */
+  private static final int REMEMBERED = 1 << 12;
+
+  private final Batches batches;
+  private final List<Supplier<Cells>> columns;
+  private final Cells[] cells;
+  private int rows;
+  private int row;
 
   public StoredRows(
-      SegmentReader segment, Interval interval, @Nullable Filter filter, List<String> columns) {
-    holder =
-        segment.cursor(
-            SegmentReader.within(interval).setFilter(filter == null ? null : filter.onSegments()));
-    cursor = holder.asCursor();
-    if (cursor != null) {
-      for (String column : columns) {
-        selectors.add(cursor.getColumnSelectorFactory().makeColumnValueSelector(column));
-      }
-    }
+      SegmentReader segment, Interval interval, @Nullable Filter filter, List<String> names) {
+    batches = new Batches(segment, interval, filter, Batches.ROWS);
+    columns =
+        batches.isEmpty()
+            ? List.of()
+            : names.stream().map(name -> Cells.of(batches.view(name), REMEMBERED)).toList();
+    cells = new Cells[columns.size()];
+    nextBatch();
   }
 
   public boolean hasRow() {
-    return cursor != null && !cursor.isDone();
+    return row < rows;
   }
 
   public void advance() {
-    requireNonNull(cursor).advanceUninterruptibly();
+    batches.nextRow();
+    if (++row == rows) {
+      nextBatch();
+    }
   }
 
   /** A JSON value, or an {@link Aggregated}. */
   public @Nullable Object value(int column) {
-    Object value = StructuredData.unwrap(selectors.get(column).getObject());
+    Object value = StructuredData.unwrap(cells[column].at(row));
     if (value instanceof SerializablePair<?, ?> pair) {
       return new Aggregated.Picked((Long) pair.lhs, pair.rhs);
     }
@@ -55,6 +56,14 @@ public final class StoredRows implements AutoCloseable {
 
   @Override
   public void close() {
-    holder.close();
+    batches.close();
+  }
+
+  private void nextBatch() {
+    row = 0;
+    rows = batches.next();
+    for (int i = 0; i < cells.length && rows > 0; i++) {
+      cells[i] = columns.get(i).get();
+    }
   }
 }
