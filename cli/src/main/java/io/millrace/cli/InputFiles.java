@@ -20,28 +20,37 @@ final class InputFiles {
   static List<Path> of(List<Path> arguments) throws IOException {
     List<Path> files = new ArrayList<>();
     for (Path argument : arguments) {
-      files.addAll(Files.isDirectory(argument) ? visible(argument) : List.of(argument));
+      files.addAll(
+          Files.isDirectory(argument) ? visible(argument, under(argument)) : List.of(argument));
     }
     return files;
   }
 
   /** A spec's {@code inputSource}. For one folder, it also finds the files that come later. */
   static ObjectNode asSource(List<Path> arguments) throws IOException {
-    ObjectNode source = JsonNodeFactory.instance.objectNode().put("type", "local");
-    List<Path> files = of(arguments);
     Path first = arguments.get(0);
-    if (arguments.size() == 1 && Files.isDirectory(first)) {
-      List<String> endings = files.stream().map(InputFiles::ending).distinct().toList();
-      String ending = endings.size() == 1 ? endings.get(0) : "";
-      // A filter cannot leave out hidden files.
-      if (under(first).stream().filter(file -> file.toString().endsWith(ending)).count()
-          == files.size()) {
-        return source.put("baseDir", first.toString()).put("filter", "*" + ending);
-      }
+    if (arguments.size() > 1 || !Files.isDirectory(first)) {
+      return listing(of(arguments));
     }
+    List<Path> all = under(first);
+    List<Path> files = visible(first, all);
+    List<String> endings = files.stream().map(InputFiles::ending).distinct().toList();
+    String ending = endings.size() == 1 ? endings.get(0) : "";
+    // A filter cannot leave out hidden files.
+    return all.stream().filter(file -> file.toString().endsWith(ending)).count() == files.size()
+        ? local().put("baseDir", first.toString()).put("filter", "*" + ending)
+        : listing(files);
+  }
+
+  private static ObjectNode listing(List<Path> files) {
+    ObjectNode source = local();
     ArrayNode listed = source.putArray("files");
     files.forEach(file -> listed.add(file.toString()));
     return source;
+  }
+
+  private static ObjectNode local() {
+    return JsonNodeFactory.instance.objectNode().put("type", "local");
   }
 
   private static String ending(Path file) {
@@ -50,9 +59,9 @@ final class InputFiles {
   }
 
   /** As in Hadoop, a name that starts with a dot or an underscore is not data. */
-  private static List<Path> visible(Path folder) throws IOException {
+  private static List<Path> visible(Path folder, List<Path> all) {
     List<Path> files =
-        under(folder).stream()
+        all.stream()
             .filter(
                 file ->
                     Streams.stream(folder.relativize(file))
