@@ -9,6 +9,7 @@ import io.millrace.spec.SpecException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
@@ -71,10 +72,11 @@ public record Access(
 
   /** Checks where the links among a job's files lead, or throws {@link BadInputException}. */
   public static void checkTargets(FileRoots roots, Source source, List<Split> splits) {
+    Predicate<Path> held = roots.holdingTargets();
     for (Split split : splits) {
       Source part = source.parts().get(split.part());
       if ((part instanceof Source.LocalFiles || part instanceof Source.LocalGlob)
-          && !roots.holdTargetOf(Path.of(split.name()))) {
+          && !held.test(Path.of(split.name()))) {
         throw new BadInputException(roots.refusal(split.name()));
       }
     }

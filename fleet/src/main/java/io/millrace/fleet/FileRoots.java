@@ -1,5 +1,6 @@
 package io.millrace.fleet;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import java.io.IOException;
@@ -7,6 +8,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -30,24 +33,33 @@ public record FileRoots(List<String> entries) {
 
   /** By its name alone, which tells nothing about what exists. */
   boolean hold(Path file) {
-    return hold(file, folder -> folder);
+    return hold(file, byFolder(folder -> folder));
   }
 
   /**
    * By where its links lead. A file that does not exist leads nowhere, and its reader will say so.
    */
   boolean holdTargetOf(Path file) {
-    return !Files.exists(file) || hold(target(file), FileRoots::target);
+    return holdingTargets().test(file);
+  }
+
+  /** For many files at once. It follows the roots' own links only once, so it must not be kept. */
+  Predicate<Path> holdingTargets() {
+    Supplier<ListMultimap<Path, String>> roots =
+        Suppliers.memoize(() -> byFolder(FileRoots::target));
+    return file -> !Files.exists(file) || hold(target(file), roots.get());
   }
 
   String refusal(String file) {
     return file + " is outside the folders that the API may read (millrace.file-roots): " + entries;
   }
 
+  private ListMultimap<Path, String> byFolder(UnaryOperator<Path> resolve) {
+    return Multimaps.index(entries, entry -> resolve.apply(folder(entry)));
+  }
+
   /** The nearest folder around the file decides. */
-  private boolean hold(Path file, UnaryOperator<Path> resolve) {
-    ListMultimap<Path, String> byFolder =
-        Multimaps.index(entries, entry -> resolve.apply(folder(entry)));
+  private static boolean hold(Path file, ListMultimap<Path, String> byFolder) {
     for (Path around = file; around != null; around = around.getParent()) {
       List<String> named = byFolder.get(around);
       if (!named.isEmpty()) {

@@ -38,4 +38,18 @@ class FileRootsTest {
     assertThat(roots.holdTargetOf(link)).isFalse();
     assertThat(roots.holdTargetOf(Files.createFile(root.resolve("events")))).isTrue();
   }
+
+  @Test
+  void eachCheckSeesWhereARootLeadsNow(@TempDir Path folder) throws IOException {
+    Path before = Files.createFile(Files.createDirectory(folder.resolve("a")).resolve("events"));
+    Path after = Files.createFile(Files.createDirectory(folder.resolve("b")).resolve("events"));
+    Path root = Files.createSymbolicLink(folder.resolve("root"), before.getParent());
+    FileRoots roots = new FileRoots(List.of(root.toString()));
+    assertThat(roots.holdingTargets()).accepts(before).rejects(after);
+
+    Files.delete(root);
+    Files.createSymbolicLink(root, after.getParent());
+
+    assertThat(roots.holdingTargets()).accepts(after).rejects(before);
+  }
 }
