@@ -58,7 +58,9 @@ final class Merger {
     return Counts.of(Counter.ROLLED_UP_SENT, events);
   }
 
-  /** No writer can take these blocks as they are, so one at fault fails its job here. */
+  /**
+   * No writer can take these blocks as they are, so if they cannot be cut, their job fails here.
+   */
   private Counts sendSplit(
       List<Staged> staged, List<byte[]> encoded, Granularity granularity, Deadline deadline) {
     Flow flow = staged.get(0).run().flow().toBeSplitBy(null);
@@ -66,10 +68,12 @@ final class Merger {
     try {
       segments = Block.of(join(encoded)).byTime(granularity::bucket);
     } catch (RuntimeException e) {
-      task.report(
-          new Report.Failed(
-              flow.id(), Counts.NONE, "a block cannot be read: " + Problems.describe(e)));
-      return Counts.of(Counter.DISCARDED, staged.stream().mapToLong(Staged::events).sum());
+      // Damaged bytes and a fault in this code throw alike, so the reason blames neither.
+      LOG.error("cannot cut a window of {} into segments", flow.id().key(), e);
+      long discarded = staged.stream().mapToLong(Staged::events).sum();
+      String reason = "%d events cannot be merged: %s".formatted(discarded, Problems.describe(e));
+      task.report(new Report.Failed(flow.id(), Counts.NONE, reason));
+      return Counts.of(Counter.DISCARDED, discarded);
     }
     long events = 0;
     for (Map.Entry<Interval, Rows> segment : segments.entrySet()) {
