@@ -33,55 +33,30 @@ public record Job(
   }
 
   public Job in(Phase next) {
-    return new Job(
-        next,
-        append,
-        maxRejects,
-        maxRejectShare,
-        failure,
-        next == Phase.ENDED ? System.currentTimeMillis() : null,
-        startedOver,
-        undoneAt);
+    Long ended = next == Phase.ENDED ? System.currentTimeMillis() : null;
+    return with(next, failure, ended, startedOver, undoneAt);
   }
 
   /** The catalog has the last word, even on a job that had got as far as its commit. */
   public Job refused(String reason) {
     return phase == Phase.ENDED
         ? this
-        : new Job(
-                phase,
-                append,
-                maxRejects,
-                maxRejectShare,
-                requireNonNullElse(failure, reason),
-                null,
-                startedOver,
-                undoneAt)
+        : with(phase, requireNonNullElse(failure, reason), null, startedOver, undoneAt)
             .in(Phase.ENDED);
   }
 
   /** The first failure stands, and none can follow the commit. */
   public Job failed(String reason) {
     boolean committed = phase == Phase.PUBLISHING || phase == Phase.ENDED;
-    return failure != null || committed
-        ? this
-        : new Job(phase, append, maxRejects, maxRejectShare, reason, null, false, undoneAt);
+    return failure != null || committed ? this : with(phase, reason, null, false, undoneAt);
   }
 
   public Job startingOver() {
-    return new Job(phase, append, maxRejects, maxRejectShare, failure, endedAt, true, undoneAt);
+    return with(phase, failure, endedAt, true, undoneAt);
   }
 
   public Job undone() {
-    return new Job(
-        phase,
-        append,
-        maxRejects,
-        maxRejectShare,
-        failure,
-        endedAt,
-        startedOver,
-        System.currentTimeMillis());
+    return with(phase, failure, endedAt, startedOver, System.currentTimeMillis());
   }
 
   /** Druid's word for it. */
@@ -99,5 +74,14 @@ public record Job(
 
   public boolean isOver() {
     return failure != null || phase == Phase.ENDED;
+  }
+
+  private Job with(
+      Phase next,
+      @Nullable String reason,
+      @Nullable Long ended,
+      boolean again,
+      @Nullable Long undone) {
+    return new Job(next, append, maxRejects, maxRejectShare, reason, ended, again, undone);
   }
 }

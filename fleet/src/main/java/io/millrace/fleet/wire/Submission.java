@@ -75,37 +75,11 @@ public record Submission(
   public Submission reading(List<Path> inputs, @Nullable List<String> roots, boolean awaited) {
     List<String> names =
         inputs.stream().map(file -> file.toAbsolutePath().normalize().toString()).toList();
-    return new Submission(
-        id,
-        spec,
-        baseDir,
-        names,
-        roots,
-        awaited,
-        specFile,
-        suspended,
-        submittedAt,
-        replayBefore,
-        terminated,
-        relayed,
-        move);
+    return from(names, roots, awaited, specFile);
   }
 
   public Submission fromFile(@Nullable String name) {
-    return new Submission(
-        id,
-        spec,
-        baseDir,
-        files,
-        fileRoots,
-        attached,
-        name,
-        suspended,
-        submittedAt,
-        replayBefore,
-        terminated,
-        relayed,
-        move);
+    return from(files, fileRoots, attached, name);
   }
 
   public Submission suspending(boolean stopped) {
@@ -161,6 +135,24 @@ public record Submission(
   @Override
   public String toString() {
     return "the spec of " + id.key();
+  }
+
+  private Submission from(
+      List<String> inputs, @Nullable List<String> roots, boolean awaited, @Nullable String file) {
+    return new Submission(
+        id,
+        spec,
+        baseDir,
+        inputs,
+        roots,
+        awaited,
+        file,
+        suspended,
+        submittedAt,
+        replayBefore,
+        terminated,
+        relayed,
+        move);
   }
 
   private Submission job(PipelineId job, @Nullable Long rejectsBefore) {
