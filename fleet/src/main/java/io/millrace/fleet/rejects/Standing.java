@@ -130,10 +130,7 @@ public final class Standing {
     }
     Submission job = jobs.find(reject.id());
     if (job != null && !jobs.hasSucceeded(job)) {
-      // What a replay rejects again is still listed from the first time.
-      boolean current =
-          !jobs.progress(job).isOver() || job.equals(Iterables.getLast(jobs.of(datasource)));
-      return current && !job.id().isReplay() ? State.ONLY_LISTED : State.SETTLED;
+      return ofUnfinished(job);
     }
     if (undoneAt(reject) != NEVER) {
       return State.SETTLED;
@@ -150,6 +147,14 @@ public final class Standing {
                 .computeIfAbsent(datasource, this::storedByReplays)
                 .contains(identity(reject));
     return reject.provenance() == null || mayBeStored ? State.ONLY_LISTED : State.REPLAYABLE;
+  }
+
+  /** What a replay rejects again is still listed from the first time. */
+  private State ofUnfinished(Submission job) {
+    boolean current =
+        !jobs.progress(job).isOver()
+            || job.equals(Iterables.getLast(jobs.of(job.id().datasource())));
+    return current && !job.id().isReplay() ? State.ONLY_LISTED : State.SETTLED;
   }
 
   /** The replay that read a reject. One that passed it over counts for nothing after a rollback. */
