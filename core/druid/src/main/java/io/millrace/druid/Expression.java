@@ -1,6 +1,7 @@
 package io.millrace.druid;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +36,11 @@ public final class Expression {
   /** The fields that it reads. */
   public Set<String> inputs() {
     return expr.analyzeInputs().getRequiredBindings();
+  }
+
+  /** Its shape, if it is no more than arithmetic. */
+  public Optional<Arithmetic> arithmetic() {
+    return Arithmetic.of(expr);
   }
 
   /** Evaluates to null, a number, a string or an array, for the scope's current event. */

@@ -157,9 +157,8 @@ final class ColumnInputs {
 
   private Input numberInput(Columns.MetricRule rule, List<Input> fields) {
     if (rule.expression() != null) {
-      return event.derive(
-          rule.metric().name(),
-          rule.expression().bindAsNumber(event.scope(), rule.metric().type() == ValueType.LONG));
+      return event.number(
+          rule.metric().name(), rule.expression(), rule.metric().type() == ValueType.LONG);
     }
     Field one = new Field("");
     one.setLong(1);

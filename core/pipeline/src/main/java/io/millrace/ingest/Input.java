@@ -7,7 +7,7 @@ import com.google.common.base.Throwables;
 import io.millrace.druid.TimedRegex;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Input {
   private final Field field;
-  private final @Nullable Supplier<@Nullable Object> computation;
+  private final @Nullable Consumer<Field> computation;
   private boolean computed;
 
   Input(Field field) {
@@ -23,7 +23,7 @@ final class Input {
     computation = null;
   }
 
-  Input(String name, Supplier<@Nullable Object> computation) {
+  Input(String name, Consumer<Field> computation) {
     field = new Field(name);
     this.computation = computation;
   }
@@ -40,9 +40,9 @@ final class Input {
     computed = false;
   }
 
-  private void compute(Supplier<@Nullable Object> expression) {
+  private void compute(Consumer<Field> filler) {
     try {
-      field.set(expression.get());
+      filler.accept(field);
     } catch (RuntimeException | StackOverflowError | LinkageError e) {
       throw failure("the transform", field.name(), e);
     }

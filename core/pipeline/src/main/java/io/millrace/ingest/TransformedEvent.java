@@ -1,8 +1,9 @@
 package io.millrace.ingest;
 
 import io.millrace.columns.Schema;
+import io.millrace.druid.Arithmetic;
+import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
-import io.millrace.druid.Scope;
 import io.millrace.format.Event;
 import io.millrace.format.Field;
 import io.millrace.pipeline.Pipeline;
@@ -10,7 +11,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +34,19 @@ final class TransformedEvent {
     this.event = event;
     rawTime = event.field(pipeline.time().name());
     timeParser = new TimeParser(pipeline.time());
-    Scope untransformed =
-        new InputScope(
-            name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name)));
+    Function<String, Input> untransformed =
+        name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
     pipeline
         .transforms()
         .expressions()
         .forEach(
-            (name, formula) -> computedByName.put(name, derive(name, formula.bind(untransformed))));
+            (name, formula) ->
+                computedByName.put(
+                    name,
+                    calculate(
+                        name,
+                        formula.arithmetic().map(shape -> Calculator.of(shape, untransformed)),
+                        formula.bind(new InputScope(untransformed)))));
 
     computedTime = computedByName.get(Schema.TIME_NAME);
     Filter condition = pipeline.transforms().filter();
@@ -62,13 +71,8 @@ final class TransformedEvent {
     return filter == null || filter.getAsBoolean();
   }
 
-  /** The fields as filters and aggregators see them. */
-  Scope scope() {
-    return new InputScope(this::input);
-  }
-
   BooleanSupplier condition(Filter test) {
-    Supplier<Boolean> matches = test.bind(scope());
+    Supplier<Boolean> matches = test.bind(new InputScope(this::input));
     return () -> {
       try {
         return matches.get();
@@ -80,9 +84,17 @@ final class TransformedEvent {
 
   /** An input that is computed at most once for each event. */
   Input derive(String name, Supplier<@Nullable Object> computation) {
-    Input input = new Input(name, computation);
-    computed.add(input);
-    return input;
+    return computed(name, field -> field.set(computation.get()));
+  }
+
+  /** What an aggregator's expression gives: null, or a long if {@code whole}, or else a double. */
+  Input number(String name, Expression formula, boolean whole) {
+    return calculate(
+        name,
+        formula
+            .arithmetic()
+            .map(shape -> Calculator.of(new Arithmetic.Cast(shape, whole), this::input)),
+        formula.bindAsNumber(new InputScope(this::input), whole));
   }
 
   Input input(String name) {
@@ -95,5 +107,26 @@ final class TransformedEvent {
   /** A field of the input, or the transform that shadows it. */
   Input input(Field field) {
     return computedByName.getOrDefault(field.name(), new Input(field));
+  }
+
+  private Input calculate(
+      String name, Optional<Calculator> quickly, Supplier<@Nullable Object> otherwise) {
+    if (quickly.isEmpty()) {
+      return derive(name, otherwise);
+    }
+    Calculator calculator = quickly.get();
+    return computed(
+        name,
+        field -> {
+          if (!calculator.fill(field)) {
+            field.set(otherwise.get());
+          }
+        });
+  }
+
+  private Input computed(String name, Consumer<Field> computation) {
+    Input input = new Input(name, computation);
+    computed.add(input);
+    return input;
   }
 }

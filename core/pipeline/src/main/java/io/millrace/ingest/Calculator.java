@@ -1,0 +1,159 @@
+package io.millrace.ingest;
+
+import io.millrace.druid.Arithmetic;
+import io.millrace.format.Field;
+import java.util.function.Function;
+
+/**
+ * Does arithmetic on plain numbers without allocating. Whatever else it meets, such as a null, a
+ * list or a division of longs by zero, it leaves to Druid's library.
+ */
+abstract class Calculator {
+  private static final int MAX_TEXT_LENGTH = 18;
+
+  protected final Field result = new Field("");
+
+  static Calculator of(Arithmetic shape, Function<String, Input> inputs) {
+    if (shape instanceof Arithmetic.Operation operation) {
+      return new Operation(
+          of(operation.left(), inputs), operation.operator(), of(operation.right(), inputs));
+    }
+    if (shape instanceof Arithmetic.Cast cast) {
+      return new Cast(of(cast.operand(), inputs), cast.whole());
+    }
+    if (shape instanceof Arithmetic.Named named) {
+      return new Operand(inputs.apply(named.field()));
+    }
+    Field constant = new Field("");
+    constant.set(((Arithmetic.Constant) shape).value());
+    return new Operand(new Input(constant));
+  }
+
+  /** Returns whether it has found the value for the current event, and put it in the field. */
+  final boolean fill(Field field) {
+    Field value = calculate();
+    if (value.kind() == Field.Kind.LONG) {
+      field.setLong(value.longValue());
+    } else if (value.kind() == Field.Kind.DOUBLE) {
+      field.setDouble(value.doubleValue());
+    }
+    return isNumber(value);
+  }
+
+  /** Only a number counts as an answer. */
+  abstract Field calculate();
+
+  private static boolean isNumber(Field field) {
+    return field.kind() == Field.Kind.LONG || field.kind() == Field.Kind.DOUBLE;
+  }
+
+  private static double asDouble(Field number) {
+    return number.kind() == Field.Kind.LONG ? (double) number.longValue() : number.doubleValue();
+  }
+
+  private static final class Operand extends Calculator {
+    private final Input input;
+
+    Operand(Input input) {
+      this.input = input;
+    }
+
+    @Override
+    Field calculate() {
+      return input.get();
+    }
+  }
+
+  private static final class Cast extends Calculator {
+    private final Calculator operand;
+    private final boolean whole;
+
+    Cast(Calculator operand, boolean whole) {
+      this.operand = operand;
+      this.whole = whole;
+    }
+
+    @Override
+    Field calculate() {
+      Field value = operand.calculate();
+      if (value.kind() == Field.Kind.TEXT) {
+        parse(value);
+        value = result;
+      }
+      if (!isNumber(value)) {
+        result.setNull();
+      } else if (!whole) {
+        result.setDouble(asDouble(value));
+      } else {
+        result.setLong(
+            value.kind() == Field.Kind.LONG ? value.longValue() : (long) value.doubleValue());
+      }
+      return result;
+    }
+
+    /** Druid tries a long first, and takes no leading space. */
+    private void parse(Field text) {
+      result.setNull();
+      if (text.length() == 0
+          || text.length() > MAX_TEXT_LENGTH
+          || text.bytes()[text.start()] < '-') {
+        return;
+      }
+      long integer = Numbers.plainLong(text);
+      if (integer != Numbers.NOT_PLAIN) {
+        result.setLong(integer);
+        return;
+      }
+      double real = Numbers.plainDouble(text);
+      if (!Double.isNaN(real)) {
+        result.setDouble(real);
+      }
+    }
+  }
+
+  private static final class Operation extends Calculator {
+    private final Calculator left;
+    private final char operator;
+    private final Calculator right;
+
+    Operation(Calculator left, char operator, Calculator right) {
+      this.left = left;
+      this.operator = operator;
+      this.right = right;
+    }
+
+    @Override
+    Field calculate() {
+      Field first = left.calculate();
+      Field second = right.calculate();
+      if (!isNumber(first) || !isNumber(second)) {
+        result.setNull();
+      } else if (first.kind() == Field.Kind.DOUBLE || second.kind() == Field.Kind.DOUBLE) {
+        result.setDouble(apply(asDouble(first), asDouble(second)));
+      } else if (operator == '/' && second.longValue() == 0) {
+        result.setNull();
+      } else {
+        result.setLong(apply(first.longValue(), second.longValue()));
+      }
+      return result;
+    }
+
+    private double apply(double first, double second) {
+      return switch (operator) {
+        case '+' -> first + second;
+        case '-' -> first - second;
+        case '*' -> first * second;
+        default -> first / second;
+      };
+    }
+
+    private long apply(long first, long second) {
+      return switch (operator) {
+        case '+' -> first + second;
+        case '-' -> first - second;
+        case '*' -> first * second;
+        default -> first / second;
+      };
+    }
+  }
+}
