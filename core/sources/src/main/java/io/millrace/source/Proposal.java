@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A spec that would store every field of some sample data, and what its user should check in it.
@@ -66,13 +67,15 @@ public record Proposal(ObjectNode spec, List<String> notes) {
 
     /** Only CSV that is found to use semicolons reads those. */
     boolean hasCommaDecimals(Collection<Object> values) {
-      Header header = sample.header();
+      Set<String> separators =
+          sample.headers().stream().map(Header::separator).collect(Collectors.toSet());
+      // Files with another separator have points.
+      Pattern others = separators.size() > 1 ? DECIMAL : WHOLE;
       return is("csv")
-          && header != null
-          && header.separator().equals(";")
+          && separators.contains(";")
           && values.stream().anyMatch(value -> matches(COMMA_DECIMAL, value))
           && values.stream()
-              .allMatch(value -> matches(COMMA_DECIMAL, value) || matches(WHOLE, value));
+              .allMatch(value -> matches(COMMA_DECIMAL, value) || matches(others, value));
     }
   }
 
@@ -91,7 +94,10 @@ public record Proposal(ObjectNode spec, List<String> notes) {
       throws IOException {
     Reader reader = new Reader(base, choice);
     Reading best = bestReading(datasource, inputSource, reader);
-    if (best.sample.filesLeft() > 0) {
+    if (best.sample.filesLeft() > 0 || best.sample.headers().size() > 1) {
+      // By the time's name, each file's own separator and header are found, as in a job.
+      ObjectNode time = best.task.withObject("/spec/dataSchema/timestampSpec");
+      best.time.ifPresent(guess -> time.put("column", guess.field()));
       best = reader.read(best.task, FILES_FOR_FIELDS);
     }
     Proposal proposal = describe(skeleton(datasource, inputSource, best.format()), best, choice);
@@ -141,7 +147,7 @@ public record Proposal(ObjectNode spec, List<String> notes) {
 
   /** TSV has no quoting. CSV has, and finds another separator once it knows a column's name. */
   private static Reading unquoted(Reading plain, Reader reader) throws IOException {
-    Header header = plain.sample.header();
+    Header header = Iterables.getFirst(plain.sample.headers(), null);
     if (!plain.is("tsv") || header == null || header.columns().size() < 2) {
       return plain;
     }

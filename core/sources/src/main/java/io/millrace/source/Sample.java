@@ -20,19 +20,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of an input's first events, before any spec has had its say.
  *
- * @param header the first one, if the input is CSV or TSV
+ * @param headers one for each file, if the input is CSV or TSV
  * @param filesLeft how many of the input's files were not looked at
  */
 public record Sample(
-    List<Map<String, Object>> events,
-    List<String> rejects,
-    @Nullable Header header,
-    int filesLeft) {
+    List<Map<String, Object>> events, List<String> rejects, List<Header> headers, int filesLeft) {
   private static final int EVENTS = 2_000;
   private static final int MIN_EVENTS_OF_FILE = 100;
 
@@ -48,7 +44,7 @@ public record Sample(
   public static Sample read(Pipeline pipeline, int maxFiles) throws IOException {
     List<Map<String, Object>> events = new ArrayList<>();
     List<String> rejects = new ArrayList<>();
-    Header header = null;
+    List<Header> headers = new ArrayList<>();
     try (Splits splits = new Splits(pipeline, Surroundings.LOCAL)) {
       List<Split> files =
           splits.list(SplitList.Purpose.GLANCE).splits().stream()
@@ -61,7 +57,7 @@ public record Sample(
         try (SplitReader reader = splits.open(file, Chunk.Place.START)) {
           Chunk chunk = reader.next();
           if (chunk != null && chunk.place().content() == Chunk.Content.EVENTS) {
-            header = header == null ? chunk.place().header() : header;
+            Optional.ofNullable(chunk.place().header()).ifPresent(headers::add);
             decode(
                 pipeline,
                 chunk,
@@ -74,7 +70,7 @@ public record Sample(
           }
         }
       }
-      return new Sample(events, rejects, header, files.size() - count);
+      return new Sample(events, rejects, headers, files.size() - count);
     }
   }
 

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProposalTest {
   @TempDir Path folder;
@@ -83,16 +84,29 @@ class ProposalTest {
       Files.writeString(
           folder.resolve("" + i), Ingested.json("{'time':'2025-03-01','f%d':1}".formatted(i)));
     }
-    ObjectNode source =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("type", "local")
-            .put("baseDir", ".")
-            .put("filter", "*");
 
-    assertThat(
-            Proposal.of("sample", source, folder, TimeChoice.GUESS).spec().findValuesAsText("name"))
+    assertThat(proposeForFolder().spec().findValuesAsText("name"))
         .containsExactly("f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "2"})
+  void eachFileMayHaveItsOwnSeparatorAndTitle(String name) throws IOException {
+    Files.writeString(folder.resolve("1"), "day,site,amount\n2025-03-01,weir,1.5\n");
+    Files.writeString(folder.resolve(name), "day;site;amount\n2025-03-02;mill;2,25\n");
+    Files.writeString(folder.resolve("3"), "Sales\nday,site,amount\n2025-03-03,race,3\n");
+
+    assertThat(rows(proposeForFolder()))
+        .containsExactlyInAnyOrder(
+            "{__time=1740787200000, amount=1.5, site=weir}",
+            "{__time=1740873600000, amount=2.25, site=mill}",
+            "{__time=1740960000000, amount=3.0, site=race}");
+  }
+
+  private Proposal proposeForFolder() throws IOException {
+    ObjectNode source = JsonNodeFactory.instance.objectNode().put("type", "local");
+    source.put("baseDir", ".").put("filter", "*");
+    return Proposal.of("sample", source, folder, TimeChoice.GUESS);
   }
 
   private List<String> rows(Proposal proposal) throws IOException {
