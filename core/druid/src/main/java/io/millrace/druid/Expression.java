@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.ExprEval;
+import org.apache.druid.math.expr.ExprType;
 import org.apache.druid.math.expr.ExpressionType;
 import org.apache.druid.math.expr.Parser;
 import org.apache.druid.segment.nested.StructuredData;
@@ -49,7 +50,10 @@ public final class Expression {
     return () -> StructuredData.unwrap(result.get().value());
   }
 
-  /** Evaluates as an aggregator's expression does: to null, a long or a double. */
+  /**
+   * Evaluates as an aggregator's expression does, to null or a number. If a {@code whole} one is
+   * wanted, it is a long wherever that loses nothing.
+   */
   public Supplier<@Nullable Object> bindAsNumber(Scope scope, boolean whole) {
     Supplier<ExprEval<?>> evaluation = evaluation(scope);
     return () -> {
@@ -57,7 +61,10 @@ public final class Expression {
       if (result.isNumericNull()) {
         return null;
       }
-      return whole ? (Object) result.asLong() : (Object) result.asDouble();
+      double real = result.asDouble();
+      boolean isLong =
+          result.type().is(ExprType.LONG) || (real == Math.rint(real) && Math.abs(real) < 0x1p63);
+      return whole && isLong ? (Object) result.asLong() : (Object) real;
     };
   }
 

@@ -1,7 +1,6 @@
 package io.millrace.ingest;
 
 import io.millrace.columns.Schema;
-import io.millrace.druid.Arithmetic;
 import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
 import io.millrace.format.Event;
@@ -87,13 +86,11 @@ final class TransformedEvent {
     return computed(name, field -> field.set(computation.get()));
   }
 
-  /** What an aggregator's expression gives: null, or a long if {@code whole}, or else a double. */
+  /** What an aggregator's expression gives: null or a number, for a {@code whole} column or not. */
   Input number(String name, Expression formula, boolean whole) {
     return calculate(
         name,
-        formula
-            .arithmetic()
-            .map(shape -> Calculator.of(new Arithmetic.Cast(shape, whole), this::input)),
+        formula.arithmetic().map(shape -> Calculator.of(shape, this::input)),
         formula.bindAsNumber(new InputScope(this::input), whole));
   }
 

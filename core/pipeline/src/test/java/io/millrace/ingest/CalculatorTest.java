@@ -20,10 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CalculatorTest {
   @Property(tries = 5000)
   void whatItAnswersIsWhatDruidAnswers(
-      @ForAll("formulas") String text,
-      @ForAll("values") Object a,
-      @ForAll("values") Object b,
-      @ForAll boolean whole) {
+      @ForAll("formulas") String text, @ForAll("values") Object a, @ForAll("values") Object b) {
     Map<String, Input> inputs = Map.of("a", input(a), "b", input(b));
     InputScope scope = new InputScope(inputs::get);
     Expression formula = Expression.parse(text);
@@ -33,9 +30,6 @@ class CalculatorTest {
     boolean answered = Calculator.of(shape, inputs::get).fill(answer);
     if (answered) {
       assertThat(answer.value()).isEqualTo(formula.bind(scope).get());
-    }
-    if (Calculator.of(new Arithmetic.Cast(shape, whole), inputs::get).fill(answer)) {
-      assertThat(answer.value()).isEqualTo(formula.bindAsNumber(scope, whole).get());
     }
     Statistics.collect(answered);
     Statistics.coverage(seen -> seen.check(true).percentage(p -> p > 30.0));

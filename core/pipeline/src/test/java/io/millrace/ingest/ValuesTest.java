@@ -82,6 +82,30 @@ class ValuesTest {
     assertThat(one(schema, "'10.0'").nulled()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"v * 1.5", "nvl(v, 0) * 1.5"})
+  void aMetricsExpressionIsHeldToItsLongColumn(String expression) {
+    String schema =
+        "'metricsSpec':[{'type':'longSum','name':'m','expression':'%s'}]".formatted(expression);
+
+    assertThat(one(schema, "2").nulled()).isEmpty();
+    assertThat(one(schema, "3").rows()).containsExactly("1 m=4");
+    assertThat(one(schema, "3").nulled()).containsExactly(new Nulled("m", 1, "4.5", true));
+    assertThat(one(schema, "1e19").rejects())
+        .singleElement()
+        .asString()
+        .contains("outside the range");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"9223372036854775807", "9007199254740993", "'9007199254740993'"})
+  void aMetricsExpressionKeepsEveryDigitOfALong(String value) {
+    assertThat(
+            one("'metricsSpec':[{'type':'longSum','name':'m','expression':'nvl(v, v)'}]", value)
+                .rows())
+        .containsExactly("1 m=" + value.replace("'", ""));
+  }
+
   @Test
   void aMetricTakesThousandsButNotADecimalComma() {
     String schema = "'metricsSpec':[{'type':'doubleSum','name':'sum','fieldName':'v'}]";
