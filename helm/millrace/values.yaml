@@ -109,7 +109,7 @@ upkeep:
   compaction: true
   # An interval that has had no new rows for this long is merged whole.
   settleAfter: PT10M
-  # How long a replacement, a drop or a compaction task can be rolled back.
+  # How long a replacing job, a replay, a drop or a compaction task can be rolled back.
   keepReplaced: P7D
   # How long the files that background compaction merged stay, for Druid to move off them.
   keepCompacted: PT1H

@@ -72,7 +72,7 @@ final class SegmentCommands {
   @Command(
       name = "rollback",
       description =
-          "Undoes a replacement, a drop or a compaction task. What was appended since stays.")
+          "Undoes a replacing job, a replay, a drop or a compaction task. What was appended since stays.")
   static final class Rollback extends OfOne {
     @Parameters(
         index = "1",

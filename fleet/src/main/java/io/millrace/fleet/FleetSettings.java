@@ -114,7 +114,7 @@ public interface FleetSettings {
     @WithDefault("PT10M")
     Duration settleAfter();
 
-    /** How long a replacement, a drop or a compaction task can be rolled back. */
+    /** How long a replacing job, a replay, a drop or a compaction task can be rolled back. */
     @WithDefault("P7D")
     Duration keepReplaced();
 
