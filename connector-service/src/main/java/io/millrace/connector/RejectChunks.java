@@ -1,7 +1,5 @@
 package io.millrace.connector;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.rejects.Reject;
@@ -21,12 +19,14 @@ final class RejectChunks implements SplitReader {
   private final RejectLog log;
   private final Standing standing;
   private final Records records = new Records();
+  private final Framing framing;
   private final long start;
   private Chunk.Place place;
 
   /** Its place's {@code line} is the offset that reading starts from, which may be earlier. */
   RejectChunks(Fleet fleet, String datasource, Source.Rejects source, Chunk.Place from) {
     standing = new Standing(fleet);
+    framing = new Framing.Rejected(standing.replacements(datasource));
     place = from;
     start = from.offset();
     log = new RejectLog(fleet, datasource, from.line() - 1, source.before());
@@ -34,7 +34,7 @@ final class RejectChunks implements SplitReader {
 
   @Override
   public @Nullable Chunk next() {
-    Chunk.Place first = place.with(new Framing.Rejected());
+    Chunk.Place first = place.with(framing);
     while (records.size() < Chunk.TARGET_BYTES) {
       Reject reject = log.next();
       if (reject == null) {
@@ -45,7 +45,7 @@ final class RejectChunks implements SplitReader {
         place =
             place.after(next - place.offset(), log.isBetweenEvents() ? next + 1 - place.line() : 0);
         if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
-          records.add(Json.write(requireNonNull(reject.provenance())));
+          records.add(Json.write(standing.dated(reject, log.time())));
           records.add(reject.bytes());
         }
       }

@@ -2,6 +2,7 @@ package io.millrace.columns;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.collect.Range;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -44,6 +45,14 @@ public record Interval(long start, long end) {
   /** Reads what {@link #iso} wrote. */
   public static long millis(String iso) {
     return ISO.parse(iso, Instant::from).toEpochMilli();
+  }
+
+  public static Interval of(Range<Long> range) {
+    return new Interval(range.lowerEndpoint(), range.upperEndpoint());
+  }
+
+  public Range<Long> range() {
+    return Range.closedOpen(start, end);
   }
 
   public boolean contains(long millis) {

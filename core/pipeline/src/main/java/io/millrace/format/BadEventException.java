@@ -20,6 +20,8 @@ public final class BadEventException extends RuntimeException {
     TRANSFORM,
     LATENESS,
     LIMIT,
+    /** It is replayed into an interval that has been replaced since. */
+    REPLACED,
     /** The sink will not take it. */
     SINK
   }

@@ -1,7 +1,9 @@
 package io.millrace.format;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.millrace.columns.Interval;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the records of a chunk are, if it is not text. The names are part of the wire format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -22,5 +24,8 @@ public sealed interface Framing {
   record CsvText() implements Framing {}
 
   /** They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes. */
-  record Rejected() implements Framing {}
+  record Rejected(@Nullable List<Replacement> replacements) implements Framing {}
+
+  /** An interval, and when the last job that replaced it was submitted. */
+  record Replacement(Interval interval, long jobTime) {}
 }

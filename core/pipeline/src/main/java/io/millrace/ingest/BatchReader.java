@@ -1,5 +1,7 @@
 package io.millrace.ingest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.millrace.columns.Json;
 import io.millrace.format.Chunk;
 import io.millrace.format.Decoder;
@@ -68,8 +70,11 @@ final class BatchReader implements Closeable {
     if (place.content() != Chunk.Content.EVENTS) {
       intake.start(bytes, first, (record, position) -> atLine.apply(0));
       intake.rejectOversized(place.content() == Chunk.Content.OVERSIZED_EVENT);
-    } else if (place.framing() instanceof Framing.Rejected) {
-      replay(bytes, first);
+    } else if (place.framing() instanceof Framing.Rejected rejected) {
+      replay(
+          bytes,
+          first,
+          new ReplacementCheck(requireNonNullElse(rejected.replacements(), List.of())));
     } else if (place.framing() != null) {
       read(
           bytes,
@@ -142,7 +147,7 @@ final class BatchReader implements Closeable {
     return new Provenance(records.origin(record), header, framing, records.envelope(record));
   }
 
-  private void replay(byte[] bytes, long firstPosition) {
+  private void replay(byte[] bytes, long firstPosition, ReplacementCheck replaced) {
     IntArrayList bounds = new IntArrayList();
     Records.forEach(bytes, (from, to) -> bounds.addAll(IntArrayList.of(from, to)));
     List<Provenance> origins =
@@ -168,7 +173,11 @@ final class BatchReader implements Closeable {
                   decoders.open(bytes, Header.again(pipeline, known), known.framing(), listener);
             }
             intake.decodeAgain(
-                decoder, bounds.getInt(4 * i + 2), bounds.getInt(4 * i + 3), known.envelope());
+                decoder,
+                bounds.getInt(4 * i + 2),
+                bounds.getInt(4 * i + 3),
+                known.envelope(),
+                replaced.of(known));
           }
         });
   }

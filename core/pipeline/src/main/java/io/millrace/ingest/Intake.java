@@ -13,6 +13,7 @@ import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ abstract class Intake implements Decoder.Listener {
   private int uncounted;
   private @Nullable Envelope envelope;
   private @Nullable String objection;
+  private @Nullable LongConsumer timeCheck;
   private @Nullable Supplier<byte[]> part;
 
   /** Tells where the event at a position of the input came from. Records are counted from 0. */
@@ -79,6 +81,7 @@ abstract class Intake implements Decoder.Listener {
     uncounted = 0;
     envelope = null;
     objection = null;
+    timeCheck = null;
     part = null;
     rejections.clear();
     event.forgetDiscovered();
@@ -101,7 +104,9 @@ abstract class Intake implements Decoder.Listener {
   }
 
   /** Decodes what was rejected before, which must not vanish now. */
-  void decodeAgain(Decoder decoder, int from, int to, @Nullable Envelope around) {
+  void decodeAgain(
+      Decoder decoder, int from, int to, @Nullable Envelope around, LongConsumer check) {
+    timeCheck = check;
     if (!decode(decoder, from, to, around)) {
       onReject(
           from, to, BadEventException.malformed("the bytes hold no event of the spec's format"));
@@ -140,6 +145,9 @@ abstract class Intake implements Decoder.Listener {
     boolean wanted = transformed.passesFilter();
     if (wanted && lateness != null) {
       lateness.check(time);
+    }
+    if (wanted && timeCheck != null) {
+      timeCheck.accept(time);
     }
     if (!wanted || !take(time, from, to)) {
       filtered++;

@@ -38,8 +38,7 @@ record TimeBounds(Map<String, RangeSet<Long>> byTable) {
                 new Served(
                     each.file(),
                     each.intervals().stream()
-                        .filter(
-                            time -> wanted.intersects(Range.closedOpen(time.start(), time.end())))
+                        .filter(time -> wanted.intersects(time.range()))
                         .toList()))
         .filter(each -> !each.intervals().isEmpty())
         .toList();

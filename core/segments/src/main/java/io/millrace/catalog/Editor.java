@@ -118,12 +118,12 @@ record Editor(Catalog catalog, Draft draft, long now) {
   private void replace(Edit.Replace edit) {
     Set<String> appended = Set.copyOf(edit.appendedSince());
     Predicate<Served> old = served -> !appended.contains(served.path());
-    RangeSet<Long> emptied = TreeRangeSet.create(Lists.transform(edit.emptied(), Timeline::range));
+    RangeSet<Long> emptied = TreeRangeSet.create(Lists.transform(edit.emptied(), Interval::range));
     Multimaps.index(edit.files(), SegmentFile::interval)
         .asMap()
         .forEach(
             (interval, files) -> {
-              emptied.remove(Timeline.range(interval));
+              emptied.remove(interval.range());
               draft.swap(
                   Change.Kind.REPLACE, interval, old, files.stream().map(Served::whole).toList());
             });

@@ -21,7 +21,7 @@ public record Served(SegmentFile file, List<Interval> intervals) {
     Map<SegmentFile, RangeSet<Long>> times = new LinkedHashMap<>();
     for (Served part : parts) {
       part.intervals.stream()
-          .map(Timeline::range)
+          .map(Interval::range)
           .forEach(times.computeIfAbsent(part.file, file -> TreeRangeSet.create())::add);
     }
     return times.entrySet().stream()

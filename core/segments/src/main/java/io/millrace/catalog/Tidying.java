@@ -103,13 +103,13 @@ public record Tidying(Catalog catalog, long now) {
     RangeSet<Long> reached = TreeRangeSet.create();
     spans.stream()
         .filter(span -> !span.interval().equals(span.last().interval()))
-        .forEach(span -> reached.add(Timeline.range(span.last().interval())));
+        .forEach(span -> reached.add(span.last().interval().range()));
     String oldEnough =
         Interval.iso(now - Math.max(edit.keepReplacedMillis(), edit.keepMergedMillis()));
     return spans.stream()
         .filter(span -> !span.hasFiles() && span.last().version().compareTo(oldEnough) <= 0)
         .map(Timeline.Span::interval)
-        .filter(interval -> !reached.intersects(Timeline.range(interval)))
+        .filter(interval -> !reached.intersects(interval.range()))
         .toList();
   }
 }

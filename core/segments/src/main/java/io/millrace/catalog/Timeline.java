@@ -58,14 +58,14 @@ public final class Timeline {
             .orElse(null);
     if (chunk == null) {
       chunk = new Chunk();
-      chunks.put(range(segment.interval()), chunk);
+      chunks.put(segment.interval().range(), chunk);
     }
     chunk.segments.put(segment.partition(), segment);
   }
 
   /** Makes the timeline forget a stretch of time. */
   void remove(Interval interval) {
-    chunks.remove(range(interval));
+    chunks.remove(interval.range());
   }
 
   /** The spans that overlap a region, cut to it, in order of time. */
@@ -73,7 +73,8 @@ public final class Timeline {
     return within(region).entrySet().stream()
         .map(
             each ->
-                new Span(interval(each.getKey()), List.copyOf(each.getValue().segments.values())))
+                new Span(
+                    Interval.of(each.getKey()), List.copyOf(each.getValue().segments.values())))
         .toList();
   }
 
@@ -96,7 +97,7 @@ public final class Timeline {
           parts.add(
               new Served(
                   segment.file(),
-                  List.of(interval(range(rowTimes).intersection(range(span.interval))))));
+                  List.of(Interval.of(rowTimes.range().intersection(span.interval.range())))));
         }
       }
     }
@@ -105,7 +106,7 @@ public final class Timeline {
 
   /** The parts of an interval in which nothing is listed. */
   List<Interval> gaps(Interval interval) {
-    RangeSet<Long> gaps = TreeRangeSet.create(List.of(range(interval)));
+    RangeSet<Long> gaps = TreeRangeSet.create(List.of(interval.range()));
     gaps.removeAll(within(interval).keySet());
     return intervals(gaps);
   }
@@ -117,24 +118,16 @@ public final class Timeline {
 
   /** The whole span that an instant lies in. */
   Interval spanAt(long instant) {
-    return interval(requireNonNull(chunks.getEntry(instant)).getKey());
-  }
-
-  static Range<Long> range(Interval interval) {
-    return Range.closedOpen(interval.start(), interval.end());
+    return Interval.of(requireNonNull(chunks.getEntry(instant)).getKey());
   }
 
   static List<Interval> intervals(RangeSet<Long> ranges) {
-    return ranges.asRanges().stream().map(Timeline::interval).toList();
+    return ranges.asRanges().stream().map(Interval::of).toList();
   }
 
   private Map<Range<Long>, Chunk> within(Interval region) {
     return region.start() < region.end()
-        ? chunks.subRangeMap(range(region)).asMapOfRanges()
+        ? chunks.subRangeMap(region.range()).asMapOfRanges()
         : Map.of();
-  }
-
-  private static Interval interval(Range<Long> range) {
-    return new Interval(range.lowerEndpoint(), range.upperEndpoint());
   }
 }

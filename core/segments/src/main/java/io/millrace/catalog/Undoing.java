@@ -78,14 +78,13 @@ record Undoing(Catalog catalog, Draft draft, long now) {
         if (!rows.isEmpty()) {
           requireUncovered(change, List.of(part));
           // One commit can give an instant only one new version.
-          if (!restored.containsKey(part.region())
-              && regions.intersects(Timeline.range(part.region()))) {
+          if (!restored.containsKey(part.region()) && regions.intersects(part.region().range())) {
             throw new RefusedEditException(
                 "drops of different extent overlap in "
                     + part.region()
                     + "; roll them back one by one");
           }
-          regions.add(Timeline.range(part.region()));
+          regions.add(part.region().range());
           restored.putAll(part.region(), rows);
         }
         if (rows.size() < part.hidden().size()) {
@@ -138,13 +137,12 @@ record Undoing(Catalog catalog, Draft draft, long now) {
    */
   private void requireUncovered(Change change, List<Change.Part> parts) {
     RangeSet<Long> regions =
-        TreeRangeSet.create(parts.stream().map(part -> Timeline.range(part.region())).toList());
+        TreeRangeSet.create(parts.stream().map(part -> part.region().range()).toList());
     for (Change later : Lists.reverse(catalog.changes())) {
       if (later.number() > change.number()
           && later.kind().canBeUndone()
           && (later.kind() != Change.Kind.DROP || change.kind() != Change.Kind.DROP)
-          && later.parts().stream()
-              .anyMatch(part -> regions.intersects(Timeline.range(part.region())))) {
+          && later.parts().stream().anyMatch(part -> regions.intersects(part.region().range()))) {
         if (isByRule(catalog, later, now)) {
           throw heldByRules(later);
         }

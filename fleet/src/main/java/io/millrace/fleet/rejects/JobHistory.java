@@ -6,6 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.RangeMap;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeMap;
+import com.google.common.collect.TreeRangeSet;
+import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Specs;
 import io.millrace.fleet.ledger.Account;
@@ -14,6 +20,7 @@ import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.format.Framing;
 import io.millrace.pipeline.Source;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,7 +40,7 @@ final class JobHistory {
   private final ListMultimap<String, Submission> jobs = ArrayListMultimap.create();
   private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
   private final Set<PipelineId> withdrawn = new HashSet<>();
-  private final Map<PipelineId, Boolean> foundOtherEvents = new HashMap<>();
+  private final Map<PipelineId, RangeSet<Long>> ranges = new HashMap<>();
 
   JobHistory(Fleet fleet) {
     specs = fleet.specs();
@@ -94,18 +101,22 @@ final class JobHistory {
         || source(one).parts().stream().anyMatch(part -> part.includes(input));
   }
 
-  /**
-   * Whether a job hid nothing, although one before it had rows from the same source. The source has
-   * then probably changed, as a file does that is written anew each day.
-   */
-  boolean foundOtherEvents(Submission job) {
-    return foundOtherEvents.computeIfAbsent(
-        job.id(),
-        id ->
-            counts(job).get(Counter.SEGMENTS_HIDDEN) == 0
-                && of(id.datasource()).stream()
-                    .filter(earlier -> earlier.time() < job.time() && isVisible(earlier))
-                    .anyMatch(earlier -> source(earlier).equals(source(job))));
+  /** Whether a job has left rows of an earlier one in place, where it had none of its own. */
+  boolean leavesRowsOf(Submission job, Submission earlier) {
+    return isVisible(earlier) && !ranges(job).enclosesAll(ranges(earlier));
+  }
+
+  /** What jobs have replaced by rows from outside the datasource. */
+  List<Framing.Replacement> replacements(String datasource) {
+    RangeMap<Long, Long> latest = TreeRangeMap.create();
+    for (Submission job : of(datasource)) {
+      if (hasReplaced(job) && undoneAt(job) == NEVER && !onlyRereads(job)) {
+        ranges(job).asRanges().forEach(range -> latest.put(range, job.time()));
+      }
+    }
+    return latest.asMapOfRanges().entrySet().stream()
+        .map(each -> new Framing.Replacement(Interval.of(each.getKey()), each.getValue()))
+        .toList();
   }
 
   /** Whether some of its segments have been neither replaced nor dropped. */
@@ -139,6 +150,20 @@ final class JobHistory {
         }
       }
     }
+  }
+
+  private boolean onlyRereads(Submission job) {
+    return source(job).parts().stream()
+        .allMatch(
+            part ->
+                part instanceof Source.Segments own
+                    && own.datasource().equals(job.id().datasource()));
+  }
+
+  private RangeSet<Long> ranges(Submission job) {
+    List<Interval> intervals = requireNonNullElse(progress(job).intervals(), List.of());
+    return ranges.computeIfAbsent(
+        job.id(), id -> TreeRangeSet.create(Lists.transform(intervals, Interval::range)));
   }
 
   private Source source(Submission job) {

@@ -37,6 +37,7 @@ public final class RejectLog implements AutoCloseable {
   private final Map<String, ByteArrayOutputStream> begun = new HashMap<>();
 
   private long lastOffset = -1;
+  private long lastTime;
 
   /** With no datasource, it reads the rejects of all. */
   public RejectLog(Fleet fleet, @Nullable String datasource, long from, long before) {
@@ -65,6 +66,7 @@ public final class RejectLog implements AutoCloseable {
         continue;
       }
       lastOffset = record.offset();
+      lastTime = record.timestamp();
       String part = Reject.text(record.headers(), "part");
       byte[] bytes =
           part == null ? record.value() : joined(record, Splitter.on('/').splitToList(part));
@@ -78,6 +80,11 @@ public final class RejectLog implements AutoCloseable {
   /** The offset of the last record of the reject that was just returned. */
   public long offset() {
     return lastOffset;
+  }
+
+  /** When that record was written. */
+  public long time() {
+    return lastTime;
   }
 
   /** Whether reading could start again after that offset, and miss no part of a later reject. */

@@ -12,6 +12,8 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.format.Framing;
+import io.millrace.format.Provenance;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -44,6 +47,7 @@ public final class Standing {
   private final JobHistory jobs;
   private final Map<String, Set<Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
+  private final Map<String, SetMultimap<Long, PipelineId>> rejectedByReplacers = new HashMap<>();
   private final Map<List<String>, List<Submission>> readAgain = new HashMap<>();
 
   public Standing(Fleet fleet) {
@@ -137,7 +141,7 @@ public final class Standing {
     }
     for (Submission later : readAgainBy(reject)) {
       if (jobs.undoneAt(later) == NEVER) {
-        return jobs.foundOtherEvents(later) ? State.ONLY_LISTED : State.SETTLED;
+        return mayBeGoneFromInput(reject, later) ? State.ONLY_LISTED : State.SETTLED;
       }
     }
     boolean mayBeStored =
@@ -147,6 +151,34 @@ public final class Standing {
                 .computeIfAbsent(datasource, this::storedByReplays)
                 .contains(identity(reject));
     return reject.provenance() == null || mayBeStored ? State.ONLY_LISTED : State.REPLAYABLE;
+  }
+
+  /** What a replay of a datasource must keep older events out of. */
+  public List<Framing.Replacement> replacements(String datasource) {
+    return jobs.replacements(datasource);
+  }
+
+  /** A replayable reject's provenance, with the time that decides which replacements came later. */
+  public Provenance dated(Reject reject, long recordTime) {
+    Submission job = jobs.find(reject.id());
+    return requireNonNull(reject.provenance()).rejectedAt(job == null ? recordTime : job.time());
+  }
+
+  /**
+   * Whether a later job with the same input may not have met the event. If it has no rows where the
+   * first job has, the input has probably changed, as a file does that is written anew each day.
+   */
+  private boolean mayBeGoneFromInput(Reject reject, Submission later) {
+    Long first = reject.provenance() == null ? null : reject.provenance().firstRejectedAt();
+    Submission job =
+        first == null
+            ? jobOf(reject)
+            : Iterables.tryFind(jobs.of(later.id().datasource()), each -> each.time() == first)
+                .or(jobOf(reject));
+    return jobs.leavesRowsOf(later, job)
+        && !rejectedByReplacers
+            .computeIfAbsent(later.id().datasource(), name -> rejectedBy(name, jobs::hasReplaced))
+            .containsEntry(identity(reject), later.id());
   }
 
   /** What a replay rejects again is still listed from the first time. */
@@ -174,7 +206,8 @@ public final class Standing {
       return job == null ? NEVER : jobs.undoneAt(job);
     }
     return rejectedByUndone
-        .computeIfAbsent(job.id().datasource(), this::rejectedByUndone)
+        .computeIfAbsent(
+            job.id().datasource(), name -> rejectedBy(name, each -> jobs.undoneAt(each) != NEVER))
         .get(identity(reject))
         .stream()
         .map(id -> requireNonNull(jobs.find(id)))
@@ -184,19 +217,19 @@ public final class Standing {
         .orElse(NEVER);
   }
 
-  /** For each event, the jobs that rejected it and were rolled back. */
-  private SetMultimap<Long, PipelineId> rejectedByUndone(String datasource) {
-    SetMultimap<Long, PipelineId> undone = HashMultimap.create();
-    if (jobs.of(datasource).stream().anyMatch(job -> jobs.undoneAt(job) != NEVER)) {
+  /** For each event, which of some jobs rejected it. */
+  private SetMultimap<Long, PipelineId> rejectedBy(String datasource, Predicate<Submission> some) {
+    SetMultimap<Long, PipelineId> rejected = HashMultimap.create();
+    if (jobs.of(datasource).stream().anyMatch(some)) {
       forEachOfSucceeded(
           datasource,
           (reject, offset) -> {
-            if (!holds(reject.id())) {
-              undone.put(identity(reject), reject.id());
+            if (some.test(jobOf(reject))) {
+              rejected.put(identity(reject), reject.id());
             }
           });
     }
-    return undone;
+    return rejected;
   }
 
   /**

@@ -23,6 +23,7 @@ import io.millrace.ingest.Findings;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Moves batch jobs through their phases. Each step is taken on counts alone, never on a timer. */
 final class Jobs {
@@ -74,7 +75,8 @@ final class Jobs {
           job.failure(),
           null,
           job.startedOver(),
-          job.undoneAt());
+          job.undoneAt(),
+          null);
     } else if (report instanceof Report.Failed failed) {
       return fail(job, failed);
     } else if (report instanceof Report.Refused refused) {
@@ -205,7 +207,9 @@ final class Jobs {
             ? new Edit.Append(files, List.of())
             : new Edit.Replace(files, appended, intervals);
     committer.submit(id, basis == null ? edit : new Edit.Based(edit, basis));
-    return committing(account, job);
+    return committing(
+        account,
+        job.covering(Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream())));
   }
 
   private static List<SegmentFile> take(Shelf<SegmentFile> shelf, PipelineId job) {
