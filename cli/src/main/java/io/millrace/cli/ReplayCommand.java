@@ -46,7 +46,7 @@ final class ReplayCommand implements Callable<Integer> {
           if (ledger.read() == 0) {
             Messages.say(datasource + " has no rejects to replay");
           } else if (ledger.stored() == 0) {
-            Messages.warn("the spec mends none of them");
+            Messages.warn("the replay stored none of them");
           }
         });
   }

@@ -45,7 +45,7 @@ final class RejectChunks implements SplitReader {
         place =
             place.after(next - place.offset(), log.isBetweenEvents() ? next + 1 - place.line() : 0);
         if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
-          records.add(Json.write(standing.dated(reject, log.time())));
+          records.add(Json.write(standing.traced(reject, log.time())));
           records.add(reject.bytes());
         }
       }

@@ -53,7 +53,7 @@ class RejectsRollbackTest extends RejectsFixture {
   }
 
   @Test
-  void anEventIsReplayableOnlyWhileTheRowOfItsReplayIsDropped() throws IOException {
+  void anEventIsStoredAgainOnlyWhileTheRowOfItsReplayIsDropped() throws IOException {
     Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
     fleet.run(spec("millis", ""));
     replay(spec("auto", ""));
@@ -61,10 +61,14 @@ class RejectsRollbackTest extends RejectsFixture {
 
     for (Edit undo : List.of(new Edit.Rollback(null), new Edit.Restore(LATER_DAYS))) {
       fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
-      assertThat(groups()).containsExactly("timestamp ts 1 of 1");
       fleet.edit("gauges", undo);
-      assertThat(groups()).containsExactly("timestamp ts 0 of 1");
     }
+    assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isZero();
+    assertThat(groups()).isEmpty();
+
+    fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
+    fleet.run(spec("millis", ""));
+    assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(1);
     assertThat(fleet.rows("gauges")).hasSize(2);
   }
 

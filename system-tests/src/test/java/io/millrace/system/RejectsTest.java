@@ -119,6 +119,34 @@ class RejectsTest extends RejectsFixture {
   }
 
   @Test
+  void runningTheJobAgainBringsBackJustTheReplayedEventsThatItHid() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\nrace,1970-01-09\n");
+    fleet.run(spec("millis", ""));
+    replay(spec("auto", ""));
+    fleet.run(Ingested.json(REINDEX));
+    fleet.run(spec("millis", ""));
+    replay(spec("millis", ""));
+    assertThat(groups()).containsExactly("timestamp ts 2 of 2");
+
+    replay(spec("auto", ""));
+
+    assertThat(fleet.rows("gauges"))
+        .containsExactly("1 [weir]", "18000000 [mill]", "691200000 [race]");
+    assertThat(groups()).isEmpty();
+    assertThat(fleet.client().ledger("gauges").orElseThrow().lost()).isZero();
+  }
+
+  @Test
+  void theRowsOfAnEarlierJobHoldUpAReplayThoughTheyHaveBeenRewritten() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
+    fleet.run(spec("auto", ""));
+    fleet.run(Ingested.json(REINDEX));
+    fleet.run(spec("millis", ""));
+
+    assertThat(replay(spec("auto", "")).job().failure()).contains("read the same input");
+  }
+
+  @Test
   void twoReplaysAtOnceStoreNothingTwice() throws IOException {
     fleet.run(spec("millis", ""));
     Submitter submitter = Submitter.forOperator(fleet.fleet());

@@ -26,6 +26,10 @@ public sealed interface Framing {
   /** They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes. */
   record Rejected(@Nullable List<Replacement> replacements) implements Framing {}
 
-  /** An interval, and when the last job that replaced it was submitted. */
-  record Replacement(Interval interval, long jobTime) {}
+  /**
+   * An interval, and when the last job that replaced it was submitted.
+   *
+   * @param whole whether it is certain that no older row is left there
+   */
+  record Replacement(Interval interval, long jobTime, boolean whole) {}
 }

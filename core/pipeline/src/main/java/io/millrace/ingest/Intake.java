@@ -13,7 +13,7 @@ import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ abstract class Intake implements Decoder.Listener {
   private int uncounted;
   private @Nullable Envelope envelope;
   private @Nullable String objection;
-  private @Nullable LongConsumer timeCheck;
+  private @Nullable LongPredicate timeCheck;
   private @Nullable Supplier<byte[]> part;
 
   /** Tells where the event at a position of the input came from. Records are counted from 0. */
@@ -105,7 +105,7 @@ abstract class Intake implements Decoder.Listener {
 
   /** Decodes what was rejected before, which must not vanish now. */
   void decodeAgain(
-      Decoder decoder, int from, int to, @Nullable Envelope around, LongConsumer check) {
+      Decoder decoder, int from, int to, @Nullable Envelope around, LongPredicate check) {
     timeCheck = check;
     if (!decode(decoder, from, to, around)) {
       onReject(
@@ -142,12 +142,9 @@ abstract class Intake implements Decoder.Listener {
       envelopes.supply(envelope);
     }
     long time = transformed.next();
-    boolean wanted = transformed.passesFilter();
+    boolean wanted = transformed.passesFilter() && (timeCheck == null || timeCheck.test(time));
     if (wanted && lateness != null) {
       lateness.check(time);
-    }
-    if (wanted && timeCheck != null) {
-      timeCheck.accept(time);
     }
     if (!wanted || !take(time, from, to)) {
       filtered++;

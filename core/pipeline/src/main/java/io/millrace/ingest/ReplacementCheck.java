@@ -6,12 +6,10 @@ import io.millrace.format.BadEventException;
 import io.millrace.format.Framing;
 import io.millrace.format.Provenance;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a replayed event out of an interval that was replaced after the event came. Had it been
- * stored then, it would be hidden now, and the new rows may well have it.
- */
+/** Decides from the time of a replayed event whether it may already be stored. */
 final class ReplacementCheck {
   private final RangeMap<Long, Framing.Replacement> replacements = TreeRangeMap.create();
 
@@ -21,17 +19,25 @@ final class ReplacementCheck {
     }
   }
 
-  /** Takes the time of the event, and throws {@link BadEventException} to reject it again. */
-  LongConsumer of(Provenance event) {
-    Long came = event.firstRejectedAt();
-    return time -> {
-      Framing.Replacement replacement = replacements.get(time);
-      if (replacement != null && came != null && came < replacement.jobTime()) {
-        throw new BadEventException(
-            BadEventException.Kind.REPLACED,
-            "a job has since replaced %s, and may have stored this event"
-                .formatted(replacement.interval()));
-      }
-    };
+  /** Says whether to store the event, or throws {@link BadEventException} to reject it again. */
+  LongPredicate of(Provenance event) {
+    Provenance.Past past = event.past();
+    return time -> past == null || isMissing(past, replacements.get(time));
+  }
+
+  private static boolean isMissing(Provenance.Past past, Framing.@Nullable Replacement last) {
+    Long storedAt = past.storedAt();
+    if (last == null || (storedAt != null && last.jobTime() < storedAt)) {
+      return storedAt == null;
+    }
+    // Had it been stored when it came, it would be hidden now, and the new rows may well have it.
+    if (past.rejectedAt() < last.jobTime() || (storedAt != null && !last.whole())) {
+      throw new BadEventException(
+          BadEventException.Kind.REPLACED,
+          ("a job has since replaced %s, and its rows may have this event;"
+                  + " if they do not, append it with a job of its own")
+              .formatted(last.interval()));
+    }
+    return true;
   }
 }

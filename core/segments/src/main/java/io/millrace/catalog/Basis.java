@@ -13,6 +13,9 @@ public sealed interface Basis {
   /** They include those of these files, which were all that the intervals had. */
   record Reread(List<Interval> intervals, List<String> paths) implements Basis {}
 
-  /** They are those of replayed rejects, whose events may be in the files that these jobs wrote. */
-  record Replayed(List<String> earlierJobs) implements Basis {}
+  /** They are those of replayed rejects, whose events these jobs may have stored. */
+  record Replayed(List<Earlier> earlier) implements Basis {}
+
+  /** A job, and the intervals in which no other has replaced its rows. */
+  record Earlier(String job, List<Interval> intervals) {}
 }

@@ -84,21 +84,22 @@ record Editor(Catalog catalog, Draft draft, long now) {
           Sets.union(Sets.difference(served, read), Set.copyOf(replace.appendedSince()));
       replace(new Edit.Replace(replace.files(), List.copyOf(unread), replace.emptied()));
     } else if (basis instanceof Basis.Replayed replayed) {
-      replay(edit.uploads(), Set.copyOf(replayed.earlierJobs()));
+      replay(edit.uploads(), replayed.earlier());
     } else {
       make(edit);
     }
   }
 
   /** It is noted as a change, so that older rows with its events cannot come back beside it. */
-  private void replay(List<SegmentFile> files, Set<String> earlierJobs) {
-    for (SegmentFile file : files) {
-      for (Served old : catalog.timeline().served(file.rowTimes())) {
-        if (old.file().job() != null && earlierJobs.contains(old.file().job())) {
+  private void replay(List<SegmentFile> files, List<Basis.Earlier> earlier) {
+    for (Basis.Earlier job : earlier) {
+      for (SegmentFile file : files) {
+        if (job.intervals().stream().anyMatch(file.rowTimes()::overlaps)
+            && !catalog.timeline().served(file.rowTimes()).isEmpty()) {
           throw new RefusedEditException(
               ("%s still has the rows of %s, which read the same input and may have stored these"
                       + " events; run the job again with the mended spec, or drop that interval first")
-                  .formatted(old.file().interval(), old.file().job()));
+                  .formatted(file.interval(), job.job()));
         }
       }
     }

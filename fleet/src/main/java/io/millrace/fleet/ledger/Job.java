@@ -2,13 +2,6 @@ package io.millrace.fleet.ledger;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
-import io.millrace.columns.Interval;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startedOver whether it has failed, and its next attempt has taken its place
  * @param undoneAt when it was rolled back, by the same clock as {@code endedAt}
- * @param intervals those that it wrote or emptied, once they are known
+ * @param coverage known from its commit on
  */
 public record Job(
     Phase phase,
@@ -27,9 +20,7 @@ public record Job(
     @Nullable Long endedAt,
     boolean startedOver,
     @Nullable Long undoneAt,
-    @Nullable List<Interval> intervals) {
-  private static final int MAX_INTERVALS = 100;
-
+    @Nullable Coverage coverage) {
   public static final Job SUBMITTED =
       new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false, null, null);
 
@@ -66,14 +57,17 @@ public record Job(
     return with(phase, failure, endedAt, true, undoneAt);
   }
 
-  /** Too many intervals are noted as one that spans them. */
-  public Job covering(Stream<Interval> written) {
-    RangeSet<Long> joined = TreeRangeSet.create(written.map(Interval::range).toList());
-    Set<Range<Long>> ranges =
-        joined.asRanges().size() > MAX_INTERVALS ? Set.of(joined.span()) : joined.asRanges();
-    List<Interval> noted = ranges.stream().map(Interval::of).toList();
+  public Job covering(Coverage written) {
     return new Job(
-        phase, append, maxRejects, maxRejectShare, failure, endedAt, startedOver, undoneAt, noted);
+        phase,
+        append,
+        maxRejects,
+        maxRejectShare,
+        failure,
+        endedAt,
+        startedOver,
+        undoneAt,
+        written);
   }
 
   public Job undone() {
@@ -104,6 +98,6 @@ public record Job(
       boolean again,
       @Nullable Long undone) {
     return new Job(
-        next, append, maxRejects, maxRejectShare, reason, ended, again, undone, intervals);
+        next, append, maxRejects, maxRejectShare, reason, ended, again, undone, coverage);
   }
 }

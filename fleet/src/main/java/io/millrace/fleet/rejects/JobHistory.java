@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeMap;
@@ -17,6 +16,7 @@ import io.millrace.fleet.Specs;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Coverage;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ final class JobHistory {
   private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
   private final Set<PipelineId> withdrawn = new HashSet<>();
   private final Map<PipelineId, RangeSet<Long>> ranges = new HashMap<>();
+  private final Map<PipelineId, Boolean> reindexed = new HashMap<>();
 
   JobHistory(Fleet fleet) {
     specs = fleet.specs();
@@ -101,29 +103,52 @@ final class JobHistory {
         || source(one).parts().stream().anyMatch(part -> part.includes(input));
   }
 
-  /** Whether a job has left rows of an earlier one in place, where it had none of its own. */
+  /** Whether a job may have left rows of an earlier one in place, where it had none of its own. */
   boolean leavesRowsOf(Submission job, Submission earlier) {
-    return isVisible(earlier) && !ranges(job).enclosesAll(ranges(earlier));
+    return isVisible(earlier)
+        && !(coverage(job).exact() && ranges(job).enclosesAll(ranges(earlier)));
   }
 
   /** What jobs have replaced by rows from outside the datasource. */
   List<Framing.Replacement> replacements(String datasource) {
-    RangeMap<Long, Long> latest = TreeRangeMap.create();
-    for (Submission job : of(datasource)) {
-      if (hasReplaced(job) && undoneAt(job) == NEVER && !onlyRereads(job)) {
-        ranges(job).asRanges().forEach(range -> latest.put(range, job.time()));
+    RangeMap<Long, Submission> latest = TreeRangeMap.create();
+    for (Submission job : replacers(datasource)) {
+      if (!source(job).parts().stream().allMatch(part -> isOwn(job, part))) {
+        ranges(job).asRanges().forEach(range -> latest.put(range, job));
       }
     }
     return latest.asMapOfRanges().entrySet().stream()
-        .map(each -> new Framing.Replacement(Interval.of(each.getKey()), each.getValue()))
+        .map(
+            each ->
+                new Framing.Replacement(
+                    Interval.of(each.getKey()),
+                    each.getValue().time(),
+                    leavesNothing(each.getValue())))
         .toList();
   }
 
-  /** Whether some of its segments have been neither replaced nor dropped. */
+  /** Where its rows may still be, whichever files have them by now. */
+  List<Interval> unreplaced(Submission job) {
+    RangeSet<Long> left = isVisible(job) ? coverage(job).ranges() : TreeRangeSet.create();
+    for (Submission later : replacers(job.id().datasource())) {
+      if (later.time() > job.time() && leavesNothing(later)) {
+        left.removeAll(ranges(later));
+      }
+    }
+    return left.asRanges().stream().map(Interval::of).toList();
+  }
+
+  /** Whether some of its rows may have been neither replaced nor dropped. */
   boolean isVisible(Submission job) {
     Counts counts = counts(job);
     return undoneAt(job) == NEVER
-        && counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED);
+        && (counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED)
+            || reindexed.computeIfAbsent(job.id(), id -> wasReindexed(job)));
+  }
+
+  /** The job that was submitted at a time. */
+  Optional<Submission> at(String datasource, long time) {
+    return of(datasource).stream().filter(job -> job.time() == time).findFirst();
   }
 
   Job progress(Submission job) {
@@ -152,18 +177,37 @@ final class JobHistory {
     }
   }
 
-  private boolean onlyRereads(Submission job) {
-    return source(job).parts().stream()
-        .allMatch(
-            part ->
-                part instanceof Source.Segments own
-                    && own.datasource().equals(job.id().datasource()));
+  private List<Submission> replacers(String datasource) {
+    return of(datasource).stream()
+        .filter(job -> hasReplaced(job) && undoneAt(job) == NEVER)
+        .toList();
+  }
+
+  private boolean wasReindexed(Submission job) {
+    return replacers(job.id().datasource()).stream()
+        .filter(later -> later.time() > job.time() && rereads(later))
+        .anyMatch(later -> ranges(job).asRanges().stream().anyMatch(ranges(later)::intersects));
+  }
+
+  private boolean leavesNothing(Submission replacer) {
+    return coverage(replacer).exact() && !rereads(replacer);
+  }
+
+  private boolean rereads(Submission job) {
+    return source(job).parts().stream().anyMatch(part -> isOwn(job, part));
+  }
+
+  private static boolean isOwn(Submission job, Source part) {
+    return part instanceof Source.Segments segments
+        && segments.datasource().equals(job.id().datasource());
   }
 
   private RangeSet<Long> ranges(Submission job) {
-    List<Interval> intervals = requireNonNullElse(progress(job).intervals(), List.of());
-    return ranges.computeIfAbsent(
-        job.id(), id -> TreeRangeSet.create(Lists.transform(intervals, Interval::range)));
+    return ranges.computeIfAbsent(job.id(), id -> coverage(job).ranges());
+  }
+
+  private Coverage coverage(Submission job) {
+    return requireNonNullElse(progress(job).coverage(), Coverage.NONE);
   }
 
   private Source source(Submission job) {

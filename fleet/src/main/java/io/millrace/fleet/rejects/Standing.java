@@ -8,6 +8,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import com.google.common.hash.Hashing;
+import io.millrace.catalog.Basis;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.wire.PipelineId;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells which rejects still stand for an event that is not stored, from what became of the jobs.
@@ -45,7 +47,7 @@ public final class Standing {
 
   private final Fleet fleet;
   private final JobHistory jobs;
-  private final Map<String, Set<Long>> storedByReplays = new HashMap<>();
+  private final Map<String, Map<Long, Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByReplacers = new HashMap<>();
   private final Map<List<String>, List<Submission>> readAgain = new HashMap<>();
@@ -94,7 +96,7 @@ public final class Standing {
    * The jobs whose rows may hold the events that a replay would read. A later job read their input
    * again and rejected those events, but replaced only the intervals that it had rows for.
    */
-  public List<String> earlierReaders(String datasource) {
+  public List<Basis.Earlier> earlierReaders(String datasource) {
     if (jobs.of(datasource).stream()
         .filter(jobs::hasSucceeded)
         .skip(1)
@@ -122,13 +124,14 @@ public final class Standing {
                         read ->
                             earlier.time() < read.getKey().time()
                                 && jobs.readsToo(earlier, read.getKey(), read.getValue())))
-        .map(earlier -> requireNonNull(earlier.id().job()))
+        .map(
+            earlier ->
+                new Basis.Earlier(requireNonNull(earlier.id().job()), jobs.unreplaced(earlier)))
         .toList();
   }
 
   /** {@code offset} is that of the reject's last record. */
   public State of(Reject reject, long offset) {
-    String datasource = reject.id().datasource();
     if (reject.provenance() != null && replayOf(reject, offset).isPresent()) {
       return State.SETTLED;
     }
@@ -144,13 +147,7 @@ public final class Standing {
         return mayBeGoneFromInput(reject, later) ? State.ONLY_LISTED : State.SETTLED;
       }
     }
-    boolean mayBeStored =
-        job != null
-            && jobs.hasReplaced(job)
-            && storedByReplays
-                .computeIfAbsent(datasource, this::storedByReplays)
-                .contains(identity(reject));
-    return reject.provenance() == null || mayBeStored ? State.ONLY_LISTED : State.REPLAYABLE;
+    return reject.provenance() == null ? State.ONLY_LISTED : State.REPLAYABLE;
   }
 
   /** What a replay of a datasource must keep older events out of. */
@@ -158,10 +155,21 @@ public final class Standing {
     return jobs.replacements(datasource);
   }
 
-  /** A replayable reject's provenance, with the time that decides which replacements came later. */
-  public Provenance dated(Reject reject, long recordTime) {
+  /** A replayable reject's provenance, with its past. */
+  public Provenance traced(Reject reject, long recordTime) {
+    Provenance provenance = requireNonNull(reject.provenance());
+    Provenance.Past known = provenance.past();
+    if (known != null) {
+      return provenance.with(new Provenance.Past(known.rejectedAt(), stillStoredAt(reject)));
+    }
     Submission job = jobs.find(reject.id());
-    return requireNonNull(reject.provenance()).rejectedAt(job == null ? recordTime : job.time());
+    Long storedAt =
+        job != null && jobs.hasReplaced(job)
+            ? storedByReplays
+                .computeIfAbsent(reject.id().datasource(), this::storedByReplays)
+                .get(identity(reject))
+            : null;
+    return provenance.with(new Provenance.Past(job == null ? recordTime : job.time(), storedAt));
   }
 
   /**
@@ -169,12 +177,10 @@ public final class Standing {
    * first job has, the input has probably changed, as a file does that is written anew each day.
    */
   private boolean mayBeGoneFromInput(Reject reject, Submission later) {
-    Long first = reject.provenance() == null ? null : reject.provenance().firstRejectedAt();
     Submission job =
-        first == null
-            ? jobOf(reject)
-            : Iterables.tryFind(jobs.of(later.id().datasource()), each -> each.time() == first)
-                .or(jobOf(reject));
+        past(reject)
+            .flatMap(past -> jobs.at(reject.id().datasource(), past.rejectedAt()))
+            .orElse(jobOf(reject));
     return jobs.leavesRowsOf(later, job)
         && !rejectedByReplacers
             .computeIfAbsent(later.id().datasource(), name -> rejectedBy(name, jobs::hasReplaced))
@@ -233,23 +239,36 @@ public final class Standing {
   }
 
   /**
-   * The events of files that replays have stored, and that may still be visible. A job that reads
-   * such a file again rejects them again, but replaces only the intervals that it has rows for.
+   * For each event that a replay has stored, and that may still be visible, that replay's time. A
+   * job that reads its file again rejects it again, but replaces only the intervals it has rows
+   * for.
    */
-  private Set<Long> storedByReplays(String datasource) {
-    Set<Long> stored = new HashSet<>();
+  private Map<Long, Long> storedByReplays(String datasource) {
+    Map<Long, Long> stored = new HashMap<>();
     if (jobs.replays(datasource).stream().anyMatch(jobs::isVisible)) {
       forEachOfSucceeded(
           datasource,
           (reject, offset) -> {
-            if (replayOf(reject, offset).filter(jobs::isVisible).isPresent()) {
-              stored.add(identity(reject));
-            } else if (reject.id().isReplay()) {
-              stored.remove(identity(reject));
+            if (reject.id().isReplay()) {
+              stored.compute(identity(reject), (same, old) -> stillStoredAt(reject));
             }
+            replayOf(reject, offset)
+                .filter(jobs::isVisible)
+                .ifPresent(replay -> stored.put(identity(reject), replay.time()));
           });
     }
     return stored;
+  }
+
+  private @Nullable Long stillStoredAt(Reject reject) {
+    return past(reject)
+        .map(Provenance.Past::storedAt)
+        .filter(time -> jobs.at(reject.id().datasource(), time).filter(jobs::isVisible).isPresent())
+        .orElse(null);
+  }
+
+  private static Optional<Provenance.Past> past(Reject reject) {
+    return Optional.ofNullable(reject.provenance()).map(Provenance::past);
   }
 
   private static long identity(Reject reject) {

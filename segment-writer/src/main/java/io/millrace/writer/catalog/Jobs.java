@@ -10,6 +10,7 @@ import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.ledger.Coverage;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.streams.Shelf;
@@ -209,7 +210,9 @@ final class Jobs {
     committer.submit(id, basis == null ? edit : new Edit.Based(edit, basis));
     return committing(
         account,
-        job.covering(Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream())));
+        job.covering(
+            Coverage.of(
+                Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream()))));
   }
 
   private static List<SegmentFile> take(Shelf<SegmentFile> shelf, PipelineId job) {
