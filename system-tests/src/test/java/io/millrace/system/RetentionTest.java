@@ -29,13 +29,16 @@ class RetentionTest {
       replace(fleet, "b.json", Gauges.events(1, 4));
       assertThat(fleet.edit("weir", new Edit.Rollback(null)).hasFailed()).isFalse();
       PipelineId lastChore = fleet.edit("weir", new Edit.Rollback(Long.MAX_VALUE)).id();
-      PipelineId lastJob = replace(fleet, "c.json", Gauges.events(1, 5));
+      PipelineId correcting = replace(fleet, "c.json", Gauges.events(1, 5));
+      Path more = Files.write(folder.resolve("d.json"), Gauges.events(5, 6));
+      PipelineId lastJob = fleet.run(Gauges.batchSpec("weir", more, false, true, "")).id();
       Ledger before = fleet.client().ledger("weir").orElseThrow();
 
       fleet.set("upkeep.keep-tasks", "PT0.2S");
       fleet.restart(new WriterService());
 
-      Set<String> kept = Set.of(rejecting.key(), mending.key(), lastChore.key(), lastJob.key());
+      Set<String> kept =
+          Set.of(rejecting.key(), mending.key(), correcting.key(), lastChore.key(), lastJob.key());
       Set<String> noTasks =
           Set.of(PipelineId.stream("weir").key(), Account.ofForgotten("weir").id().key());
       Checkout.eventually("the other tasks to go")
@@ -45,12 +48,12 @@ class RetentionTest {
                       .isEqualTo(kept));
       assertThat(fleet.fleet().specs().refresh())
           .extracting(job -> job.id())
-          .containsExactlyInAnyOrder(rejecting, mending, lastJob);
+          .containsExactlyInAnyOrder(rejecting, mending, correcting, lastJob);
       assertThat(fleet.fleet().chores().refresh()).containsOnlyKeys(lastChore.key());
       assertThat(fleet.client().ledger("weir")).contains(before);
       assertThat(RejectGroup.list(fleet.fleet(), "weir")).isEmpty();
       assertThat(fleet.edit("weir", new Edit.Rollback(null)).hasFailed()).isFalse();
-      assertThat(fleet.rows("weir")).hasSize(2);
+      assertThat(fleet.rows("weir")).hasSize(3);
     }
   }
 

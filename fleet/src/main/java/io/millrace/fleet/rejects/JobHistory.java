@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeMap;
@@ -111,13 +112,7 @@ final class JobHistory {
 
   /** What jobs have replaced by rows from outside the datasource. */
   List<Framing.Replacement> replacements(String datasource) {
-    RangeMap<Long, Submission> latest = TreeRangeMap.create();
-    for (Submission job : replacers(datasource)) {
-      if (!source(job).parts().stream().allMatch(part -> isOwn(job, part))) {
-        ranges(job).asRanges().forEach(range -> latest.put(range, job));
-      }
-    }
-    return latest.asMapOfRanges().entrySet().stream()
+    return lastReplacers(datasource).entrySet().stream()
         .map(
             each ->
                 new Framing.Replacement(
@@ -125,6 +120,18 @@ final class JobHistory {
                     each.getValue().time(),
                     leavesNothing(each.getValue())))
         .toList();
+  }
+
+  /** The jobs that decide where a replay may store an older event. */
+  Set<Submission> guards(String datasource) {
+    Set<Submission> guards = new HashSet<>(lastReplacers(datasource).values());
+    replacers(datasource).stream().filter(this::rereads).forEach(guards::add);
+    return guards;
+  }
+
+  boolean streamHasRejects(String datasource) {
+    Account stream = accounts.get(PipelineId.stream(datasource).key());
+    return stream != null && stream.counts().get(Counter.REJECTED) > 0;
   }
 
   /** Where its rows may still be, whichever files have them by now. */
@@ -181,6 +188,16 @@ final class JobHistory {
     return of(datasource).stream()
         .filter(job -> hasReplaced(job) && undoneAt(job) == NEVER)
         .toList();
+  }
+
+  private Map<Range<Long>, Submission> lastReplacers(String datasource) {
+    RangeMap<Long, Submission> latest = TreeRangeMap.create();
+    for (Submission job : replacers(datasource)) {
+      if (!source(job).parts().stream().allMatch(part -> isOwn(job, part))) {
+        ranges(job).asRanges().forEach(range -> latest.put(range, job));
+      }
+    }
+    return latest.asMapOfRanges();
   }
 
   private boolean wasReindexed(Submission job) {

@@ -75,13 +75,15 @@ public final class Standing {
   public Set<PipelineId> needed(String datasource, Set<PipelineId> among) {
     Supplier<Set<PipelineId>> rereaders = Suppliers.memoize(() -> rereaders(datasource));
     Set<PipelineId> needed = new HashSet<>();
+    Set<Submission> guards = jobs.guards(datasource);
     boolean afterRunning = false;
-    boolean afterRejects = false;
+    boolean afterRejects = jobs.streamHasRejects(datasource);
     for (Submission job : jobs.of(datasource)) {
       boolean hasRejects = jobs.counts(job).get(Counter.REJECTED) > 0;
       if (among.contains(job.id())
           && (hasRejects
               || (job.id().isReplay() && jobs.progress(job).hasSucceeded())
+              || (afterRejects && guards.contains(job))
               || (jobs.hasReplaced(job)
                   && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
         needed.add(job.id());
