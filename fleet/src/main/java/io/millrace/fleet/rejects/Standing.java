@@ -75,7 +75,7 @@ public final class Standing {
   public Set<PipelineId> needed(String datasource, Set<PipelineId> among) {
     Supplier<Set<PipelineId>> rereaders = Suppliers.memoize(() -> rereaders(datasource));
     Set<PipelineId> needed = new HashSet<>();
-    Set<Submission> guards = jobs.guards(datasource);
+    Supplier<Set<Submission>> guards = Suppliers.memoize(() -> jobs.guards(datasource));
     boolean afterRunning = false;
     boolean afterRejects = jobs.streamHasRejects(datasource);
     for (Submission job : jobs.of(datasource)) {
@@ -83,7 +83,7 @@ public final class Standing {
       if (among.contains(job.id())
           && (hasRejects
               || (job.id().isReplay() && jobs.progress(job).hasSucceeded())
-              || (afterRejects && guards.contains(job))
+              || (afterRejects && guards.get().contains(job))
               || (jobs.hasReplaced(job)
                   && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
         needed.add(job.id());
