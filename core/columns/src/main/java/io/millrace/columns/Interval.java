@@ -2,13 +2,17 @@ package io.millrace.columns;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.SignStyle;
 import java.time.temporal.ChronoField;
+import java.util.List;
 import java.util.Locale;
 
 /** A span of epoch milliseconds that includes its start and excludes its end. */
@@ -49,6 +53,15 @@ public record Interval(long start, long end) {
 
   public static Interval of(Range<Long> range) {
     return new Interval(range.lowerEndpoint(), range.upperEndpoint());
+  }
+
+  public static List<Interval> listOf(RangeSet<Long> ranges) {
+    return ranges.asRanges().stream().map(Interval::of).toList();
+  }
+
+  /** A new set, in which intervals that touch are joined. */
+  public static RangeSet<Long> union(List<Interval> intervals) {
+    return TreeRangeSet.create(Lists.transform(intervals, Interval::range));
   }
 
   public Range<Long> range() {

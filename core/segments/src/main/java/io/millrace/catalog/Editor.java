@@ -1,10 +1,8 @@
 package io.millrace.catalog;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.Sets;
-import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +117,7 @@ record Editor(Catalog catalog, Draft draft, long now) {
   private void replace(Edit.Replace edit) {
     Set<String> appended = Set.copyOf(edit.appendedSince());
     Predicate<Served> old = served -> !appended.contains(served.path());
-    RangeSet<Long> emptied = TreeRangeSet.create(Lists.transform(edit.emptied(), Interval::range));
+    RangeSet<Long> emptied = Interval.union(edit.emptied());
     Multimaps.index(edit.files(), SegmentFile::interval)
         .asMap()
         .forEach(
@@ -128,7 +126,7 @@ record Editor(Catalog catalog, Draft draft, long now) {
               draft.swap(
                   Change.Kind.REPLACE, interval, old, files.stream().map(Served::whole).toList());
             });
-    for (Interval interval : Timeline.intervals(emptied)) {
+    for (Interval interval : Interval.listOf(emptied)) {
       catalog
           .timeline()
           .spans(interval)

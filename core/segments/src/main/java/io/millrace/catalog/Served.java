@@ -25,7 +25,7 @@ public record Served(SegmentFile file, List<Interval> intervals) {
           .forEach(times.computeIfAbsent(part.file, file -> TreeRangeSet.create())::add);
     }
     return times.entrySet().stream()
-        .map(each -> new Served(each.getKey(), Timeline.intervals(each.getValue())))
+        .map(each -> new Served(each.getKey(), Interval.listOf(each.getValue())))
         .toList();
   }
 

@@ -6,7 +6,6 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeMap;
-import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -106,9 +105,9 @@ public final class Timeline {
 
   /** The parts of an interval in which nothing is listed. */
   List<Interval> gaps(Interval interval) {
-    RangeSet<Long> gaps = TreeRangeSet.create(List.of(interval.range()));
+    RangeSet<Long> gaps = Interval.union(List.of(interval));
     gaps.removeAll(within(interval).keySet());
-    return intervals(gaps);
+    return Interval.listOf(gaps);
   }
 
   /** The last segment of each version that is visible somewhere in a region. */
@@ -119,10 +118,6 @@ public final class Timeline {
   /** The whole span that an instant lies in. */
   Interval spanAt(long instant) {
     return Interval.of(requireNonNull(chunks.getEntry(instant)).getKey());
-  }
-
-  static List<Interval> intervals(RangeSet<Long> ranges) {
-    return ranges.asRanges().stream().map(Interval::of).toList();
   }
 
   private Map<Range<Long>, Chunk> within(Interval region) {

@@ -136,8 +136,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
    * other.
    */
   private void requireUncovered(Change change, List<Change.Part> parts) {
-    RangeSet<Long> regions =
-        TreeRangeSet.create(parts.stream().map(part -> part.region().range()).toList());
+    RangeSet<Long> regions = Interval.union(Lists.transform(parts, Change.Part::region));
     for (Change later : Lists.reverse(catalog.changes())) {
       if (later.number() > change.number()
           && later.kind().canBeUndone()

@@ -1,8 +1,6 @@
 package io.millrace.fleet.ledger;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,13 +16,13 @@ public record Coverage(List<Interval> intervals, boolean exact) {
   private static final int MAX_INTERVALS = 100;
 
   public static Coverage of(Stream<Interval> written) {
-    RangeSet<Long> joined = TreeRangeSet.create(written.map(Interval::range).toList());
+    RangeSet<Long> joined = Interval.union(written.toList());
     return joined.asRanges().size() > MAX_INTERVALS
         ? new Coverage(List.of(Interval.of(joined.span())), false)
-        : new Coverage(joined.asRanges().stream().map(Interval::of).toList(), true);
+        : new Coverage(Interval.listOf(joined), true);
   }
 
   public RangeSet<Long> ranges() {
-    return TreeRangeSet.create(Lists.transform(intervals, Interval::range));
+    return Interval.union(intervals);
   }
 }

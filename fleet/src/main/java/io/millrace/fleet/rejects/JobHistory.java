@@ -142,7 +142,7 @@ final class JobHistory {
         left.removeAll(ranges(later));
       }
     }
-    return left.asRanges().stream().map(Interval::of).toList();
+    return Interval.listOf(left);
   }
 
   /** Whether some of its rows may have been neither replaced nor dropped. */
