@@ -114,13 +114,14 @@ final class FileChunks implements SplitReader {
         || format instanceof Format.Whole) {
       return new MessageChunks(content, start);
     }
-    FileKind.of(content)
+    InputStream text = HadoopText.decompress(content);
+    FileKind.of(text)
         .ifPresent(
             kind -> {
               throw new BadInputException("it is " + kind.advice);
             });
-    Charset charset = pipeline.format() instanceof Format.Positional text ? text.charset() : UTF_8;
-    return new ChunkReader(pipeline, Unpacking.asUtf8(limited(content), charset), start);
+    Charset charset = pipeline.format() instanceof Format.Positional row ? row.charset() : UTF_8;
+    return new ChunkReader(pipeline, Unpacking.asUtf8(limited(text), charset), start);
   }
 
   private InputStream limited(InputStream content) {

@@ -11,6 +11,7 @@ import java.util.Optional;
 enum FileKind {
   PARQUET("PAR1\u0015", "a Parquet file; use the inputFormat parquet"),
   AVRO("Obj\u0001", "an Avro container file; use the inputFormat avro_ocf"),
+  SEQUENCE("SEQ\u0006", "a Hadoop SequenceFile; write it out with `hadoop fs -text`"),
   OLD_SPREADSHEET("\u00D0\u00CF\u0011\u00E0", "a spreadsheet's own file; save the sheet as CSV");
 
   final String advice;

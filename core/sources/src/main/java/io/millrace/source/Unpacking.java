@@ -57,7 +57,11 @@ final class Unpacking {
   static boolean isBareText(byte[] head) throws IOException {
     InputStream in = new ByteArrayInputStream(head);
     boolean wideText = head.length > 1 && (head[0] == 0 || (head[0] & 0xFE) == 0xFE);
-    return compression(in) == null && archive(in) == null && FileKind.of(in).isEmpty() && !wideText;
+    return compression(in) == null
+        && archive(in) == null
+        && FileKind.of(in).isEmpty()
+        && !wideText
+        && !HadoopText.isCompressed(head);
   }
 
   private static @Nullable String compression(InputStream in) {
