@@ -30,8 +30,9 @@ public final class AddaxJob {
     return spec.json().at("/job/setting/dryRun").asBoolean();
   }
 
-  static DruidSpec compile(JsonNode json, Path base) {
+  static DruidSpec compile(JsonNode json, Path base, boolean stored) {
     Remarks remarks = new Remarks();
+    remarks.stored = stored;
     SpecNode root = new SpecNode(json, "$", remarks);
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");

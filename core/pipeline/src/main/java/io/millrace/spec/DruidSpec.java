@@ -59,7 +59,7 @@ public record DruidSpec(
   private static List<DruidSpec> readAll(String text, Path base, boolean stored) {
     JsonNode file = parse(text);
     if (file.has("job")) {
-      return List.of(AddaxJob.compile(file, base));
+      return List.of(AddaxJob.compile(file, base, stored));
     }
     List<DruidSpec> specs =
         Eras.convert(file).stream()
@@ -90,8 +90,13 @@ public record DruidSpec(
   }
 
   /** Compiles a spec that a fleet has stored. A key that was ignored then still is. */
+  public static DruidSpec readStored(String text, Path base) {
+    return only(readAll(text, base, true));
+  }
+
+  /** The pipeline of such a spec. */
   public static Pipeline stored(String text, Path base) {
-    return only(readAll(text, base, true)).pipeline;
+    return readStored(text, base).pipeline;
   }
 
   public boolean isStream() {

@@ -41,7 +41,7 @@ final class TuningSpecs {
           offsetFetchPeriod maxAllowedLockCount pushTimeout handoffConditionTimeout \
           awaitSegmentAvailabilityTimeoutMillis persistThreadPriority mergeThreadPriority \
           publishTimeout alertTimeout lagAggregator emitTimeLagMetrics chatAsync releaseLocksOnHandoff \
-          repartitionTransitionDuration dedupColumn configOverrides""",
+          repartitionTransitionDuration configOverrides""",
           "there is no Hadoop job",
           """
           jobProperties workingPath leaveIntermediate cleanupOnFailure overwriteFiles \
@@ -64,6 +64,10 @@ final class TuningSpecs {
   static Tuning read(
       SpecNode tuning, SpecNode io, Columns columns, TimeBuckets buckets, boolean stream) {
     warnOfIdleKeys(tuning, io);
+    SpecNode dedup = tuning.setting("dedupColumn");
+    if (!tuning.remarks().stored && !dedup.text("").isEmpty()) {
+      throw dedup.refusal("is not supported; remove it, and every repeated event will be stored");
+    }
     PartitionSpecs partitions = new PartitionSpecs(tuning);
     boolean append = io.get("appendToExisting").flag(false) || stream;
     return new Tuning(

@@ -1,0 +1,33 @@
+package io.millrace.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.ingest.Ingested;
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DedupColumnTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'type':'kafka','dataSchema':%s,'ioConfig':{'topic':'t','inputFormat':{'type':'json'}},%s}",
+        "{'type':'index','spec':{'dataSchema':%s,'ioConfig':{'inputSource':{'type':'inline','data':''},'inputFormat':{'type':'json'}},%s}}",
+        """
+        {'job':{'content':{'reader':{'name':'txtfilereader','parameter':{'path':['in'],'column':['*']}},
+          'writer':{'name':'millracewriter','parameter':{'column':['ts'],'dataSchema':%s,%s}}}}}"""
+      })
+  void aNewSpecIsRefusedAndAStoredOneKeepsRunning(String outline) {
+    String spec =
+        Ingested.json(
+            outline.formatted(
+                "{'dataSource':'gauges','timestampSpec':{'column':'ts'}}",
+                "'tuningConfig':{'dedupColumn':'id'}"));
+
+    assertThatThrownBy(() -> DruidSpec.read(spec, Path.of("")))
+        .isInstanceOf(SpecException.class)
+        .hasMessageContaining("tuningConfig.dedupColumn");
+    assertThat(DruidSpec.stored(spec, Path.of("")).datasource()).isEqualTo("gauges");
+  }
+}
