@@ -18,9 +18,14 @@ import java.util.Set;
 record ResultColumns(List<Entry> all) {
   /** {@code label} is what the database calls it, and {@code index} counts from 1. */
   record Entry(String name, String label, int index, SqlType type) {
-    /** Addax reads MySQL's boolean as the number that it is. */
-    Entry withoutTinyBooleans() {
-      return type == SqlType.TINY_BOOLEAN ? new Entry(name, label, index, SqlType.WHOLE) : this;
+    /** Addax reads MySQL's boolean as the number that it is, and so does a sum a string of bits. */
+    Entry readBy(Pipeline pipeline) {
+      if (type == SqlType.TINY_BOOLEAN && pipeline.format() instanceof Format.Positional) {
+        return new Entry(name, label, index, SqlType.WHOLE);
+      }
+      return type == SqlType.BIT_STRING && pipeline.columns().numericFields().contains(name)
+          ? new Entry(name, label, index, SqlType.BIT_STRING_NUMBER)
+          : this;
     }
   }
 

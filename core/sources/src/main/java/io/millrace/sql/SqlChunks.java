@@ -48,11 +48,7 @@ final class SqlChunks extends RecordChunks implements SplitReader {
     used =
         columns.all().stream()
             .filter(column -> event.reads(column.name()))
-            .map(
-                column ->
-                    pipeline.format() instanceof Format.Positional
-                        ? column.withoutTinyBooleans()
-                        : column)
+            .map(column -> column.readBy(pipeline))
             .toArray(ResultColumns.Entry[]::new);
     asText = new boolean[used.length];
     for (int i = 0; i < used.length; i++) {

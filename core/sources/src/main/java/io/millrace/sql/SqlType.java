@@ -10,6 +10,7 @@ import io.millrace.columns.Json;
 import io.millrace.format.Moment;
 import io.millrace.format.RowWriter;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -24,6 +25,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.jdbc.PgArray;
 
 /**
  * How a column's values are taken from JDBC, so that none depends on the JVM's time zone or loses
@@ -35,6 +37,13 @@ enum SqlType {
   SPELT,
   WHOLE,
   DECIMAL,
+  MONEY,
+  /** PostgreSQL's string of ones and zeros. */
+  BIT_STRING,
+  /** The same, as the number that it spells in binary. */
+  BIT_STRING_NUMBER,
+  /** MySQL's bits, which are a number without a sign. */
+  BITS,
   DOUBLE,
   FLOAT,
   BOOLEAN,
@@ -54,17 +63,26 @@ enum SqlType {
       case "json", "jsonb" -> JSON;
       case "timestamptz" -> ZONED_TIMESTAMP;
       case "bigint unsigned" -> DECIMAL;
-      case "money" -> dialect == Dialect.POSTGRESQL ? SPELT : DECIMAL;
+      case "money" -> dialect == Dialect.POSTGRESQL ? MONEY : DECIMAL;
       case "uuid" -> SPELT;
       case "boolean" -> dialect == Dialect.MARIADB ? TINY_BOOLEAN : BOOLEAN;
-      case "bit" ->
-          columns.getPrecision(column) <= 1 ? BOOLEAN : dialect == Dialect.MARIADB ? WHOLE : SPELT;
+      case "bit" -> ofBits(columns.getPrecision(column), dialect);
+      case "varbit" -> BIT_STRING;
       default -> ofCode(columns.getColumnType(column), dialect);
     };
   }
 
   boolean isTime() {
     return this == DATE || this == TIMESTAMP || this == ZONED_TIMESTAMP;
+  }
+
+  /** PostgreSQL gives no width for an expression or an array's element. */
+  private static SqlType ofBits(int width, Dialect dialect) {
+    return switch (dialect) {
+      case POSTGRESQL -> width == 1 ? BOOLEAN : BIT_STRING;
+      case MARIADB -> width <= 1 ? BOOLEAN : BITS;
+      case OTHER -> width <= 1 ? BOOLEAN : SPELT;
+    };
   }
 
   private static SqlType ofCode(int code, Dialect dialect) {
@@ -91,7 +109,10 @@ enum SqlType {
   @Nullable Object read(ResultSet row, int column, boolean asText) throws SQLException {
     Object value =
         switch (this) {
-          case TEXT, SPELT -> row.getString(column);
+          case TEXT, SPELT, BIT_STRING -> row.getString(column);
+          case BIT_STRING_NUMBER -> binaryNumber(row.getString(column));
+          case BITS -> unsigned(row.getLong(column));
+          case MONEY -> Money.read(row, column);
           case WHOLE -> row.getLong(column);
           case DECIMAL -> decimal(row.getString(column));
           case DOUBLE -> row.getDouble(column);
@@ -161,6 +182,14 @@ enum SqlType {
         : row.getString(column);
   }
 
+  private static @Nullable BigInteger binaryNumber(@Nullable String bits) {
+    return Strings.isNullOrEmpty(bits) ? null : new BigInteger(bits, 2);
+  }
+
+  private static Number unsigned(long bits) {
+    return bits >= 0 ? (Number) bits : new BigDecimal(Long.toUnsignedString(bits));
+  }
+
   private static Object flagOrNumber(long value) {
     return value == 0 || value == 1 ? (Object) (value == 1) : (Object) value;
   }
@@ -194,7 +223,8 @@ enum SqlType {
     List<@Nullable Object> elements = new ArrayList<>();
     try (ResultSet rows = array.getResultSet()) {
       // The first column is the element's index.
-      SqlType type = of(rows.getMetaData(), 2, Dialect.OTHER);
+      SqlType type =
+          of(rows.getMetaData(), 2, array instanceof PgArray ? Dialect.POSTGRESQL : Dialect.OTHER);
       while (rows.next()) {
         Object element = type.read(rows, 2, asText);
         if (asText && element instanceof List<?>) {
