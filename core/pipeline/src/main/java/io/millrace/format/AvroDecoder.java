@@ -1,6 +1,5 @@
 package io.millrace.format;
 
-import io.millrace.pipeline.Format;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.IdentityHashMap;
@@ -23,17 +22,12 @@ final class AvroDecoder extends PlannedDecoder {
       Schema type, @Nullable Slot slot, IdentityHashMap<Schema, Member[]> plans) {}
 
   AvroDecoder(
-      Format.Avro format,
-      AvroSchemaSource schemas,
-      byte[] input,
-      int maxDepth,
-      Event event,
-      Listener listener) {
+      AvroSchemaSource schemas, byte[] input, AvroValues values, Event event, Listener listener) {
     super(listener);
     this.schemas = schemas;
     this.input = input;
     this.event = event;
-    values = new AvroValues(format, input, maxDepth);
+    this.values = values;
   }
 
   @Override

@@ -3,17 +3,22 @@ package io.millrace.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pipeline;
 import java.io.EOFException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
@@ -22,7 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Avro values from a range of bytes. No length or count in them is trusted. */
 final class AvroValues {
+  /** From 1973 to 2286, the formats {@code auto} and {@code millis} read a number as it is. */
+  private static final long PLAIN_MILLIS_FROM = 100_000_000_000L;
+
+  private static final long PLAIN_MILLIS_TO = 10_000_000_000_000L;
+
   private final Format.Avro format;
+  private final TimeUnits units;
+  private final boolean timeTakesMillis;
   private final byte[] input;
   private final int maxDepth;
   private final Field text = new Field("");
@@ -32,10 +44,12 @@ final class AvroValues {
   /** An element may take no bytes at all, so their number has a limit of its own. */
   private long elementsLeft;
 
-  AvroValues(Format.Avro format, byte[] input, int maxDepth) {
+  AvroValues(Pipeline pipeline, Format.Avro format, byte[] input) {
     this.format = format;
     this.input = input;
-    this.maxDepth = maxDepth;
+    maxDepth = pipeline.tuning().limits().depth();
+    units = TimeUnits.of(pipeline);
+    timeTakesMillis = Set.of("auto", "millis").contains(pipeline.time().format());
     in = DecoderFactory.get().binaryDecoder(input, 0, 0, null);
   }
 
@@ -73,7 +87,7 @@ final class AvroValues {
         field.setText(input, take(length), length);
         field.requireUtf8();
       }
-      case INT, LONG -> field.setLong(in.readLong());
+      case INT, LONG -> whole(type.getLogicalType(), in.readLong(), field);
       case DOUBLE -> field.setDouble(in.readDouble());
       case NULL -> field.setNull();
       case FLOAT -> field.set(in.readFloat());
@@ -85,16 +99,43 @@ final class AvroValues {
     }
   }
 
+  private void whole(@Nullable LogicalType meaning, long value, Field field) {
+    if (meaning == null) {
+      field.setLong(value);
+      return;
+    }
+    switch (meaning.getName()) {
+      case "date" -> time(value, TimeUnit.DAYS, field);
+      case "timestamp-millis", "local-timestamp-millis" ->
+          time(value, TimeUnit.MILLISECONDS, field);
+      case "timestamp-micros", "local-timestamp-micros" ->
+          time(value, TimeUnit.MICROSECONDS, field);
+      case "timestamp-nanos", "local-timestamp-nanos" -> time(value, TimeUnit.NANOSECONDS, field);
+      case "time-micros" -> field.setLong(TimeUnits.millis(value, TimeUnit.MICROSECONDS));
+      default -> field.setLong(value);
+    }
+  }
+
+  /** The event's time is a {@link Moment} wherever its format might misread the bare number. */
+  private void time(long value, TimeUnit unit, Field field) {
+    long number = units.number(value, unit);
+    if ((timeTakesMillis && number >= PLAIN_MILLIS_FROM && number < PLAIN_MILLIS_TO)
+        || !field.name().equals(units.timeField())) {
+      field.setLong(number);
+    } else {
+      field.set(new Moment(number, 0));
+    }
+  }
+
   private Object container(Schema type, int depth) throws IOException {
     if (depth > maxDepth) {
       throw BadEventException.tooDeep(maxDepth);
     }
     if (type.getType() == Schema.Type.ARRAY) {
-      List<Object> list = new ArrayList<>();
+      List<@Nullable Object> list = new ArrayList<>();
       for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
         for (long i = spend(count); i > 0; i--) {
-          // Druid leaves nulls out of an Avro list.
-          Optional.ofNullable(value(type.getElementType(), depth)).ifPresent(list::add);
+          list.add(value(type.getElementType(), depth));
         }
       }
       return list;
@@ -121,9 +162,16 @@ final class AvroValues {
     return isKeyed(type) && text.value() != null ? keyed(branch, text.value()) : text.value();
   }
 
-  /** Druid takes a decimal for any other bytes, which loses the number. */
+  /** Druid takes a decimal or a UUID for any other bytes, which loses its meaning. */
   private Object binary(Schema type, int length) throws IOException {
+    if (type.getLogicalType() instanceof LogicalTypes.BigDecimal) {
+      return bigDecimal(length);
+    }
     int start = take(length);
+    if (type.getLogicalType() instanceof LogicalTypes.Uuid) {
+      ByteBuffer halves = ByteBuffer.wrap(input, start, length);
+      return new UUID(halves.getLong(), halves.getLong()).toString();
+    }
     if (type.getLogicalType() instanceof LogicalTypes.Decimal decimal && length <= Byte.MAX_VALUE) {
       return new BigDecimal(
           length == 0 ? BigInteger.ZERO : new BigInteger(input, start, length), decimal.getScale());
@@ -131,6 +179,21 @@ final class AvroValues {
     return format.binaryAsString()
         ? new String(input, start, length, UTF_8)
         : Arrays.copyOfRange(input, start, start + length);
+  }
+
+  /** Its bytes hold the digits, as bytes again, and then the scale. */
+  private BigDecimal bigDecimal(int length) throws IOException {
+    int rest = remaining() - length;
+    int digits = in.readInt();
+    int start = take(digits);
+    int scale = in.readInt();
+    if (digits == 0
+        || digits > Byte.MAX_VALUE
+        || Math.abs((long) scale) > 1_000
+        || remaining() != rest) {
+      throw new EOFException();
+    }
+    return new BigDecimal(new BigInteger(input, start, digits), scale);
   }
 
   /** Passes over some bytes, and returns where they start. */

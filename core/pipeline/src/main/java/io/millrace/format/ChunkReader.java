@@ -121,8 +121,7 @@ public final class ChunkReader implements Chunks {
   private int lastBoundary(int to) {
     Header header = place.header();
     if (header != null && format instanceof Format.Delimited delimited) {
-      return new DelimitedFraming(header.separator(), header.hasQuoting(delimited))
-          .lastBoundary(buffer, 0, to);
+      return DelimitedFraming.of(pipeline, delimited, header).lastBoundary(buffer, 0, to);
     }
     return format instanceof Format.Regex
         ? Lines.lastStart(buffer, 0, to)

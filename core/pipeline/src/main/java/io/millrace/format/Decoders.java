@@ -52,9 +52,14 @@ public final class Decoders {
       return new TableRowDecoder(rows, morphline != null, input, event, listener);
     }
     if (morphline != null && morphline.takesBytes() && format instanceof Format.Delimited lines) {
-      return new LineCutter(pipeline, lines, input, header != null, listener);
+      return new LineCutter(headersOf(lines), input, header != null, listener);
     }
     return ofFields(input, header, framing, listener);
+  }
+
+  private RecordHeaders headersOf(Format.Delimited lines) {
+    boolean ofKeys = !format.equals(pipeline.format().payload());
+    return new RecordHeaders(pipeline, lines, ofKeys || Header.readsAnyName(pipeline));
   }
 
   private Decoder ofFields(
@@ -65,17 +70,22 @@ public final class Decoders {
           new Format.JsonObjects(Map.of(), format.flatten()), input, depth, event, listener);
     }
     if (formatOf(format, framing) instanceof Format.Delimited delimited) {
-      return new DelimitedDecoder(pipeline, delimited, input, header, event, listener);
+      return new DelimitedDecoder(headersOf(delimited), input, header, event, listener);
     }
     if (format instanceof Format.Regex regex) {
       return new RegexDecoder(regex, input, event, listener);
     }
     if (format instanceof Format.Avro avro) {
       return new AvroDecoder(
-          avro, requireNonNull(avroSchemas).within(framing), input, depth, event, listener);
+          requireNonNull(avroSchemas).within(framing),
+          input,
+          new AvroValues(pipeline, avro, input),
+          event,
+          listener);
     }
     if (protobufTypes != null) {
-      return new ProtobufDecoder(protobufTypes, input, depth, event, listener);
+      return new ProtobufDecoder(
+          protobufTypes, pipeline.time().name(), input, depth, event, listener);
     }
     if (format instanceof Format.JsonObjects json) {
       return new JsonDecoder(json, input, depth, event, listener);

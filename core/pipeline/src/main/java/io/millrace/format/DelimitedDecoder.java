@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class DelimitedDecoder implements Decoder {
   private final Pipeline pipeline;
   private final Format.Delimited format;
+  private final RecordHeaders headers;
   private final byte[] input;
   private final @Nullable Header sharedHeader;
   private final Event event;
@@ -40,14 +41,14 @@ final class DelimitedDecoder implements Decoder {
       RecordSplitter splitter) {}
 
   DelimitedDecoder(
-      Pipeline pipeline,
-      Format.Delimited format,
+      RecordHeaders headers,
       byte[] input,
       @Nullable Header sharedHeader,
       Event event,
       Listener listener) {
-    this.pipeline = pipeline;
-    this.format = format;
+    this.headers = headers;
+    pipeline = headers.pipeline();
+    format = headers.format();
     this.input = input;
     this.event = event;
     this.listener = listener;
@@ -63,9 +64,12 @@ final class DelimitedDecoder implements Decoder {
     Header header = sharedHeader;
     int at = Lines.skipByteOrderMark(input, from, to);
     if (header == null) {
-      Header.Found found = Header.find(pipeline, format, input, from, to);
+      Header.Found found = headers.read(input, from, to, listener);
       header = found.header();
       at = found.bodyStart();
+      if (at == to) {
+        return;
+      }
     }
     Layout bound;
     try {
@@ -83,6 +87,14 @@ final class DelimitedDecoder implements Decoder {
   /** Returns where the record ends. One with bad quotes is rejected by its first line alone. */
   private int decodeRecord(Layout bound, int start, int to) {
     int end = bound.framing.recordEnd(input, start, to);
+    if (bound.framing.joinedLines()) {
+      listener.onReject(
+          start,
+          end,
+          BadEventException.malformed(
+              "a quoted field closes on a later line, but quotes are text in TSV; use the format csv"));
+      return end;
+    }
     try {
       if (end == DelimitedFraming.UNCLOSED) {
         throw BadEventException.malformed(RecordSplitter.NEVER_CLOSED);
@@ -218,7 +230,7 @@ final class DelimitedDecoder implements Decoder {
                   .addAll(pipeline.columns().numericFields())
                   .add(pipeline.time().name())
                   .build(),
-              new DelimitedFraming(header.separator(), header.hasQuoting(format)),
+              DelimitedFraming.of(pipeline, format, header),
               new RecordSplitter(input, header, format));
     }
     return layout;

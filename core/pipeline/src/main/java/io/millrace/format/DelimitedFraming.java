@@ -2,28 +2,73 @@ package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Script;
+
 /** Finds where CSV and TSV records end, minding line breaks inside quotes. */
 final class DelimitedFraming {
   /** The record's quoted field is still open at the end of the range. */
   static final int UNCLOSED = -1;
 
-  private final boolean quoted;
+  /** Past so many lines with a separator, a quote that TSV has left open was only a stray one. */
+  private static final int MAX_ROWS_IN_FIELD = 100;
+
+  private final Quotes quotes;
+  private final byte separatorStart;
   private final byte separatorEnd;
+  private boolean joinedLines;
+
+  private enum Quotes {
+    ENCLOSE,
+    /** They are text, but the lines of a quoted field still belong together. */
+    JOIN_LINES,
+    MEAN_NOTHING
+  }
 
   DelimitedFraming(String separator, boolean quoted) {
-    this.quoted = quoted;
+    this(separator, quoted ? Quotes.ENCLOSE : Quotes.MEAN_NOTHING);
+  }
+
+  private DelimitedFraming(String separator, Quotes quotes) {
+    this.quotes = quotes;
     byte[] utf8 = separator.getBytes(UTF_8);
+    separatorStart = utf8[0];
     separatorEnd = utf8[utf8.length - 1];
+  }
+
+  static DelimitedFraming of(Pipeline pipeline, Format.Delimited format, Header header) {
+    Script morphline = pipeline.transforms().morphline();
+    boolean isTsv =
+        !header.hasQuoting(format)
+            && !(pipeline.format() instanceof Format.Positional)
+            && (morphline == null || !morphline.takesBytes());
+    return isTsv
+        ? new DelimitedFraming(header.separator(), Quotes.JOIN_LINES)
+        : new DelimitedFraming(header.separator(), header.hasQuoting(format));
   }
 
   /** The line break after the record at {@code from}, the end of the range, or UNCLOSED. */
   int recordEnd(byte[] bytes, int from, int to) {
+    return recordEnd(bytes, from, to, false);
+  }
+
+  /** Whether the last record was TSV with a quoted field that closes on a later line. */
+  boolean joinedLines() {
+    return joinedLines;
+  }
+
+  private int recordEnd(byte[] bytes, int from, int to, boolean textGoesOn) {
+    joinedLines = false;
     for (int at = nextStop(bytes, from, to); at < to; at = nextStop(bytes, at + 1, to)) {
       if (Lines.isBreak(bytes[at])) {
         return at;
       }
-      if (quoted && (at == from || bytes[at - 1] == separatorEnd)) {
-        at = closingQuote(bytes, at + 1, to);
+      if (quotes != Quotes.MEAN_NOTHING && (at == from || bytes[at - 1] == separatorEnd)) {
+        at =
+            quotes == Quotes.ENCLOSE
+                ? closingQuote(bytes, at + 1, to)
+                : quoteOnLaterLine(bytes, at, to, textGoesOn);
         if (at == UNCLOSED) {
           return UNCLOSED;
         }
@@ -35,12 +80,43 @@ final class DelimitedFraming {
   /** The start of the first record that does not end in the range. */
   int lastBoundary(byte[] bytes, int from, int to) {
     int boundary = from;
-    for (int end = recordEnd(bytes, from, to);
+    for (int end = recordEnd(bytes, from, to, true);
         end != UNCLOSED && end < to;
-        end = recordEnd(bytes, boundary, to)) {
+        end = recordEnd(bytes, boundary, to, true)) {
       boundary = Lines.after(bytes, end, to);
     }
     return boundary;
+  }
+
+  /** The quote that closes a field on a later line, or else the opening one, which is then text. */
+  private int quoteOnLaterLine(byte[] bytes, int opening, int to, boolean textGoesOn) {
+    int rows = 0;
+    boolean broken = false;
+    boolean separated = false;
+    for (int at = opening + 1; at < to; at++) {
+      if (Lines.isBreak(bytes[at])) {
+        rows += broken && separated ? 1 : 0;
+        if (rows == MAX_ROWS_IN_FIELD) {
+          return opening;
+        }
+        broken = true;
+        separated = false;
+      } else if (bytes[at] != '"') {
+        separated |= bytes[at] == separatorStart;
+      } else if (endsField(bytes, at + 1, to)) {
+        joinedLines |= broken;
+        return broken ? at : opening;
+      } else if (bytes[at + 1] == '"') {
+        at++;
+      } else if (bytes[at - 1] != '\\') {
+        return opening;
+      }
+    }
+    return textGoesOn ? UNCLOSED : opening;
+  }
+
+  private boolean endsField(byte[] bytes, int at, int to) {
+    return at == to || bytes[at] == separatorStart || Lines.isBreak(bytes[at]);
   }
 
   /** The next line break or quote, or the end of the range. */

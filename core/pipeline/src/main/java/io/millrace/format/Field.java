@@ -142,6 +142,17 @@ public final class Field {
     }
   }
 
+  /** Takes another field's value, and makes no object. */
+  void copy(Field other) {
+    kind = other.kind;
+    bytes = other.bytes;
+    start = other.start;
+    length = other.length;
+    longValue = other.longValue;
+    doubleValue = other.doubleValue;
+    boxed = other.boxed;
+  }
+
   /** Rejects the event if this is text that another reader has not checked, and is not UTF-8. */
   void requireUtf8() {
     if (kind == Kind.TEXT && !Utf8.isWellFormed(bytes, start, length)) {

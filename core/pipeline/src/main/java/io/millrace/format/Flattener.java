@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.millrace.columns.ExactIntegers;
 import io.millrace.pipeline.Flatten;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The slots and expressions of a {@code flattenSpec}, bound to an event's fields. */
 final class Flattener {
-  private static final ObjectMapper TREES = new ObjectMapper();
+  private static final ObjectMapper TREES =
+      new ObjectMapper().registerModule(ExactIntegers.writing());
 
   private final Function<String, Field> fields;
   private final List<Field> scratch = new ArrayList<>();

@@ -37,8 +37,8 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
 
   private static final ImmutableList<String> CSV_SEPARATORS = ImmutableList.of(",", ";");
 
-  /** A header, and where the records under it start. */
-  record Found(Header header, int bodyStart) {}
+  /** A header, where it starts, and where the records under it do. */
+  record Found(Header header, int start, int bodyStart) {}
 
   public Header(String separator, List<String> columns, boolean spaced) {
     this(separator, columns, spaced, false);
@@ -78,10 +78,15 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
             instanceof Format.Delimited format)) {
       return null;
     }
-    return format.hasHeader()
-        ? new Header(
-            known.separator, respell(known.columns, wanted(pipeline)), known.spaced, known.quoted)
-        : new Header(format.separator(), format.columns(), false);
+    if (!format.hasHeader()) {
+      return new Header(format.separator(), format.columns(), false);
+    }
+    Set<String> wanted = wanted(pipeline);
+    List<String> names = respell(known.columns, wanted);
+    // What stood in the header's place may have been a row.
+    return RecordHeaders.canName(names, wanted, readsAnyName(pipeline))
+        ? new Header(known.separator, names, known.spaced, known.quoted)
+        : null;
   }
 
   /**
@@ -96,7 +101,7 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
       start = Lines.after(bytes, Lines.end(bytes, start, to), to);
     }
     if (!format.hasHeader()) {
-      return new Found(new Header(format.separator(), format.columns(), false), start);
+      return new Found(new Header(format.separator(), format.columns(), false), start, start);
     }
     Found first = null;
     for (int i = 0; i < LINES_SEARCHED && start < to; i++) {
@@ -115,7 +120,7 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
       start = Lines.after(bytes, lineEnd, to);
     }
     return requireNonNullElse(
-        first, new Found(new Header(format.separator(), List.of(), false), start));
+        first, new Found(new Header(format.separator(), List.of(), false), start, start));
   }
 
   /** Splits a line by the separator that yields the most wanted names; the spec's wins a tie. */
@@ -142,12 +147,18 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
                           && CSV_SEPARATORS.contains(separator));
               return new Found(
                   new Header(separator, respell(names, wanted), spaced, quoted),
+                  start,
                   Lines.after(bytes, end, to));
             })
         .max(
             Comparator.comparingLong(
                 found -> found.header.columns.stream().filter(wanted::contains).count()))
         .orElseThrow();
+  }
+
+  /** Whether columns that the spec does not name are read too. */
+  static boolean readsAnyName(Pipeline pipeline) {
+    return pipeline.columns().discovery() != null || pipeline.transforms().morphline() != null;
   }
 
   private static Set<String> wanted(Pipeline pipeline) {
@@ -159,7 +170,7 @@ public record Header(String separator, List<String> columns, boolean spaced, boo
         : pipeline.inputFields();
   }
 
-  private static List<String> split(String line, String separator) {
+  static List<String> split(String line, String separator) {
     try {
       return CsvReader.builder().fieldSeparator(separator).ofSingleCsvRecord(line).getFields();
     } catch (CsvParseException e) {

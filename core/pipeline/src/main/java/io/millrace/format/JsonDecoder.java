@@ -3,6 +3,7 @@ package io.millrace.format;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.millrace.columns.ExactIntegers;
 import io.millrace.pipeline.Format;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -95,11 +96,11 @@ final class JsonDecoder implements Decoder {
       if (parser.getParsingContext().getNestingDepth() > maxDepth) {
         return rejectBroken(rangeStart, start, to, BadEventException.tooDeep(maxDepth));
       }
-      return rejectBroken(
-          rangeStart,
-          start,
-          to,
-          BadEventException.malformed("not JSON: " + JsonErrors.describe(e)));
+      String cause =
+          input[start] == 0
+              ? "it starts with a zero byte, as a schema registry's Avro and Protobuf do"
+              : JsonErrors.describe(e);
+      return rejectBroken(rangeStart, start, to, BadEventException.malformed("not JSON: " + cause));
     } catch (BadEventException e) {
       topLevel = new Keys(event::find);
       return rejectBroken(rangeStart, start, to, e);
@@ -171,15 +172,14 @@ final class JsonDecoder implements Decoder {
     return parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
   }
 
-  /** Builds the objects that Druid would: every number is a long or a double. */
+  /** Builds the objects that Druid would, but for an integer that a long cannot hold. */
   private @Nullable Object readValue(JsonToken token) throws IOException {
     return switch (token) {
       case VALUE_TRUE -> true;
       case VALUE_FALSE -> false;
       case VALUE_STRING -> parser.getText();
       case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
-      case VALUE_NUMBER_INT ->
-          fitsLong() ? (Object) parser.getLongValue() : (Object) parser.getDoubleValue();
+      case VALUE_NUMBER_INT -> ExactIntegers.read(parser);
       case START_ARRAY -> {
         List<@Nullable Object> list = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -198,13 +198,15 @@ final class JsonDecoder implements Decoder {
     };
   }
 
-  /** Passes over what may stand between events, an array's brackets and commas included. */
+  /** Passes over what may stand between events, such as an array's brackets and commas. */
   private int skipSeparators(int from, int to) {
     int at = from;
     while (at < to && input[at] != '{') {
       int next = Lines.skipBlank(input, Lines.skipByteOrderMark(input, at, to), to);
       if (next > at) {
         at = next;
+      } else if (hasRegistryPrefix(at, to)) {
+        at += RegistryClient.PREFIX_BYTES;
       } else if (input[at] == ',' || input[at] == ']' || opensEvents(at, to)) {
         at++;
       } else {
@@ -212,6 +214,17 @@ final class JsonDecoder implements Decoder {
       }
     }
     return at;
+  }
+
+  /**
+   * Confluent's serializer puts a zero and a schema's id first. JSON needs no schema to be read.
+   */
+  private boolean hasRegistryPrefix(int at, int to) {
+    if (input[at] != 0) {
+      return false;
+    }
+    int json = Lines.skipBlank(input, at + RegistryClient.PREFIX_BYTES, to);
+    return json < to && (input[json] == '{' || opensEvents(json, to));
   }
 
   private boolean opensEvents(int at, int to) {

@@ -26,7 +26,7 @@ final class JsonFraming {
 
   private static boolean followsObject(byte[] bytes, int from, int line) {
     int at = line - 1;
-    while (at > from && bytes[at] >= 0 && bytes[at] <= ' ') {
+    while (at > from && bytes[at] > 0 && bytes[at] <= ' ') {
       at--;
     }
     return bytes[at] == '}';
@@ -42,6 +42,9 @@ final class JsonFraming {
       if (inString) {
         at += value == '\\' ? 1 : 0;
         inString = value != '"' && !Lines.isBreak(value);
+      } else if (value == 0 && depth == 0) {
+        // The id in a registry's prefix may hold any bytes.
+        at += RegistryClient.PREFIX_BYTES - 1;
       } else if (value == '"') {
         inString = true;
       } else if (value == '{') {

@@ -1,25 +1,27 @@
 package io.millrace.format;
 
 import io.millrace.pipeline.Format;
-import io.millrace.pipeline.Pipeline;
 
 /**
  * Finds the lines or CSV records of a text without reading their fields, for a morphline that does.
  */
-record LineCutter(
-    Pipeline pipeline, Format.Delimited format, byte[] input, boolean isBody, Listener listener)
+record LineCutter(RecordHeaders headers, byte[] input, boolean isBody, Listener listener)
     implements Decoder {
   @Override
   public void decode(int from, int to) {
+    Format.Delimited format = headers.format();
+    boolean keepsEmptyLines =
+        headers.pipeline().format() instanceof Format.Positional row
+            && row.blanks().keepsEmptyLines();
     DelimitedFraming framing = new DelimitedFraming(format.separator(), format.quoted());
     int at =
         isBody
             ? Lines.skipByteOrderMark(input, from, to)
-            : Header.find(pipeline, format, input, from, to).bodyStart();
+            : headers.read(input, from, to, listener).bodyStart();
     while (at < to) {
       int end = framing.recordEnd(input, at, to);
       end = end == DelimitedFraming.UNCLOSED ? Lines.end(input, at, to) : end;
-      if (end > at) {
+      if (end > at || keepsEmptyLines) {
         try {
           listener.onEvent(at, end);
         } catch (BadEventException e) {

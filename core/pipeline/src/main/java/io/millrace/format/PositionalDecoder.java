@@ -71,8 +71,7 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
                       pick -> pick.name() == null ? pick.index() : sourceNames.indexOf(pick.name()))
                   .toArray());
       new LineCutter(
-              pipeline,
-              delimited.separatedBy(header.separator()),
+              new RecordHeaders(pipeline, delimited.separatedBy(header.separator()), false),
               input,
               sharedHeader != null,
               this)
@@ -86,7 +85,9 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
   public void onEvent(int from, int to) {
     if (text == null) {
       readTyped(from);
-    } else if (sourceNames.size() > 1 && Lines.skipBlank(input, from, to) == to) {
+    } else if (sourceNames.size() > 1
+        && !format.blanks().keepsEmptyLines()
+        && Lines.skipBlank(input, from, to) == to) {
       return;
     } else {
       readText(text, from, to);
@@ -172,6 +173,21 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
   private void readCell(Text row, int index, Cast cast, Field value) {
     int start = row.cells.start(index);
     int end = start + row.cells.length(index);
+    if (format.blanks().trims() && !row.cells.isQuoted(index)) {
+      byte[] cell = row.cells.bytes();
+      start = Lines.skipBlank(cell, start, end);
+      while (end > start && (cell[end - 1] == ' ' || cell[end - 1] == '\t')) {
+        end--;
+      }
+      if (start < end && cell[start] == '"' && row.format.quoted()) {
+        throw BadEventException.malformed(
+            "a space stands before the opening quote at index " + index);
+      }
+    }
+    readCell(row, index, start, end, cast, value);
+  }
+
+  private void readCell(Text row, int index, int start, int end, Cast cast, Field value) {
     boolean isText = cast.type() == Cast.Type.STRING;
     if ((start == end && !isText)
         || (nullText != null

@@ -124,6 +124,7 @@ final class ProtoText {
     return FieldDescriptorProto.newBuilder()
         .setName(name)
         .setNumber(number)
+        .setProto3Optional(label == Field.Label.OPTIONAL)
         .setLabel(label == Field.Label.REPEATED ? Label.LABEL_REPEATED : Label.LABEL_OPTIONAL);
   }
 

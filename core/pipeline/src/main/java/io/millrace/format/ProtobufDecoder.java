@@ -4,10 +4,13 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMaps;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.io.IOException;
 import java.time.DateTimeException;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -16,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads one Protobuf message straight into the event's fields.
  *
- * <p>As in Druid, a field goes by its JSON name, and one that is not on the wire is null. A spec
- * may also use the name in the .proto file.
+ * <p>As in Druid, a field goes by its JSON name. A spec may also use the name in the .proto file.
  */
 final class ProtobufDecoder extends PlannedDecoder {
   private final ProtobufTypeSource types;
+  private final String timeField;
   private final byte[] input;
   private final ProtobufValues values;
   private final Event event;
-  private final IdentityHashMap<Descriptor, Int2ObjectMap<Member>> plans = new IdentityHashMap<>();
+  private final IdentityHashMap<Descriptor, Plan> plans = new IdentityHashMap<>();
 
   /** The way to read a field, of which all but the last make no objects. */
   private enum Way {
@@ -36,16 +39,24 @@ final class ProtobufDecoder extends PlannedDecoder {
   }
 
   private record Member(
-      FieldDescriptor field,
-      FieldDescriptor.Type type,
-      Slot slot,
-      Way way,
-      Int2ObjectMap<Member> inner) {}
+      FieldDescriptor field, FieldDescriptor.Type type, Slot slot, Way way, Plan inner) {}
+
+  /** The fields that something reads, by each tag that they can be written with. */
+  private record Plan(Int2ObjectMap<Member> members, List<Default> defaults) {}
+
+  /** The value of a field that its writer leaves out for being zero. */
+  private record Default(Slot slot, Field value) {}
 
   ProtobufDecoder(
-      ProtobufTypeSource types, byte[] input, int maxDepth, Event event, Listener listener) {
+      ProtobufTypeSource types,
+      String timeField,
+      byte[] input,
+      int maxDepth,
+      Event event,
+      Listener listener) {
     super(listener);
     this.types = types;
+    this.timeField = timeField;
     this.input = input;
     this.event = event;
     values = new ProtobufValues(maxDepth);
@@ -55,11 +66,11 @@ final class ProtobufDecoder extends PlannedDecoder {
   void readEvent(int from, int to) {
     try {
       CodedInputStream in = CodedInputStream.newInstance(input, from, to - from);
-      Int2ObjectMap<Member> members =
+      Plan plan =
           plans.computeIfAbsent(
               types.of(input, from, to, in), type -> plan(type, event::names, event::find));
       event.clear();
-      read(in, from, members, 1);
+      read(in, from, plan, 1);
     } catch (IOException | IndexOutOfBoundsException | DateTimeException | ArithmeticException e) {
       throw BadEventException.malformed(
           "the bytes are not a Protobuf message of the expected type");
@@ -72,10 +83,9 @@ final class ProtobufDecoder extends PlannedDecoder {
   }
 
   /** {@code origin} is where in the input the stream started. */
-  private void read(CodedInputStream in, int origin, Int2ObjectMap<Member> members, int depth)
-      throws IOException {
+  private void read(CodedInputStream in, int origin, Plan plan, int depth) throws IOException {
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-      Member member = members.get(tag);
+      Member member = plan.members.get(tag);
       if (member == null) {
         in.skipField(tag);
         continue;
@@ -99,12 +109,19 @@ final class ProtobufDecoder extends PlannedDecoder {
         case VALUE -> member.slot.set(values.next(in, member.field, tag, field.value(), depth));
       }
     }
+    for (int i = 0; i < plan.defaults.size(); i++) {
+      Default usual = plan.defaults.get(i);
+      if (usual.slot.field.kind() == Field.Kind.NULL) {
+        usual.slot.field.copy(usual.value);
+        usual.slot.filled();
+      }
+    }
   }
 
-  /** The fields that something reads, by each tag that they can be written with. */
-  private static Int2ObjectMap<Member> plan(
+  private Plan plan(
       Descriptor type, Predicate<String> isNamed, Function<String, @Nullable Slot> slots) {
     Int2ObjectMap<Member> members = new Int2ObjectOpenHashMap<>();
+    List<Default> defaults = new ArrayList<>();
     for (FieldDescriptor field : type.getFields()) {
       Slot slot =
           slots.apply(
@@ -113,16 +130,22 @@ final class ProtobufDecoder extends PlannedDecoder {
                   : field.getJsonName());
       if (slot != null) {
         Way way = way(field, slot);
-        Int2ObjectMap<Member> inner =
+        Plan inner =
             way == Way.STEP_IN
                 ? plan(field.getMessageType(), name -> slot.child(name) != null, slot::child)
-                : new Int2ObjectOpenHashMap<>(0);
+                : new Plan(Int2ObjectMaps.emptyMap(), List.of());
+        // An event whose time was never set did not happen in 1970.
+        if (ProtobufValues.omitsDefault(field) && !slot.field.name().equals(timeField)) {
+          Field value = new Field("");
+          value.set(ProtobufValues.defaultOf(field));
+          defaults.add(new Default(slot, value));
+        }
         IntStream.range(field.getNumber() << 3, (field.getNumber() + 1) << 3)
             .filter(tag -> ProtobufValues.fits(field, tag))
             .forEach(tag -> members.put(tag, new Member(field, field.getType(), slot, way, inner)));
       }
     }
-    return members;
+    return new Plan(members, defaults);
   }
 
   private static Way way(FieldDescriptor field, Slot slot) {

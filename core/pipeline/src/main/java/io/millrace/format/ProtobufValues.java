@@ -121,6 +121,13 @@ record ProtobufValues(int maxDepth) {
       in.checkLastTagWas(0);
       in.popLimit(outer);
     }
+    if (!isWellKnown(holder.getMessageType())) {
+      for (FieldDescriptor field : holder.getMessageType().getFields()) {
+        if (omitsDefault(field)) {
+          members.putIfAbsent(field.getJsonName(), defaultOf(field));
+        }
+      }
+    }
     return members;
   }
 
@@ -163,7 +170,19 @@ record ProtobufValues(int maxDepth) {
         || field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
       return members.get(field.getJsonName());
     }
+    return defaultOf(field);
+  }
+
+  /** Whether a field that is not on the wire has its default, as a plain one of proto3 has. */
+  static boolean omitsDefault(FieldDescriptor field) {
+    return !field.isRepeated() && !field.hasPresence();
+  }
+
+  static @Nullable Object defaultOf(FieldDescriptor field) {
     Object value = field.getDefaultValue();
+    if (value instanceof Integer whole) {
+      return whole.longValue();
+    }
     if (value instanceof EnumValueDescriptor constant) {
       return name(constant);
     }

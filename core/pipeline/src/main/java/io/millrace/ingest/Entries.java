@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import io.millrace.columns.ExactIntegers;
 import io.millrace.columns.MultiValue;
 import io.millrace.columns.NestedValue;
 import io.millrace.format.Field;
 import io.millrace.format.Moment;
 import io.millrace.pipeline.Columns;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Comparator;
@@ -71,7 +73,9 @@ interface Entries {
     };
   }
 
-  /** A value with only the types that JSON has. Every number is a long or a double. */
+  /**
+   * A value with only the types that JSON has. A number is a long, a double, or an integer's text.
+   */
   static @Nullable Object plain(@Nullable Object value) {
     List<?> list = asList(value);
     if (list != null) {
@@ -82,8 +86,14 @@ interface Entries {
       map.forEach((key, member) -> members.put(key, plain(member)));
       return members;
     }
-    if (value instanceof Float || value instanceof BigDecimal) {
-      return ((Number) value).doubleValue();
+    if (value instanceof Float number) {
+      return number.doubleValue();
+    }
+    if (value instanceof BigDecimal exact) {
+      return ExactIntegers.of(exact);
+    }
+    if (value instanceof BigInteger whole) {
+      return ExactIntegers.of(whole);
     }
     if (value instanceof Moment moment) {
       return moment.longValue();

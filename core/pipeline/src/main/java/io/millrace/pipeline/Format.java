@@ -127,14 +127,20 @@ public sealed interface Format {
       Format payload,
       Charset charset,
       @Nullable String nullText,
+      Blanks blanks,
       List<Pick> picks,
       List<String> excluded,
       List<RowEdit> edits,
       List<String> names)
       implements Format {
     public Positional edited(List<RowEdit> changes, List<String> newNames) {
-      return new Positional(payload, charset, nullText, picks, excluded, changes, newNames);
+      return new Positional(payload, charset, nullText, blanks, picks, excluded, changes, newNames);
     }
+  }
+
+  /** Whether unquoted values lose the blanks around them, and whether an empty line is a row. */
+  record Blanks(boolean trims, boolean keepsEmptyLines) {
+    public static final Blanks USUAL = new Blanks(false, false);
   }
 
   /** A constant, or else the field under a name, or else the one at an index. */

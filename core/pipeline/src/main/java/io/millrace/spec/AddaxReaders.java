@@ -71,7 +71,11 @@ record AddaxReaders(Path base, int channels) {
 
   static String separator(SpecNode parameter, String usual) {
     SpecNode written = parameter.optional("fieldDelimiter");
-    String separator = written.text(usual).replace("\\t", "\t");
+    return separator(written.text(usual), written);
+  }
+
+  static String separator(String text, SpecNode written) {
+    String separator = text.replace("\\t", "\t");
     if (separator.length() != 1 || "\r\n\"".contains(separator)) {
       throw written.refusal("must be one character, and no quote or line break");
     }
@@ -80,7 +84,14 @@ record AddaxReaders(Path base, int channels) {
 
   private static Format.Positional typed(List<String> excluded) {
     return new Format.Positional(
-        new Format.Rows(Flatten.NONE), UTF_8, null, List.of(), excluded, List.of(), List.of());
+        new Format.Rows(Flatten.NONE),
+        UTF_8,
+        null,
+        Format.Blanks.USUAL,
+        List.of(),
+        excluded,
+        List.of(),
+        List.of());
   }
 
   private Source generated(SpecNode parameter) {
@@ -99,10 +110,11 @@ record AddaxReaders(Path base, int channels) {
             : columns.elements().stream().map(AddaxReaders::pick).toList();
     boolean named = picks.stream().anyMatch(pick -> pick.name() != null);
     boolean hasHeader = parameter.optional("skipHeader").flag(false) || named;
+    CsvReaderConfig csv = CsvReaderConfig.read(parameter);
     Format lines =
         new Format.Delimited(
-            separator(parameter, ","),
-            true,
+            csv.separator(),
+            csv.quoted(),
             List.of(),
             named,
             hasHeader && !named ? 1 : 0,
@@ -114,6 +126,7 @@ record AddaxReaders(Path base, int channels) {
             lines,
             charset(parameter),
             parameter.optional("nullFormat").parseIfPresent(Function.identity()),
+            csv.blanks(),
             picks,
             List.of(),
             List.of(),

@@ -67,6 +67,37 @@ class ChunkReaderTest {
     assertSameInAnyChunks(CSV, text, size, 30);
   }
 
+  @Property(seed = "3", tries = 200)
+  void whereTsvIsCutChangesNothing(
+      @ForAll long seed, @ForAll @IntRange(min = 8, max = 200) int size) throws IOException {
+    Random random = new Random(seed);
+    List<String> forms =
+        List.of("%d\tplain", "%d\t\"two\nlines\"", "%d\t\"Big\" gate", "%d\t\"open", "%d\t\"a\"");
+    String text =
+        IntStream.range(0, 30)
+            .mapToObj(n -> forms.get(random.nextInt(forms.size())).formatted(n))
+            .collect(Collectors.joining(random.nextBoolean() ? "\n" : "\r\n"));
+
+    assertSameInAnyChunks(
+        Ingested.pipeline("{'type':'tsv','columns':['ts','v']}", SCHEMA), text, size, 30);
+  }
+
+  @Property(seed = "4", tries = 200)
+  void jsonBehindARegistrysPrefixIsReadWhateverItsId(
+      @ForAll long seed, @ForAll @IntRange(min = 8, max = 200) int size) throws IOException {
+    Random random = new Random(seed);
+    String[] records =
+        IntStream.range(0, 30)
+            .mapToObj(
+                n -> "\0\0\0\1" + "\7\n{}\"[".charAt(random.nextInt(6)) + "{\"ts\":" + n + "}")
+            .toArray(String[]::new);
+    String file = String.join(random.nextBoolean() ? "\n" : "", records);
+
+    assertThat(Ingested.records(JSON, records).rows()).hasSize(30);
+    assertThat(Ingested.file(JSON, file).rows()).hasSize(30);
+    assertSameInAnyChunks(JSON, file, size, 30);
+  }
+
   @Test
   void anOversizedEventIsRejectedWholeAndItsNeighboursAreStored() {
     String huge = Ingested.json("{'ts':2,'v':'" + "x".repeat(2 * Limits.MAX_EVENT_BYTES) + "'}");

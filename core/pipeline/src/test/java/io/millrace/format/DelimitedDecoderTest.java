@@ -117,8 +117,34 @@ class DelimitedDecoderTest {
   void quotesAreOrdinaryInTsv() {
     Pipeline pipeline = Ingested.pipeline("{'type':'tsv','columns':['ts','site']}", SCHEMA);
 
-    assertThat(Ingested.file(pipeline, "1\t\"a\n2\tb\"\n").rows())
-        .containsExactly("1 site=\"a", "2 site=b\"");
+    assertThat(Ingested.file(pipeline, "1\t\"a\n2\t\"b\" c\n3\t5\"\n4\t\"d\"\n5\t\"e\n").rows())
+        .containsExactly(
+            "1 site=\"a", "2 site=\"b\" c", "3 site=5\"", "4 site=\"d\"", "5 site=\"e");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2\t\"a\nb\"\t5",
+        "2\t\"a \"\"b\"\"\r\n\r\nc\"",
+        "2\t\"a \\\"b\\\" c\nd\"",
+        "2\t\"a\"\t\"\n3\tb\""
+      })
+  void aTsvFieldThatClosesOnALaterLineRejectsThoseLinesAsOne(String row) {
+    Pipeline pipeline = Ingested.pipeline("{'type':'tsv','findColumnsFromHeader':true}", SCHEMA);
+
+    Ingested result = Ingested.file(pipeline, "ts\tsite\tn\n1\ta\n" + row + "\n4\tb\n");
+
+    assertThat(result.rows()).containsExactly("1 site=a", "4 site=b");
+    assertThat(result.rejectedBytes()).containsExactly(row);
+  }
+
+  @Test
+  void twoStrayQuotesFarApartInTsvAreText() {
+    Pipeline pipeline = Ingested.pipeline("{'type':'tsv','columns':['ts','site']}", SCHEMA);
+
+    assertThat(Ingested.file(pipeline, "1\t\"a\n" + "2\tb\n".repeat(100) + "3\t5\"").rows())
+        .hasSize(102);
   }
 
   @Test

@@ -36,7 +36,7 @@ class ProtobufDecoderTest {
                 .rows())
         .containsExactly(
             "1 siteName=weir levels=[-3, 4] state=FAULT seen=1970-01-01T00:01:00.005Z big=18446744073709551615 spare=0",
-            "2");
+            "2 siteName= state=OK big=0");
   }
 
   @Test
@@ -65,7 +65,8 @@ class ProtobufDecoderTest {
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("does not exist");
     Files.write(file, BinaryEvents.DESCRIPTOR_SET);
-    assertThat(read(located, "'metricsSpec':[]", event).rows()).containsExactly("1");
+    assertThat(read(located, "'metricsSpec':[]", event).rows())
+        .containsExactly("1 siteName= state=OK big=0");
   }
 
   @Property(seed = "1", tries = 300)

@@ -94,13 +94,17 @@ public record Ingested(
 
   /** The envelopes may be left out. */
   public static Ingested records(Pipeline pipeline, List<byte[]> values, List<Envelope> envelopes) {
+    Polled poll = poll(values, envelopes);
+    Ingested all = empty();
+    return all.plus(new Ingester(pipeline).ingest(poll, all::addRows), poll.bytes());
+  }
+
+  public static Polled poll(List<byte[]> values, List<Envelope> envelopes) {
     int[] starts =
         IntStream.concat(IntStream.of(0), values.stream().mapToInt(value -> value.length))
             .toArray();
     Arrays.parallelPrefix(starts, Integer::sum);
-    Poll poll = new Poll(Bytes.concat(values.toArray(byte[][]::new)), starts, envelopes);
-    Ingested all = empty();
-    return all.plus(new Ingester(pipeline).ingest(poll, all::addRows), poll.bytes);
+    return new Poll(Bytes.concat(values.toArray(byte[][]::new)), starts, envelopes);
   }
 
   private record Poll(byte[] bytes, int[] starts, List<Envelope> envelopes) implements Polled {

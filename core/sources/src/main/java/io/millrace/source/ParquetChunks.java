@@ -10,6 +10,7 @@ import io.millrace.format.Chunks;
 import io.millrace.format.Event;
 import io.millrace.format.Framing;
 import io.millrace.format.RowWriter;
+import io.millrace.format.TimeUnits;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.Closeable;
@@ -81,7 +82,11 @@ final class ParquetChunks extends RecordChunks {
                 .filter(field -> !used.contains(field))
                 .map(Type::getName)
                 .toList());
-    row = new Row(used, new ParquetValues(format.binaryAsString()), pipeline.time().name());
+    row =
+        new Row(
+            used,
+            new ParquetValues(format.binaryAsString(), TimeUnits.of(pipeline)),
+            pipeline.time().name());
     for (BlockMetaData each : file.getRowGroups()) {
       if (rowsRead + each.getRowCount() > start.offset() || !file.skipNextRowGroup()) {
         break;

@@ -3,6 +3,7 @@ package io.millrace.source;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.millrace.format.Moment;
+import io.millrace.format.TimeUnits;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.Converter;
@@ -25,8 +27,8 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Turns Parquet's values into Java's, as Druid does, but keeping the scale of every decimal. */
-record ParquetValues(boolean binaryAsString) {
+/** Turns Parquet's values into Java's, keeping every decimal's scale, and times in one unit. */
+record ParquetValues(boolean binaryAsString, TimeUnits units) {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final long MILLIS_PER_DAY = Duration.ofDays(1).toMillis();
 
@@ -39,6 +41,14 @@ record ParquetValues(boolean binaryAsString) {
             isTime,
             target)
         : new Group(type.asGroupType(), target);
+  }
+
+  private static TimeUnit unitOf(LogicalTypeAnnotation.TimeUnit unit) {
+    return switch (unit) {
+      case MILLIS -> TimeUnit.MILLISECONDS;
+      case MICROS -> TimeUnit.MICROSECONDS;
+      case NANOS -> TimeUnit.NANOSECONDS;
+    };
   }
 
   private final class Primitive extends PrimitiveConverter {
@@ -88,15 +98,10 @@ record ParquetValues(boolean binaryAsString) {
         target.accept(BigDecimal.valueOf(value, decimal.getScale()));
       } else if (meaning
           instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp) {
-        switch (timestamp.getUnit()) {
-          case MILLIS -> addTime(value);
-          case MICROS -> addTime(Math.floorDiv(value, 1_000));
-          case NANOS ->
-              target.accept(
-                  isTime
-                      ? (Object) new Moment(Math.floorDiv(value, 1_000_000), 0)
-                      : (Object) value);
-        }
+        TimeUnit unit = unitOf(timestamp.getUnit());
+        addTime(isTime ? TimeUnits.millis(value, unit) : units.number(value, unit));
+      } else if (meaning instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation ofDay) {
+        target.accept(TimeUnits.millis(value, unitOf(ofDay.getUnit())));
       } else {
         target.accept(
             value < 0 && isUnsigned()

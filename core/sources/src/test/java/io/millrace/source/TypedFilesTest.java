@@ -50,6 +50,39 @@ class TypedFilesTest {
                 + "labels={k=7}, levels=[1, null, 3], open=1, price=12.30, raw=aGk=, site=é}");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"TIMESTAMP_MS", "TIMESTAMP", "TIMESTAMP_NS"})
+  void aParquetTimeOfAnyUnitIsMilliseconds(String type) throws Exception {
+    Path file =
+        parquet(
+            "snappy",
+            "SELECT 1 ts, %s '1970-01-01 00:00:01.5' sent, [sent] seen, TIME '00:01:00' clock"
+                .formatted(type));
+
+    assertThat(Stored.of(Ingested.pipeline(PARQUET, TYPED), file).lines())
+        .containsExactly("{__time=1, clock=60000, seen=[1500], sent=1500}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "nano"})
+  void aFlattenedParquetTimeIsRightWhetherOrNotTheSpecNamesItsUnit(String format) throws Exception {
+    Pipeline pipeline =
+        Ingested.pipeline(
+            "{'type':'parquet','flattenSpec':{'fields':[{'type':'path','name':'ts','expr':'$.meta.t'}]}}",
+            "'timestampSpec':{'column':'ts','format':'%s'}".formatted(format));
+    Path file = parquet("snappy", "SELECT {'t': TIMESTAMP_NS '2024-03-04 10:00:00'} meta");
+
+    assertThat(Stored.of(pipeline, file).lines()).containsExactly("{__time=1709546400000}");
+  }
+
+  @Test
+  void anUnsignedParquetIntegerKeepsItsDigits() throws Exception {
+    Path file = parquet("snappy", "SELECT 1 ts, 18446744073709551557::UBIGINT id, [id] ids");
+
+    assertThat(Stored.of(Ingested.pipeline(PARQUET, TYPED), file).lines())
+        .containsExactly("{__time=1, id=18446744073709551557, ids=[18446744073709551557]}");
+  }
+
   @Test
   void aParquetFileResumesAtAnyRow() throws Exception {
     Path file =
