@@ -240,11 +240,10 @@ public final class CatalogApi {
     }
     try {
       Submitter.forApi(fleet)
-          .streams(
+          .restore(
               ((ObjectNode) DruidSpec.parse(last.spec()))
                   .put("suspended", last.suspended())
-                  .toString(),
-              null);
+                  .toString());
       return last.suspended()
           ? "its stream is suspended, as it was"
           : "its stream goes on from what was published";

@@ -64,6 +64,12 @@ public final class Submitter {
         .toList();
   }
 
+  /** Starts a stream again from a spec that was stored, perhaps by laxer rules. */
+  public Accepted restore(String text) {
+    DruidSpec spec = withMorphline(DruidSpec.readStored(text, base));
+    return start(spec, checkStream(spec), null);
+  }
+
   /** Starts any task: a batch job, a compaction or a kill. */
   public Accepted task(String text) {
     List<String> warnings = new ArrayList<>();

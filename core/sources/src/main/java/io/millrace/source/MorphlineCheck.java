@@ -78,7 +78,7 @@ public record MorphlineCheck(Path base, MorphlineOptions options) {
   }
 
   private DruidSpec recompile(JsonNode json, DruidSpec first) {
-    DruidSpec again = DruidSpec.read(json.toString(), base);
+    DruidSpec again = DruidSpec.readStored(json.toString(), base);
     return new DruidSpec(
         again.pipeline(), again.suspended(), again.json(), first.needs(), first.warnings());
   }
