@@ -18,11 +18,18 @@ import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
-/** A real single-node KRaft broker in this process, on loopback. */
+/**
+ * A real single-node KRaft broker in this process, on loopback. What it acknowledges is on disk.
+ */
 public final class EmbeddedBroker implements AutoCloseable {
+  /** The overrides for a broker whose topics need not outlive the machine's power. */
+  public static final Map<String, String> UNSYNCED =
+      Map.of("log.flush.interval.messages", String.valueOf(Long.MAX_VALUE));
+
   private static final String HOST = "127.0.0.1";
 
   private final KafkaRaftServer server;
@@ -100,6 +107,8 @@ public final class EmbeddedBroker implements AutoCloseable {
           .setMetadataLogDirectory(path)
           .addDirectory(path)
           .run();
+      // The folder's own name must be on disk too.
+      Utils.flushDir(folder.toAbsolutePath().getParent());
     } catch (Exception e) {
       throw new IOException("cannot prepare " + folder + " for the broker", e);
     }

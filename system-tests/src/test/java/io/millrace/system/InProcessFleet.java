@@ -265,7 +265,7 @@ final class InProcessFleet implements AutoCloseable {
       if (Files.exists(logs)) {
         MoreFiles.deleteRecursively(logs, RecursiveDeleteOption.ALLOW_INSECURE);
       }
-      return new EmbeddedBroker(logs, 0);
+      return new EmbeddedBroker(logs, 0, EmbeddedBroker.UNSYNCED);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
