@@ -17,6 +17,7 @@
   <modules>
     <module>core/columns</module>
     <module>core/regex</module>
+    <module>core/jdbc</module>
     <module>core/druid</module>
     <module>core/morphlines</module>
     <module>plugins/solr</module>

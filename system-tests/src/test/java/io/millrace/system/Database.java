@@ -29,6 +29,7 @@ final class Database implements AutoCloseable {
   private final Kind kind;
   private final Path folder;
   private final int port = Checkout.freePort();
+  private final List<String> options;
   private Process process;
 
   enum Kind {
@@ -36,8 +37,10 @@ final class Database implements AutoCloseable {
     MARIADB
   }
 
-  Database(Kind kind) throws IOException, InterruptedException, SQLException {
+  /** The options are for the server's command line. */
+  Database(Kind kind, String... options) throws IOException, InterruptedException, SQLException {
     this.kind = kind;
+    this.options = List.of(options);
     // PostgreSQL does not run as root, so this folder must be open to another user.
     folder =
         Files.setPosixFilePermissions(
@@ -104,26 +107,26 @@ final class Database implements AutoCloseable {
   }
 
   void start() {
-    process =
-        Checkout.start(
-            kind == Kind.POSTGRESQL
-                ? postgres(
-                    "postgres",
-                    "-D",
-                    data(),
-                    "-h",
-                    "127.0.0.1",
-                    "-p",
-                    "" + port,
-                    "-k",
-                    folder.toString())
-                : mariadb(
-                    "/usr/sbin/mariadbd",
-                    "--bind-address=127.0.0.1",
-                    "--port=" + port,
-                    "--socket=" + folder.resolve("socket"),
-                    "--character-set-server=utf8mb4"),
-            kind.name());
+    ProcessBuilder server =
+        kind == Kind.POSTGRESQL
+            ? postgres(
+                "postgres",
+                "-D",
+                data(),
+                "-h",
+                "127.0.0.1",
+                "-p",
+                "" + port,
+                "-k",
+                folder.toString())
+            : mariadb(
+                "/usr/sbin/mariadbd",
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--socket=" + folder.resolve("socket"),
+                "--character-set-server=utf8mb4");
+    server.command().addAll(options);
+    process = Checkout.start(server, kind.name());
     Checkout.eventually("the database").until(() -> !query("SELECT 1").isEmpty());
   }
 

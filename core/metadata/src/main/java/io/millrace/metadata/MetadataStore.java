@@ -2,9 +2,9 @@ package io.millrace.metadata;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.jdbc.MySqlDriver;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
@@ -17,11 +17,15 @@ public final class MetadataStore implements AutoCloseable {
   private static final int TIMEOUT_SECONDS = 20;
 
   private final String url;
-  private final Driver driver;
+  private final Connector driver;
   private final Properties properties = new Properties();
   private final Supplier<@Nullable String> password;
   private final String tableBase;
   private @Nullable Connection connection;
+
+  private interface Connector {
+    @Nullable Connection connect(String url, Properties properties) throws SQLException;
+  }
 
   /** Statements that take effect together. */
   interface Transaction<T> {
@@ -33,7 +37,7 @@ public final class MetadataStore implements AutoCloseable {
    */
   public MetadataStore(
       String url, @Nullable String user, Supplier<@Nullable String> password, String tableBase) {
-    this.url = url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+    this.url = url;
     this.password = password;
     this.tableBase = tableBase;
     if (!tableBase.matches("\\w+")) {
@@ -44,13 +48,13 @@ public final class MetadataStore implements AutoCloseable {
       properties.put("user", user);
     }
     if (this.url.startsWith("jdbc:postgresql:")) {
-      driver = new org.postgresql.Driver();
+      driver = new org.postgresql.Driver()::connect;
       properties.put("socketTimeout", String.valueOf(3 * TIMEOUT_SECONDS));
-    } else if (this.url.startsWith("jdbc:mariadb:")) {
-      driver = new org.mariadb.jdbc.Driver();
+    } else if (MySqlDriver.accepts(url)) {
+      driver = MySqlDriver::connect;
       properties.put("socketTimeout", String.valueOf(3_000 * TIMEOUT_SECONDS));
     } else if (this.url.startsWith("jdbc:derby://")) {
-      driver = new org.apache.derby.jdbc.ClientDriver();
+      driver = new org.apache.derby.jdbc.ClientDriver()::connect;
     } else {
       throw new IllegalArgumentException(
           "the address of Druid's metadata store must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:derby://");

@@ -24,7 +24,7 @@ final class SqlSpecs {
   private static final Pattern PLAIN_URL =
       Pattern.compile(
           "(?i)jdbc:(postgresql|mysql|mariadb)://(?<hosts>[-\\w.:,\\[\\]]+)(/[^?]*)?"
-              + "(\\?((user|password|ssl|sslMode|useSSL|requireSSL|currentSchema|ApplicationName|connectTimeout|socketTimeout"
+              + "(\\?((user|password|ssl|sslMode|useSSL|requireSSL|verifyServerCertificate|tlsVersions|enabledTLSProtocols|currentSchema|ApplicationName|connectTimeout|socketTimeout"
               + "|characterEncoding|useUnicode|serverTimezone|allowPublicKeyRetrieval|zeroDateTimeBehavior|targetServerType)=[^&]*(&|$))*)?");
 
   /** The last semicolon, and the comments after it. */

@@ -1,5 +1,6 @@
 package io.millrace.sql;
 
+import io.millrace.jdbc.MySqlDriver;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
@@ -38,7 +39,6 @@ enum Dialect {
   MARIADB {
     @Override
     void configure(Properties properties) {
-      properties.put("allowLocalInfile", "false");
       properties.put("yearIsDateType", "false");
     }
 
@@ -79,7 +79,7 @@ enum Dialect {
     if (url.startsWith("jdbc:postgresql:")) {
       return POSTGRESQL;
     }
-    return url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:") ? MARIADB : OTHER;
+    return MySqlDriver.accepts(url) ? MARIADB : OTHER;
   }
 
   void configure(Properties properties) {}

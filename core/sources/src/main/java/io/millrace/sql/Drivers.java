@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import io.millrace.format.BadInputException;
+import io.millrace.jdbc.MySqlDriver;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Login;
 import java.sql.Connection;
@@ -25,13 +26,14 @@ final class Drivers {
       properties.put("user", login.name().reveal());
       properties.put("password", login.password().reveal());
     }
-    String url = address(database.url().reveal());
+    String url = database.url().reveal();
+    if (dialect == Dialect.MARIADB) {
+      return MySqlDriver.connect(url, properties);
+    }
     List<Driver> candidates =
-        switch (dialect) {
-          case POSTGRESQL -> List.of(new org.postgresql.Driver());
-          case MARIADB -> List.of(new org.mariadb.jdbc.Driver());
-          case OTHER -> ofPlugins(plugins, database.driverClass());
-        };
+        dialect == Dialect.POSTGRESQL
+            ? List.of(new org.postgresql.Driver())
+            : ofPlugins(plugins, database.driverClass());
     for (Driver driver : candidates) {
       if (driver.acceptsURL(url)) {
         return driver.connect(url, properties);
@@ -41,11 +43,6 @@ final class Drivers {
         "no JDBC driver takes this "
             + url.replaceFirst("^(jdbc:\\w*).*", "$1")
             + " address; check it, or put its driver's jar in the plugins folder (millrace.plugins-dir)");
-  }
-
-  /** MariaDB's driver reads MySQL, under its own name. */
-  static String address(String url) {
-    return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
   }
 
   private static List<Driver> ofPlugins(List<ClassLoader> plugins, @Nullable String className) {

@@ -162,10 +162,7 @@ final class Session implements Closeable {
   /** The cause in one line, without the address, which may hold a password. */
   BadInputException failure(SQLException e) {
     String cause =
-        Redaction.of(
-                String.valueOf(e.getMessage())
-                    .replace(url, "the address")
-                    .replace(Drivers.address(url), "the address"))
+        Redaction.of(String.valueOf(e.getMessage()).replace(url, "the address"))
             .replaceFirst("\\(conn=\\d+\\) |ERROR: |FATAL: ", "")
             .lines()
             .findFirst()
