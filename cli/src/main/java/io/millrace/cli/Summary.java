@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.catalog.Watermark;
 import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.ingest.Findings;
@@ -68,6 +69,9 @@ final class Summary {
               + (empty.similarField() == null
                   ? ""
                   : "; the input has a field \"" + empty.similarField() + "\""));
+    }
+    if (ledger.missed() > 0) {
+      Messages.warn(Watermark.missedWarning(ledger.missed()));
     }
     Messages.say(
         "read %,d = stored %,d + filtered %,d + rejected %,d%s%s"

@@ -169,7 +169,8 @@ final class Planner {
             : List.of();
     Counts planned =
         Counts.of(Counter.SPLITS_PLANNED, splits.size() + closing.size())
-            .plus(Counter.FILE_BYTES_PLANNED, bytes);
+            .plus(Counter.FILE_BYTES_PLANNED, bytes)
+            .plus(Counter.ROWS_MISSED, list.missedRows());
     task.report(
         new Report.Planned(
             id,

@@ -2,16 +2,20 @@ package io.millrace.connector;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Watermark;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +27,19 @@ import java.util.function.Supplier;
  * Starts the jobs of the streams that pull. Should two replicas both start a pull, the catalog
  * refuses the second to commit.
  */
-record PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
+final class PullSchedule {
   private static final Duration RETRY = Duration.ofMinutes(1);
+
+  private final Fleet fleet;
+  private final Supplier<Replicas> replicas;
+
+  /** Each datasource's last pull, once the catalog has been read after it. */
+  private final Map<String, PipelineId> readAfter = new HashMap<>();
+
+  PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
+    this.fleet = fleet;
+    this.replicas = replicas;
+  }
 
   void run(List<Submission> streams) {
     Set<String> subjects = new HashSet<>();
@@ -58,14 +73,26 @@ record PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
       return false;
     }
     String subject = subject(stream.id().datasource());
-    if (job.failure() == null) {
-      fleet.problems().clear(subject);
-    } else {
+    long missed = missedUpTo(last.id());
+    if (job.failure() != null) {
       fleet.problems().report(subject, job.failure());
+    } else if (missed > 0) {
+      fleet.problems().report(subject, Watermark.missedWarning(missed));
+    } else {
+      fleet.problems().clear(subject);
     }
     Duration wait = job.failure() == null ? period : Collections.min(List.of(period, RETRY));
     return stream.time() > last.time()
         || System.currentTimeMillis() >= last.time() + wait.toMillis();
+  }
+
+  private long missedUpTo(PipelineId pull) {
+    String datasource = pull.datasource();
+    if (!pull.equals(readAfter.get(datasource))) {
+      fleet.catalogs().latest(datasource, Catalog::number);
+      readAfter.put(datasource, pull);
+    }
+    return fleet.catalogs().cached(datasource, catalog -> catalog.watermark().audit().missed());
   }
 
   private static String subject(String datasource) {

@@ -2,6 +2,7 @@ package io.millrace.control;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
@@ -86,6 +87,9 @@ public record TaskReport(Section ingestionStatsAndErrors, Ledger millrace) {
                 lines.add(
                     "column %s is long, and cut the fraction off %d values"
                         .formatted(cut.column(), cut.count())));
+    if (ledger.missed() > 0) {
+      lines.add(Watermark.missedWarning(ledger.missed()));
+    }
     lines.add(
         "events: %d read, %d stored, %d filtered, %d rejected, %d in flight"
             .formatted(

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -82,6 +83,12 @@ public final class Catalog {
     }
     latest = Math.max(latest, notes.time());
     notes.changes().forEach(change -> changes.put(change.number(), change));
+    Watermark moved = notes.watermark();
+    if (commit.format() == 2 && commit.job() != null && moved != null) {
+      // A first pull that was recorded without its watermarks.
+      changes.computeIfPresent(
+          number, (same, change) -> change.pulling(new Basis.Pulled(watermark, moved)));
+    }
     notes.forgotten().forEach(changes::remove);
     notes.unlisted().forEach(timeline::remove);
     notes.positions().forEach(each -> positions.merge(each.topic(), each, Positions::updatedBy));
@@ -182,6 +189,20 @@ public final class Catalog {
   /** The files that are listed, or that a rollback could list again. */
   public Set<SegmentFile> referenced() {
     return referencedWith(changes.values());
+  }
+
+  /** The files of the watermark, and of those that a rollback could restore. */
+  Set<String> watermarkFiles() {
+    return watermarkFiles(watermark, changes.values());
+  }
+
+  static Set<String> watermarkFiles(Watermark current, Collection<Change> kept) {
+    return Stream.concat(
+            Stream.of(current),
+            kept.stream().map(Change::pull).filter(Objects::nonNull).map(Basis.Pulled::from))
+        .map(Watermark::seen)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   Set<SegmentFile> referencedWith(Collection<Change> kept) {

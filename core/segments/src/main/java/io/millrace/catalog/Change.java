@@ -12,13 +12,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number that of its commit
  * @param killed whether some of the files have been deleted early
+ * @param pull how it moved the watermark, if it was a pull
  */
 public record Change(
-    long number, long time, Kind kind, @Nullable String job, List<Part> parts, boolean killed) {
+    long number,
+    long time,
+    Kind kind,
+    @Nullable String job,
+    List<Part> parts,
+    boolean killed,
+    Basis.@Nullable Pulled pull) {
   /** The names are part of the format. */
   public enum Kind {
     /** A job that does not append, or a replay. A replay hides nothing, nor does a first load. */
     REPLACE,
+    /** An incremental pull that only added rows, or had none. */
+    PULL,
     DROP,
     /** A compaction task. */
     COMPACT,
@@ -29,6 +38,11 @@ public record Change(
     /** The others leave the rows as they were, or as they had been before. */
     public boolean canBeUndone() {
       return this != MERGE && this != ROLLBACK;
+    }
+
+    /** Whether a job brought in the rows that it wrote. */
+    public boolean isLoad() {
+      return this == REPLACE || this == PULL;
     }
   }
 
@@ -61,6 +75,10 @@ public record Change(
   }
 
   Change with(List<Part> others, boolean lostFiles) {
-    return new Change(number, time, kind, job, others, killed || lostFiles);
+    return new Change(number, time, kind, job, others, killed || lostFiles, pull);
+  }
+
+  Change pulling(Basis.Pulled move) {
+    return new Change(number, time, kind, job, parts, killed, move);
   }
 }

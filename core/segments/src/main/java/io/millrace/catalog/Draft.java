@@ -1,7 +1,9 @@
 package io.millrace.catalog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Sets;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,11 +31,12 @@ final class Draft {
   @Nullable Watermark watermark;
 
   private @Nullable Boolean parquet;
+  private Basis.@Nullable Pulled pull;
   private final Catalog catalog;
   private final @Nullable String job;
   private final long time;
   private final List<Change.Part> parts = new ArrayList<>();
-  private Change.Kind kind = Change.Kind.REPLACE;
+  private Change.Kind kind = Change.Kind.PULL;
 
   /** The time is the version of what it lists anew. */
   Draft(Catalog catalog, @Nullable String job, long time) {
@@ -69,11 +72,18 @@ final class Draft {
   }
 
   /** Appends files to a region, in a way that can be undone. */
-  void add(Interval region, Collection<SegmentFile> files) {
+  void add(Change.Kind cause, Interval region, Collection<SegmentFile> files) {
+    kind = cause;
     files.forEach(listing::append);
     parts.add(
         new Change.Part(
             region, List.of(), files.stream().map(SegmentFile::path).toList(), Map.of()));
+  }
+
+  /** Moves the watermark, in a way that is undone with the rows. */
+  void pull(Basis.Pulled move) {
+    pull = move;
+    watermark = move.to();
   }
 
   void noteParquet(SegmentFile upload) {
@@ -95,6 +105,13 @@ final class Draft {
 
   Optional<Manifest> manifest() {
     List<Segment> segments = Stream.concat(adopted.stream(), listing.listed().stream()).toList();
+    if (watermark != null || !forgotten.isEmpty()) {
+      deleted.addAll(
+          Sets.difference(
+              catalog.watermarkFiles(),
+              Catalog.watermarkFiles(
+                  requireNonNullElse(watermark, catalog.watermark()), changesAfter())));
+    }
     if (rules == null
         && adoptedAt == null
         && watermark == null
@@ -116,8 +133,8 @@ final class Draft {
 
   private List<Change> changes() {
     List<Change> changes = new ArrayList<>(amended);
-    if (!parts.isEmpty()) {
-      changes.add(new Change(catalog.number() + 1, time, kind, job, parts, false));
+    if (!parts.isEmpty() || pull != null) {
+      changes.add(new Change(catalog.number() + 1, time, kind, job, parts, false, pull));
     }
     return changes;
   }

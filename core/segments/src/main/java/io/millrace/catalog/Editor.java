@@ -1,5 +1,6 @@
 package io.millrace.catalog;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.Sets;
@@ -13,6 +14,9 @@ import java.util.stream.Collectors;
 
 /** Works out what an edit comes to. Whatever can refuse it is checked before anything is listed. */
 record Editor(Catalog catalog, Draft draft, long now) {
+  /** A schedule may pull every second, and each pull that can be undone keeps a file. */
+  private static final int PULLS_KEPT = 100;
+
   void make(Edit edit) {
     if (edit instanceof Edit.Append append) {
       append.files().forEach(draft.listing::append);
@@ -47,7 +51,7 @@ record Editor(Catalog catalog, Draft draft, long now) {
       draft.rules = set.rules();
       tidying.retain(set.rules(), draft);
     } else if (edit instanceof Edit.ForgetWatermark) {
-      moveWatermark(Watermark.NONE);
+      draft.watermark = catalog.watermark().equals(Watermark.NONE) ? null : Watermark.NONE;
     } else if (edit instanceof Edit.NoteSpec note && !catalog.specs().contains(note.spec())) {
       draft.specs.add(note.spec());
     } else if (edit instanceof Edit.NoteStart note) {
@@ -62,11 +66,7 @@ record Editor(Catalog catalog, Draft draft, long now) {
 
   private void makeOn(Basis basis, Edit edit) {
     if (basis instanceof Basis.Pulled pulled) {
-      if (!pulled.from().equals(catalog.watermark())) {
-        throw new RefusedEditException("the watermark moved while this pull was reading");
-      }
-      make(edit);
-      moveWatermark(pulled.to());
+      pull(pulled, edit);
     } else if (basis instanceof Basis.Reread reread && edit instanceof Edit.Replace replace) {
       Set<String> read = Set.copyOf(reread.paths());
       Set<String> served =
@@ -101,17 +101,31 @@ record Editor(Catalog catalog, Draft draft, long now) {
         }
       }
     }
-    Multimaps.index(files, SegmentFile::interval).asMap().forEach(draft::add);
+    add(Change.Kind.REPLACE, files);
   }
 
-  private void moveWatermark(Watermark to) {
-    Watermark from = catalog.watermark();
-    if (!to.equals(from)) {
-      draft.watermark = to;
-      if (from.seen() != null && !from.seen().equals(to.seen())) {
-        draft.deleted.add(from.seen());
-      }
+  private void pull(Basis.Pulled move, Edit edit) {
+    if (!move.from().equals(catalog.watermark())) {
+      throw new RefusedEditException("the watermark moved while this pull was reading");
     }
+    if (edit instanceof Edit.Append) {
+      add(Change.Kind.PULL, edit.uploads());
+    } else {
+      make(edit);
+    }
+    if (!move.to().equals(move.from())) {
+      draft.pull(move);
+      Lists.reverse(catalog.changes()).stream()
+          .filter(change -> change.kind() == Change.Kind.PULL)
+          .skip(PULLS_KEPT - 1)
+          .forEach(change -> draft.forgotten.add(change.number()));
+    }
+  }
+
+  private void add(Change.Kind cause, List<SegmentFile> files) {
+    Multimaps.index(files, SegmentFile::interval)
+        .asMap()
+        .forEach((interval, own) -> draft.add(cause, interval, own));
   }
 
   private void replace(Edit.Replace edit) {

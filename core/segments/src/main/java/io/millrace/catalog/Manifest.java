@@ -19,8 +19,8 @@ public record Manifest(
     @Nullable String job,
     List<Segment> segments,
     @Nullable Notes notes) {
-  /** Format 1 had no notes. */
-  public static final int FORMAT = 2;
+  /** Format 1 had no notes. In format 2, changes had no watermarks. */
+  public static final int FORMAT = 3;
 
   /**
    * All that it records beside new segments.

@@ -1,6 +1,7 @@
 package io.millrace.catalog;
 
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.Sets;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
@@ -27,12 +28,12 @@ public record Tidying(Catalog catalog, long now) {
    */
   public List<String> unreferenced(List<String> paths) {
     Set<String> referenced =
-        catalog.referenced().stream().map(SegmentFile::path).collect(Collectors.toSet());
+        Sets.union(
+            catalog.referenced().stream().map(SegmentFile::path).collect(Collectors.toSet()),
+            catalog.watermarkFiles());
     return catalog.number() == 0
         ? List.of()
-        : paths.stream()
-            .filter(path -> !referenced.contains(path) && !path.equals(catalog.watermark().seen()))
-            .toList();
+        : paths.stream().filter(path -> !referenced.contains(path)).toList();
   }
 
   void tidy(Edit.Tidy edit, Draft draft) {

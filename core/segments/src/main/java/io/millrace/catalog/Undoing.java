@@ -1,5 +1,6 @@
 package io.millrace.catalog;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -21,6 +22,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
       throw new RefusedEditException(
           "a kill task has deleted files that change " + change.number() + " hid");
     }
+    requireLastPull(change);
     requireUncovered(change, change.parts());
     if (number == null && change.kind() == Change.Kind.REPLACE && change.hidden().isEmpty()) {
       throw new RefusedEditException(
@@ -40,9 +42,16 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           part.hidden());
     }
     draft.forgotten.add(change.number());
+    // After a reset it stays forgotten, and the next pull reads every row.
+    if (change.pull() != null && change.pull().to().equals(catalog.watermark())) {
+      draft.watermark = change.pull().from();
+    }
   }
 
-  /** With no number, drops that the rules would make again are passed over, if there is another. */
+  /**
+   * With no number, drops that the rules would make again are passed over, if there is another. So
+   * are pulls that appended, as a stream's appends are, unless the change before them is a pull.
+   */
   static Change choose(Catalog catalog, @Nullable Long number, long now) {
     List<Change> latestFirst =
         Lists.reverse(catalog.changes()).stream()
@@ -54,10 +63,12 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           "%s has no change %sthat can be undone"
               .formatted(catalog.datasource(), number == null ? "" : number + " "));
     }
-    return latestFirst.stream()
-        .filter(each -> !isByRule(catalog, each, now))
+    List<Change> free = latestFirst.stream().filter(each -> !isByRule(catalog, each, now)).toList();
+    return free.stream()
+        .filter(each -> each.kind() != Change.Kind.PULL)
         .findFirst()
-        .orElse(latestFirst.get(0));
+        .filter(each -> each.pull() == null)
+        .orElse(Iterables.getFirst(free, latestFirst.get(0)));
   }
 
   void restore(Edit.Choice choice) {
@@ -116,14 +127,35 @@ record Undoing(Catalog catalog, Draft draft, long now) {
         && change.parts().stream().allMatch(part -> Rule.drop(catalog.rules(), part.region(), now));
   }
 
-  /** A job's files are merged in the background only in an interval that has thousands. */
+  /** From an earlier watermark, the next pull would store the rows of later ones again. */
+  private void requireLastPull(Change change) {
+    if (change.pull() == null) {
+      return;
+    }
+    for (Change later : Lists.reverse(catalog.changes())) {
+      if (later.number() > change.number() && later.pull() != null) {
+        throw new RefusedEditException(
+            "change %d is a later pull; roll it back before change %d"
+                .formatted(later.number(), change.number()));
+      }
+    }
+    if (!List.of(change.pull().to(), Watermark.NONE).contains(catalog.watermark())) {
+      throw new RefusedEditException(
+          "change %d is a pull, and later ones can no longer be undone".formatted(change.number()));
+    }
+  }
+
+  /**
+   * A scheduled pull's files are merged in the background. Another job's are only in an interval
+   * that has thousands.
+   */
   private void requireUnmerged(Change change) {
     for (Change.Part part : change.parts()) {
       Set<String> served =
           catalog.timeline().served(part.region()).stream()
               .map(Served::path)
               .collect(Collectors.toSet());
-      if (change.kind() == Change.Kind.REPLACE && !served.containsAll(part.wrote())) {
+      if (change.kind().isLoad() && !served.containsAll(part.wrote())) {
         throw new RefusedEditException(
             "the rows that change %d wrote in %s have been merged with others since"
                 .formatted(change.number(), part.region()));
@@ -140,6 +172,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
     for (Change later : Lists.reverse(catalog.changes())) {
       if (later.number() > change.number()
           && later.kind().canBeUndone()
+          && later.kind() != Change.Kind.PULL
           && (later.kind() != Change.Kind.DROP || change.kind() != Change.Kind.DROP)
           && later.parts().stream().anyMatch(part -> regions.intersects(part.region().range()))) {
         if (isByRule(catalog, later, now)) {

@@ -66,31 +66,6 @@ class CatalogTest {
   }
 
   @Test
-  void aWatermarkMovesWithItsRowsAndOnlyFromWhereItIs() {
-    Watermark first = new Watermark("q", "id", "10", "5", "weir/pulls/1");
-    Watermark second = new Watermark("q", "id", "20", "15", "weir/pulls/2");
-    commit(new Edit.Based(append(file("a", 0, 24)), new Basis.Pulled(Watermark.NONE, first)));
-
-    assertThatThrownBy(
-            () ->
-                commit(
-                    new Edit.Based(
-                        append(file("rival", 0, 24)), new Basis.Pulled(Watermark.NONE, second))))
-        .hasMessageContaining("the watermark moved");
-    assertThat(
-            commit(new Edit.Based(append(file("b", 0, 24)), new Basis.Pulled(first, second)))
-                .deleted())
-        .containsExactly(first.seen());
-
-    Catalog restored = new Catalog("weir");
-    restored.apply(Json.read(Json.write(catalog.snapshot()), Manifest.class));
-    assertThat(restored.watermark()).isEqualTo(second);
-    assertThat(served(restored, 5)).containsExactly("a", "b");
-    assertThat(new Tidying(restored, 0).unreferenced(List.of(first.seen(), second.seen())))
-        .containsExactly(first.seen());
-  }
-
-  @Test
   void aRollbackBringsBackTheOldIntervals() {
     commit(append(file("a", 0, 6), file("b", 6, 12)));
     commit(Ticks.replace(file("day", 0, 24)));

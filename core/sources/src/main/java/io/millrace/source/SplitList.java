@@ -59,6 +59,13 @@ public final class SplitList {
     return basis;
   }
 
+  /** How many rows a pull has found behind its look-back, that were not there for the last. */
+  public long missedRows() {
+    return basis instanceof Basis.Pulled pull
+        ? pull.to().audit().missed() - pull.from().audit().missed()
+        : 0;
+  }
+
   /** Whether the rows are only some of those of their intervals, whatever the spec says. */
   public boolean mustAppend() {
     return mustAppend;

@@ -118,6 +118,11 @@ record Axis(String sql, ResultColumns.Entry column) {
     }
   }
 
+  /** Reads a value of the catalog's watermark. */
+  BigDecimal stored(String text) {
+    return parse(text, "the stored watermark");
+  }
+
   private static Instant instant(BigDecimal seconds) {
     BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
     return Instant.ofEpochSecond(

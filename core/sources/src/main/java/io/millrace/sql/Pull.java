@@ -96,34 +96,40 @@ final class Pull {
         axis.isTime() ? BigDecimal.valueOf(Times.period(back).toMillis(), 3) : new BigDecimal(back);
   }
 
-  Plan plan(Query whole) throws SQLException, IOException {
-    Watermark from = stored();
-    String after = spec.startAfter();
-    Query rows =
-        after == null
-            ? whole
-            : whole.where(axis.is(">", axis.parse(after, "incremental.startAfter")));
-    BigDecimal oldLow = value(from.low());
-    BigDecimal mark =
-        higher(
-            value(from.mark()), highest(oldLow == null ? rows : rows.where(axis.is(">=", oldLow))));
-    BigDecimal low = mark == null ? null : higher(oldLow, lowOf(mark));
-    Watermark to = new Watermark(fingerprint, columns(), print(mark), print(low), from.seen());
+  /**
+   * The rows must be planned in a later transaction than this, so as to see all that was written by
+   * those that the start no longer waits for.
+   */
+  LookBackHold.Start start(Query whole, Watermark from) throws SQLException, IOException {
+    Query rows = wanted(whole);
+    BigDecimal low = value(from.low());
+    BigDecimal mark = mark(rows, from);
+    BigDecimal due = mark == null ? null : higher(low, lowOf(mark));
+    return due == null || due.equals(low) || session.dialect() != Dialect.POSTGRESQL
+        ? new LookBackHold.Start(due, null)
+        : new LookBackHold(session, axis).start(rows, from, due);
+  }
+
+  Plan plan(Query whole, Watermark from, LookBackHold.Start start)
+      throws SQLException, IOException {
+    Query rows = wanted(whole);
+    Watermark to =
+        new Watermark(
+            fingerprint,
+            columns(),
+            print(mark(rows, from)),
+            print(start.low()),
+            from.seen(),
+            start.hold(),
+            new MissedRows(session, axis).audit(rows, from.audit(), start.low()));
     Seen seen = list(rows.where(inLookBack(to)));
     if (to.equals(from) && seen.hasSameRows(Seen.read(storage.get(), from.seen()))) {
       return new Plan(new Basis.Pulled(from, from), true, null, null);
     }
     return new Plan(
-        new Basis.Pulled(
-            from,
-            new Watermark(
-                fingerprint,
-                to.columns(),
-                to.mark(),
-                to.low(),
-                seen.write(storage.get(), datasource))),
-        after != null || !from.equals(Watermark.NONE),
-        between(rows, value(from.mark()), low),
+        new Basis.Pulled(from, to.listing(seen.write(storage.get(), datasource))),
+        spec.startAfter() != null || !from.equals(Watermark.NONE),
+        between(rows, value(from.mark()), start.low()),
         rows.where(inLookBack(from) + " OR " + inLookBack(to)));
   }
 
@@ -141,7 +147,7 @@ final class Pull {
     };
   }
 
-  private Watermark stored() throws IOException {
+  Watermark stored() throws IOException {
     Watermark stored = new Manifests(storage.get()).load(datasource).watermark();
     if (!stored.equals(Watermark.NONE) && !stored.columns().equals(columns())) {
       throw new BadInputException(
@@ -159,6 +165,17 @@ final class Pull {
     return stored;
   }
 
+  private Query wanted(Query whole) {
+    String after = spec.startAfter();
+    return after == null
+        ? whole
+        : whole.where(axis.is(">", axis.parse(after, "incremental.startAfter")));
+  }
+
+  private @Nullable BigDecimal mark(Query rows, Watermark from) throws SQLException {
+    return higher(value(from.mark()), highest(rows.from(axis, value(from.low()))));
+  }
+
   private String columns() {
     return axis.column().label()
         + " and the keys "
@@ -169,9 +186,13 @@ final class Pull {
   private String inLookBack(Watermark watermark) {
     BigDecimal low = value(watermark.low());
     BigDecimal mark = value(watermark.mark());
-    return low == null || mark == null
-        ? axis.isNull()
-        : axis.is(">=", low) + " AND " + axis.is("<=", mark) + " OR " + axis.isNull();
+    if (mark == null) {
+      return axis.isNull();
+    }
+    return (low == null ? "" : axis.is(">=", low) + " AND ")
+        + axis.is("<=", mark)
+        + " OR "
+        + axis.isNull();
   }
 
   private @Nullable Query between(
@@ -237,7 +258,7 @@ final class Pull {
   }
 
   private @Nullable BigDecimal value(@Nullable String stored) {
-    return stored == null ? null : axis.parse(stored, "the stored watermark");
+    return stored == null ? null : axis.stored(stored);
   }
 
   private @Nullable String print(@Nullable BigDecimal value) {

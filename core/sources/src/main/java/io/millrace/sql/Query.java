@@ -1,11 +1,17 @@
 package io.millrace.sql;
 
+import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** A user's query, and a condition on its result. */
 record Query(String sql, @Nullable String condition) {
   Query where(String more) {
     return new Query(sql, condition == null ? "(" + more + ")" : condition + " AND (" + more + ")");
+  }
+
+  /** The rows from a value on or, with none, all of them. */
+  Query from(Axis axis, @Nullable BigDecimal low) {
+    return low == null ? this : where(axis.is(">=", low));
   }
 
   /** Untouched if there is no condition, since not everything that gives rows can be a subquery. */

@@ -2,6 +2,7 @@ package io.millrace.sql;
 
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Basis;
+import io.millrace.catalog.Watermark;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.pipeline.Pipeline;
@@ -45,6 +46,8 @@ public final class SqlInput implements BatchInput {
 
   private record Part(String name, int query, Query rows, Basis.@Nullable Pulled overlap) {}
 
+  private record Pulling(Watermark from, LookBackHold.Start start) {}
+
   public SqlInput(Pipeline pipeline, Source.Sql source, Surroundings surroundings) {
     this.pipeline = pipeline;
     this.source = source;
@@ -56,8 +59,12 @@ public final class SqlInput implements BatchInput {
     Session session = new Session(source.database(), surroundings.plugins().get());
     planner = session;
     try {
+      Pulling pulling =
+          source.increment() == null || list.purpose() == SplitList.Purpose.GLANCE
+              ? null
+              : startPull(session);
       Session.Snapshot snapshot = session.beginShared();
-      List<Part> parts = parts(session, list);
+      List<Part> parts = parts(session, pulling, list);
       if (parts.size() < 2 || snapshot == null) {
         snapshot = null;
         close();
@@ -103,10 +110,26 @@ public final class SqlInput implements BatchInput {
     }
   }
 
-  private List<Part> parts(Session session, SplitList list) throws SQLException, IOException {
+  /** Has a transaction of its own, before the one whose snapshot the job reads. */
+  private Pulling startPull(Session session) throws SQLException, IOException {
+    session.begin(null);
+    String sql = source.queries().get(0);
+    Pull pull = pull(session, columns(session, sql));
+    Watermark from = pull.stored();
+    LookBackHold.Start start = pull.start(new Query(sql, null), from);
+    session.rollback();
+    return new Pulling(from, start);
+  }
+
+  private ResultColumns columns(Session session, String sql) throws SQLException {
+    return ResultColumns.of(session.describe(sql), session.dialect(), source.foldCase());
+  }
+
+  private List<Part> parts(Session session, @Nullable Pulling pulling, SplitList list)
+      throws SQLException, IOException {
     List<ResultColumns> results = new ArrayList<>();
     for (String sql : source.queries()) {
-      results.add(ResultColumns.of(session.describe(sql), session.dialect(), source.foldCase()));
+      results.add(columns(session, sql));
     }
     ResultColumns.requireFields(pipeline, results);
     List<Part> parts = new ArrayList<>();
@@ -121,10 +144,10 @@ public final class SqlInput implements BatchInput {
       Pull pull = source.increment() == null ? null : pull(session, columns);
       if (list.purpose() == SplitList.Purpose.GLANCE) {
         parts.add(new Part(name, index, whole, null));
-      } else if (pull == null) {
+      } else if (pull == null || pulling == null) {
         parts.addAll(ranges(session, by, new Part(name, index, whole, null)));
       } else {
-        Pull.Plan plan = pull.plan(whole);
+        Pull.Plan plan = pull.plan(whole, pulling.from, pulling.start);
         list.pull(plan.move(), plan.isTail());
         if (plan.surelyNew() != null) {
           parts.addAll(ranges(session, by, new Part(name, index, plan.surelyNew(), null)));

@@ -42,6 +42,8 @@ public enum Counter {
   /** This job's commit, once a rollback has undone it. */
   COMMITS_UNDONE,
   FILES_DELETED,
+  /** Rows that a pull found behind its look-back, and that were never read. */
+  ROWS_MISSED,
   /** The edit of a task, once it has been handed to the catalog. */
   COMMITS_BEGUN,
   /** Edits that were published, were refused, or changed nothing. */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * unexplained, so it is zero when the ledger balances.
  *
  * @param discarded read by a job that then failed
+ * @param missed rows that appeared behind the look-back of a pull, and so were never read
  * @param rowsHidden by replacing or dropping; null if some are in adopted segments, which are not
  *     counted
  */
@@ -28,6 +29,7 @@ public record Ledger(
     long inFlight,
     long discarded,
     long lost,
+    long missed,
     long rows,
     long segments,
     long segmentBytes,
@@ -114,6 +116,7 @@ public record Ledger(
         inFlight,
         discarded,
         read - stored - filtered - rejected - inFlight - discarded,
+        counts.get(Counter.ROWS_MISSED),
         counts.get(Counter.ROWS_STORED),
         counts.get(Counter.SEGMENTS_STORED),
         counts.get(Counter.SEGMENT_BYTES_STORED),

@@ -118,7 +118,16 @@ class FrameTest {
             number,
             0.5,
             List.of(interval),
-            new Basis.Pulled(Watermark.NONE, new Watermark(text, text, text, null, text))),
+            new Basis.Pulled(
+                Watermark.NONE,
+                new Watermark(
+                    text,
+                    text,
+                    text,
+                    null,
+                    text,
+                    new Watermark.Hold(text, List.of(text)),
+                    new Watermark.Audit(List.of(new Watermark.Count(text, 7)), 1)))),
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
         new Report.Failed(id, counts, text, true),

@@ -33,8 +33,8 @@ final class Aftermath {
     undone = edit instanceof Edit.Rollback rollback ? catalog.toUndo(rollback.change(), now) : null;
     visibleBefore =
         undone != null || edit instanceof Edit.Restore ? files(catalog.served()) : Set.of();
-    if (undone != null && isReplay(undone)) {
-      requireLastReplay(undone);
+    if (undone != null && (isReplay(undone) || undone.pull() != null)) {
+      requireNoLaterReplay(undone);
     }
   }
 
@@ -50,19 +50,22 @@ final class Aftermath {
       // Compaction had superseded nothing: the rows were still there, in other files.
       supersede(Sets.difference(files(catalog.served()), visibleBefore), -1, counts);
     }
-    if (undone != null && undone.kind() == Change.Kind.REPLACE && undone.job() != null) {
+    if (undone != null && undone.kind().isLoad() && undone.job() != null) {
       counts.merge(id(undone.job()), Counts.of(Counter.COMMITS_UNDONE, 1), Counts::plus);
     }
     return counts;
   }
 
-  /** A later replay has read what this one rejected again, and passed over what it stored. */
-  private void requireLastReplay(Change replay) {
+  /**
+   * A later replay has read what this change rejected. It has passed over what an earlier replay
+   * stored, and stored what the next pull would read again.
+   */
+  private void requireNoLaterReplay(Change change) {
     for (Change later : Lists.reverse(catalog.changes())) {
-      if (later.number() > replay.number() && isReplay(later)) {
+      if (later.number() > change.number() && isReplay(later)) {
         throw new RefusedEditException(
             "change %d is a later replay; roll it back before change %d"
-                .formatted(later.number(), replay.number()));
+                .formatted(later.number(), change.number()));
       }
     }
   }
