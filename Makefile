@@ -15,6 +15,7 @@ NAMESPACE ?= millrace
 MANIFESTS ?= k8s/millrace.yaml
 STORAGE ?= s3
 CASES ?= ../shared/cases/druid
+SCRIPT_CASES ?= ../shared/cases/scripts
 THROUGH ?= preview
 MINUTES ?= 30
 SEED ?= 1
@@ -22,7 +23,7 @@ SECONDS ?= 60
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-memory bench-scaling clean
+	test-scripts test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
@@ -83,7 +84,7 @@ test:
 ## Runs the tests that need system packages: Debian's postgresql, mariadb-server, rabbitmq-server, chromium and
 ## chromium-driver. It fetches Kudu.
 test-servers: target/hosts
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlTypesTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
 
 # Kudu's client would otherwise ask the machine's resolver about its servers.
 target/hosts:
@@ -97,6 +98,11 @@ test-druid: build
 ## Druid's conformance cases, from the folder CASES. THROUGH is preview, or run to go through segments.
 test-cases: build
 	$(CASES)/check-cases --command '$(CURDIR)/$(if $(filter run,$(THROUGH)),system-tests/run-and-dump,bin/millrace preview)' $(CASES)/public
+
+## The cases that are scripts, from the folder SCRIPT_CASES. Needs Python 3 and Debian's postgresql.
+test-scripts: build
+	MILLRACE=$(CURDIR)/bin/millrace $(SCRIPT_CASES)/datax-csv-config/check.sh
+	MILLRACE=$(CURDIR)/bin/millrace bench/with_postgres.py $(SCRIPT_CASES)/postgres-type/check.sh
 
 ## The Morphlines conformance cases, from the folder MORPHLINE_CASES.
 test-morphlines: build

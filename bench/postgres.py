@@ -43,8 +43,8 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def readings(rows):
-    """Six years of them, in order of time."""
+def server():
+    """With no tables."""
     folder = Path(tempfile.mkdtemp(prefix="millrace-bench"))
     folder.chmod(0o777)
     database = Postgres(folder)
@@ -53,9 +53,16 @@ def readings(rows):
         database.run("pg_ctl", "start", "-D", "data", "-l", "log", "-o",
                      f"-h 127.0.0.1 -p {database.port} -k {folder} -c fsync=off -c wal_level=minimal -c max_wal_senders=0")
         try:
-            database.sql(READINGS.format(rows=rows))
             yield database
         finally:
             database.run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
     finally:
         shutil.rmtree(folder)
+
+
+@contextlib.contextmanager
+def readings(rows):
+    """Six years of them, in order of time."""
+    with server() as database:
+        database.sql(READINGS.format(rows=rows))
+        yield database
