@@ -1,7 +1,9 @@
 package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
@@ -16,6 +18,7 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +80,8 @@ class SqlTypesTrial {
           """
           BIT(64)                     | 0xFFFFFFFFFFFFFFFF   | string | 18446744073709551615
           BIT(9)                      | 257                  | long   | 257
+          BIT(8)                      | 53                   | long   | 53
+          BIT(8)                      | NULL                 | long   | ''
           BIT(1)                      | 1                    | string | true
           BIGINT UNSIGNED             | 9007199254740993     | auto   | 9007199254740993
           BIGINT UNSIGNED ZEROFILL    | 18446744073709551557 | auto   | 18446744073709551557
@@ -93,6 +98,19 @@ class SqlTypesTrial {
     maria.execute("INSERT INTO typed VALUES (" + value + ")");
 
     assertThat(read(maria, "SELECT 1 AS ts, v FROM typed", dimension)).isEqualTo(stored);
+  }
+
+  @Test
+  void anExpressionOfMariaBitsIsReadOrElseNamed() throws Exception {
+    maria.execute("CREATE TABLE flags (off BIT(1), few BIT(3), many BIT(8))");
+    maria.execute("INSERT INTO flags VALUES (0, 5, 5)");
+    String query = "SELECT 1 AS ts, MAX(%s) AS v FROM flags";
+
+    assertThat(read(maria, query.formatted("off"), "string")).isEqualTo("false");
+    assertThat(read(maria, query.formatted("few"), "long")).isEqualTo("5");
+    assertThatThrownBy(() -> read(maria, query.formatted("many"), "long"))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("add + 0");
   }
 
   private static String read(Database database, String sql, String dimension) throws IOException {

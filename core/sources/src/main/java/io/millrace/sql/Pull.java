@@ -250,7 +250,7 @@ final class Pull {
   private long hash(ResultSet row, int[] indexes) throws SQLException {
     Hasher hasher = Hashing.murmur3_128().newHasher();
     for (int i = 0; i < indexes.length; i++) {
-      Object value = identity.get(i).type().read(row, indexes[i], true);
+      Object value = identity.get(i).type().readKey(row, indexes[i]);
       byte[] bytes = value instanceof byte[] raw ? raw : String.valueOf(value).getBytes(UTF_8);
       hasher.putInt(value == null ? -1 : bytes.length).putBytes(bytes);
     }

@@ -44,6 +44,7 @@ enum SqlType {
   BIT_STRING_NUMBER,
   /** MySQL's bits, which are a number without a sign. */
   BITS,
+  ONE_BIT,
   DOUBLE,
   FLOAT,
   BOOLEAN,
@@ -80,7 +81,7 @@ enum SqlType {
   private static SqlType ofBits(int width, Dialect dialect) {
     return switch (dialect) {
       case POSTGRESQL -> width == 1 ? BOOLEAN : BIT_STRING;
-      case MARIADB -> width <= 1 ? BOOLEAN : BITS;
+      case MARIADB -> width <= 1 ? ONE_BIT : BITS;
       case OTHER -> width <= 1 ? BOOLEAN : SPELT;
     };
   }
@@ -111,7 +112,8 @@ enum SqlType {
         switch (this) {
           case TEXT, SPELT, BIT_STRING -> row.getString(column);
           case BIT_STRING_NUMBER -> binaryNumber(row.getString(column));
-          case BITS -> unsigned(row.getLong(column));
+          case BITS -> narrow(MySqlBits.read(row, column));
+          case ONE_BIT -> BigInteger.ONE.equals(MySqlBits.read(row, column));
           case MONEY -> Money.read(row, column);
           case WHOLE -> row.getLong(column);
           case DECIMAL -> decimal(row.getString(column));
@@ -125,6 +127,17 @@ enum SqlType {
           case ARRAY -> elements(row.getArray(column), asText);
         };
     return row.wasNull() ? null : value;
+  }
+
+  /** What a pull hashes of a key. Hashes are stored, so this must never change. */
+  @Nullable Object readKey(ResultSet row, int column) throws SQLException {
+    SqlType hashed =
+        switch (this) {
+          case MONEY -> SPELT;
+          case BITS -> WHOLE;
+          default -> this;
+        };
+    return hashed.read(row, column, true);
   }
 
   /** The same as adding what {@link #read} gives, with no object made for the common types. */
@@ -182,12 +195,12 @@ enum SqlType {
         : row.getString(column);
   }
 
-  private static @Nullable BigInteger binaryNumber(@Nullable String bits) {
-    return Strings.isNullOrEmpty(bits) ? null : new BigInteger(bits, 2);
+  private static @Nullable Number binaryNumber(@Nullable String bits) {
+    return Strings.isNullOrEmpty(bits) ? null : narrow(new BigInteger(bits, 2));
   }
 
-  private static Number unsigned(long bits) {
-    return bits >= 0 ? (Number) bits : new BigDecimal(Long.toUnsignedString(bits));
+  private static @Nullable Number narrow(@Nullable BigInteger whole) {
+    return whole != null && whole.bitLength() < Long.SIZE ? (Number) whole.longValue() : whole;
   }
 
   private static Object flagOrNumber(long value) {
