@@ -79,6 +79,7 @@ final class ServeCommand implements Callable<Integer> {
     for (Path spec : specs) {
       read.addAll(SpecFile.read(parameters.applyTo(SpecFile.text(spec)), SpecFile::morphlines));
     }
+    DruidSpec.requireOneStreamEach(read);
     if (publishPeriod != null) {
       System.setProperty("millrace.publish-period", publishPeriod.toString());
     }

@@ -105,6 +105,9 @@ public sealed interface ChoreSpec {
                 new Columns(List.of(), new Columns.Discovery(Set.of(), false), List.of(), true),
                 false),
             TuningSpecs.parquet(tuning));
+    if (compact.granularity != null && compact.granularity.bucket(0).equals(Interval.ETERNITY)) {
+      DruidSpec.requireRoomInIds(root.get("dataSource"), compact.granularity);
+    }
     TuningSpecs.warnOfIdleKeys(tuning);
     return compact;
   }

@@ -12,7 +12,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
+import io.millrace.columns.Interval;
+import io.millrace.columns.SegmentIds;
 import io.millrace.druid.Expression;
+import io.millrace.druid.Granularity;
 import io.millrace.format.JsonErrors;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Format;
@@ -27,9 +30,11 @@ import io.millrace.pipeline.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,12 +74,21 @@ public record DruidSpec(
                   return compile(each.json(), each.remarks(), base);
                 })
             .toList();
-    List<String> streamed =
-        specs.stream().filter(DruidSpec::isStream).map(each -> each.pipeline.datasource()).toList();
-    if (streamed.stream().distinct().count() < streamed.size()) {
-      throw new SpecException("$", "a datasource can have only one stream");
-    }
+    requireOneStreamEach(specs);
     return specs;
+  }
+
+  /** Throws {@link SpecException} if two of the specs are streams of the same datasource. */
+  public static void requireOneStreamEach(List<DruidSpec> specs) {
+    Set<String> streamed = new HashSet<>();
+    for (DruidSpec spec : specs) {
+      if (spec.isStream() && !streamed.add(spec.pipeline.datasource())) {
+        throw new SpecException(
+            "$",
+            "a datasource can have only one stream, and two are given for "
+                + spec.pipeline.datasource());
+      }
+    }
   }
 
   /** The same, for a file that must hold exactly one. */
@@ -157,6 +171,9 @@ public record DruidSpec(
             ? SinkSpecs.columns(schema)
             : ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
     TimeBuckets buckets = TimeSpecs.buckets(granularity, stream);
+    if (sink == null && !spec.remarks().stored) {
+      requireRoomInIds(schema.get("dataSource"), buckets.segments());
+    }
     Tuning tuning = TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream);
     return new Pipeline(
         datasource,
@@ -204,6 +221,16 @@ public record DruidSpec(
           "a name has 1 to 200 bytes, no slash or control character, and no dot at its start");
     }
     return name;
+  }
+
+  /** Refuses a name whose segments Druid could not take. The times of eternity are the longest. */
+  static void requireRoomInIds(SpecNode name, @Nullable Granularity segments) {
+    int room = SegmentIds.roomForName(segments == null ? new Interval(0, 1) : segments.bucket(0));
+    if (name.text().getBytes(UTF_8).length > room) {
+      throw name.refusal(
+          "a name has at most %d bytes at this segmentGranularity, since Druid's segment ids have at most %d"
+              .formatted(room, SegmentIds.MAX_BYTES));
+    }
   }
 
   private static Transforms transforms(SpecNode spec, @Nullable Script morphline) {
