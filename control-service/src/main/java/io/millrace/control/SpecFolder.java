@@ -8,13 +8,16 @@ import io.millrace.fleet.MountedFiles;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
+import io.millrace.spec.DruidSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -26,6 +29,11 @@ import java.util.Set;
 final class SpecFolder implements Runnable {
   private final Fleet fleet;
   private final Path folder;
+  private final Set<String> refused = new HashSet<>();
+
+  /** The streams that have been started, and the file of each. */
+  private final Map<PipelineId, String> wanted = new HashMap<>();
+
   private boolean applied;
 
   SpecFolder(Fleet fleet, Path folder) {
@@ -48,25 +56,47 @@ final class SpecFolder implements Runnable {
 
   private void apply() throws IOException {
     FleetClient client = new FleetClient(fleet);
-    Set<String> refused = new HashSet<>();
-    Set<PipelineId> wanted = new HashSet<>();
+    IOException failure = null;
     for (Path file : MountedFiles.list(folder)) {
       String name = file.getFileName().toString();
       try {
-        Submitter.forOperator(fleet)
-            .streams(new String(Files.readAllBytes(file), UTF_8), name)
-            .forEach(stream -> wanted.add(stream.id()));
+        if (!refused.contains(name) && !wanted.containsValue(name)) {
+          start(new String(Files.readAllBytes(file), UTF_8), name);
+        }
       } catch (SpecException e) {
         refused.add(name);
         fleet.problems().report("spec " + name, "refused: " + e.getMessage());
+      } catch (UncheckedIOException e) {
+        // A new datasource waits for Druid to answer. The other files need not.
+        failure = e.getCause();
       }
+    }
+    if (failure != null) {
+      throw failure;
     }
     for (Submission earlier : List.copyOf(fleet.specs().refresh())) {
       if (earlier.specFile() != null
-          && !wanted.contains(earlier.id())
+          && !wanted.containsKey(earlier.id())
           && !refused.contains(earlier.specFile())) {
         client.suspend(earlier);
       }
     }
+  }
+
+  private void start(String text, String file) {
+    for (DruidSpec spec : DruidSpec.readAll(text, Path.of("").toAbsolutePath())) {
+      String other = wanted.get(PipelineId.stream(spec.pipeline().datasource()));
+      if (other != null) {
+        throw new SpecException(
+            "$",
+            "a datasource can have only one stream, and "
+                + other
+                + " has that of "
+                + spec.pipeline().datasource());
+      }
+    }
+    Submitter.forOperator(fleet)
+        .streams(text, file)
+        .forEach(stream -> wanted.put(stream.id(), file));
   }
 }

@@ -11,6 +11,7 @@ import com.google.common.primitives.Longs;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.Precondition;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.spec.DruidSpec;
@@ -63,22 +64,21 @@ public final class TasksApi {
     tasks = new Tasks(fleet);
   }
 
-  /**
-   * One at a time, so that a client that repeats its request to this replica starts no second task.
-   */
   @POST
   @Path("indexer/v1/task")
-  public synchronized Accepted submit(byte[] spec) {
+  public Accepted submit(byte[] spec) {
     String text = new String(spec, UTF_8);
     String id = DruidSpec.parse(text).path("id").textValue();
     if (id != null && (id.isBlank() || id.contains("/"))) {
       throw new SpecException("$.id", "an id is not blank, and has no slash");
     }
-    if (id != null && tasks.find(id).isPresent()) {
-      throw new BadRequestException("Task[" + id + "] already exists");
+    Submitter submitter = Submitter.forApi(fleet);
+    if (id == null) {
+      return Accepted.of(submitter.task(text));
     }
-    Accepted accepted = Accepted.of(Submitter.forApi(fleet).task(text));
-    return id == null ? accepted : new Accepted(id, accepted.warnings);
+    requireNew(id);
+    return new Accepted(
+        id, submitter.task(text, new Precondition("task " + id, () -> requireNew(id))).warnings());
   }
 
   @GET
@@ -170,6 +170,12 @@ public final class TasksApi {
       @QueryParam("datasource") @Nullable String datasource,
       @QueryParam("type") @Nullable String type) {
     return list(state, datasource, type, null, Integer.MAX_VALUE);
+  }
+
+  private void requireNew(String id) {
+    if (tasks.find(id).isPresent()) {
+      throw new BadRequestException("Task[" + id + "] already exists");
+    }
   }
 
   private void shutDown(Tasks.Entry task) {

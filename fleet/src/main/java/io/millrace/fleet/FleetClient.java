@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Steers a fleet's pipelines, and reads how they are doing. It talks only to the broker. */
 public record FleetClient(Fleet fleet) {
@@ -34,9 +35,12 @@ public record FleetClient(Fleet fleet) {
   }
 
   public PipelineId start(Chore chore) {
-    fleet
-        .broker()
-        .send(fleet.topics().name(Topic.CHORES), Map.of(chore.id().key(), Json.write(chore)));
+    return start(chore, null);
+  }
+
+  PipelineId start(Chore chore, @Nullable Precondition precondition) {
+    write(Topic.CHORES, chore.id(), Json.write(chore), precondition);
+    fleet.chores().refreshFully();
     return chore.id();
   }
 
@@ -95,10 +99,32 @@ public record FleetClient(Fleet fleet) {
 
   /** Puts a submission in force as it is. */
   public void send(Submission submission) {
-    fleet
-        .broker()
-        .send(
-            fleet.topics().name(Topic.SPECS),
-            Map.of(submission.id().key(), Frame.encode(submission)));
+    send(submission, null);
+  }
+
+  /** It returns once no open transaction hides the submission from those who read it. */
+  void send(Submission submission, @Nullable Precondition precondition) {
+    write(Topic.SPECS, submission.id(), Frame.encode(submission), precondition);
+    fleet.specs().refreshFully();
+  }
+
+  private void write(
+      Topic topic, PipelineId id, byte[] value, @Nullable Precondition precondition) {
+    if (precondition == null) {
+      fleet.broker().send(fleet.topics().name(topic), Map.of(id.key(), value));
+      return;
+    }
+    Runnable check =
+        () -> {
+          fleet.specs().refreshFully();
+          fleet.chores().refreshFully();
+          precondition.check().run();
+        };
+    new ConditionalWriter(fleet.broker(), fleet.settings().name())
+        .write(
+            fleet.topics().name(topic),
+            id.key(),
+            value,
+            new Precondition(precondition.subject(), check));
   }
 }

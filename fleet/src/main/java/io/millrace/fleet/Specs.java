@@ -35,6 +35,11 @@ public final class Specs {
     return submissions.refresh().values();
   }
 
+  /** See {@link Table#refreshFully}. */
+  void refreshFully() {
+    submissions.refreshFully();
+  }
+
   /** See {@link Table#recent}. */
   public Collection<Submission> recent(Duration period) {
     return submissions.recent(period).values();

@@ -15,12 +15,10 @@ import io.millrace.spec.DruidSpec;
 import io.millrace.spec.Need;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +57,8 @@ public final class Submitter {
     List<DruidSpec> specs =
         DruidSpec.readAll(text, base).stream().map(this::withMorphline).toList();
     List<Boolean> relayed = specs.stream().map(this::checkStream).toList();
+    fleet.specs().refresh();
+    specs.forEach(spec -> requireOnlySupervisor(spec, specFile));
     return IntStream.range(0, specs.size())
         .mapToObj(i -> start(specs.get(i), relayed.get(i), specFile))
         .toList();
@@ -72,10 +72,15 @@ public final class Submitter {
 
   /** Starts any task: a batch job, a compaction or a kill. */
   public Accepted task(String text) {
+    return task(text, null);
+  }
+
+  /** The same, if something still holds at the moment that it starts. */
+  public Accepted task(String text, @Nullable Precondition precondition) {
     List<String> warnings = new ArrayList<>();
     ChoreSpec spec = ChoreSpec.read(text, warnings::add).orElse(null);
     if (spec == null) {
-      return job(text, List.of(), false);
+      return job(text, List.of(), false, precondition);
     }
     if (!fleet.catalogs().has(spec.datasource())) {
       throw new SpecException("$.dataSource", "no datasource is named " + spec.datasource());
@@ -85,7 +90,7 @@ public final class Submitter {
         spec instanceof ChoreSpec.Kill kill
             ? Chore.of("kill", spec.datasource(), shown, new Edit.Kill(kill.interval()))
             : Chore.of(Chore.COMPACT, spec.datasource(), shown, null);
-    return new Accepted(new FleetClient(fleet).start(chore), warnings);
+    return new Accepted(new FleetClient(fleet).start(chore, precondition), warnings);
   }
 
   /**
@@ -95,6 +100,11 @@ public final class Submitter {
    * @param attached whether the job should end if this process does
    */
   public Accepted job(String text, List<Path> files, boolean attached) {
+    return job(text, files, attached, null);
+  }
+
+  private Accepted job(
+      String text, List<Path> files, boolean attached, @Nullable Precondition precondition) {
     DruidSpec spec = read(text);
     if (files.isEmpty() && spec.pipeline().source().once() instanceof Source.Endless) {
       throw new SpecException(
@@ -110,7 +120,8 @@ public final class Submitter {
     return send(
         Submission.of(id, spec, base, false)
             .reading(files, access == null ? null : access.fileRoots().entries(), attached),
-        spec.warnings());
+        spec.warnings(),
+        precondition);
   }
 
   /**
@@ -182,7 +193,10 @@ public final class Submitter {
           .filter(each -> !readBefore.test(each.topic().name()))
           .forEach(each -> each.seed(kafka.fromEarliest()));
     }
-    return send(stream, warnings);
+    return send(
+        stream,
+        warnings,
+        new Precondition("stream " + id.datasource(), () -> requireOnlySupervisor(spec, specFile)));
   }
 
   private DruidSpec withMorphline(DruidSpec spec) {
@@ -205,7 +219,12 @@ public final class Submitter {
   }
 
   private Accepted send(Submission submission, List<String> warnings) {
-    new FleetClient(fleet).send(submission);
+    return send(submission, warnings, null);
+  }
+
+  private Accepted send(
+      Submission submission, List<String> warnings, @Nullable Precondition precondition) {
+    new FleetClient(fleet).send(submission, precondition);
     return new Accepted(submission.id(), warnings);
   }
 
@@ -222,26 +241,31 @@ public final class Submitter {
         : topic -> false;
   }
 
-  /**
-   * Writing beside Druid's own segments would stop the mirror, and then it would be too late to
-   * adopt them.
-   */
-  private void requireNotDruids(String datasource) {
-    Optional<Coordinator> druid = Coordinator.of(fleet.settings());
-    boolean theirs;
-    try {
-      theirs =
-          druid.isPresent()
-              && !fleet.catalogs().has(datasource)
-              && druid.get().datasources().contains(datasource);
-    } catch (UncheckedIOException e) {
-      // Ingestion does not wait for Druid. The mirror makes the same check before it writes.
-      theirs = false;
+  /** A file of the specs folder stands for its own stream, whatever id it gives it. */
+  private void requireOnlySupervisor(DruidSpec spec, @Nullable String specFile) {
+    String datasource = spec.pipeline().datasource();
+    Submission first = fleet.specs().known(PipelineId.stream(datasource));
+    if (first == null
+        || first.terminated()
+        || (specFile != null && specFile.equals(first.specFile()))) {
+      return;
     }
-    if (theirs) {
+    String firstId = DruidSpec.parse(first.spec()).path("id").asText(datasource);
+    if (!firstId.equals(spec.json().path("id").asText(datasource))) {
       throw new SpecException(
-          "dataSchema.dataSource",
-          "Druid already has " + datasource + "; take it over first with `millrace adopt`");
+          "$.id",
+          ("%s already has the supervisor \"%s\", and a datasource can have only one. To change that one,"
+                  + " give its id. To put this one in its place, terminate it first")
+              .formatted(datasource, firstId));
+    }
+  }
+
+  /** Once a datasource has a catalog, its writer is the one that looks out for Druid. */
+  private void requireNotDruids(String datasource) {
+    FleetSettings.Druid druid = fleet.settings().druid();
+    if ((druid.metadataUrl().isPresent() || druid.coordinatorUrl().isPresent())
+        && !fleet.catalogs().has(datasource)) {
+      new DruidGuard(fleet.settings()).requireNotDruids(datasource);
     }
   }
 }

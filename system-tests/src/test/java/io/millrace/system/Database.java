@@ -78,6 +78,12 @@ final class Database implements AutoCloseable {
             + ")");
     execute("CREATE TABLE druid_supervisors (id BIGINT, spec_id" + text + "payload " + blob + ")");
     execute("CREATE TABLE druid_tasks (id" + text + "datasource" + text + "active BOOLEAN)");
+    execute(
+        "CREATE TABLE druid_pendingSegments (id"
+            + text
+            + "dataSource"
+            + text
+            + "created_date VARCHAR(255))");
     return this;
   }
 

@@ -154,7 +154,7 @@ class MirrorTrial {
 
       Mirror.Outcome outcome =
           new Mirror(store, new LocalStorage(folder))
-              .sync(new Mirror.View("weir", 1, segments, null, Set.of()));
+              .sync(new Mirror.View("weir", 1, segments, null, Set.of()), Set.of());
 
       assertThat(outcome.complaint()).contains("wait for compaction");
       assertThat(database.query("SELECT id FROM druid_segments"))

@@ -1,6 +1,7 @@
 package io.millrace.metadata;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Edit;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -26,13 +29,15 @@ public final class Adoption {
   public static Edit.Adopt of(MetadataStore store, String datasource) throws IOException {
     return store.inTransaction(
         tables -> {
-          String supervisor = requireStopped(tables, datasource);
           List<DruidTables.Row> rows = tables.segments(datasource);
-          List<Positions> positions =
-              tables.commitMetadata(supervisor).stream()
-                  .flatMap(each -> positions(each).stream())
-                  .toList();
-          if (rows.isEmpty() && positions.isEmpty()) {
+          long lastWritten =
+              rows.stream().mapToLong(row -> Times.instant(row.created())).max().orElse(0);
+          requireStopped(tables, datasource, lastWritten);
+          List<DruidSupervisor> supervisors = tables.supervisors();
+          List<Positions> positions = offsets(tables, supervisors, datasource);
+          if (rows.isEmpty()
+              && positions.isEmpty()
+              && supervisors.stream().noneMatch(each -> each.feeds(datasource))) {
             throw new RefusedEditException("Druid has no datasource named " + datasource);
           }
           Map<String, SegmentPayload> used = new TreeMap<>();
@@ -43,39 +48,61 @@ public final class Adoption {
                   .map(DruidTables.Row::id)
                   .collect(Collectors.toSet()),
               used::put);
-          requireStopped(tables, datasource);
-          long lastWritten =
-              rows.stream().mapToLong(row -> Times.instant(row.created())).max().orElse(0);
+          requireStopped(tables, datasource, lastWritten);
+          if (!Set.copyOf(tables.segments(datasource)).equals(Set.copyOf(rows))) {
+            throw new RefusedEditException(
+                "Druid's segments changed while they were being read; try again");
+          }
           return new Edit.Adopt(segments(used), positions, lastWritten);
         });
   }
 
-  /** Returns the id under which Druid keeps the offsets. */
-  private static String requireStopped(DruidTables tables, String datasource) throws SQLException {
-    String id = datasource;
-    for (Map.Entry<String, JsonNode> each : tables.supervisors().entrySet()) {
-      JsonNode spec = each.getValue();
-      boolean terminated = spec.has("dataSources");
-      if (datasource.equals(
-          (terminated
-                  ? spec.path("dataSources").path(0)
-                  : spec.findPath("dataSchema").path("dataSource"))
-              .asText())) {
-        if (!terminated && !spec.path("suspended").asBoolean()) {
-          throw new RefusedEditException(
-              "Druid's supervisor "
-                  + each.getKey()
-                  + " is running; suspend it, and let its tasks publish");
+  private static void requireStopped(DruidTables tables, String datasource, long lastWritten)
+      throws SQLException {
+    Optional<String> writer = DruidIngestion.underWay(tables, datasource, lastWritten);
+    if (writer.isPresent()) {
+      throw new RefusedEditException(
+          writer.get()
+              + "; try again when Druid's supervisors are suspended and its tasks have published");
+    }
+  }
+
+  /**
+   * Those of all the datasource's supervisors. Where several have read a partition, a suspended one
+   * counts before the terminated ones, and of those the last.
+   */
+  private static List<Positions> offsets(
+      DruidTables tables, List<DruidSupervisor> all, String datasource) throws SQLException {
+    List<DruidSupervisor> own = new ArrayList<>();
+    // Until Druid 34, offsets are kept under the datasource's name, whatever the supervisor's id.
+    if (all.stream().noneMatch(each -> each.id().equals(datasource))) {
+      own.add(new DruidSupervisor(datasource, datasource, DruidSupervisor.State.TERMINATED));
+    }
+    all.stream().filter(each -> each.datasource().equals(datasource)).forEach(own::add);
+    Map<String, Positions> terminated = new TreeMap<>();
+    Map<String, Positions> suspended = new TreeMap<>();
+    for (DruidSupervisor supervisor : own) {
+      for (JsonNode metadata : tables.commitMetadata(supervisor.id())) {
+        for (Positions each : positions(metadata)) {
+          if (supervisor.feeds(datasource)) {
+            suspended.merge(each.topic(), each, Adoption::agreeing);
+          } else {
+            terminated.merge(each.topic(), each, Positions::updatedBy);
+          }
         }
-        id = tables.commitMetadata(each.getKey()).isEmpty() ? id : each.getKey();
       }
     }
-    List<String> tasks = tables.activeTasks(datasource);
-    if (!tasks.isEmpty()) {
+    suspended.forEach((topic, each) -> terminated.merge(topic, each, Positions::updatedBy));
+    return List.copyOf(terminated.values());
+  }
+
+  private static Positions agreeing(Positions one, Positions other) {
+    if (!Maps.difference(one.offsets(), other.offsets()).entriesDiffering().isEmpty()) {
       throw new RefusedEditException(
-          "Druid's task " + tasks.get(0) + " has not ended; try again when it has published");
+          "two of Druid's supervisors have read the topic %s, to the offsets %s and %s; terminate the one that should not count"
+              .formatted(one.topic(), one.offsets(), other.offsets()));
     }
-    return id;
+    return one.updatedBy(other);
   }
 
   /** A supervisor of several topics names a partition {@code topic:number}. */

@@ -12,22 +12,27 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 
 /** The statements that Millrace runs on Druid's tables. */
 record DruidTables(Connection connection, String base, int timeoutSeconds) {
+  /** The SQL states of a missing table in PostgreSQL, in MySQL and MariaDB, and in Derby. */
+  private static final Pattern NO_SUCH_TABLE = Pattern.compile("42P01|42S02|42X05");
+
   /** A row of the segments table. */
   record Row(String id, boolean used, String created, String start, String end, String version) {
-    boolean overlaps(Row other) {
-      return Times.interval(start + "/" + end)
-          .overlaps(Times.interval(other.start + "/" + other.end));
+    Interval interval() {
+      return Times.interval(start + "/" + end);
     }
   }
+
+  /** A segment that one of Druid's tasks has reserved. */
+  record PendingSegment(String id, String created) {}
 
   private interface RowReader {
     void read(ResultSet row) throws SQLException;
@@ -94,19 +99,33 @@ record DruidTables(Connection connection, String base, int timeoutSeconds) {
     batch("DELETE FROM $_segments WHERE id = ?", ids.stream().map(List::<Object>of).toList());
   }
 
-  /** The latest spec of each supervisor, by its id. */
-  Map<String, JsonNode> supervisors() throws SQLException {
-    Map<String, JsonNode> specs = new TreeMap<>();
-    query(
-        "SELECT spec_id, payload FROM $_supervisors WHERE id IN (SELECT MAX(id) FROM $_supervisors GROUP BY spec_id)",
-        row -> specs.put(row.getString(1), Json.read(row.getBytes(2), JsonNode.class)));
-    return specs;
+  /** In the order of their last change. */
+  List<DruidSupervisor> supervisors() throws SQLException {
+    List<DruidSupervisor> found = new ArrayList<>();
+    queryOverlordTable(
+        "SELECT s.spec_id, s.payload FROM $_supervisors s JOIN (SELECT MAX(id) AS id FROM $_supervisors GROUP BY spec_id) latest"
+            + " ON s.id = latest.id ORDER BY s.id",
+        row ->
+            found.add(
+                DruidSupervisor.of(row.getString(1), Json.read(row.getBytes(2), JsonNode.class))));
+    return found;
+  }
+
+  /** Those that are not published. Druid keeps the rows of the others for a while too. */
+  List<PendingSegment> pendingSegments(String datasource) throws SQLException {
+    List<PendingSegment> found = new ArrayList<>();
+    queryOverlordTable(
+        "SELECT p.id, p.created_date FROM $_pendingSegments p WHERE p.dataSource = ?"
+            + " AND NOT EXISTS (SELECT 1 FROM $_segments s WHERE s.id = p.id) ORDER BY p.id",
+        row -> found.add(new PendingSegment(row.getString(1), row.getString(2))),
+        datasource);
+    return found;
   }
 
   List<String> activeTasks(String datasource) throws SQLException {
     List<String> ids = new ArrayList<>();
-    query(
-        "SELECT id FROM $_tasks WHERE datasource = ? AND active = ?",
+    queryOverlordTable(
+        "SELECT id FROM $_tasks WHERE datasource = ? AND active = ? ORDER BY id",
         row -> ids.add(row.getString(1)),
         datasource,
         true);
@@ -116,11 +135,26 @@ record DruidTables(Connection connection, String base, int timeoutSeconds) {
   /** What Druid committed with a supervisor's segments. */
   List<JsonNode> commitMetadata(String supervisor) throws SQLException {
     List<JsonNode> found = new ArrayList<>();
-    query(
+    queryOverlordTable(
         "SELECT commit_metadata_payload FROM $_dataSource WHERE dataSource = ?",
         row -> found.add(Json.read(row.getBytes(1), JsonNode.class)),
         supervisor);
     return found;
+  }
+
+  /** The Overlord makes its tables, so a Druid that never had one lacks them. */
+  private void queryOverlordTable(String sql, RowReader reader, Object... values)
+      throws SQLException {
+    // In PostgreSQL a failed statement would fail the whole transaction.
+    Savepoint before = connection.setSavepoint();
+    try {
+      query(sql, reader, values);
+    } catch (SQLException e) {
+      if (!NO_SUCH_TABLE.matcher(String.valueOf(e.getSQLState())).matches()) {
+        throw e;
+      }
+      connection.rollback(before);
+    }
   }
 
   private void query(String sql, RowReader reader, Object... values) throws SQLException {

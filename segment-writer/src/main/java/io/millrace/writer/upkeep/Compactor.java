@@ -57,6 +57,7 @@ final class Compactor {
 
   private final Fleet fleet;
   private final Ownership ownership;
+  private final @Nullable Mirroring mirroring;
   private final Cache<String, Attempt> attempts =
       CacheBuilder.newBuilder().expireAfterWrite(LONG_REST).build();
 
@@ -67,7 +68,8 @@ final class Compactor {
     }
   }
 
-  Compactor(Fleet fleet, Ownership ownership) {
+  Compactor(Fleet fleet, Ownership ownership, @Nullable Mirroring mirroring) {
+    this.mirroring = mirroring;
     this.fleet = fleet;
     this.ownership = ownership;
   }
@@ -93,6 +95,9 @@ final class Compactor {
       String key = due.region() + due.inputs().get(0).path();
       Attempt attempt = attempts.getIfPresent(key);
       if (attempt == null || Instant.now().isAfter(attempt.restUntil)) {
+        if (mirroring != null) {
+          mirroring.requireDruidIdle(datasource);
+        }
         attempt = merge(datasource, due);
         attempts.put(key, attempt);
       }

@@ -1,18 +1,26 @@
 package io.millrace.writer.upkeep;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
 import io.millrace.catalog.Catalog;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.Coordinator;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.MountedFiles;
+import io.millrace.fleet.MetadataStores;
 import io.millrace.fleet.Problems;
+import io.millrace.metadata.DruidIngestion;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.metadata.Mirror;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the attached Druid's metadata store in step with this writer's datasources. */
@@ -24,31 +32,33 @@ public final class Mirroring implements AutoCloseable {
 
   private final Fleet fleet;
   private final MetadataStore store;
+  private final InstantSource clock;
   private final Map<String, Mirror> mirrors = new ConcurrentHashMap<>();
   private final Map<String, Pass> passes = new ConcurrentHashMap<>();
 
-  /** The last pass over a datasource, and when one last failed to bring Druid up to date. */
-  private record Pass(long commit, Instant time, Mirror.Outcome outcome, Instant lastBehind) {}
+  /**
+   * The last pass over a datasource.
+   *
+   * @param lastBehind when one last failed to bring Druid up to date
+   * @param replacedSince when each replaced segment that Druid still uses was first seen
+   */
+  private record Pass(
+      long commit,
+      Instant time,
+      Mirror.Outcome outcome,
+      Instant lastBehind,
+      Map<String, Instant> replacedSince) {}
 
-  private Mirroring(Fleet fleet, MetadataStore store) {
+  public Mirroring(Fleet fleet, MetadataStore store, InstantSource clock) {
     this.fleet = fleet;
     this.store = store;
+    this.clock = clock;
   }
 
   /** Empty if no Druid is attached. */
   public static Optional<Mirroring> of(Fleet fleet) {
-    FleetSettings.Druid druid = fleet.settings().druid();
-    return druid
-        .metadataUrl()
-        .map(
-            url ->
-                new Mirroring(
-                    fleet,
-                    new MetadataStore(
-                        url,
-                        druid.user().orElse(null),
-                        () -> druid.passwordFile().map(MountedFiles::secret).orElse(null),
-                        druid.tableBase())));
+    return MetadataStores.of(fleet.settings())
+        .map(store -> new Mirroring(fleet, store, InstantSource.system()));
   }
 
   MetadataStore store() {
@@ -61,14 +71,10 @@ public final class Mirroring implements AutoCloseable {
     Pass pass = passes.get(datasource);
     if (pass == null
         || (pass.outcome.current() && pass.commit != commit)
-        || Instant.now()
+        || clock
+            .instant()
             .isAfter(pass.time.plus(pass.outcome.current() ? CHECK_PERIOD : RETRY_PERIOD))) {
-      Mirror.Outcome outcome = outcome(fleet.catalogs().cached(datasource, Mirror.View::of));
-      Instant now = Instant.now();
-      pass =
-          new Pass(
-              commit, now, outcome, !outcome.current() || pass == null ? now : pass.lastBehind);
-      passes.put(datasource, pass);
+      pass = pass(datasource, Set.of());
     }
     if (pass.outcome.complaint() != null) {
       throw new IOException(pass.outcome.complaint());
@@ -76,14 +82,66 @@ public final class Mirroring implements AutoCloseable {
   }
 
   /**
+   * Takes replaced segments from Druid once it serves what replaced them. From Druid 32 its
+   * Coordinator leaves that to the Overlord, and there may be none.
+   */
+  public void retire(String datasource) throws IOException {
+    Pass pass = passes.get(datasource);
+    if (pass != null && !pass.replacedSince.isEmpty()) {
+      Optional<String> overdue = overdue(pass(datasource, loaded(datasource)).replacedSince);
+      if (overdue.isPresent()) {
+        throw new IOException("no file is deleted, since " + stillUsed(overdue.get()));
+      }
+    }
+  }
+
+  /**
    * Whether Druid has had every commit for some time, and so no longer needs the files that they
    * hid.
    */
-  boolean hasKeptUp(String datasource, Duration time) {
+  public boolean hasKeptUp(String datasource, Duration time) {
     Pass pass = passes.get(datasource);
     return pass != null
         && pass.outcome.current()
-        && Instant.now().isAfter(pass.lastBehind.plus(time));
+        && pass.commit == fleet.catalogs().cached(datasource, Catalog::number)
+        && overdue(pass.replacedSince).isEmpty()
+        && clock.instant().isAfter(pass.lastBehind.plus(time));
+  }
+
+  /** Throws while Druid may need one of the hidden files of an interval. */
+  void requireReleased(String datasource, Interval interval) throws IOException {
+    fleet.catalogs().latest(datasource, Catalog::number);
+    Mirror.Outcome outcome = pass(datasource, Set.of()).outcome;
+    if (!outcome.replaced().isEmpty()) {
+      outcome = pass(datasource, loaded(datasource)).outcome;
+    }
+    if (!outcome.current()) {
+      throw new IOException("Druid is not up to date: " + outcome.complaint());
+    }
+    for (Map.Entry<String, Interval> each : outcome.replaced().entrySet()) {
+      if (each.getValue().overlaps(interval)) {
+        throw new IOException(stillUsed(each.getKey()));
+      }
+    }
+  }
+
+  /**
+   * Throws while Druid is known to be ingesting into the datasource. Work goes on while its store
+   * is down, since the mirror looks again before it adds a segment.
+   */
+  void requireDruidIdle(String datasource) throws IOException {
+    Optional<String> writer;
+    try {
+      writer =
+          DruidIngestion.underWay(
+              store, datasource, fleet.catalogs().cached(datasource, Catalog::adoptedAt));
+    } catch (IOException e) {
+      return;
+    }
+    if (writer.isPresent()) {
+      throw new IOException(
+          "it waits, since a new version could hide Druid's own rows: " + writer.get());
+    }
   }
 
   @Override
@@ -91,17 +149,56 @@ public final class Mirroring implements AutoCloseable {
     store.close();
   }
 
-  private Mirror.Outcome outcome(Mirror.View view) {
+  private synchronized Pass pass(String datasource, Set<String> loaded) {
+    Mirror.View view = fleet.catalogs().cached(datasource, Mirror.View::of);
+    Mirror.Outcome outcome = outcome(view, loaded);
+    Instant now = clock.instant();
+    Pass last = passes.getOrDefault(datasource, new Pass(0, now, outcome, now, Map.of()));
+    Pass pass =
+        new Pass(
+            view.commit(),
+            now,
+            outcome,
+            outcome.current() && overdue(last.replacedSince).isEmpty() ? last.lastBehind : now,
+            Maps.toMap(
+                outcome.replaced().keySet(), id -> last.replacedSince.getOrDefault(id, now)));
+    passes.put(datasource, pass);
+    return pass;
+  }
+
+  /** A replaced segment that Druid has used for half the time for which its file is kept. */
+  private Optional<String> overdue(Map<String, Instant> replacedSince) {
+    FleetSettings.Upkeep upkeep = fleet.settings().upkeep();
+    Instant limit =
+        clock
+            .instant()
+            .minus(Comparators.min(upkeep.keepCompacted(), upkeep.keepReplaced()).dividedBy(2));
+    return Maps.filterValues(replacedSince, limit::isAfter).keySet().stream()
+        .min(Comparator.naturalOrder());
+  }
+
+  private Set<String> loaded(String datasource) {
+    return Coordinator.of(fleet.settings()).map(druid -> druid.loaded(datasource)).orElse(Set.of());
+  }
+
+  private String stillUsed(String id) {
+    return "Druid still uses the replaced segment "
+        + id
+        + (fleet.settings().druid().coordinatorUrl().isPresent()
+            ? ", and has not loaded what replaces it"
+            : ". If it has no Overlord, the writers need millrace.druid.coordinator-url");
+  }
+
+  private Mirror.Outcome outcome(Mirror.View view, Set<String> loaded) {
     if (view.commit() == 0) {
-      return new Mirror.Outcome(true, null);
+      return new Mirror.Outcome(true, null, Map.of());
     }
     try {
       return mirrors
           .computeIfAbsent(view.datasource(), same -> new Mirror(store, fleet.storage()))
-          .sync(view);
+          .sync(view, loaded);
     } catch (IOException | RuntimeException e) {
-      return new Mirror.Outcome(
-          false, Redaction.of(Problems.describe(e)) + "; waiting to try again");
+      return Mirror.Outcome.behind(Redaction.of(Problems.describe(e)) + "; waiting to try again");
     }
   }
 }

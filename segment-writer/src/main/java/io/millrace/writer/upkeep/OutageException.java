@@ -2,11 +2,11 @@ package io.millrace.writer.upkeep;
 
 import java.io.IOException;
 
-/** Deep storage has failed in a way that may pass, as a missing or damaged file will not. */
+/** Deep storage or Druid holds a task up in a way that may pass, as a damaged file will not. */
 final class OutageException extends IOException {
   private static final long serialVersionUID = 1;
 
-  OutageException(IOException cause) {
+  OutageException(Exception cause) {
     super(cause);
   }
 }

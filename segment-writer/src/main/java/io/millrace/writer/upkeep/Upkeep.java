@@ -7,6 +7,7 @@ import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.metadata.Adoption;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -29,7 +30,7 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
     FleetSettings.Upkeep settings = fleet.settings().upkeep();
     Duration period = Ownership.HOUSEKEEPING_PERIOD;
     Duration prompt = fleet.settings().commitInterval();
-    Compactor compactor = new Compactor(fleet, ownership);
+    Compactor compactor = new Compactor(fleet, ownership, mirroring);
     Predicate<Chore> isCompaction = chore -> chore.type().equals(Chore.COMPACT);
     fleet.every("chores", prompt, new Chores(fleet, ownership, isCompaction.negate(), this::plan));
 
@@ -82,10 +83,22 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
           "Druid",
           MIRROR_PERIOD,
           () -> ownership.forEach("publishing to Druid", MIRROR_PERIOD, mirroring::sync));
+      // On a thread of its own, so that a Coordinator that does not answer delays no segment.
+      fleet.every(
+          "Druid's replaced segments",
+          SLOWEST_ROUND,
+          () -> ownership.forEach("replaced segments", period, mirroring::retire));
     }
   }
 
   private Optional<Edit> plan(Chore chore) throws IOException {
+    if (mirroring != null && chore.edit() instanceof Edit.Kill kill) {
+      try {
+        mirroring.requireReleased(chore.id().datasource(), kill.interval());
+      } catch (IOException | UncheckedIOException e) {
+        throw new OutageException(e);
+      }
+    }
     if (chore.edit() != null) {
       return Optional.of(chore.edit());
     }
