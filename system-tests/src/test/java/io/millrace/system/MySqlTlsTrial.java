@@ -19,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -135,7 +136,7 @@ class MySqlTlsTrial {
     try (MetadataStore store = new MetadataStore(url, "root", () -> null, "druid")) {
       assertThat(
               new Mirror(store, new LocalStorage(folder))
-                  .sync(Mirror.View.of(new Catalog("weir")))
+                  .sync(Mirror.View.of(new Catalog("weir")), Set.of())
                   .complaint())
           .isNull();
     }
