@@ -11,11 +11,12 @@
 {{- $files := ternary $.Values.files dict (or $edge (eq $component "parser")) }}
 {{- $stores := or $edge (eq $component "writer") }}
 {{- $druid := $.Values.druid }}
-{{- if and (eq $component "writer") $druid.passwordSecret }}
+{{- $asksDruid := has $component (list "writer" "control") }}
+{{- if and $asksDruid $druid.passwordSecret }}
 {{- $_ := set $secrets "druid" $druid.passwordSecret }}
 {{- end }}
-{{- if and (eq $component "control") $druid.coordinatorSecret }}
-{{- $_ := set $secrets "druid" $druid.coordinatorSecret }}
+{{- if and $asksDruid $druid.coordinatorSecret }}
+{{- $_ := set $secrets "coordinator" $druid.coordinatorSecret }}
 {{- end }}
 {{- if $edge }}
 {{- $_ := set $secrets "api" (include "millrace.apiSecret" $) }}
@@ -93,16 +94,18 @@ spec:
         {{- with $.Values.api.allowedVariables }}
         - { name: MILLRACE_ALLOWED_VARIABLES, value: {{ join "," . | quote }} }
         {{- end }}
-        {{- with $druid.coordinatorUrl }}
-        - { name: MILLRACE_DRUID_COORDINATOR_URL, value: {{ quote . }} }
-        {{- end }}
-        {{- if $druid.coordinatorSecret }}
-        - { name: MILLRACE_DRUID_COORDINATOR_CREDENTIALS_FILE, value: /secrets/druid/credentials }
-        {{- end }}
         {{- end }}
         {{- if eq $component "writer" }}
         {{- range $key, $value := $.Values.upkeep }}
         - { name: MILLRACE_UPKEEP_{{ snakecase $key | upper }}, value: {{ quote $value }} }
+        {{- end }}
+        {{- end }}
+        {{- if $asksDruid }}
+        {{- with $druid.coordinatorUrl }}
+        - { name: MILLRACE_DRUID_COORDINATOR_URL, value: {{ quote . }} }
+        {{- end }}
+        {{- if $druid.coordinatorSecret }}
+        - { name: MILLRACE_DRUID_COORDINATOR_CREDENTIALS_FILE, value: /secrets/coordinator/credentials }
         {{- end }}
         {{- with $druid.metadataUrl }}
         - { name: MILLRACE_DRUID_METADATA_URL, value: {{ quote . }} }
