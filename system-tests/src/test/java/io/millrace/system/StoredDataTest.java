@@ -2,12 +2,18 @@ package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Edit;
 import io.millrace.catalog.Manifest;
+import io.millrace.catalog.Manifests;
+import io.millrace.catalog.Watermark;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.storage.LocalStorage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,14 +35,7 @@ class StoredDataTest {
   @ParameterizedTest
   @MethodSource("formats")
   void itsSegmentsCatalogsSpecsTopicsAndStateOpenWhole(String format) throws Exception {
-    Path archive =
-        Path.of("src/test/resources/stored/format-" + format + ".tar.gz").toAbsolutePath();
-    assertThat(
-            new ProcessBuilder("tar", "-xzf", archive.toString())
-                .directory(folder.toFile())
-                .start()
-                .waitFor())
-        .isZero();
+    unpack(format);
     Api api = new Api(Checkout.freePort());
     int kafkaPort = Checkout.freePort();
     Process server = Checkout.serve(folder, api, kafkaPort);
@@ -68,6 +67,33 @@ class StoredDataTest {
       server.descendants().forEach(ProcessHandle::destroyForcibly);
       server.destroyForcibly().waitFor();
     }
+  }
+
+  /** Format 3 also has the datasource {@code pulled}, with two pulls of twenty rows each. */
+  @Test
+  void itsPullsCanBeUndoneWithTheirWatermarks() throws Exception {
+    unpack("3");
+    Catalog catalog =
+        new Manifests(new LocalStorage(folder.resolve("millrace-data/deep-storage")))
+            .load("pulled");
+    assertThat(catalog.watermark().hold().low()).isEqualTo("35");
+
+    assertThat(catalog.commit(new Edit.Rollback(null), null, 0)).isPresent();
+
+    assertThat(catalog.watermark().mark()).isEqualTo("20");
+    assertThat(catalog.watermark().audit().counts()).containsExactly(new Watermark.Count("15", 14));
+    assertThat(catalog.served()).hasSize(1);
+  }
+
+  private void unpack(String format) throws Exception {
+    Path archive =
+        Path.of("src/test/resources/stored/format-" + format + ".tar.gz").toAbsolutePath();
+    assertThat(
+            new ProcessBuilder("tar", "-xzf", archive.toString())
+                .directory(folder.toFile())
+                .start()
+                .waitFor())
+        .isZero();
   }
 
   static Stream<String> formats() {
