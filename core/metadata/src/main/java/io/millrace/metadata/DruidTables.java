@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
@@ -15,12 +16,23 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** The statements that Millrace runs on Druid's tables. */
-record DruidTables(Connection connection, String base, int timeoutSeconds) {
+/**
+ * The statements that Millrace runs on Druid's tables.
+ *
+ * @param supervisorRows those that were read before, by their number; Druid never changes one
+ */
+record DruidTables(
+    Connection connection,
+    String base,
+    int timeoutSeconds,
+    Map<Long, DruidSupervisor> supervisorRows) {
   /** The SQL states of a missing table in PostgreSQL, in MySQL and MariaDB, and in Derby. */
   private static final Pattern NO_SUCH_TABLE = Pattern.compile("42P01|42S02|42X05");
 
@@ -101,14 +113,20 @@ record DruidTables(Connection connection, String base, int timeoutSeconds) {
 
   /** In the order of their last change. */
   List<DruidSupervisor> supervisors() throws SQLException {
-    List<DruidSupervisor> found = new ArrayList<>();
+    Set<Long> latest = new TreeSet<>();
     queryOverlordTable(
-        "SELECT s.spec_id, s.payload FROM $_supervisors s JOIN (SELECT MAX(id) AS id FROM $_supervisors GROUP BY spec_id) latest"
-            + " ON s.id = latest.id ORDER BY s.id",
-        row ->
-            found.add(
-                DruidSupervisor.of(row.getString(1), Json.read(row.getBytes(2), JsonNode.class))));
-    return found;
+        "SELECT MAX(id) FROM $_supervisors GROUP BY spec_id", row -> latest.add(row.getLong(1)));
+    supervisorRows.keySet().retainAll(latest);
+    for (long number : List.copyOf(Sets.difference(latest, supervisorRows.keySet()))) {
+      query(
+          "SELECT spec_id, payload FROM $_supervisors WHERE id = ?",
+          row ->
+              supervisorRows.put(
+                  number,
+                  DruidSupervisor.of(row.getString(1), Json.read(row.getBytes(2), JsonNode.class))),
+          number);
+    }
+    return latest.stream().map(supervisorRows::get).filter(Objects::nonNull).toList();
   }
 
   /** Those that are not published. Druid keeps the rows of the others for a while too. */

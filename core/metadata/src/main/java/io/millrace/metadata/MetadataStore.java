@@ -6,6 +6,8 @@ import io.millrace.jdbc.MySqlDriver;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
@@ -21,6 +23,7 @@ public final class MetadataStore implements AutoCloseable {
   private final Properties properties = new Properties();
   private final Supplier<@Nullable String> password;
   private final String tableBase;
+  private final Map<Long, DruidSupervisor> supervisorRows = new HashMap<>();
   private @Nullable Connection connection;
 
   private interface Connector {
@@ -65,7 +68,7 @@ public final class MetadataStore implements AutoCloseable {
   synchronized <T> T inTransaction(Transaction<T> transaction) throws IOException {
     try {
       Connection open = connect();
-      T result = transaction.run(new DruidTables(open, tableBase, TIMEOUT_SECONDS));
+      T result = transaction.run(new DruidTables(open, tableBase, TIMEOUT_SECONDS, supervisorRows));
       open.commit();
       return result;
     } catch (SQLException e) {
@@ -92,6 +95,7 @@ public final class MetadataStore implements AutoCloseable {
       LoggerFactory.getLogger(MetadataStore.class).debug("the connection was broken already");
     }
     connection = null;
+    supervisorRows.clear();
   }
 
   private Connection connect() throws SQLException {
