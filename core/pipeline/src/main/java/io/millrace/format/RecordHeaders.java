@@ -3,6 +3,7 @@ package io.millrace.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
@@ -74,8 +75,10 @@ record RecordHeaders(Pipeline pipeline, Format.Delimited format, boolean readsAn
   }
 
   private static List<String> cells(Header header, byte[] input, int from, int to) {
-    return Header.split(
-        new String(input, from, Lines.end(input, from, to) - from, UTF_8), header.separator());
+    String line = new String(input, from, Lines.end(input, from, to) - from, UTF_8);
+    return line.indexOf('"') < 0
+        ? Splitter.on(header.separator()).splitToList(line)
+        : Header.split(line, header.separator());
   }
 
   private String reason(boolean headed, boolean hasRows) {
