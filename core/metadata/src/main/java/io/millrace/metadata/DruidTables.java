@@ -173,6 +173,7 @@ record DruidTables(
       }
       connection.rollback(before);
     }
+    connection.releaseSavepoint(before);
   }
 
   private void query(String sql, RowReader reader, Object... values) throws SQLException {
