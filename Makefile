@@ -23,7 +23,7 @@ SECONDS ?= 60
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-scripts test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-memory bench-scaling clean
+	test-scripts test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-sync bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
@@ -84,7 +84,7 @@ test:
 ## Runs the tests that need system packages: Debian's postgresql, mariadb-server, rabbitmq-server, chromium and
 ## chromium-driver. It fetches Kudu.
 test-servers: target/hosts
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,SqlTrial,SqlTypesTrial,SqlSinkTrial,PullTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest='MirrorTrial,DruidIngestionTrial,SqlTrial,SqlTypesTrial,SqlSinkTrial,PullTrial,LateCommitTrial,MySqlTlsTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
 
 # Kudu's client would otherwise ask the machine's resolver about its servers.
 target/hosts:
@@ -163,6 +163,10 @@ bench-addax: build target/hosts
 ## How long a change in HBase takes to reach Solr.
 bench-replication: build
 	$(SYSTEM_TEST) -Dtest=ReplicationBench
+
+## What the embedded broker's syncing costs a producer.
+bench-sync: build
+	$(SYSTEM_TEST) -Dtest=SyncBench
 
 ## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build
