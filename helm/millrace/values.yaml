@@ -89,8 +89,15 @@ api:
   allowedHosts: []
   # The environment variables that such a spec may use as secrets.
   allowedVariables: []
-  # The ports that a flume supervisor may open on the connectors. They have no authentication but networkPolicy.clients.
+  # The ports that a flume supervisor may open on the connectors. They need flumeSenders or flumeTls.clientCaSecret.
   flumePorts: []
+  # The only addresses and networks that may send to them, such as 10.2.0.0/16.
+  flumeSenders: []
+  flumeTls:
+    # A Secret with the connectors' tls.crt and tls.key, the key in PKCS #8.
+    secret: ""
+    # A Secret with a ca.crt. A sender then needs a certificate from that authority.
+    clientCaSecret: ""
 
 # The Druid that serves the segments. With no metadataUrl, none is told of them.
 druid:

@@ -18,6 +18,13 @@
 {{- if and $asksDruid $druid.coordinatorSecret }}
 {{- $_ := set $secrets "coordinator" $druid.coordinatorSecret }}
 {{- end }}
+{{- $flumeTls := ternary $.Values.api.flumeTls dict (eq $component "connector") }}
+{{- with $flumeTls.secret }}
+{{- $_ := set $secrets "flume" . }}
+{{- end }}
+{{- with $flumeTls.clientCaSecret }}
+{{- $_ := set $secrets "flume-ca" . }}
+{{- end }}
 {{- if $edge }}
 {{- $_ := set $secrets "api" (include "millrace.apiSecret" $) }}
 {{- end }}
@@ -72,6 +79,16 @@ spec:
         {{- if and $edge $.Values.api.flumePorts }}
         - { name: MILLRACE_FLUME_HOST, value: 0.0.0.0 }
         - { name: MILLRACE_FLUME_PORTS, value: {{ join "," $.Values.api.flumePorts | quote }} }
+        {{- end }}
+        {{- if and (eq $component "connector") $.Values.api.flumeSenders }}
+        - { name: MILLRACE_FLUME_SENDERS, value: {{ join "," $.Values.api.flumeSenders | quote }} }
+        {{- end }}
+        {{- if $flumeTls.secret }}
+        - { name: MILLRACE_FLUME_TLS_CERTIFICATE_FILE, value: /secrets/flume/tls.crt }
+        - { name: MILLRACE_FLUME_TLS_KEY_FILE, value: /secrets/flume/tls.key }
+        {{- end }}
+        {{- if $flumeTls.clientCaSecret }}
+        - { name: MILLRACE_FLUME_TLS_CLIENT_CA_FILE, value: /secrets/flume-ca/ca.crt }
         {{- end }}
         {{- if $stateful }}
         - { name: MILLRACE_STANDBY_REPLICAS, value: {{ $.Values.fleet.standbyReplicas | quote }} }

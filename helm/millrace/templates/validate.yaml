@@ -18,6 +18,12 @@
 {{- if and .Values.storage.options (not .Values.storage.location) }}
 {{- fail "storage.options are for your own store, so storage.location must be set" }}
 {{- end }}
+{{- if and .Values.api.flumePorts (not .Values.api.flumeSenders) (not .Values.api.flumeTls.clientCaSecret) }}
+{{- fail "api.flumePorts would be open to anyone; set api.flumeSenders or api.flumeTls.clientCaSecret" }}
+{{- end }}
+{{- if and .Values.api.flumeTls.clientCaSecret (not .Values.api.flumeTls.secret) }}
+{{- fail "client certificates need TLS, so api.flumeTls.secret must be set" }}
+{{- end }}
 {{- if ne (empty .Values.druid.metadataUrl) (empty .Values.druid.coordinatorUrl) }}
 {{- fail "set both druid.metadataUrl and druid.coordinatorUrl, or neither" }}
 {{- end }}

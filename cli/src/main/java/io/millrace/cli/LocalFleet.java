@@ -50,7 +50,8 @@ final class LocalFleet {
         Suppliers.memoize(() -> openStorage(dataDir)),
         () -> settings.get().storage(),
         Suppliers.memoize(() -> Plugins.loaders(settings.get().pluginsDir())),
-        host -> true);
+        host -> true,
+        file -> {});
   }
 
   static FleetSettings settings() {

@@ -1,6 +1,5 @@
 package io.millrace.cli;
 
-import io.millrace.fleet.FileRoots;
 import io.millrace.pipeline.Tuning;
 import io.millrace.spec.DruidSpec;
 import io.quarkus.runtime.Quarkus;
@@ -83,12 +82,10 @@ final class ServeCommand implements Callable<Integer> {
     if (publishPeriod != null) {
       System.setProperty("millrace.publish-period", publishPeriod.toString());
     }
+    setList("file-roots", fileRoots);
     setList(
-        "file-roots",
-        Stream.concat(
-                (fileRoots.isEmpty() ? LocalFleet.settings().fileRoots() : fileRoots).stream(),
-                Stream.of(dataDir.kafka(), dataDir.tokens()).map(own -> FileRoots.EXCEPT + own))
-            .toList());
+        "private-files",
+        Stream.concat(Stream.of(dataDir.kafka(), dataDir.tokens()), specs.stream()).toList());
     setList("output-roots", outputRoots);
     setList(
         "allowed-hosts",

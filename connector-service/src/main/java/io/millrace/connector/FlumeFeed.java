@@ -1,6 +1,7 @@
 package io.millrace.connector;
 
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.wire.Delivery;
 import io.millrace.fleet.wire.Submission;
@@ -47,14 +48,20 @@ public record FlumeFeed(Fleet fleet, Inboxes inboxes, Submission stream, Source.
 
   @Override
   public void run(Runnable working) throws IOException, InterruptedException {
-    InetSocketAddress address = new InetSocketAddress(fleet.settings().flumeHost(), source.port());
+    FleetSettings settings = fleet.settings();
+    FlumeGuard guard =
+        new FlumeGuard(
+            settings.flumeHost(), settings.flumeSenders().orElse(List.of()), settings.flumeTls());
+    InetSocketAddress address = new InetSocketAddress(settings.flumeHost(), source.port());
     // Netty would leave its threads behind if it could not listen.
     try {
       new ServerSocket(source.port(), 1, address.getAddress()).close();
     } catch (IOException e) {
       throw new IOException("cannot listen on port " + source.port() + ": " + e.getMessage());
     }
-    Server server = new NettyServer(new SpecificResponder(AvroSourceProtocol.class, this), address);
+    Server server =
+        new NettyServer(
+            new SpecificResponder(AvroSourceProtocol.class, this), address, guard::admit);
     try {
       working.run();
       server.join();

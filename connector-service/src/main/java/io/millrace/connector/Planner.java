@@ -7,8 +7,6 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.catalog.Basis;
 import io.millrace.columns.Json;
-import io.millrace.fleet.Access;
-import io.millrace.fleet.FileRoots;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
@@ -113,9 +111,6 @@ final class Planner {
               job.id().attempt() == 1 && fleet.specs().pipeline(job).sink() == null
                   ? SplitList.Purpose.JOB
                   : SplitList.Purpose.JOB_UNDIVIDED);
-      if (job.fileRoots() != null) {
-        Access.checkTargets(new FileRoots(job.fileRoots()), source, list.splits());
-      }
       Sink sink = fleet.specs().pipeline(job).sink();
       if (sink != null) {
         try (RowSink probe = RowSink.of(sink, fleet.surroundings(null))) {

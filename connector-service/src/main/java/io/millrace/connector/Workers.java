@@ -3,7 +3,6 @@ package io.millrace.connector;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.millrace.fleet.Access;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.ledger.Job;
@@ -49,7 +48,8 @@ final class Workers implements AutoCloseable {
   Splits input(Submission job) {
     return new Splits(
         fleet.specs().pipeline(job),
-        fleet.surroundings(job.fileRoots() == null ? null : Access.of(fleet.settings())));
+        fleet.surroundings(
+            job.fileRoots() == null ? null : fleet.access().withRoots(job.fileRoots())));
   }
 
   void laneOpened() {

@@ -87,7 +87,7 @@ public final class LoadApi {
       throw new SpecException(
           "ioConfig.sink", "this shows the rows of segments; use `millrace preview`");
     }
-    Access access = Access.of(fleet.settings());
+    Access access = fleet.access();
     access.check(spec.needs().stream().filter(need -> !need.ofSource()).toList());
     try {
       return Preview.of(spec, fleet.surroundings(access), checked(trial.events).getBytes(UTF_8));

@@ -81,7 +81,7 @@ public final class SamplerApi {
       throw new SpecException(
           "ioConfig.sink", "the sampler shows the rows of segments; use `millrace preview`");
     }
-    Access access = Access.of(fleet.settings());
+    Access access = fleet.access();
     int rows = Ints.constrainToRange(config.path("numRows").asInt(200), 1, MAX_ROWS);
     Duration timeout =
         Duration.ofMillis(
@@ -114,7 +114,6 @@ public final class SamplerApi {
   private void readSplits(Pipeline pipeline, Access access, Sampler sampler) throws IOException {
     try (Splits input = new Splits(pipeline, fleet.surroundings(access))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
-      Access.checkTargets(access.fileRoots(), pipeline.source(), splits);
       for (int i = 0; i < splits.size() && !sampler.isDone(); i++) {
         sampler.read(input, splits.get(i));
       }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
 import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Loopback;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -26,9 +27,6 @@ import org.jboss.resteasy.reactive.server.ServerRequestFilter;
  */
 @Singleton
 public final class ApiGuard {
-  private static final Pattern LOOPBACK =
-      Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1]|::1)(:\\d+)?");
-
   private static final Pattern PUSH_PATH =
       Pattern.compile("/v1/post/[^/]+|/druid/worker/v1/chat/[^/]+/push-events");
 
@@ -46,7 +44,7 @@ public final class ApiGuard {
   /** Why nobody can be let in, if that is so. */
   public Optional<String> lockout() {
     String boundTo = ConfigProvider.getConfig().getValue("quarkus.http.host", String.class);
-    return configuredTokens.get().isEmpty() && !LOOPBACK.matcher(boundTo).matches()
+    return configuredTokens.get().isEmpty() && !Loopback.is(boundTo)
         ? Optional.of(
             "the API cannot listen on " + boundTo + " without tokens; set millrace.api-tokens-dir")
         : Optional.empty();
@@ -70,7 +68,7 @@ public final class ApiGuard {
               reason -> {
                 throw new ForbiddenException(reason);
               });
-      if (!LOOPBACK.matcher(host).matches()) {
+      if (!Loopback.is(host)) {
         throw new ForbiddenException("without tokens, the API answers only at a loopback address");
       }
       return;

@@ -2,16 +2,17 @@ package io.millrace.fleet;
 
 import com.google.common.base.Splitter;
 import io.millrace.format.BadInputException;
-import io.millrace.format.Split;
-import io.millrace.pipeline.Source;
 import io.millrace.spec.Need;
 import io.millrace.spec.SpecException;
 import java.net.URL;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
+import org.eclipse.microprofile.config.Config;
 
 /**
  * What a spec that is sent to the API may reach.
@@ -27,9 +28,10 @@ public record Access(
     List<String> outputRoots,
     List<String> ports,
     boolean code) {
-  public static Access of(FleetSettings settings) {
+  /** {@code named} are the files that the settings of the fleet's other processes name. */
+  static Access of(FleetSettings settings, Config config, Collection<String> named) {
     return new Access(
-        FileRoots.of(settings),
+        FileRoots.of(settings, config).without(named),
         settings.allowedHosts().orElse(List.of()),
         settings.allowedVariables().orElse(List.of()),
         absolute(settings.outputRoots().orElse(List.of())),
@@ -37,7 +39,18 @@ public record Access(
         settings.allowCode());
   }
 
-  /** Checks what is written, which tells the sender nothing about what exists. */
+  /** With the roots that a job was accepted under, which this process may not have been given. */
+  public Access withRoots(List<String> accepted) {
+    return new Access(
+        new FileRoots(accepted).without(fileRoots.takenOut()),
+        hosts,
+        variables,
+        outputRoots,
+        ports,
+        code);
+  }
+
+  /** Tells the sender nothing about what exists outside the roots. */
   public void check(List<Need> needs) {
     for (Need need : needs) {
       if (!allows(need.kind(), need.what())) {
@@ -52,7 +65,7 @@ public record Access(
     return switch (wish.kind()) {
       case CODE -> code;
       case PLUGIN, RESOURCE -> true;
-      case READ_FILE -> allows(Need.Kind.FILE, what) && fileRoots.holdTargetOf(Path.of(what));
+      case READ_FILE -> allows(Need.Kind.FILE, what);
       case WRITE_FILE -> allows(Need.Kind.OUTPUT, what);
       case VARIABLE -> what.equals("HOSTNAME") || allows(Need.Kind.VARIABLE, what);
       case URL -> false;
@@ -70,21 +83,19 @@ public record Access(
     return matches(hosts, host) || matches(hosts, host.replaceFirst(":\\d+$", ""));
   }
 
-  /** Checks where the links among a job's files lead, or throws {@link BadInputException}. */
-  public static void checkTargets(FileRoots roots, Source source, List<Split> splits) {
-    Predicate<Path> held = roots.holdingTargets();
-    for (Split split : splits) {
-      Source part = source.parts().get(split.part());
-      if ((part instanceof Source.LocalFiles || part instanceof Source.LocalGlob)
-          && !held.test(Path.of(split.name()))) {
-        throw new BadInputException(roots.refusal(split.name()));
+  /** Checks each file that one source finds, and throws {@link BadInputException} to refuse it. */
+  Consumer<Path> fileCheck() {
+    Predicate<Path> held = fileRoots.holdingTargets();
+    return file -> {
+      if (!held.test(file)) {
+        throw new BadInputException(fileRoots.refusal(file.toString()));
       }
-    }
+    };
   }
 
   private boolean allows(Need.Kind kind, String what) {
     return switch (kind) {
-      case FILE -> fileRoots.hold(Path.of(what));
+      case FILE -> fileRoots.hold(Path.of(what)) && fileRoots.holdTargetOf(Path.of(what));
       case OUTPUT -> outputRoots.stream().anyMatch(Path.of(what)::startsWith);
       case HOST -> allowsHost(what);
       case JDBC ->

@@ -1,5 +1,7 @@
 package io.millrace.fleet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
@@ -7,28 +9,51 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
 
-/** The folders that may be read. An entry that starts with {@code !} names one that may not. */
+/**
+ * The folders that may be read. An entry that starts with {@code !} names a folder or file that may
+ * not.
+ */
 public record FileRoots(List<String> entries) {
-  public static final String EXCEPT = "!";
+  private static final String EXCEPT = "!";
 
-  /** The fleet's own folders hold secrets, so they are left out of any root. */
-  static FileRoots of(FleetSettings settings) {
+  /** Those that the settings allow. Only an API on loopback has a root by default. */
+  static FileRoots of(FleetSettings settings, Config config) {
+    boolean local =
+        config.getOptionalValue("quarkus.http.host", String.class).filter(Loopback::is).isPresent();
     return new FileRoots(
-        Stream.concat(
-                settings.fileRoots().stream().map(Path::toString),
-                Stream.concat(Stream.of(settings.stateDir()), settings.apiTokensDir().stream())
-                    .map(own -> EXCEPT + own))
-            .map(
-                entry ->
-                    (entry.startsWith(EXCEPT) ? EXCEPT : "")
-                        + folder(entry).toAbsolutePath().normalize())
+            settings.fileRoots().orElse(local ? List.of(Path.of(".")) : List.of()).stream()
+                .map(Path::toString)
+                .map(
+                    entry ->
+                        (entry.startsWith(EXCEPT) ? EXCEPT : "")
+                            + folder(entry).toAbsolutePath().normalize())
+                .toList())
+        .without(SettingFiles.of(settings, config));
+  }
+
+  FileRoots without(Collection<String> files) {
+    return new FileRoots(
+        Stream.concat(entries.stream(), files.stream().map(file -> EXCEPT + file))
+            .distinct()
             .toList());
+  }
+
+  List<String> takenOut() {
+    return entries.stream()
+        .filter(entry -> entry.startsWith(EXCEPT))
+        .map(entry -> folder(entry).toString())
+        .toList();
   }
 
   /** By its name alone, which tells nothing about what exists. */
@@ -47,11 +72,24 @@ public record FileRoots(List<String> entries) {
   Predicate<Path> holdingTargets() {
     Supplier<ListMultimap<Path, String>> roots =
         Suppliers.memoize(() -> byFolder(FileRoots::target));
-    return file -> !Files.exists(file) || hold(target(file), roots.get());
+    // A hard link is known only by the file that it shares.
+    Supplier<Set<Object>> barred =
+        Suppliers.memoize(
+            () ->
+                takenOut().stream()
+                    .map(Path::of)
+                    .filter(Files::isRegularFile)
+                    .map(FileRoots::identity)
+                    .collect(Collectors.toSet()));
+    return file ->
+        !Files.exists(file)
+            || (hold(target(file), roots.get()) && !barred.get().contains(identity(file)));
   }
 
+  /** Does not say where the secrets are. */
   String refusal(String file) {
-    return file + " is outside the folders that the API may read (millrace.file-roots): " + entries;
+    return "%s is outside the folders that the API may read (millrace.file-roots): %s, less what the fleet's settings name"
+        .formatted(file, entries.stream().filter(entry -> !entry.startsWith(EXCEPT)).toList());
   }
 
   private ListMultimap<Path, String> byFolder(UnaryOperator<Path> resolve) {
@@ -71,6 +109,15 @@ public record FileRoots(List<String> entries) {
 
   private static Path folder(String entry) {
     return Path.of(entry.startsWith(EXCEPT) ? entry.substring(EXCEPT.length()) : entry);
+  }
+
+  private static Object identity(Path file) {
+    try {
+      return requireNonNullElse(
+          Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Path target(Path path) {

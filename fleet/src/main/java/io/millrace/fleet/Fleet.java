@@ -32,6 +32,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -208,13 +209,22 @@ public final class Fleet implements AutoCloseable {
     return streamTopics;
   }
 
+  /** What a spec that is sent to the API may reach now. */
+  public Access access() {
+    return Access.of(settings, ConfigProvider.getConfig(), notices.files());
+  }
+
   /**
    * What a pipeline may use of this process. With no limits on access, a redirect may lead
    * anywhere.
    */
   public Surroundings surroundings(@Nullable Access access) {
     return new Surroundings(
-        storage, settings::storage, plugins, host -> access == null || access.allowsHost(host));
+        storage,
+        settings::storage,
+        plugins,
+        host -> access == null || access.allowsHost(host),
+        access == null ? file -> {} : access.fileCheck());
   }
 
   public Table<Account> accounts() {

@@ -74,9 +74,11 @@ public interface FleetSettings {
   @WithDefault("1024")
   long pushBacklogMib();
 
-  /** The folders that a spec sent to the API may read. */
-  @WithDefault(".")
-  List<Path> fileRoots();
+  /** The folders that a spec sent to the API may read. On loopback, the current one by default. */
+  Optional<List<Path>> fileRoots();
+
+  /** What {@code serve} keeps from such specs: its topics, and the specs on its command line. */
+  Optional<List<Path>> privateFiles();
 
   /** The hosts and buckets that a spec sent to the API may reach. */
   Optional<List<String>> allowedHosts();
@@ -94,9 +96,14 @@ public interface FleetSettings {
   /** The ports on which a spec sent to the API may take Flume's events. */
   Optional<List<String>> flumePorts();
 
-  /** The address that those ports listen on. Flume's RPC has no authentication. */
+  /** The address that those ports listen on. */
   @WithDefault("127.0.0.1")
   String flumeHost();
+
+  /** The only addresses and networks that may send to them. */
+  Optional<List<String>> flumeSenders();
+
+  FlumeTls flumeTls();
 
   /** The API's tokens. Without them it listens only on loopback. */
   Optional<Path> apiTokensDir();
@@ -129,6 +136,17 @@ public interface FleetSettings {
     /** How long a task is remembered after it has ended. */
     @WithDefault("P30D")
     Duration keepTasks();
+  }
+
+  /** TLS on Flume's ports. The files are in PEM. */
+  interface FlumeTls {
+    Optional<Path> certificateFile();
+
+    /** Unencrypted PKCS #8. */
+    Optional<Path> keyFile();
+
+    /** If it is set, a sender needs a certificate from one of these authorities. */
+    Optional<Path> clientCaFile();
   }
 
   /** The limits of SQL over HTTP. */

@@ -44,7 +44,7 @@ public final class Submitter {
 
   /** For a caller of the API, who reaches only what the settings allow. */
   public static Submitter forApi(Fleet fleet) {
-    return new Submitter(fleet, Access.of(fleet.settings()));
+    return new Submitter(fleet, fleet.access());
   }
 
   /** One spec, with its morphline checked. */

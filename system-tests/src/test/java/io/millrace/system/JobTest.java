@@ -172,9 +172,8 @@ class JobTest {
                     Gauges.batchSpec(
                         "gauges", link.resolveSibling("../secret.json"), true, true, "")))
         .hasMessageContaining("outside the folders");
-    Account linked =
-        fleet.finish(fleet.submitOverApi(Gauges.batchSpec("gauges", link, true, true, "")).id());
-    assertThat(linked.job().failure()).contains("outside the folders");
+    assertThatThrownBy(() -> fleet.submitOverApi(Gauges.batchSpec("gauges", link, true, true, "")))
+        .hasMessageContaining("outside the folders");
   }
 
   private Account run(List<String> lines, boolean rollup, boolean append, String tuning)

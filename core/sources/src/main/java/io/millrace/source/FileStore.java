@@ -62,7 +62,7 @@ public interface FileStore extends Closeable {
       return new Inline(inline.data().getBytes(UTF_8));
     }
     if (source instanceof Source.LocalFiles || source instanceof Source.LocalGlob) {
-      return new LocalStore(source);
+      return new LocalStore(source, surroundings.fileCheck());
     }
     if (source instanceof Source.Http http) {
       return new HttpStore(http, surroundings.mayReach());

@@ -15,10 +15,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Files on this machine. */
-record LocalStore(Source source) implements FileStore {
+/** Files on this machine. Each is checked again when it is opened, since a link can change. */
+record LocalStore(Source source, Consumer<Path> check) implements FileStore {
   @Override
   public List<Entry> list() throws IOException {
     SortedSet<Path> files = new TreeSet<>();
@@ -40,6 +41,7 @@ record LocalStore(Source source) implements FileStore {
     }
     List<Entry> entries = new ArrayList<>();
     for (Path file : files) {
+      check.accept(file);
       if (!Files.isRegularFile(file)) {
         throw new BadInputException(
             file + (Files.exists(file) ? " is not a file" : " does not exist"));
@@ -61,7 +63,9 @@ record LocalStore(Source source) implements FileStore {
 
   @Override
   public Path path(String name) {
-    return Path.of(name);
+    Path file = Path.of(name);
+    check.accept(file);
+    return file;
   }
 
   private List<Path> under(Path folder) throws IOException {

@@ -8,10 +8,12 @@ import io.millrace.morphline.MorphlineOptions;
 import io.millrace.pipeline.Script;
 import io.millrace.solr.SolrSink;
 import io.millrace.storage.DeepStorage;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -25,12 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param s3Options those of the deep storage, for a spec that names no endpoint
  * @param plugins may have JDBC drivers and morphline commands
  * @param mayReach whether a redirect may lead to a host and port
+ * @param fileCheck throws {@link BadInputException} for a local file that may not be read
  */
 public record Surroundings(
     Supplier<DeepStorage> storage,
     Supplier<Map<String, String>> s3Options,
     Supplier<List<ClassLoader>> plugins,
-    Predicate<String> mayReach) {
+    Predicate<String> mayReach,
+    Consumer<Path> fileCheck) {
   /** Enough for files on this machine. */
   public static final Surroundings LOCAL =
       new Surroundings(
@@ -39,7 +43,8 @@ public record Surroundings(
           },
           Map::of,
           List::of,
-          host -> false);
+          host -> false,
+          file -> {});
 
   /** What the first connector that knows the system makes of it. */
   public <T> T connect(Function<Connector, @Nullable T> wanted) {

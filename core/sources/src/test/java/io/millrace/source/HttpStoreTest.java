@@ -101,7 +101,8 @@ class HttpStoreTest {
             .replace(Ingested.json("'inline','data':''"), Ingested.json(source));
     return Stored.of(
         DruidSpec.read(spec, Path.of("")).pipeline(),
-        new Surroundings(Surroundings.LOCAL.storage(), Map::of, List::of, host -> mayRedirect),
+        new Surroundings(
+            Surroundings.LOCAL.storage(), Map::of, List::of, host -> mayRedirect, file -> {}),
         SplitList.Purpose.JOB);
   }
 

@@ -146,7 +146,8 @@ class RewriterTest {
                 Ingested.json("'inline','data':''"),
                 Ingested.json("'druid','dataSource':'weir','interval':'1000/3000'"));
 
-    Surroundings stored = new Surroundings(() -> storage, Map::of, List::of, host -> false);
+    Surroundings stored =
+        new Surroundings(() -> storage, Map::of, List::of, host -> false, file -> {});
     Stored reread =
         Stored.of(DruidSpec.read(again, Path.of("")).pipeline(), stored, SplitList.Purpose.JOB);
 

@@ -105,6 +105,7 @@ final class SolrLocators {
             .filter(Files::exists)
             .findFirst()
             .orElseThrow(() -> new IOException(conf + " holds no schema.xml"));
+    compilation.require(Access.Kind.READ_FILE, file.toString());
     DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
     factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
     DocumentBuilder parser = factory.newDocumentBuilder();

@@ -14,6 +14,7 @@ import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Every form of HOCON's {@code include}, each put to the policy first. */
 record Includer(Compilation compilation, Path folder)
@@ -35,6 +36,11 @@ record Includer(Compilation compilation, Path folder)
   @Override
   public ConfigObject includeFile(ConfigIncludeContext context, File file) {
     Path path = compilation.requireFile(Access.Kind.READ_FILE, file.getPath());
+    // The parser tries these endings too.
+    Stream.of(".conf", ".json", ".properties")
+        .map(ending -> path + ending)
+        .filter(name -> new File(name).exists())
+        .forEach(name -> compilation.require(Access.Kind.READ_FILE, name));
     Includer nested = new Includer(compilation, requireNonNullElse(path.getParent(), path));
     return ConfigFactory.parseFileAnySyntax(
             path.toFile(), context.parseOptions().setIncluder(nested))

@@ -83,6 +83,7 @@ final class GrokDictionary {
         Path top = compilation.requireFile(Access.Kind.READ_FILE, name);
         try (Stream<Path> tree = Files.walk(top, FileVisitOption.FOLLOW_LINKS)) {
           for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {
+            compilation.require(Access.Kind.READ_FILE, file.toString());
             texts.add(new String(Files.readAllBytes(file), UTF_8));
           }
         }
