@@ -66,7 +66,7 @@ function Mend({ name, spec, groups }) {
 
 export function Rejects({ subject: name }) {
   const rejects = usePolled(name ? path`millrace/v1/rejects?datasource=${name}` : "millrace/v1/rejects", ONCE);
-  const spec = usePolled(name ? path`millrace/v1/datasources/${name}/spec` : null, ONCE);
+  const spec = usePolled(name ? path`millrace/v1/datasources/${name}/rejects/spec` : null, ONCE);
   return html`
     <${Heading} title=${name ? `Rejects of ${name}` : "Rejects"}><button type="button" onClick=${rejects.refresh}>Refresh</button><//>
     <${Loaded} answer=${rejects}>${(groups) => html`

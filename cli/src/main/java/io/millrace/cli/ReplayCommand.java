@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 final class ReplayCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SPEC|DATASOURCE",
-      description = "The mended spec, or a datasource to use its latest spec.")
+      description =
+          "The mended spec, or a datasource to read each reject by its own stream's or job's spec.")
   private String subject = "";
 
   @Mixin private Target target = new Target();
@@ -36,6 +37,7 @@ final class ReplayCommand implements Callable<Integer> {
                   ApiClient.path("/millrace/v1/datasources/%s/rejects/replay", datasource),
                   spec,
                   TasksApi.Accepted.class);
+          accepted.warnings().forEach(Messages::warn);
           String failure = api.follow(accepted.task()).errorMsg();
           Ledger ledger = api.ledger(accepted.task());
           summary.show(ledger);
@@ -51,10 +53,8 @@ final class ReplayCommand implements Callable<Integer> {
         });
   }
 
-  /** Shows the spec's warnings, and returns its datasource. */
+  /** Refuses a wrong spec before a fleet is started for it, and returns its datasource. */
   private static String check(String text) {
-    DruidSpec spec = DruidSpec.read(text, Path.of(""));
-    spec.warnings().forEach(Messages::warn);
-    return spec.pipeline().datasource();
+    return DruidSpec.read(text, Path.of("")).pipeline().datasource();
   }
 }

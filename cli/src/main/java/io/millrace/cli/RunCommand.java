@@ -150,6 +150,7 @@ final class RunCommand implements Callable<Integer> {
       System.setProperty("millrace.commit-interval", "PT0.2S");
       try (Fleet fleet = LocalFleet.connect(true);
           OnExit stop = new OnExit(fleet, broker)) {
+        fleet.verifyStorage();
         FleetClient client = new FleetClient(fleet);
         Submitter submitter = Submitter.forOperator(fleet);
         PipelineId job = (chore ? submitter.task(spec) : submitter.job(spec, files, true)).id();

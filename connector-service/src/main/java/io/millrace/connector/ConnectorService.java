@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.Topics;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.wire.Submission;
@@ -34,6 +35,10 @@ public final class ConnectorService implements Service {
           feeds.reconcile(streams);
           pulls.run(streams);
         });
+    fleet.every(
+        "watching other clusters",
+        StreamOffsets.WATCH_PERIOD,
+        () -> StreamOffsets.watch(fleet, Submission::relayed));
   }
 
   /** The service without streams, for a process that runs one job and ends. */

@@ -6,6 +6,7 @@ import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.StreamTopics;
+import io.millrace.fleet.TopicIdentities;
 import io.millrace.fleet.streams.PollPacker;
 import io.millrace.fleet.wire.Checkpoint;
 import io.millrace.fleet.wire.Frame;
@@ -21,9 +22,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -57,7 +56,13 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
 
   @Override
   public void run(Runnable working) throws InterruptedException {
-    Map<TopicPartition, Uuid> share = share();
+    Collection<TopicDescription> topics = topics();
+    for (TopicDescription topic : topics) {
+      fleet
+          .topicIdentities()
+          .requireSame(new TopicIdentities.Input(stream.id().datasource(), cluster(), topic));
+    }
+    Map<TopicPartition, Uuid> share = share(topics);
     working.run();
     if (share.isEmpty()) {
       Thread.sleep(LOOK_AGAIN.toMillis());
@@ -91,8 +96,7 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
     return fleet.streamTopics().cluster(stream);
   }
 
-  /** This replica's partitions, each with the id of its topic. */
-  private Map<TopicPartition, Uuid> share() {
+  private Collection<TopicDescription> topics() {
     Collection<TopicDescription> topics;
     try {
       topics = fleet.streamTopics().sources(List.of(stream)).values();
@@ -102,6 +106,11 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
     if (topics.isEmpty()) {
       throw new IllegalStateException(StreamTopics.absence(source));
     }
+    return topics;
+  }
+
+  /** This replica's partitions, each with the id of its topic. */
+  private Map<TopicPartition, Uuid> share(Collection<TopicDescription> topics) {
     Replicas.Roster roster = replicas.roster();
     Map<TopicPartition, Uuid> share = new HashMap<>();
     for (TopicDescription topic : topics) {
@@ -132,12 +141,10 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
 
     void run() throws InterruptedException {
       Map<String, Checkpoint> checkpoints = fleet.checkpoints().refreshFully();
-      positions.putAll(cluster().offsets(share.keySet(), OffsetSpec.earliest()));
-      positions.replaceAll(
-          (partition, first) ->
-              Optional.ofNullable(checkpoints.get(checkpoint(partition)))
-                  .map(Checkpoint::next)
-                  .orElse(first));
+      for (TopicPartition partition : share.keySet()) {
+        Checkpoint at = checkpoints.get(checkpoint(partition));
+        positions.put(partition, at == null ? 0 : at.next());
+      }
       consumer.assign(share.keySet());
       positions.forEach(consumer::seek);
       do {
@@ -151,7 +158,7 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
           }
         }
         forgetParsed();
-      } while (share().equals(share));
+      } while (share(topics()).equals(share));
     }
 
     private boolean isFarAhead() {

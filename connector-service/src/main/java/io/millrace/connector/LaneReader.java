@@ -1,7 +1,5 @@
 package io.millrace.connector;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Waiting;
 import io.millrace.fleet.wire.Message;
@@ -9,8 +7,6 @@ import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;
-import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Source;
 import io.millrace.sink.Loader;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
@@ -91,40 +87,38 @@ final class LaneReader {
   }
 
   private void run(Submission job, Message.Lane lane) throws InterruptedException {
-    Pipeline pipeline = fleet.specs().pipeline(job);
+
     Waiting patience =
         new Waiting(
             fleet,
             "sink of " + job.id().datasource(),
             () -> !Thread.currentThread().isInterrupted());
     try (Splits input = workers.input(job);
-        Loader loader =
-            pipeline.sink() == null
-                ? null
-                : new Loader(pipeline, fleet.surroundings(null), patience)) {
+        Loaders loaders =
+            new Loaders(
+                job.id(),
+                fleet.specs()::pipeline,
+                spec -> new Loader(spec, fleet.surroundings(null), patience))) {
       Chunk.Place start = lane.place();
       for (Split split : lane.splits()) {
         if (split.isClosing()) {
-          requireNonNull(loader).endJob();
+          loaders.endJob();
           put(new Finished(), 0);
           break;
         }
         try (SplitReader reader =
-            fleet.specs().source(job) instanceof Source.Rejects rejects
-                ? new RejectChunks(fleet, job.id().datasource(), rejects, start)
+            job.replayBefore() != null
+                ? new RejectChunks(fleet, job, start)
                 : input.open(split, start)) {
           for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
             put(
                 new Read(
-                    chunk,
-                    reader.place(),
-                    reader.storedBytesRead(),
-                    loader == null ? null : loader.load(split, chunk)),
+                    chunk, reader.place(), reader.storedBytesRead(), loaders.load(split, chunk)),
                 chunk.bytes().length);
           }
         }
-        if (loader != null && split.equals(lane.splits().get(lane.splits().size() - 1))) {
-          loader.finish();
+        if (split.equals(lane.splits().get(lane.splits().size() - 1))) {
+          loaders.finish();
         }
         put(new Finished(), 0);
         start = Chunk.Place.START;

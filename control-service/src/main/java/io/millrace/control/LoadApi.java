@@ -100,7 +100,11 @@ public final class LoadApi {
   @GET
   @Path("datasources/{name}/spec")
   public JsonNode spec(String name) {
-    Submission latest = new Datasources(fleet).spec(name);
+    return editable(new Datasources(fleet).spec(name));
+  }
+
+  /** A spec as it can be posted again, but for its secrets. */
+  static JsonNode editable(Submission latest) {
     ObjectNode spec = (ObjectNode) latest.shown();
     return latest.suspended() ? spec.put("suspended", true) : spec.without("suspended");
   }

@@ -1,5 +1,7 @@
 package io.millrace.control;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.Fleet;
@@ -126,6 +128,9 @@ final class OffsetMoves {
 
   private void move(Map<StreamOffsets, Map<Integer, Long>> wanted) {
     OffsetMove unfinished = stream.move();
+    if (unfinished == null) {
+      requireNoReplay();
+    }
     Map<StreamOffsets, Positions> moves = new HashMap<>();
     for (StreamOffsets topic : topics) {
       for (Positions earlier : unfinished == null ? List.<Positions>of() : unfinished.to()) {
@@ -159,6 +164,19 @@ final class OffsetMoves {
     }
     moves.forEach((topic, positions) -> topic.moveTo(positions.offsets()));
     end(move);
+  }
+
+  /** It may store rejects that the stream would then read again. */
+  private void requireNoReplay() {
+    String datasource = stream.id().datasource();
+    if (new FleetClient(fleet)
+            .accounts(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
+            .stream()
+            .anyMatch(replay -> !requireNonNull(replay.job()).isOver())) {
+      throw new ClientErrorException(
+          "wait for the replay of the rejects of " + datasource + " to end",
+          Response.Status.CONFLICT);
+    }
   }
 
   private void end(OffsetMove move) {

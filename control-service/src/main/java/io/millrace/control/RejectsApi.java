@@ -2,9 +2,12 @@ package io.millrace.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.rejects.RejectGroup;
+import io.millrace.fleet.rejects.RejectLog;
+import io.millrace.fleet.rejects.Standing;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -42,7 +45,18 @@ public final class RejectsApi {
     return RejectGroup.events(fleet, known(datasource), Math.min(limit, MAX_EVENTS));
   }
 
-  /** The body is the mended spec. Without one, the datasource's latest is used. */
+  /** The spec to mend: of the stream if it has rejects, or else of the latest job that has. */
+  @GET
+  @Path("datasources/{name}/rejects/spec")
+  public JsonNode spec(String name) {
+    return LoadApi.editable(
+        new Standing(fleet)
+            .rejecters(name, RejectLog.end(fleet)).all().stream()
+                .findFirst()
+                .orElseGet(() -> new Datasources(fleet).spec(name)));
+  }
+
+  /** The body is a mended spec. Without one, each reject is read by the spec that rejected it. */
   @POST
   @Path("datasources/{name}/rejects/replay")
   public TasksApi.Accepted replay(String name, byte @Nullable [] spec) {

@@ -162,7 +162,11 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
         .forEach(topic -> subjects.add(AppSpec.streamName(datasource, topic.name())));
     return fleet
         .notices()
-        .current(subject -> subjects.contains(subject) || subject.endsWith(" of " + datasource));
+        .current(
+            subject ->
+                subjects.contains(subject)
+                    || subject.equals(Fleet.STORAGE)
+                    || subject.endsWith(" of " + datasource));
   }
 
   /** The same goes for deep storage. */

@@ -12,9 +12,12 @@ import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.wire.Checkpoint;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.wire.Identity;
+import io.millrace.fleet.wire.Reset;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.source.Surroundings;
+import io.millrace.storage.CheckedStorage;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.StorageProvider;
 import java.time.Duration;
@@ -28,6 +31,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -39,9 +43,12 @@ import org.slf4j.LoggerFactory;
 
 /** One process's part in the fleet: its clients, its background work and its problems. */
 public final class Fleet implements AutoCloseable {
+  public static final String STORAGE = "deep storage";
+
   private static final String BROKER = "broker";
   private static final String UPGRADE = "upgrade";
   private static final Duration WATCH_PERIOD = Duration.ofSeconds(3);
+  private static final Duration STORAGE_WATCH_PERIOD = Duration.ofSeconds(10);
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
   private final FleetSettings settings;
@@ -51,12 +58,14 @@ public final class Fleet implements AutoCloseable {
   private final Table<Account> accounts;
   private final Table<Checkpoint> checkpoints;
   private final Table<Chore> chores;
+  private final Table<Identity> identities;
+  private final Table<Reset> resets;
   private final Notices notices;
   private final Specs specs;
   private final StreamTopics streamTopics;
   private final Supplier<List<ClassLoader>> plugins;
   private final Supplier<Catalogs> catalogs;
-  private final Supplier<DeepStorage> storage;
+  private final Supplier<CheckedStorage> storage;
   private final MeterRegistry metrics;
   private final Set<StreamsApp> apps = ConcurrentHashMap.newKeySet();
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
@@ -78,7 +87,9 @@ public final class Fleet implements AutoCloseable {
     specs = new Specs(submissions, problems);
     streamTopics = own(new StreamTopics(this));
     plugins = Suppliers.memoize(() -> Plugins.loaders(settings.pluginsDir()));
-    storage = Suppliers.memoize(() -> own(openStorage(settings)));
+    identities = table(Topic.IDENTITIES, value -> Json.read(value, Identity.class));
+    resets = table(Topic.RESETS, value -> Json.read(value, Reset.class));
+    storage = Suppliers.memoize(this::openCheckedStorage);
     catalogs = Suppliers.memoize(() -> new Catalogs(storage.get()));
     chores = table(Topic.CHORES, value -> Json.read(value, Chore.class));
     notices =
@@ -220,7 +231,7 @@ public final class Fleet implements AutoCloseable {
    */
   public Surroundings surroundings(@Nullable Access access) {
     return new Surroundings(
-        storage,
+        this::storage,
         settings::storage,
         plugins,
         host -> access == null || access.allowsHost(host),
@@ -239,6 +250,14 @@ public final class Fleet implements AutoCloseable {
     return chores;
   }
 
+  public Table<Reset> resets() {
+    return resets;
+  }
+
+  public TopicIdentities topicIdentities() {
+    return new TopicIdentities(identities, checkpoints);
+  }
+
   public Notices notices() {
     return notices;
   }
@@ -249,6 +268,11 @@ public final class Fleet implements AutoCloseable {
 
   public DeepStorage storage() {
     return storage.get();
+  }
+
+  /** Throws {@link UncheckedIOException} unless deep storage answers, and is the fleet's own. */
+  public void verifyStorage() {
+    Uncheck.run(storage.get().check()::verify);
   }
 
   public MeterRegistry metrics() {
@@ -271,6 +295,20 @@ public final class Fleet implements AutoCloseable {
         LOG.warn("cannot close {}", resource, e);
       }
     }
+  }
+
+  /** Only a process that uses deep storage watches it: a parser may have no way to it. */
+  private CheckedStorage openCheckedStorage() {
+    DeepStorage opened = own(openStorage(settings));
+    every(
+        STORAGE,
+        STORAGE_WATCH_PERIOD,
+        () -> {
+          if (started && !isBrokerLost()) {
+            verifyStorage();
+          }
+        });
+    return new CheckedStorage(opened, new StorageIdentity(opened, identities, accounts));
   }
 
   private <T> Table<T> table(Topic topic, Function<byte[], T> decoder) {

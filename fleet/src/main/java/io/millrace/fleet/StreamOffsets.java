@@ -1,32 +1,40 @@
 package io.millrace.fleet;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.Positions;
-import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.wire.Checkpoint;
 import io.millrace.fleet.wire.Consumed;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Reset;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
+import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -34,6 +42,8 @@ import org.slf4j.LoggerFactory;
 
 /** Where a stream is in one of its topics. */
 public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription topic) {
+  public static final Duration WATCH_PERIOD = Duration.ofSeconds(5);
+
   private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
 
   /** One partition: the next offset to read, and its end. */
@@ -67,8 +77,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
             .flatMap(each -> Broker.partitions(each.topic).stream())
             .collect(Collectors.toSet());
     Map<String, Checkpoint> checkpoints = fleet.checkpoints().refresh();
-    Map<TopicPartition, Long> starts =
-        topics.get(0).cluster().offsets(partitions, OffsetSpec.earliest());
+
     Map<TopicPartition, Long> ends =
         topics.get(0).cluster().offsets(partitions, OffsetSpec.latest());
     for (StreamOffsets each : topics) {
@@ -84,8 +93,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
         own.put(
             partition,
             new Place(
-                read.getOrDefault(partition.partition(), starts.getOrDefault(partition, 0L)),
-                ends.getOrDefault(partition, 0L)));
+                read.getOrDefault(partition.partition(), 0L), ends.getOrDefault(partition, 0L)));
       }
     }
     return places;
@@ -118,22 +126,32 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
 
   /**
    * Decides where a stream that is new to the fleet starts: after what deep storage already has of
-   * it, or else where its spec says. "The latest offset" is fixed now, so that all that is produced
-   * after the reply is read.
+   * it, or else where its spec says. The offsets are fixed now, so that all that is produced after
+   * the reply is read, or is missed by name. A partition that has none starts at 0.
    */
   void seed(boolean fromEarliest) {
-    if (!checkpointed(fleet.checkpoints().refreshFully()).isEmpty()) {
+    if (!checkpointed(fleet.checkpoints().refreshFully()).isEmpty()
+        || fleet.topicIdentities().leftAt(input()).isPresent()) {
       return;
     }
-    Map<Integer, Long> published =
+    Positions published =
         fleet
             .catalogs()
             .latest(
                 stream.id().datasource(),
-                catalog -> catalog.offsets(topic.name(), topic.topicId().toString()));
+                catalog ->
+                    catalog.positions().stream()
+                        .filter(each -> each.topic().equals(topic.name()))
+                        .findFirst()
+                        .orElse(positions(Map.of())));
+    if (!published.areOf(topic.topicId().toString())) {
+      fleet.topicIdentities().restore(input(), published);
+      return;
+    }
     // The group can outlive the fleet's topics, and is then ahead of what was published.
     forgetGroupOffsets(Broker.partitions(topic));
-    Map<Integer, Long> start = published.isEmpty() && !fromEarliest ? bounds(false) : published;
+    Map<Integer, Long> start =
+        published.offsets().isEmpty() ? bounds(fromEarliest) : published.offsets();
     checkpoint(start);
     if (stream.relayed()) {
       // The writers note this for the fleet's own cluster, but reach no other.
@@ -156,8 +174,18 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
     } while (!fleet.broker().members(groups).isEmpty());
   }
 
-  /** Moves a stream whose readers have stopped. */
-  public void moveTo(Map<Integer, Long> offsets) {
+  /**
+   * Moves a stream whose readers have stopped. In a topic that has taken the place of its own, the
+   * other partitions go to their starts.
+   */
+  public void moveTo(Map<Integer, Long> wanted) {
+    Optional<Map<Integer, Long>> left = fleet.topicIdentities().leftAt(input());
+    Map<Integer, Long> offsets = new HashMap<>(left.isPresent() ? bounds(true) : Map.of());
+    offsets.putAll(wanted);
+    noteResets(
+        left.orElseGet(() -> checkpointed(fleet.checkpoints().refreshFully())),
+        offsets,
+        left.isPresent());
     checkpoint(offsets);
     forgetGroupOffsets(
         offsets.keySet().stream()
@@ -179,6 +207,57 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
                             offset,
                             offset,
                             epoch))));
+    fleet.topicIdentities().accept(input());
+  }
+
+  /** Keeps up what tells the topics of these streams from later ones of the same names. */
+  public static void watch(Fleet fleet, Predicate<Submission> wanted) {
+    List<Submission> streams =
+        fleet.specs().recent(WATCH_PERIOD).stream()
+            .filter(each -> !each.id().isJob() && !each.terminated() && wanted.test(each))
+            .filter(
+                each ->
+                    fleet.specs().compiles(each)
+                        && fleet.specs().source(each) instanceof Source.Kafka)
+            .toList();
+    for (Collection<Submission> ofCluster :
+        Multimaps.index(streams, fleet.streamTopics()::cluster).asMap().values()) {
+      try {
+        of(fleet, ofCluster).forEach(each -> fleet.topicIdentities().watch(each.input()));
+      } catch (KafkaException e) {
+        // The stream's readers report a cluster that cannot be read.
+        LoggerFactory.getLogger(StreamOffsets.class).debug("cannot look at a cluster's topics", e);
+      }
+    }
+  }
+
+  private TopicIdentities.Input input() {
+    return new TopicIdentities.Input(stream.id().datasource(), cluster(), topic);
+  }
+
+  /** Rejects whose offsets are read again must not be replayed too. */
+  private void noteResets(Map<Integer, Long> from, Map<Integer, Long> to, boolean newTopic) {
+    long rejectsEnd =
+        fleet
+            .broker()
+            .endOffset(
+                new TopicPartition(fleet.topics().name(Topic.REJECTS), 0),
+                IsolationLevel.READ_UNCOMMITTED);
+    long now = System.currentTimeMillis();
+    List<Reset> resets = new ArrayList<>();
+    to.forEach(
+        (partition, offset) ->
+            resets.add(
+                new Reset(
+                    stream.id().datasource(),
+                    topic.name(),
+                    partition,
+                    from.getOrDefault(partition, 0L),
+                    offset,
+                    newTopic,
+                    rejectsEnd,
+                    now)));
+    fleet.resets().put(Maps.uniqueIndex(resets, Reset::key));
   }
 
   private Broker cluster() {
@@ -198,13 +277,12 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
 
   private void checkpoint(Map<Integer, Long> offsets) {
     long series = System.currentTimeMillis();
-    Map<String, byte[]> records = new HashMap<>();
+    Map<String, Checkpoint> records = new HashMap<>();
     offsets.forEach(
         (partition, offset) ->
             records.put(
-                key(partition),
-                Json.write(new Checkpoint(topic.name(), partition, offset, offset, series))));
-    fleet.broker().send(fleet.topics().name(Topic.CHECKPOINTS), records);
+                key(partition), new Checkpoint(topic.name(), partition, offset, offset, series)));
+    fleet.checkpoints().put(records);
     if (stream.relayed()) {
       // Its parsers look only as far as the oldest open transaction.
       fleet.checkpoints().refreshFully();

@@ -3,6 +3,7 @@ package io.millrace.fleet;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.Edit;
 import io.millrace.fleet.rejects.RejectLog;
+import io.millrace.fleet.rejects.Rejecters;
 import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
@@ -17,10 +18,10 @@ import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Accepts specs on one sender's behalf. Refusals are {@link SpecException}s. */
@@ -125,20 +126,24 @@ public final class Submitter {
   }
 
   /**
-   * Starts a job that runs a datasource's rejects through a spec or, with none, through the latest
-   * that has neither failed nor been rolled back.
+   * Starts a job that reads a datasource's rejects, each by the spec of the stream or job that
+   * rejected it. A mended spec takes the place of the one that it mends.
    */
   public Accepted replay(String datasource, @Nullable String text) {
+    fleet.specs().refresh();
+    Submission stream = fleet.specs().known(PipelineId.stream(datasource));
+    if (stream != null && stream.move() != null) {
+      throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
+    }
+    long before = RejectLog.end(fleet);
+    Rejecters rejecters = new Standing(fleet).rejecters(datasource, before);
     if (text == null) {
-      Standing standing = new Standing(fleet);
-      Submission latest =
-          fleet.specs().refresh().stream()
+      Submission any =
+          Stream.concat(rejecters.all().stream(), fleet.specs().refresh().stream())
               .filter(each -> each.id().datasource().equals(datasource))
-              .max(
-                  Comparator.comparing((Submission each) -> standing.holds(each.id()))
-                      .thenComparingLong(Submission::time))
+              .findFirst()
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
-      return send(latest.replaying(RejectLog.end(fleet)), List.of());
+      return send(any.replaying(before, List.of(any.id())), List.of());
     }
     DruidSpec spec = read(text);
     if (!spec.pipeline().datasource().equals(datasource)) {
@@ -146,10 +151,15 @@ public final class Submitter {
           "dataSchema.dataSource", "must be " + datasource + ", whose rejects these are");
     }
     allow(spec.needs().stream().filter(need -> !need.ofSource()).toList());
-    return send(
-        Submission.of(PipelineId.stream(datasource), spec, base, false)
-            .replaying(RejectLog.end(fleet)),
-        spec.warnings());
+    PipelineId kind =
+        spec.isStream() && stream != null
+            ? stream.id()
+            : PipelineId.newJob(PipelineId.REPLAY, datasource);
+    Submission mended = Submission.of(kind, spec, base, false);
+    List<Submission> mends = rejecters.mendedBy(mended);
+    List<String> warnings = new ArrayList<>(spec.warnings());
+    rejecters.passedOver(mends).ifPresent(warnings::add);
+    return send(mended.replaying(before, mends.stream().map(Submission::id).toList()), warnings);
   }
 
   /** Returns whether its topics are on another cluster. */

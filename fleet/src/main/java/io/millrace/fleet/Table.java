@@ -2,6 +2,8 @@ package io.millrace.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
+import io.millrace.columns.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -58,6 +60,11 @@ public final class Table<T> implements AutoCloseable {
   /** Waits for open transactions to end, so that no committed value can be hidden behind one. */
   public Map<String, T> refreshFully() {
     return readTo(broker.endOffset(partition, IsolationLevel.READ_UNCOMMITTED));
+  }
+
+  /** Sets keys, and returns once a refresh would show them. */
+  public void put(Map<String, ? extends T> changes) {
+    broker.send(partition.topic(), Maps.transformValues(changes, Json::write));
   }
 
   @Override

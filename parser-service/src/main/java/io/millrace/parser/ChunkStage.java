@@ -5,25 +5,27 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Reading;
 import io.millrace.format.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Parses the chunks of files that the connector cut. */
 final class ChunkStage implements Stage {
   private static final int JOBS_AT_ONCE = 8;
 
   private final Task task;
-  private final LoadingCache<PipelineId, Parser> parsers;
+  private final LoadingCache<Reading, Parser> parsers;
 
   ChunkStage(Fleet fleet, Task task) {
     this.task = task;
@@ -32,8 +34,15 @@ final class ChunkStage implements Stage {
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(JOBS_AT_ONCE)
-            .<PipelineId, Parser>removalListener(done -> requireNonNull(done.getValue()).close())
-            .build(CacheLoader.from(id -> new Parser(fleet, task, id, fleet.specs().pipeline(id))));
+            .<Reading, Parser>removalListener(done -> requireNonNull(done.getValue()).close())
+            .build(
+                CacheLoader.from(
+                    reading ->
+                        new Parser(
+                            fleet,
+                            task,
+                            reading.job(),
+                            reading.pipeline(fleet.specs()::pipeline))));
   }
 
   @Override
@@ -43,7 +52,8 @@ final class ChunkStage implements Stage {
     } else if (frame.message() instanceof Message.Bundle) {
       parse(unbundle(frame.payloadBytes()));
     } else if (frame.message() instanceof Message.Audit audit) {
-      task.report(new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of()));
+      task.report(
+          new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of(), Set.of()));
     }
   }
 
@@ -53,7 +63,8 @@ final class ChunkStage implements Stage {
   }
 
   private void parse(List<Parser.Part> parts) {
-    parsers.getUnchecked(parts.get(0).raw().id()).parse(parts);
+    Multimaps.asMap(Multimaps.index(parts, part -> Reading.of(part.raw().id(), part.raw().place())))
+        .forEach((reading, some) -> parsers.getUnchecked(reading).parse(some));
   }
 
   private static List<Parser.Part> unbundle(byte[] bundle) {

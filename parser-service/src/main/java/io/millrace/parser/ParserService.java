@@ -3,6 +3,7 @@ package io.millrace.parser;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.wire.Topic;
 import jakarta.inject.Singleton;
@@ -18,6 +19,10 @@ public final class ParserService implements Service {
     StreamSupervisor supervisor =
         new StreamSupervisor(fleet, fleet.own(new Replicas(fleet, "parser")));
     fleet.every("streams", Duration.ofSeconds(1), supervisor::reconcile);
+    fleet.every(
+        "watching topics",
+        StreamOffsets.WATCH_PERIOD,
+        () -> StreamOffsets.watch(fleet, stream -> !stream.relayed()));
   }
 
   /** The service without streams, for a process that runs one job and ends. */

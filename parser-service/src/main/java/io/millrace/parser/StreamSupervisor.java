@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.StreamTopics;
+import io.millrace.fleet.TopicIdentities;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.PollPacker;
 import io.millrace.fleet.streams.StreamsApp;
@@ -130,7 +131,13 @@ final class StreamSupervisor {
           if (relay) {
             return new RelayAdmission(fleet, task, plan.id);
           }
-          return inbox ? new InboxAdmission(fleet, task, plan.id) : new Admission() {};
+          if (inbox) {
+            return new InboxAdmission(fleet, task, plan.id);
+          }
+          fleet
+              .topicIdentities()
+              .requireSame(new TopicIdentities.Input(datasource, fleet.broker(), topic));
+          return new Admission() {};
         };
     return new AppSpec(
         AppSpec.streamName(datasource, plan.topic),

@@ -92,7 +92,7 @@ final class RollupStage implements Stage {
   private static Deadline deadlineOf(Window window) {
     List<Deadline> deadlines =
         window.blocks().stream().map(block -> block.run().deadline()).toList();
-    if (deadlines.stream().allMatch(Deadline::firm)) {
+    if (!window.isFlushed() && deadlines.stream().allMatch(Deadline::firm)) {
       return Collections.min(deadlines, Comparator.comparingLong(Deadline::at));
     }
     return new Deadline(System.currentTimeMillis(), false);

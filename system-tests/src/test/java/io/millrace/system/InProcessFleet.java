@@ -18,12 +18,14 @@ import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
@@ -149,6 +151,21 @@ final class InProcessFleet implements AutoCloseable {
 
   Submitter.Accepted submitOverApi(String job) {
     return Submitter.forApi(fleet).job(job, List.of(), false);
+  }
+
+  /** Stops a stream and moves it, as {@code supervisor reset} does. It stays suspended. */
+  void reset(String datasource, Map<Integer, Long> offsets) {
+    List<StreamOffsets> topics = suspend(datasource);
+    topics.forEach(topic -> topic.moveTo(offsets));
+  }
+
+  List<StreamOffsets> suspend(String datasource) {
+    fleet.specs().refresh();
+    Submission stream = fleet.specs().submission(PipelineId.stream(datasource));
+    client().suspend(stream);
+    List<StreamOffsets> topics = StreamOffsets.of(fleet, List.of(stream));
+    StreamOffsets.awaitStop(fleet, topics);
+    return topics;
   }
 
   /** Runs a batch spec to its end. */

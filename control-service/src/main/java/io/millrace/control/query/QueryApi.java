@@ -25,8 +25,10 @@ public final class QueryApi {
   private static final int MAX_SQL_BYTES = 1 << 20;
 
   private final QueryProcess process;
+  private final Runnable storageCheck;
 
   QueryApi(Fleet fleet) {
+    storageCheck = fleet::verifyStorage;
     process = fleet.own(new QueryProcess(fleet.settings()));
     fleet.every("idle queries", Duration.ofMinutes(1), process::stopIfIdle);
   }
@@ -50,6 +52,8 @@ public final class QueryApi {
     if (sql == null || sql.length > MAX_SQL_BYTES) {
       throw new BadRequestException("the body must be a query of at most 1 MiB");
     }
+    // Without its storage, every table would seem not to exist.
+    storageCheck.run();
     QueryWorker.Reply reply =
         process.run(new QueryWorker.Request(new String(sql, UTF_8), output, rows));
     return switch (reply.outcome()) {

@@ -23,8 +23,13 @@ public sealed interface Framing {
   /** Each is CSV under a header, whatever the spec's format. */
   record CsvText() implements Framing {}
 
-  /** They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes. */
-  record Rejected(@Nullable List<Replacement> replacements) implements Framing {}
+  /**
+   * They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes.
+   *
+   * @param readBy the key of the stream or job whose spec reads them, unless that is the replay's
+   */
+  record Rejected(@Nullable List<Replacement> replacements, @Nullable String readBy)
+      implements Framing {}
 
   /**
    * An interval, and when the last job that replaced it was submitted.

@@ -1,6 +1,7 @@
 package io.millrace.storage;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -37,6 +38,7 @@ public record LocalStorage(Path root) implements DeepStorage {
   public <T> T write(String path, Content<T> content) throws IOException {
     Path target = resolve(path);
     Path folder = requireNonNull(target.getParent());
+    boolean first = Files.notExists(root);
     Files.createDirectories(folder);
     Path partial = folder.resolve("." + UUID.randomUUID() + ".partial");
     try (FileChannel file =
@@ -46,7 +48,7 @@ public record LocalStorage(Path root) implements DeepStorage {
       out.flush();
       file.force(true);
       Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-      syncFolders(folder);
+      syncFolders(folder, first ? requireNonNullElse(root.getParent(), root) : root);
       return result;
     } catch (IOException | RuntimeException e) {
       Files.deleteIfExists(partial);
@@ -139,9 +141,9 @@ public record LocalStorage(Path root) implements DeepStorage {
   }
 
   /** A new name is durable only once the folders that lead to it are. */
-  private void syncFolders(Path deepest) throws IOException {
+  private static void syncFolders(Path deepest, Path top) throws IOException {
     for (Path folder = deepest;
-        folder != null && folder.startsWith(root);
+        folder != null && folder.startsWith(top);
         folder = folder.getParent()) {
       try (FileChannel channel = FileChannel.open(folder)) {
         channel.force(true);

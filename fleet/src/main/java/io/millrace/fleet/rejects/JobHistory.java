@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.Table;
 import com.google.common.collect.TreeRangeMap;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
@@ -41,6 +43,7 @@ final class JobHistory {
   private final Map<String, Account> accounts;
   private final ListMultimap<String, Submission> jobs = ArrayListMultimap.create();
   private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
+  private final Table<String, Long, Submission> byTime = HashBasedTable.create();
   private final Set<PipelineId> withdrawn = new HashSet<>();
   private final Map<PipelineId, RangeSet<Long>> ranges = new HashMap<>();
   private final Map<PipelineId, Boolean> reindexed = new HashMap<>();
@@ -58,6 +61,7 @@ final class JobHistory {
     for (Submission job : Iterables.filter(all, each -> specs.known(each.id()) != null)) {
       submissions.put(job.id(), job);
       jobs.put(job.id().datasource(), job);
+      byTime.row(job.id().datasource()).putIfAbsent(job.time(), job);
     }
     jobs.keySet().forEach(this::sortReplays);
   }
@@ -155,7 +159,7 @@ final class JobHistory {
 
   /** The job that was submitted at a time. */
   Optional<Submission> at(String datasource, long time) {
-    return of(datasource).stream().filter(job -> job.time() == time).findFirst();
+    return Optional.ofNullable(byTime.get(datasource, time));
   }
 
   Job progress(Submission job) {

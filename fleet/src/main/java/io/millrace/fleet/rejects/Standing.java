@@ -2,6 +2,7 @@ package io.millrace.fleet.rejects;
 
 import static io.millrace.fleet.rejects.JobHistory.NEVER;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
@@ -16,10 +17,12 @@ import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Framing;
 import io.millrace.format.Provenance;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjLongConsumer;
@@ -40,13 +43,15 @@ public final class Standing {
      */
     ONLY_LISTED,
     /**
-     * It was replayed, or its job failed or was rolled back, or a later job read its input again.
+     * It was replayed, or its job failed or was rolled back, or a later job or a reset read its
+     * input again.
      */
     SETTLED
   }
 
   private final Fleet fleet;
   private final JobHistory jobs;
+  private final Rereads rereads;
   private final Map<String, Map<Long, Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByReplacers = new HashMap<>();
@@ -55,6 +60,7 @@ public final class Standing {
   public Standing(Fleet fleet) {
     this.fleet = fleet;
     jobs = new JobHistory(fleet);
+    rereads = new Rereads(fleet.resets().refresh().values());
   }
 
   /** A job of the same datasource that has not ended, whose rejects are therefore not all known. */
@@ -65,10 +71,40 @@ public final class Standing {
         .findFirst();
   }
 
-  /** Whether a stream or job has not failed, and was not rolled back. */
-  public boolean holds(PipelineId id) {
-    Submission job = jobs.find(id);
-    return job == null || (jobs.hasSucceeded(job) && jobs.undoneAt(job) == NEVER);
+  /** The stream and jobs that have replayable rejects before an offset of the topic. */
+  public Rejecters rejecters(String datasource, long before) {
+    Set<PipelineId> ids = new HashSet<>();
+    try (RejectLog log = new RejectLog(fleet, datasource, 0, before)) {
+      for (Reject reject = log.next(); reject != null; reject = log.next()) {
+        if (of(reject, log.offset()) == State.REPLAYABLE) {
+          ids.add(rejecter(reject));
+        }
+      }
+    }
+    return new Rejecters(
+        ids.stream()
+            .map(fleet.specs()::known)
+            .filter(Objects::nonNull)
+            .sorted(
+                Comparator.comparing((Submission each) -> each.id().isJob())
+                    .thenComparing(Submission::time, Comparator.reverseOrder()))
+            .toList());
+  }
+
+  /**
+   * The stream or job that first rejected an event. A scheduled pull's rejects are its stream's.
+   */
+  public PipelineId rejecter(Reject reject) {
+    PipelineId stream = PipelineId.stream(reject.id().datasource());
+    PipelineId first =
+        past(reject)
+            .map(
+                past ->
+                    jobs.at(stream.datasource(), past.rejectedAt())
+                        .map(Submission::id)
+                        .orElse(stream))
+            .orElse(reject.id());
+    return first.isPull() ? stream : first;
   }
 
   /** Those of a datasource's ended jobs without which some reject might stand otherwise. */
@@ -113,7 +149,7 @@ public final class Standing {
           if (of(reject, offset) == State.REPLAYABLE) {
             replayable.add(input(reject));
           }
-          if (jobs.hasReplaced(jobOf(reject)) && holds(reject.id())) {
+          if (jobs.hasReplaced(jobOf(reject)) && undoneAt(reject) == NEVER) {
             inputs.put(jobOf(reject), input(reject));
           }
         });
@@ -141,7 +177,7 @@ public final class Standing {
     if (job != null && !jobs.hasSucceeded(job)) {
       return ofUnfinished(job);
     }
-    if (undoneAt(reject) != NEVER) {
+    if (undoneAt(reject) != NEVER || isReadAgain(reject, offset, NEVER)) {
       return State.SETTLED;
     }
     for (Submission later : readAgainBy(reject)) {
@@ -166,7 +202,7 @@ public final class Standing {
     }
     Submission job = jobs.find(reject.id());
     Long storedAt =
-        job != null && jobs.hasReplaced(job)
+        (job == null ? rereads.hasAny(reject.id().datasource()) : jobs.hasReplaced(job))
             ? storedByReplays
                 .computeIfAbsent(reject.id().datasource(), this::storedByReplays)
                 .get(identity(reject))
@@ -202,9 +238,17 @@ public final class Standing {
     return jobs.replays(reject.id().datasource()).stream()
         .filter(replay -> offset < requireNonNull(replay.replayBefore()))
         .filter(replay -> !jobs.isBefore(undoneAt(reject), replay))
+        .filter(replay -> !isReadAgain(reject, offset, replay.time()))
         .filter(
             replay -> readAgainBy(reject).stream().noneMatch(later -> jobs.stoodAt(later, replay)))
         .findFirst();
+  }
+
+  /** What a replay rejects again was listed before that replay began. */
+  private boolean isReadAgain(Reject reject, long offset, long asOf) {
+    Submission job = jobs.find(reject.id());
+    long before = requireNonNullElse(job == null ? null : job.replayBefore(), offset + 1);
+    return rereads.readsAgain(reject.id().datasource(), reject.origin(), before, asOf);
   }
 
   /** When a reject's job was rolled back. What a replay rejects again goes with the first job. */
@@ -243,13 +287,14 @@ public final class Standing {
   /**
    * For each event that a replay has stored, and that may still be visible, that replay's time. A
    * job that reads its file again rejects it again, but replaces only the intervals it has rows
-   * for.
+   * for. So does a stream that is reset, and it replaces nothing.
    */
   private Map<Long, Long> storedByReplays(String datasource) {
     Map<Long, Long> stored = new HashMap<>();
     if (jobs.replays(datasource).stream().anyMatch(jobs::isVisible)) {
-      forEachOfSucceeded(
+      forEach(
           datasource,
+          rereads.hasAny(datasource),
           (reject, offset) -> {
             if (reject.id().isReplay()) {
               stored.compute(identity(reject), (same, old) -> stillStoredAt(reject));
@@ -325,10 +370,14 @@ public final class Standing {
 
   /** Visits the rejects of the jobs that succeeded, each with its offset. */
   private void forEachOfSucceeded(String datasource, ObjLongConsumer<Reject> visitor) {
+    forEach(datasource, false, visitor);
+  }
+
+  private void forEach(String datasource, boolean withStream, ObjLongConsumer<Reject> visitor) {
     try (RejectLog log = new RejectLog(fleet, datasource, 0, RejectLog.end(fleet))) {
       for (Reject reject = log.next(); reject != null; reject = log.next()) {
         Submission job = jobs.find(reject.id());
-        if (job != null && jobs.hasSucceeded(job)) {
+        if (job == null ? withStream && !reject.id().isJob() : jobs.hasSucceeded(job)) {
           visitor.accept(reject, log.offset());
         }
       }

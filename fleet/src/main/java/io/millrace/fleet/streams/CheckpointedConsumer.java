@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
@@ -20,17 +19,20 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * The consumer under a Streams application. It never guesses where to start.
  *
  * <p>Kafka forgets a group's offsets a week after it empties, and any reset policy would then skip
- * or repeat events. This one resumes from the fleet's own checkpoint, and stops at a gap.
+ * or repeat events. This one resumes from the fleet's own checkpoint, or without one from offset 0,
+ * and stops at a gap.
  */
 final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   private final Fleet fleet;
   private final String scope;
+  private final boolean shared;
   private final AppSpec.Packer packer;
 
   CheckpointedConsumer(Map<String, Object> config, Fleet fleet, AppSpec app) {
     super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     this.fleet = fleet;
     scope = app.checkpointScope();
+    shared = app.shared();
     packer = app.packers().get();
   }
 
@@ -75,23 +77,17 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
       Map<String, Checkpoint> known = fleet.checkpoints().refreshFully();
       for (TopicPartition partition : partitions) {
         Checkpoint checkpoint = known.get(Checkpoint.key(scope, partition));
-        if (checkpoint != null) {
-          starts.put(partition, checkpoint.next());
-        }
+        starts.put(partition, checkpoint == null ? 0 : checkpoint.next());
       }
-      starts.putAll(
-          fleet
-              .broker()
-              .offsets(Sets.difference(partitions, starts.keySet()), OffsetSpec.earliest()));
     }
     return starts;
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
-    return new IllegalStateException(
-        fleet.broker().gap(wanted)
-            + " (to go on, use `millrace supervisor reset`, or set the offsets of group "
-            + groupMetadata().groupId()
-            + ")");
+    String remedy =
+        shared
+            ? "set the offsets of group " + groupMetadata().groupId()
+            : "use `millrace supervisor reset`";
+    return new IllegalStateException(fleet.broker().gap(wanted) + " (to go on, " + remedy + ")");
   }
 }

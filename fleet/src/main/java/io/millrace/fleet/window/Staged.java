@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param firstRow the rows before this one have been passed on
  * @param events the events of the rows that are left
- * @param flush set once its job has ended
+ * @param flush set once its job has ended, or its stream should wait for it no longer
  */
 public record Staged(
     long offset,

@@ -48,6 +48,11 @@ public final class Window {
     return bytes;
   }
 
+  /** Whether it has rows that are to be passed on ahead of their deadline. */
+  public boolean isFlushed() {
+    return blocks.firstEntry().getValue().flush() != null;
+  }
+
   /** Whether it belongs to a job that failed. */
   boolean isDiscarded() {
     Message.Flush flush = newest().flush();
@@ -62,6 +67,9 @@ public final class Window {
   public boolean isDue(long now, long grace) {
     if (key.flow.id().isJob()) {
       return newest().flush() != null;
+    }
+    if (isFlushed()) {
+      return true;
     }
     long due = firmTimes.isEmpty() ? time(newest()) : firmTimes.elementSet().first();
     long longestWait = Math.max(MAX_BACKLOG_WAIT_MILLIS, key.flow.publishPeriodMillis());

@@ -8,6 +8,7 @@ import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Shelf;
 import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.wire.EpochId;
 import io.millrace.fleet.wire.Flow;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
@@ -20,8 +21,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The blocks that a task has staged: listed in its store, and indexed in memory. */
@@ -73,7 +76,7 @@ public final class Windows {
     report(flow, outcome, files);
   }
 
-  /** Makes a job's windows due. */
+  /** Makes a pipeline's windows due. */
   public void flush(Message.Flush flush) {
     for (Staged block : List.copyOf(byOffset.values())) {
       if (block.run().flow().id().equals(flush.id())) {
@@ -97,7 +100,14 @@ public final class Windows {
   }
 
   public void answer(Message.Audit audit) {
-    task.report(new Message.Audited(audit.audit(), hop, task.partition(), eventsByPipeline));
+    Set<EpochId> epochs =
+        windows.keySet().stream()
+            .map(Window.Key::flow)
+            .filter(flow -> !flow.id().isJob())
+            .map(flow -> new EpochId(flow.id(), flow.epoch()))
+            .collect(Collectors.toSet());
+    task.report(
+        new Message.Audited(audit.audit(), hop, task.partition(), eventsByPipeline, epochs));
   }
 
   public boolean isDue(Window window) {

@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
 public record Checkpoint(String topic, int partition, long next, long keepFrom, long series) {
   /**
    * What a stream's checkpoints are kept under. A topic that was deleted and made again has another
-   * id, so it is read from its start.
+   * id, so its offsets are never taken for the old one's.
    */
   public static String scope(String datasource, Object topicId) {
     return datasource + "/" + topicId;

@@ -1,5 +1,7 @@
 package io.millrace.fleet.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Counts;
@@ -7,6 +9,7 @@ import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -82,14 +85,25 @@ public sealed interface Message
   /** A task's timer asks it to act. */
   record Tick() implements Message {}
 
-  /** All of a job's blocks have arrived: pass them on, or throw them away. */
+  /** Pass a pipeline's blocks on now, as when all of a job's have arrived, or throw them away. */
   record Flush(PipelineId id, boolean discard) implements Message {}
 
   /** Asks a task to answer once it has read everything that was sent to it before. */
   record Audit(long audit) implements Message {}
 
-  /** The answer to an audit, with the events that the task holds, by pipeline key. */
-  record Audited(long audit, Hop hop, int partition, Map<String, Long> held) implements Message {}
+  /**
+   * The answer to an audit.
+   *
+   * @param held the events that the task holds, by pipeline key
+   * @param epochs those of the streams' blocks that it holds
+   */
+  record Audited(long audit, Hop hop, int partition, Map<String, Long> held, Set<EpochId> epochs)
+      implements Message {
+    public Audited {
+      // Format 1 has none. Its answers are to audits that ended with their writer.
+      epochs = requireNonNullElse(epochs, Set.of());
+    }
+  }
 
   /** The payload is a manifest, as compressed JSON. */
   record Commit(PipelineId id, Counts counts) implements Message {}

@@ -3,6 +3,7 @@ package io.millrace.fleet.wire;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
 import io.millrace.storage.SafeNames;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -23,6 +24,12 @@ public record PipelineId(String datasource, @Nullable String job) {
   public static PipelineId newJob(String kind, String datasource) {
     String unique = UUID.randomUUID().toString().replace("-", "").substring(0, 16);
     return new PipelineId(datasource, kind + "_" + SafeNames.of(datasource) + "_" + unique);
+  }
+
+  /** The reverse of {@link #key}. */
+  public static PipelineId ofKey(String key) {
+    int slash = key.indexOf('/');
+    return new PipelineId(key.substring(0, slash), Strings.emptyToNull(key.substring(slash + 1)));
   }
 
   public boolean isJob() {

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param suspended whether a stream is stopped, keeping its place
  * @param terminated whether a suspended stream is no longer listed among the supervisors
  * @param replayBefore set if a job reads the rejects up to this offset instead of the spec's input
+ * @param mends the stream and jobs whose rejects a replay's spec reads, while the others' own specs
+ *     read theirs; null for all
  * @param relayed whether a stream's topics are on another cluster
  * @param move set while a stream is suspended to move its offsets; any other order ends it
  */
@@ -40,6 +42,7 @@ public record Submission(
     boolean suspended,
     @Nullable Long submittedAt,
     @Nullable Long replayBefore,
+    @Nullable List<PipelineId> mends,
     boolean terminated,
     boolean relayed,
     @Nullable OffsetMove move)
@@ -66,6 +69,7 @@ public record Submission(
         null,
         spec.suspended(),
         System.currentTimeMillis(),
+        null,
         null,
         false,
         relayed,
@@ -103,20 +107,20 @@ public record Submission(
     return new SpecVersion(time(), shown().toString(), suspended, terminated);
   }
 
-  /** A new job that runs the datasource's rejects through this spec. */
-  public Submission replaying(long before) {
-    return job(PipelineId.newJob(PipelineId.REPLAY, id.datasource()), before)
+  /** A new job that reads the datasource's rejects, those of some pipelines by this spec. */
+  public Submission replaying(long before, List<PipelineId> mended) {
+    return job(PipelineId.newJob(PipelineId.REPLAY, id.datasource()), before, mended)
         .reading(List.of(), null, false);
   }
 
   /** The next job of a stream that pulls. */
   public Submission pulling() {
-    return job(PipelineId.newJob(PipelineId.PULL, id.datasource()), null);
+    return job(PipelineId.newJob(PipelineId.PULL, id.datasource()), null, null);
   }
 
   /** A later attempt at this job. */
   public Submission as(PipelineId attempt) {
-    return job(attempt, replayBefore);
+    return job(attempt, replayBefore, mends);
   }
 
   /** When it was submitted, or 0 if that is not known. */
@@ -150,12 +154,14 @@ public record Submission(
         suspended,
         submittedAt,
         replayBefore,
+        mends,
         terminated,
         relayed,
         move);
   }
 
-  private Submission job(PipelineId job, @Nullable Long rejectsBefore) {
+  private Submission job(
+      PipelineId job, @Nullable Long rejectsBefore, @Nullable List<PipelineId> mended) {
     return new Submission(
         job,
         spec,
@@ -167,6 +173,7 @@ public record Submission(
         false,
         System.currentTimeMillis(),
         rejectsBefore,
+        mended,
         false,
         false,
         null);
@@ -184,6 +191,7 @@ public record Submission(
         stopped,
         System.currentTimeMillis(),
         replayBefore,
+        mends,
         ended,
         relayed,
         moving);

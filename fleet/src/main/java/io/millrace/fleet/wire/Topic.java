@@ -26,6 +26,10 @@ public enum Topic {
   LEDGER(Kind.TABLE),
   /** How far each partition has been processed. Unlike group offsets, these never expire. */
   CHECKPOINTS(Kind.TABLE),
+  /** Which deep storage the fleet has, and which topic each stream has under a name. */
+  IDENTITIES(Kind.TABLE),
+  /** Each time that a stream's partition was moved by hand. */
+  RESETS(Kind.TABLE),
   /** What is holding each process up. */
   NOTICES(Kind.TABLE),
   /** Rejected events. */

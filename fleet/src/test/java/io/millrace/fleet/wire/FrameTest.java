@@ -25,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -108,7 +109,12 @@ class FrameTest {
         new Message.Bundle(),
         new Message.Flush(id, true),
         new Message.Audit(number),
-        new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number)),
+        new Message.Audited(
+            number,
+            Hop.PARSED,
+            1,
+            Map.of(text, number),
+            Set.of(new EpochId(PipelineId.stream(text), number))),
         new Message.Commit(id, counts),
         new Message.Abandon(List.of(text)),
         new Report.Planned(
@@ -167,6 +173,19 @@ class FrameTest {
   private static Submission submission(PipelineId id, String text, long number) {
     OffsetMove move = new OffsetMove(List.of(), true, text, number);
     return new Submission(
-        id, text, text, List.of(text), null, true, text, false, number, null, true, true, move);
+        id,
+        text,
+        text,
+        List.of(text),
+        null,
+        true,
+        text,
+        false,
+        number,
+        null,
+        List.of(id),
+        true,
+        true,
+        move);
   }
 }

@@ -7,12 +7,14 @@ import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.wire.Report;
 import io.millrace.ingest.Findings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
@@ -30,12 +32,15 @@ final class Auditor {
   private static final long PATIENCE_MILLIS = 120_000;
 
   private final Task task;
+  private final Epochs epochs;
   private final Map<String, Counts> countsAtStart = new HashMap<>();
   private final SetMultimap<Hop, Integer> unanswered = HashMultimap.create();
+  private EpochAudit ofEpochs = new EpochAudit(Set.of(), unanswered);
   private long audit;
   private long startedAt = System.currentTimeMillis();
 
-  Auditor(Task task) {
+  Auditor(Task task, Epochs epochs) {
+    this.epochs = epochs;
     this.task = task;
   }
 
@@ -60,10 +65,18 @@ final class Auditor {
             .forEach(partition -> unanswered.put(hop, partition));
       }
     }
+    ofEpochs = new EpochAudit(epochs.unfinished(), unanswered);
+  }
+
+  void reported(Report report) {
+    ofEpochs.reported(report);
   }
 
   /** The accounts that an answer changes. */
   List<Account> apply(Message.Audited answer, Collection<Account> accounts) {
+    if (answer.audit() == audit) {
+      ofEpochs.answered(answer).forEach(epochs::writeOff);
+    }
     Hop hop = answer.hop();
     boolean complete =
         answer.audit() == audit

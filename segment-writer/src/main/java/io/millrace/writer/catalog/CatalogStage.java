@@ -50,7 +50,7 @@ public final class CatalogStage implements Stage {
     committer = new Committer(task, loader);
     jobs = new Jobs(task, committer, open.values());
     epochs = new Epochs(task);
-    auditor = new Auditor(task);
+    auditor = new Auditor(task, epochs);
     task.tickWhen(
         Topic.REPORTS,
         () ->
@@ -74,6 +74,9 @@ public final class CatalogStage implements Stage {
     } else if (frame.message() instanceof Message.Tick) {
       committer.resume();
       epochs.streams().forEach(stream -> commitEpochs(account(stream)));
+      if (auditor.isDue()) {
+        epochs.streams().forEach(this::hurry);
+      }
       auditor.start(open.values());
     } else if (frame.message() instanceof Message.Audited answer) {
       for (Account account : auditor.apply(answer, open.values())) {
@@ -135,6 +138,7 @@ public final class CatalogStage implements Stage {
     if (account.job() != null) {
       return account.with(jobs.apply(account.job(), report));
     }
+    auditor.reported(report);
     if (report instanceof Report.Held held) {
       epochs.written(held);
     } else if (report instanceof Report.Counted counted && counted.consumed() != null) {
@@ -197,6 +201,14 @@ public final class CatalogStage implements Stage {
 
   private static String overtaken(String datasource) {
     return "a job that replaces data of " + datasource + " has started meanwhile";
+  }
+
+  /** Rows must not wait behind earlier ones that were read under a longer publish period. */
+  private void hurry(PipelineId stream) {
+    if (epochs.progress(stream).waitsForLaterDeadline(System.currentTimeMillis())) {
+      task.broadcast(Topic.PARSED, new Message.Flush(stream, false));
+      task.broadcast(Topic.ROLLED_UP, new Message.Flush(stream, false));
+    }
   }
 
   private void commitEpochs(Account stream) {

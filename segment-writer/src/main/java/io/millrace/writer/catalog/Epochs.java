@@ -2,6 +2,7 @@ package io.millrace.writer.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.millrace.catalog.Edit;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Account;
@@ -10,11 +11,13 @@ import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Shelf;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Consumed;
+import io.millrace.fleet.wire.EpochId;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,14 +67,30 @@ final class Epochs {
     }
   }
 
+  /** The epochs that still have events on their way to a segment. */
+  Set<EpochId> unfinished() {
+    Set<EpochId> unfinished = new HashSet<>();
+    waiting.forEach(
+        (stream, progress) ->
+            Maps.filterValues(progress.epochs(), epoch -> epoch.inFlight() > 0)
+                .keySet()
+                .forEach(epoch -> unfinished.add(new EpochId(stream, epoch))));
+    return unfinished;
+  }
+
+  void writeOff(EpochId lost) {
+    save(
+        lost.stream(),
+        progress(lost.stream()).writingOff(lost.epoch(), System.currentTimeMillis()));
+  }
+
   /** The commits that a stream is ready for. */
   List<Edit.Append> take(Account account) {
     PipelineId stream = account.id();
     Progress progress = progress(stream);
     long now = System.currentTimeMillis();
     Set<Long> complete =
-        progress.complete(
-            account.pending(Hop.PARSED) == 0 && account.pending(Hop.ROLLED_UP) == 0, now);
+        progress.complete(account.pending(Hop.PARSED) == 0 && account.pending(Hop.ROLLED_UP) == 0);
     List<SegmentFile> files = new ArrayList<>();
     for (long epoch : complete) {
       for (SegmentFile file : uploads.list(key(stream, epoch))) {

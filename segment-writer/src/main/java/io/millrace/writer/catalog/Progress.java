@@ -6,7 +6,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.wire.Consumed;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,12 +21,6 @@ import java.util.TreeSet;
  */
 record Progress(List<Consumed> reads, Map<Long, Epoch> epochs) {
   static final Progress NONE = new Progress(List.of(), Map.of());
-
-  /**
-   * An epoch that is still short this long after it last moved, while later ones are whole, has
-   * lost events.
-   */
-  private static final long LOST_MILLIS = Duration.ofMinutes(15).toMillis();
 
   /** The events of an epoch that are on their way to a segment, and when that last changed. */
   record Epoch(long inFlight, long touchedAt) {}
@@ -60,18 +53,9 @@ record Progress(List<Consumed> reads, Map<Long, Epoch> epochs) {
    *
    * @param idle whether the ledger shows nothing in flight, so that no more will come of any epoch
    */
-  Set<Long> complete(boolean idle, long now) {
+  Set<Long> complete(boolean idle) {
     Set<Long> complete =
         new TreeSet<>(Maps.filterValues(epochs, epoch -> idle || epoch.inFlight <= 0).keySet());
-    long newestWhole =
-        complete.stream()
-            .mapToLong(each -> requireNonNull(epochs.get(each)).touchedAt)
-            .max()
-            .orElse(0);
-    complete.addAll(
-        Maps.filterValues(
-                epochs, epoch -> Math.min(now, newestWhole) - epoch.touchedAt > LOST_MILLIS)
-            .keySet());
     for (boolean shrunk = true; shrunk; ) {
       shrunk = false;
       Set<String> blocked = new HashSet<>();
@@ -85,6 +69,29 @@ record Progress(List<Consumed> reads, Map<Long, Epoch> epochs) {
       }
     }
     return complete;
+  }
+
+  /** Stops waiting for an epoch's events, which an audit has shown to be gone. */
+  Progress writingOff(long epoch, long now) {
+    Epoch known = epochs.get(epoch);
+    return known == null ? this : counting(epoch, -known.inFlight, now);
+  }
+
+  /**
+   * Whether an epoch that is due and whole was read after one that is not yet due, as when the
+   * publish period has been shortened.
+   */
+  boolean waitsForLaterDeadline(long now) {
+    Set<String> blocked = new HashSet<>();
+    for (Consumed read : reads) {
+      boolean whole = requireNonNull(epochs.get(read.epoch())).inFlight <= 0;
+      if (read.epoch() > now && !whole) {
+        blocked.add(source(read));
+      } else if (read.epoch() <= now && whole && blocked.contains(source(read))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Where the stream stands once these epochs are committed. */

@@ -105,7 +105,11 @@ final class Housekeeper {
 
   /** Finds old uploads that were never committed. The catalog has the last word on each. */
   void sweep(String datasource) throws IOException {
-    Instant before = Instant.now().minus(settings.orphanAge());
+    // A stream that is held up may yet report what it has uploaded, so its uploads do not age.
+    Long heldUpSince = new FleetClient(fleet).account(PipelineId.stream(datasource)).waitingSince();
+    Instant before =
+        (heldUpSince == null ? Instant.now() : Instant.ofEpochMilli(heldUpSince))
+            .minus(settings.orphanAge());
     List<String> old =
         SegmentFile.stored(fleet.storage(), datasource).stream()
             .filter(file -> file.written().isBefore(before))

@@ -51,7 +51,7 @@ class ProgressTest {
         uploaded.add(inFlight.remove(random.nextInt(inFlight.size())));
         progress = progress.counting(Iterables.getLast(uploaded).epoch(), -1, 0);
       }
-      Set<Long> complete = progress.complete(false, 0);
+      Set<Long> complete = progress.complete(false);
       uploaded.stream()
           .filter(each -> complete.contains(each.epoch()))
           .forEach(each -> committed.add(each.partition() + "@" + each.from()));
@@ -72,14 +72,30 @@ class ProgressTest {
   }
 
   @Test
-  void anEpochThatLostEventsHoldsLaterOnesUpOnlyForAWhile() {
-    long later = Duration.ofMinutes(16).toMillis();
-    Progress lost = Progress.NONE.read(new Consumed("gauges", "id", 0, 0, 5, 1), 5, 0);
+  void anEpochHoldsLaterOnesUpForAsLongAsItsEventsAreOnTheirWay() {
+    long later = Duration.ofDays(30).toMillis();
+    Progress progress =
+        Progress.NONE
+            .read(new Consumed("gauges", "id", 0, 0, 1_000, 1), 1_000, 0)
+            .read(new Consumed("gauges", "id", 0, 1_000, 1_010, 2), 10, later)
+            .counting(2, -10, later);
 
-    assertThat(lost.complete(false, later)).as("while the writers may just be down").isEmpty();
-    assertThat(lost.read(new Consumed("gauges", "id", 0, 5, 6, 2), 0, 1).complete(false, 1))
-        .isEmpty();
-    assertThat(lost.read(new Consumed("gauges", "id", 0, 5, 6, 2), 0, later).complete(false, later))
-        .containsExactly(1L, 2L);
+    assertThat(progress.complete(false)).isEmpty();
+    assertThat(progress.counting(1, -1_000, later).complete(false)).containsExactly(1L, 2L);
+    assertThat(progress.writingOff(1, later).complete(false)).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aShortenedPeriodIsToldFromAStreamThatIsMerelyUnderWay() {
+    long hour = Duration.ofHours(1).toMillis();
+    Consumed hourly = new Consumed("gauges", "id", 0, 0, 5, hour);
+    Progress shortened =
+        Progress.NONE.read(hourly, 5, 0).read(new Consumed("gauges", "id", 0, 5, 6, 2_000), 1, 0);
+    Progress underWay =
+        Progress.NONE.read(new Consumed("gauges", "id", 0, 0, 0, 2_000), 0, 0).read(hourly, 5, 0);
+
+    assertThat(shortened.waitsForLaterDeadline(3_000)).isFalse();
+    assertThat(shortened.counting(2_000, -1, 0).waitsForLaterDeadline(3_000)).isTrue();
+    assertThat(underWay.waitsForLaterDeadline(3_000)).isFalse();
   }
 }

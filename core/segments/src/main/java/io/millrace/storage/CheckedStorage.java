@@ -1,0 +1,88 @@
+package io.millrace.storage;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+
+/**
+ * Deep storage that is used only while it is the right one. A lost mount leaves an empty folder or
+ * none, where a write would succeed and a listing would find nothing.
+ */
+public record CheckedStorage(DeepStorage storage, Check check) implements DeepStorage {
+  /** Knows the right storage. Both methods throw if this is not it. */
+  public interface Check {
+    void verify() throws IOException;
+
+    /** May take the storage for the right one, if there has been none so far. */
+    void claim() throws IOException;
+  }
+
+  /** If the storage went meanwhile, the file may be anywhere, so the write fails. */
+  @Override
+  public <T> T write(String path, Content<T> content) throws IOException {
+    check.claim();
+    return verified(storage.write(path, content));
+  }
+
+  @Override
+  public InputStream open(String path) throws IOException {
+    try {
+      return storage.open(path);
+    } catch (NoSuchFileException e) {
+      throw verified(e);
+    }
+  }
+
+  @Override
+  public InputStream open(ObjectNode loadSpec) throws IOException {
+    return storage.open(loadSpec);
+  }
+
+  @Override
+  public List<String> list(String folder) throws IOException {
+    return verified(storage.list(folder));
+  }
+
+  @Override
+  public List<Entry> walk(String folder) throws IOException {
+    return verified(storage.walk(folder));
+  }
+
+  @Override
+  public List<String> folders() throws IOException {
+    return verified(storage.folders());
+  }
+
+  @Override
+  public ObjectNode loadSpec(String path) {
+    return storage.loadSpec(path);
+  }
+
+  @Override
+  public String location(String path) {
+    return storage.location(path);
+  }
+
+  @Override
+  public void delete(String path) throws IOException {
+    check.verify();
+    storage.delete(path);
+  }
+
+  @Override
+  public int zipLevel() {
+    return storage.zipLevel();
+  }
+
+  @Override
+  public void close() {
+    storage.close();
+  }
+
+  private <T> T verified(T result) throws IOException {
+    check.verify();
+    return result;
+  }
+}

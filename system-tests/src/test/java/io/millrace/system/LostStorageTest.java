@@ -1,0 +1,90 @@
+package io.millrace.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.wire.PipelineId;
+import io.millrace.ingest.Findings;
+import io.millrace.storage.DeepStorage;
+import io.millrace.storage.LocalStorage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LostStorageTest {
+  @TempDir private Path folder;
+
+  /** A lost mount leaves no folder, or an empty one. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void eventsWaitUntilTheFleetsOwnStorageIsBack(boolean leavesFolder) throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder)) {
+      String topic = fleet.newTopic(1);
+      fleet.startAll();
+      fleet.submitStream(Gauges.streamSpec("gauges", topic, InProcessFleet.servers(), false, ""));
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(0, 100));
+      fleet.awaitPublished("gauges", 100);
+      Path deep = fleet.deepStorage();
+      Path away = Files.move(deep, folder.resolve("away"));
+      if (leavesFolder) {
+        Files.createDirectory(deep);
+        fleet.startAll();
+      }
+
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(100, 200));
+
+      fleet.awaitProblem("segment building: deep storage is gone, or is not this fleet's");
+      assertThat(fleet.client().ledger("gauges").orElseThrow().stored()).isEqualTo(100);
+      assertThatThrownBy(() -> fleet.catalog("gauges"))
+          .hasMessageContaining("deep storage is gone");
+      assertThat(Files.deleteIfExists(deep)).as("nothing was written").isEqualTo(leavesFolder);
+      Files.move(away, deep);
+      fleet.awaitPublished("gauges", 200);
+      fleet.published("gauges").assertHolds(LongStream.range(0, 200));
+    }
+  }
+
+  @Test
+  void aWriteFailsIfTheStorageGoesWhileItIsUnderWay() throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder)) {
+      DeepStorage storage = fleet.fleet().storage();
+
+      assertThatThrownBy(
+              () ->
+                  storage.write(
+                      "gauges/file",
+                      out ->
+                          Files.move(
+                              fleet.deepStorage().resolve("_millrace"), folder.resolve("away"))))
+          .hasMessageContaining("deep storage is gone");
+    }
+  }
+
+  @Test
+  void aFleetWithoutAMarkerTakesOnlyAStorageThatHasItsCatalogs() throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder)) {
+      Account published =
+          Account.empty(PipelineId.stream("gauges"))
+              .plus(Counts.of(Counter.SEGMENTS_STORED, 1), Findings.NONE);
+      fleet.fleet().accounts().put(Map.of(published.id().key(), published));
+      DeepStorage storage = fleet.fleet().storage();
+
+      assertThatThrownBy(() -> storage.write("gauges/file", out -> ""))
+          .hasMessageContaining("it lacks the catalogs that the fleet has published");
+      assertThat(fleet.deepStorage()).doesNotExist();
+
+      new LocalStorage(fleet.deepStorage()).write("_millrace/accepted", out -> "");
+      storage.write("gauges/file", out -> "");
+      assertThat(storage.list("gauges")).containsExactly("file");
+    }
+  }
+}
