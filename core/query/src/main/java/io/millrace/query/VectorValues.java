@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills one of DuckDB's vectors. Strings go in together, since each call is a native one. */
 final class VectorValues implements StoredColumns.Values {
+  /** In milliseconds, a little under the most microseconds that a long holds. */
+  private static final long TIMESTAMP_LIMIT = 9_200_000_000_000_000L;
+
   private final DuckDBWritableVector vector;
   private final DuckDBColumnType type;
   private final byte[] @Nullable [] texts;
@@ -27,6 +30,11 @@ final class VectorValues implements StoredColumns.Values {
   public void setLong(int row, long value) {
     if (type != DuckDBColumnType.TIMESTAMP) {
       vector.setLong(row, value);
+      return;
+    }
+    // A segment may hold a time that DuckDB cannot, which must not fail every query of its table.
+    if (Math.abs(value) >= TIMESTAMP_LIMIT) {
+      vector.setNull(row);
       return;
     }
     if (value != lastMillis) {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
+import io.millrace.columns.Schema;
+import io.millrace.columns.Tables;
 import io.millrace.query.output.OutputFormat;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,6 +57,23 @@ class QueriesTest {
         .containsExactly(
             "{'s':['a'],'was':'x','n':1.0,'new':null}",
             "{'s':['b','c'],'was':'7','n':0.5,'new':'y'}");
+  }
+
+  @Test
+  void aStoredTimeThatSqlCannotHoldIsNull() throws IOException {
+    long nanos = 1_709_546_400_000_000_000L;
+    Schema schema = new Schema(List.of(), List.of(), false, Tables.SCHEMA.timing());
+    store.append(store.upload(PLAIN, "{'ts':0,'n':1}"));
+    store.append(
+        List.of(
+            store.upload(
+                new Interval(nanos, nanos + DAY),
+                Tables.block(schema, List.of(List.of(nanos, 1L))))));
+
+    assertThat(store.query("SELECT __time, n FROM test ORDER BY __time"))
+        .containsExactly("{'__time':'1970-01-01T00:00:00.000Z','n':1}", "{'__time':null,'n':null}");
+    assertThat(store.query("SELECT count(*) AS n FROM test WHERE __time IS NULL"))
+        .containsExactly("{'n':1}");
   }
 
   @Test
