@@ -1,12 +1,22 @@
 package io.millrace.druid;
 
+import com.google.common.base.Ascii;
+import io.millrace.columns.NumberText;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.Strings;
 import org.apache.druid.math.expr.ExprEval;
 import org.apache.druid.math.expr.ExpressionType;
 import org.apache.druid.segment.column.ColumnType;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code castToType} of an auto column. Failures are {@link IllegalArgumentException}s. */
+/**
+ * The {@code castToType} of an auto column, and the casts in an expression. Text that is no number
+ * throws {@link NumberFormatException}, a number that is no long {@link ArithmeticException}, and a
+ * value of the wrong shape {@link IllegalArgumentException}.
+ */
 public final class Casts {
   private Casts() {}
 
@@ -24,6 +34,68 @@ public final class Casts {
 
   public static UnaryOperator<@Nullable Object> to(String storedType) {
     ExpressionType type = ExpressionType.fromColumnTypeStrict(ColumnType.fromString(storedType));
-    return value -> ExprEval.bestEffortOf(value).castTo(type).value();
+    return value -> prepared(ExprEval.bestEffortOf(value), storedType).castTo(type).value();
+  }
+
+  /** A value that Druid's cast to the named type will neither misread nor clamp. */
+  static ExprEval<?> prepared(ExprEval<?> value, @Nullable String type) {
+    boolean whole = Strings.CI.contains(type, "LONG");
+    if (!whole && !Strings.CI.contains(type, "DOUBLE")) {
+      return value;
+    }
+    if (value.value() instanceof Object[] elements) {
+      return ExprEval.ofArray(
+          value.type(),
+          Arrays.stream(elements)
+              .map(each -> prepared(ExprEval.bestEffortOf(each), type).value())
+              .toArray());
+    }
+    return whole ? cut(respelt(value)) : respelt(value);
+  }
+
+  /** Text as Druid reads it rightly: plain digits, or none. */
+  static ExprEval<?> respelt(ExprEval<?> value) {
+    if (!(value.value() instanceof String text) || NumberText.isPlain(text)) {
+      return value;
+    }
+    try {
+      BigDecimal number = NumberText.read(text);
+      if (number != null) {
+        return ExprEval.ofString(number.toPlainString());
+      }
+      // Druid would take "NaN" for a number.
+      return value.isNumericNull() ? value : ExprEval.ofString(null);
+    } catch (NumberFormatException e) {
+      throw new NumberFormatException(
+          "\"" + Ascii.truncate(text, 80, "...") + "\" " + e.getMessage());
+    }
+  }
+
+  static void requireLong(double value) {
+    if (!(Math.abs(value) < 0x1p63)) {
+      throw outsideLongs(value);
+    }
+  }
+
+  /** Druid would cut the fraction off text by way of a double, which loses digits. */
+  private static ExprEval<?> cut(ExprEval<?> value) {
+    if (value.value() instanceof String text && NumberText.isPlain(text)) {
+      BigInteger whole = new BigDecimal(text).toBigInteger();
+      if (whole.bitLength() >= Long.SIZE) {
+        throw outsideLongs(text);
+      }
+      return ExprEval.ofString(whole.toString());
+    }
+    if (value.value() instanceof Double number) {
+      if (number.isNaN()) {
+        return ExprEval.ofDouble(null);
+      }
+      requireLong(number);
+    }
+    return value;
+  }
+
+  private static ArithmeticException outsideLongs(Object value) {
+    return new ArithmeticException(value + " is outside the range of a long");
   }
 }

@@ -61,6 +61,10 @@ final class DruidLibrary {
         throw new IllegalStateException("cannot create " + type, e);
       }
     }
+    macros.removeIf(
+        macro -> TimeParsingMacro.ALL.stream().anyMatch(ours -> ours.name().equals(macro.name())));
+    macros.addAll(TimeParsingMacro.ALL);
+    macros.add(CheckedOperation.MACRO);
     return new ExprMacroTable(macros);
   }
 }

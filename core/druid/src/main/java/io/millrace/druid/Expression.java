@@ -15,23 +15,31 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression in Druid's language. */
 public final class Expression {
+  private final Expr unchecked;
   private final Expr expr;
 
-  private Expression(Expr expr) {
-    this.expr = expr;
+  private Expression(String text) {
+    unchecked = Parser.parse(text, DruidLibrary.macros());
+    expr = Parser.parse(CheckedSource.of(text), DruidLibrary.macros());
   }
 
   /** Throws {@link IllegalArgumentException} with the cause if the text is not an expression. */
   public static Expression parse(String text) {
     try {
-      return new Expression(Parser.parse(text, DruidLibrary.macros()));
+      return new Expression(text);
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 
+  /** With each operation on numbers a {@link CheckedOperation}. */
   Expr expr() {
     return expr;
+  }
+
+  /** As Druid runs it. */
+  Expr unchecked() {
+    return unchecked;
   }
 
   /** The fields that it reads. */
@@ -41,7 +49,7 @@ public final class Expression {
 
   /** Its shape, if it is no more than arithmetic. */
   public Optional<Arithmetic> arithmetic() {
-    return Arithmetic.of(expr);
+    return Arithmetic.of(unchecked);
   }
 
   /** Evaluates to null, a number, a string or an array, for the scope's current event. */
@@ -51,13 +59,16 @@ public final class Expression {
   }
 
   /**
-   * Evaluates as an aggregator's expression does, to null or a number. If a {@code whole} one is
-   * wanted, it is a long wherever that loses nothing.
+   * Evaluates as an aggregator's expression does, to null, a number, or text for its column to
+   * read. If a {@code whole} number is wanted, it is a long wherever that loses nothing.
    */
   public Supplier<@Nullable Object> bindAsNumber(Scope scope, boolean whole) {
     Supplier<ExprEval<?>> evaluation = evaluation(scope);
     return () -> {
       ExprEval<?> result = evaluation.get();
+      if (result.type().is(ExprType.STRING)) {
+        return result.value();
+      }
       if (result.isNumericNull()) {
         return null;
       }

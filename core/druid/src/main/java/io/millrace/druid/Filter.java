@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** One of Druid's filters. */
 public final class Filter {
   private final DimFilter filter;
+  private final DimFilter checked;
   private final Set<String> inputs;
 
   /** The patterns that run on each field. */
@@ -34,9 +36,10 @@ public final class Filter {
 
   private Filter(JsonNode json) throws JsonProcessingException {
     filter = DruidLibrary.mapper().treeToValue(json, DimFilter.class);
+    checked = DruidLibrary.mapper().treeToValue(withCheckedExpressions(json), DimFilter.class);
     findPatterns(json, "");
     // Building the filter parses its expressions and patterns, so that a bad one is refused now.
-    this.inputs = filter.toFilter().getRequiredColumns();
+    this.inputs = checked.toFilter().getRequiredColumns();
   }
 
   /** Throws {@link IllegalArgumentException} with the cause if the JSON is not a filter. */
@@ -69,7 +72,7 @@ public final class Filter {
     // Druid asks for some columns only at the first match, when the event is already decoded.
     inputs.forEach(scope::field);
     ValueMatcher matcher =
-        filter
+        checked
             .toFilter()
             .makeMatcher(
                 RowBasedColumnSelectorFactory.create(
@@ -88,6 +91,16 @@ public final class Filter {
 
   org.apache.druid.query.filter.Filter onSegments() {
     return filter.toFilter();
+  }
+
+  private static JsonNode withCheckedExpressions(JsonNode json) {
+    JsonNode copy = json.deepCopy();
+    for (JsonNode each : copy.findParents("expression")) {
+      if (each instanceof ObjectNode test && test.path("type").asText().equals("expression")) {
+        test.put("expression", CheckedSource.of(test.get("expression").asText()));
+      }
+    }
+    return copy;
   }
 
   private void findPatterns(JsonNode json, String enclosingField) {

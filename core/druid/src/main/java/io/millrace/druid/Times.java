@@ -3,11 +3,7 @@ package io.millrace.druid;
 import com.google.common.base.Ascii;
 import io.millrace.columns.Interval;
 import java.time.Duration;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.apache.druid.java.util.common.DateTimes;
-import org.apache.druid.java.util.common.parsers.TimestampParser;
-import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
 import org.joda.time.Period;
 import org.joda.time.chrono.ISOChronology;
@@ -15,19 +11,6 @@ import org.joda.time.chrono.ISOChronology;
 /** Times as Druid specs spell them. Bad text throws {@link IllegalArgumentException}. */
 public final class Times {
   private Times() {}
-
-  /** Epoch milliseconds from text in a {@code timestampSpec} format. */
-  public static ToLongFunction<String> parser(String format) {
-    Function<String, DateTime> parser = TimestampParser.createTimestampParser(format);
-    return text -> {
-      try {
-        return parser.apply(text).getMillis();
-      } catch (RuntimeException e) {
-        // Druid indexes past the end of text that is blank, or a lone quote.
-        throw new IllegalArgumentException(e);
-      }
-    };
-  }
 
   public static long instant(String iso) {
     return DateTimes.of(iso).getMillis();

@@ -9,7 +9,6 @@ import org.apache.druid.math.expr.ExprMacroTable;
 record ZoneCheckedMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable.ExprMacro {
   private static final ImmutableMap<String, Integer> ZONE_ARGUMENT =
       ImmutableMap.of(
-          "timestamp_parse", 2,
           "timestamp_format", 2,
           "timestamp_extract", 2,
           "timestamp_floor", 3,

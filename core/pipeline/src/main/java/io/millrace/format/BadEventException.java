@@ -45,6 +45,12 @@ public final class BadEventException extends RuntimeException {
     return new BadEventException(Kind.MALFORMED, reason);
   }
 
+  /** {@code problem} goes on from the value and its field, as in "is not a number". */
+  public static BadEventException notANumber(Object value, String field, @Nullable String problem) {
+    return new BadEventException(
+        Kind.VALUE, field, "\"%s\" in \"%s\" %s".formatted(excerpt(value), field, problem));
+  }
+
   public static BadEventException tooLarge(String what, int limit) {
     return new BadEventException(
         Kind.LIMIT,

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  * event.
  */
 final class DelimitedDecoder implements Decoder {
+  private static final Pattern WHOLE = Pattern.compile("-?\\d+");
+  private static final Pattern PLAIN_NUMBER =
+      Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
+
   private final Pipeline pipeline;
   private final Format.Delimited format;
   private final RecordHeaders headers;
@@ -158,7 +162,7 @@ final class DelimitedDecoder implements Decoder {
           bound.header.dropSpace(field, format);
         }
         if (field.kind() == Field.Kind.TEXT && (cells.mayHaveLists() || format.parseNumbers())) {
-          refine(field);
+          refine(field, bound.commaDecimals.contains(field));
         }
       }
     }
@@ -187,21 +191,33 @@ final class DelimitedDecoder implements Decoder {
     }
   }
 
-  private void refine(Field field) {
+  private void refine(Field field, boolean commaDecimals) {
     String text = field.text();
     if (text.contains(format.listSeparator())) {
-      field.set(Splitter.on(format.listSeparator()).splitToStream(text).map(this::scalar).toList());
+      field.set(
+          Splitter.on(format.listSeparator())
+              .splitToStream(text)
+              .map(each -> scalar(each, commaDecimals))
+              .toList());
     } else if (format.parseNumbers()) {
-      field.set(scalar(text));
+      field.set(scalar(text, commaDecimals));
     }
   }
 
-  private Object scalar(String text) {
+  private Object scalar(String text, boolean commaDecimals) {
     if (!format.parseNumbers()) {
       return text;
     }
+    // Any other spelling stays text, which a numeric column reads by the whole rule.
+    if (!(commaDecimals ? WHOLE : PLAIN_NUMBER).matcher(text).matches()) {
+      return text;
+    }
     Long whole = Longs.tryParse(text);
-    return whole != null ? whole : requireNonNullElse(Doubles.tryParse(text), text);
+    if (whole != null || WHOLE.matcher(text).matches()) {
+      return requireNonNullElse(whole, text);
+    }
+    double real = Double.parseDouble(text);
+    return Double.isFinite(real) ? (Object) real : text;
   }
 
   private Layout layoutOf(Header header) {

@@ -132,6 +132,9 @@ final class JsonDecoder implements Decoder {
       field.setLong(parser.getLongValue());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
       field.setDouble(parser.getDoubleValue());
+      if (Double.isInfinite(field.doubleValue())) {
+        field.set(parser.getText());
+      }
     } else {
       field.set(readValue(token));
     }

@@ -6,10 +6,15 @@ import java.util.function.Function;
 
 /**
  * Does arithmetic on plain numbers without allocating. Whatever else it meets, such as a null, a
- * list or a division of longs by zero, it leaves to Druid's library.
+ * list, an overflow or a division of longs by zero, it leaves to the expression itself.
  */
 abstract class Calculator {
   private static final int MAX_TEXT_LENGTH = 18;
+
+  /** A double may round longer text up to the next whole number. */
+  private static final int MAX_EXACT_LENGTH = 16;
+
+  private static final double LONG_LIMIT = 0x1p63;
 
   protected final Field result = new Field("");
 
@@ -84,27 +89,28 @@ abstract class Calculator {
         result.setNull();
       } else if (!whole) {
         result.setDouble(asDouble(value));
+      } else if (value.kind() == Field.Kind.LONG) {
+        result.setLong(value.longValue());
+      } else if (Math.abs(value.doubleValue()) < LONG_LIMIT) {
+        result.setLong((long) value.doubleValue());
       } else {
-        result.setLong(
-            value.kind() == Field.Kind.LONG ? value.longValue() : (long) value.doubleValue());
+        result.setNull();
       }
       return result;
     }
 
-    /** Druid tries a long first, and takes no leading space. */
+    /** As in Druid, a long is tried first. */
     private void parse(Field text) {
       result.setNull();
-      if (text.length() == 0
-          || text.length() > MAX_TEXT_LENGTH
-          || text.bytes()[text.start()] < '-') {
-        return;
-      }
       long integer = Numbers.plainLong(text);
       if (integer != Numbers.NOT_PLAIN) {
         result.setLong(integer);
         return;
       }
-      double real = Numbers.plainDouble(text);
+      double real =
+          text.length() > (whole ? MAX_EXACT_LENGTH : MAX_TEXT_LENGTH)
+              ? Double.NaN
+              : Numbers.plainDouble(text);
       if (!Double.isNaN(real)) {
         result.setDouble(real);
       }
@@ -130,10 +136,12 @@ abstract class Calculator {
         result.setNull();
       } else if (first.kind() == Field.Kind.DOUBLE || second.kind() == Field.Kind.DOUBLE) {
         result.setDouble(apply(asDouble(first), asDouble(second)));
-      } else if (operator == '/' && second.longValue() == 0) {
-        result.setNull();
       } else {
-        result.setLong(apply(first.longValue(), second.longValue()));
+        try {
+          result.setLong(apply(first.longValue(), second.longValue()));
+        } catch (ArithmeticException e) {
+          result.setNull();
+        }
       }
       return result;
     }
@@ -149,10 +157,10 @@ abstract class Calculator {
 
     private long apply(long first, long second) {
       return switch (operator) {
-        case '+' -> first + second;
-        case '-' -> first - second;
-        case '*' -> first * second;
-        default -> first / second;
+        case '+' -> Math.addExact(first, second);
+        case '-' -> Math.subtractExact(first, second);
+        case '*' -> Math.multiplyExact(first, second);
+        default -> second == -1 ? Math.negateExact(first) : first / second;
       };
     }
   }

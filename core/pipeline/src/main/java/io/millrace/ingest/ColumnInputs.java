@@ -4,9 +4,11 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Floats;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Metric;
+import io.millrace.columns.NumberText;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.Casts;
+import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import io.millrace.pipeline.Columns;
 import java.util.ArrayList;
@@ -75,6 +77,8 @@ final class ColumnInputs {
 
   private Input cast(String name, String type, Input field) {
     UnaryOperator<@Nullable Object> cast = Casts.to(type);
+    boolean numeric = !type.contains("STRING");
+    UnaryOperator<@Nullable Object> uncut = Casts.to("DOUBLE");
     return event.derive(
         name,
         () -> {
@@ -82,13 +86,20 @@ final class ColumnInputs {
           Object result;
           try {
             result = cast.apply(value);
+          } catch (NumberFormatException | ArithmeticException e) {
+            throw new BadEventException(
+                BadEventException.Kind.VALUE, name, "in \"" + name + "\", " + e.getMessage());
           } catch (IllegalArgumentException e) {
             result = null;
           }
           if (result == null && value != null) {
+            if (numeric && NumberText.hasDigit(BadEventException.excerpt(value))) {
+              throw BadEventException.notANumber(value, name, "is not a number");
+            }
             nulled.add(name, value);
           } else if (result instanceof Long
-              && value instanceof Double number
+              && !(value instanceof Long)
+              && uncut.apply(value) instanceof Double number
               && NumberConverter.hasFraction(number)) {
             nulled.addCut(name, value);
           }

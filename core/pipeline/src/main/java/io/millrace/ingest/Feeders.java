@@ -78,7 +78,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
   private void addNumber(Field field, NumberConverter numbers, StateColumn.Builder column) {
     boolean maybeSketch =
         field.kind() == Field.Kind.TEXT
-            ? Double.isNaN(Numbers.plainDouble(field)) && Numbers.parse(field.text()) == null
+            ? mayBeBase64(field)
             : field.kind() == Field.Kind.OTHER && serialized(field) != null;
     byte[] sketch = maybeSketch ? sketch(field) : null;
     if (sketch != null) {
@@ -86,6 +86,11 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     } else if (numbers.convert(field)) {
       column.add(Items.Kind.DOUBLE, Double.BYTES).putLong(numbers.bits());
     }
+  }
+
+  /** The Base64 of a sketch starts with a letter, as no number does. */
+  private static boolean mayBeBase64(Field text) {
+    return text.length() == 0 || text.bytes()[text.start()] >= 'A';
   }
 
   private void addSketch(Field field, StateColumn.Builder column) {
@@ -164,7 +169,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     Reducer reducer = new Reducer(name(), reduction);
     return column -> {
       List<@Nullable Object> values =
-          inputs.stream().map(input -> Entries.plain(input.get().value())).toList();
+          inputs.stream().map(input -> Entries.plain(withoutNaN(input.get()))).toList();
       if (reduction.foldsNulls() || values.stream().allMatch(Objects::nonNull)) {
         try {
           reducer.tryOut(values);
@@ -174,6 +179,15 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
         column.add(Items.Kind.TEXT, NestedValue.encode(values, false));
       }
     };
+  }
+
+  private @Nullable Object withoutNaN(Field field) {
+    Object value = field.value();
+    if (value instanceof Number number && Double.isNaN(number.doubleValue())) {
+      nulled.add(name(), value);
+      return null;
+    }
+    return value;
   }
 
   private String name() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.millrace.druid.TimedRegex;
+import io.millrace.druid.UnclearTimeException;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import java.util.function.Consumer;
@@ -51,7 +52,14 @@ final class Input {
 
   /** Rejects an event on which something that Druid's library runs has failed. */
   static BadEventException failure(String what, @Nullable String name, Throwable error) {
+    Throwable telling = error;
     for (Throwable cause : Throwables.getCausalChain(error)) {
+      // A function of Druid's would report these only as an "unknown exception".
+      if (cause instanceof ArithmeticException
+          || cause instanceof NumberFormatException
+          || cause instanceof UnclearTimeException) {
+        telling = cause;
+      }
       if (cause instanceof BadEventException known) {
         return known;
       }
@@ -60,7 +68,7 @@ final class Input {
       }
     }
     String cause =
-        Ascii.truncate(requireNonNullElse(error.getMessage(), error.toString()), 200, "...");
+        Ascii.truncate(requireNonNullElse(telling.getMessage(), telling.toString()), 300, "...");
     return new BadEventException(
         BadEventException.Kind.TRANSFORM,
         name,

@@ -1,16 +1,19 @@
 package io.millrace.ingest;
 
+import com.google.common.base.Ascii;
 import io.millrace.columns.Aggregated;
+import io.millrace.columns.NumberText;
 import io.millrace.columns.ValueType;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a long or the bits of a double of a field. What is not a number is null. That is counted,
- * and so is a fraction that a long cuts off.
+ * Makes a long or the bits of a double of a field, by the rule of {@link NumberText}. NaN and a
+ * value with no digit are null. That is counted, and so is a fraction that a long cuts off.
  */
 final class NumberConverter {
   private static final double LONG_LIMIT = 0x1p63;
@@ -21,7 +24,7 @@ final class NumberConverter {
   private final NulledValues nulled;
   private long bits;
 
-  /** Druid has other rules for a {@code metric} than for a dimension. */
+  /** As in Druid, a boolean is 1 or 0 in a long dimension, and null in a {@code metric}. */
   NumberConverter(String name, ValueType type, boolean metric, NulledValues nulled) {
     this.name = name;
     this.type = type;
@@ -35,7 +38,7 @@ final class NumberConverter {
     if (kind == Field.Kind.LONG) {
       setLong(field.longValue());
     } else if (kind == Field.Kind.DOUBLE) {
-      if (type == ValueType.LONG && !metric && Double.isNaN(field.doubleValue())) {
+      if (Double.isNaN(field.doubleValue())) {
         nulled.add(name, field.value());
         return false;
       }
@@ -64,7 +67,7 @@ final class NumberConverter {
 
   private boolean convertUnusual(Field field) {
     Number number = toNumber(field.value());
-    if (number == null) {
+    if (number == null || Double.isNaN(number.doubleValue())) {
       nulled.add(name, field.value());
       return false;
     }
@@ -74,9 +77,11 @@ final class NumberConverter {
         throw outOfRange(field.value());
       }
       bits = whole.longValue();
-      if (!isWhole(exact)) {
+      if (exact.stripTrailingZeros().scale() > 0) {
         nulled.addCut(name, field.value());
       }
+    } else if (number instanceof BigDecimal && Double.isInfinite(number.doubleValue())) {
+      throw outOfRange(field.value());
     } else {
       setDouble(number.doubleValue());
     }
@@ -92,25 +97,20 @@ final class NumberConverter {
     if (value instanceof Boolean flag && !metric && type == ValueType.LONG) {
       return flag ? 1 : 0;
     }
-    if (!(value instanceof String text)) {
-      return value instanceof Number number ? number : null;
+    if (value == null || value instanceof Number) {
+      return (Number) value;
     }
-    if (metric) {
-      return Numbers.parseMetric(text, name);
+    // A list or an object is no number, but one with a digit in it is not lost as a null.
+    Object shown = value instanceof Object[] array ? Arrays.asList(array) : value;
+    try {
+      return NumberText.read(value instanceof byte[] raw ? Arrays.toString(raw) : shown.toString());
+    } catch (NumberFormatException e) {
+      throw BadEventException.notANumber(value, name, e.getMessage());
     }
-    Number number = Numbers.parse(text);
-    // A long dimension takes the text "7.0", but not "7.9".
-    return number == null || type != ValueType.LONG || isWhole(number) ? number : null;
   }
 
   static boolean hasFraction(double value) {
     return Math.abs(value - Math.rint(value)) > 0;
-  }
-
-  private static boolean isWhole(Number number) {
-    return number instanceof BigDecimal exact
-        ? exact.stripTrailingZeros().scale() <= 0
-        : number.doubleValue() == 0;
   }
 
   private void setLong(long value) {
@@ -123,7 +123,11 @@ final class NumberConverter {
 
   private void setDouble(double value) {
     if (type != ValueType.LONG) {
-      bits = Double.doubleToLongBits(type == ValueType.FLOAT ? (float) value : value);
+      double stored = type == ValueType.FLOAT ? (float) value : value;
+      if (Double.isInfinite(stored) && !Double.isInfinite(value)) {
+        throw outOfRange(value);
+      }
+      bits = Double.doubleToLongBits(stored);
     } else if (Math.abs(value) >= LONG_LIMIT) {
       throw outOfRange(value);
     } else {
@@ -138,6 +142,7 @@ final class NumberConverter {
     return new BadEventException(
         BadEventException.Kind.VALUE,
         name,
-        BadEventException.excerpt(value) + " is outside the range of long column \"" + name + "\"");
+        "%s is outside the range of %s column \"%s\""
+            .formatted(BadEventException.excerpt(value), Ascii.toLowerCase(type.name()), name));
   }
 }

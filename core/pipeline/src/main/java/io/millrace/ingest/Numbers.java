@@ -1,23 +1,18 @@
 package io.millrace.ingest;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
-import com.google.common.primitives.Doubles;
-import io.millrace.format.BadEventException;
+import io.millrace.columns.NumberText;
 import io.millrace.format.Field;
-import java.math.BigDecimal;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Numbers from text, by Druid's rules, which differ between dimensions and metrics. */
+/** Reads the plainest numbers straight from bytes. The rest is left to {@link NumberText}. */
 final class Numbers {
   /** The text is not a short run of digits. */
   static final long NOT_PLAIN = Long.MIN_VALUE;
 
   private static final int MAX_PLAIN_DIGITS = 18;
-  private static final int MAX_LENGTH = 400;
-  private static final Pattern THOUSANDS =
-      Pattern.compile("[+-]?\\d{1,3}(,\\d{2,3})*,\\d{3}(\\.\\d*)?");
-  private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?[\\d.]+,\\d+");
+
+  /** Any number this short fits a float. */
+  private static final int MAX_PLAIN_LENGTH = 38;
 
   private Numbers() {}
 
@@ -40,46 +35,20 @@ final class Numbers {
     return negative ? -value : value;
   }
 
-  /** The value of text made of digits, a point and a sign, or NaN for anything else. */
+  /** The value of text made of digits, a point and a minus, or NaN for anything else. */
   static double plainDouble(Field text) {
-    if (text.length() == 0 || !isDigit(text.bytes()[text.start() + text.length() - 1])) {
-      return Double.NaN;
+    byte[] bytes = text.bytes();
+    int end = text.start() + text.length();
+    int from = text.length() > 1 && bytes[text.start()] == '-' ? text.start() + 1 : text.start();
+    int points = 0;
+    for (int at = from; at < end; at++) {
+      if (!isDigit(bytes[at]) && (bytes[at] != '.' || ++points > 1)) {
+        return Double.NaN;
+      }
     }
-    try {
-      return JavaDoubleParser.parseDouble(text.bytes(), text.start(), text.length());
-    } catch (NumberFormatException e) {
-      return Double.NaN;
-    }
-  }
-
-  /** Any spelling of a number: exact if it is decimal, a double if it is NaN or the like. */
-  static @Nullable Number parse(String text) {
-    String bare = text.strip();
-    Double approximate = bare.length() > MAX_LENGTH ? null : Doubles.tryParse(bare);
-    if (approximate == null || !Double.isFinite(approximate) || approximate == 0) {
-      return approximate;
-    }
-    try {
-      return new BigDecimal(bare);
-    } catch (NumberFormatException e) {
-      return approximate;
-    }
-  }
-
-  /** A metric also takes commas between thousands. Druid would read 1,5 as 15. */
-  static @Nullable Number parseMetric(String text, String column) {
-    String bare = text.strip();
-    if (bare.length() <= MAX_LENGTH && THOUSANDS.matcher(bare).matches()) {
-      return parse(bare.replace(",", ""));
-    }
-    if (bare.length() <= MAX_LENGTH && DECIMAL_COMMA.matcher(bare).matches()) {
-      throw new BadEventException(
-          BadEventException.Kind.VALUE,
-          column,
-          "\"%s\" for \"%s\" seems to have a decimal comma; write it with a point"
-              .formatted(bare, column));
-    }
-    return parse(bare);
+    return end - from == points || end - from > MAX_PLAIN_LENGTH
+        ? Double.NaN
+        : JavaDoubleParser.parseDouble(bytes, text.start(), text.length());
   }
 
   private static boolean isDigit(byte value) {

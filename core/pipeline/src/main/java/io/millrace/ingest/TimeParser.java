@@ -1,45 +1,35 @@
 package io.millrace.ingest;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Enums;
-import com.google.common.primitives.Doubles;
-import io.millrace.columns.Interval;
-import io.millrace.druid.Times;
+import io.millrace.columns.NumberText;
+import io.millrace.druid.TimeFormat;
+import io.millrace.druid.UnclearTimeException;
+import io.millrace.druid.UsualTimeFormats;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import io.millrace.format.Moment;
 import io.millrace.pipeline.TimeField;
 import java.math.BigDecimal;
 import java.util.Arrays;
-import java.util.function.ToLongFunction;
-import java.util.regex.Pattern;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an event's time. Numbers and plain ISO text are read here, and the rest by Druid. */
+/** Reads an event's time by its {@link TimeFormat}, and the commonest forms straight from bytes. */
 final class TimeParser {
-  private enum Style {
-    AUTO,
-    ISO,
-    MILLIS,
-    POSIX,
-    MICRO,
-    NANO,
-    RUBY,
-    PATTERN
-  }
-
-  private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,19}(\\.\\d{1,30})?");
-
   private final TimeField spec;
-  private final Style style;
-  private final ToLongFunction<String> druid;
+  private final TimeFormat format;
+  private final boolean auto;
+  private final boolean iso;
+  private final boolean replaced;
   private byte @Nullable [] lastText;
   private long lastMillis;
 
-  TimeParser(TimeField spec) {
+  /** If the time is {@code replaced} by a transform that never reads it, it need not be clear. */
+  TimeParser(TimeField spec, boolean replaced) {
     this.spec = spec;
-    style = Enums.getIfPresent(Style.class, Ascii.toUpperCase(spec.format())).or(Style.PATTERN);
-    druid = Times.parser(spec.format());
+    this.replaced = replaced;
+    format = TimeFormat.of(spec.format());
+    auto = spec.format().equalsIgnoreCase("auto");
+    iso = auto || spec.format().equalsIgnoreCase("iso");
   }
 
   long millis(Field field) {
@@ -53,115 +43,94 @@ final class TimeParser {
       return spec.whenMissing();
     }
     try {
-      return storable(parse(field));
+      return TimeFormat.inYears(parse(field));
+    } catch (UnclearTimeException e) {
+      if (replaced) {
+        return 0;
+      }
+      throw notATime(field, ": " + e.getMessage());
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw notATime(field);
+      throw notATime(field, "");
     }
   }
 
   /** The result of a transform named {@code __time}. */
   static long computedMillis(Field field) {
     Object value = field.value();
-    Number millis = value instanceof String text ? Doubles.tryParse(text) : null;
-    millis = value instanceof Number number ? number : millis;
-    if (millis == null || !Interval.ETERNITY.contains(millis.longValue())) {
-      throw new BadEventException(
-          BadEventException.Kind.TIMESTAMP,
-          "the transform of __time gave " + BadEventException.excerpt(value) + ", not a time");
+    Object number =
+        value instanceof String text && NumberText.isPlain(text) ? Double.valueOf(text) : value;
+    if (number instanceof Number millis
+        && !Double.isNaN(millis.doubleValue())
+        && TimeFormat.YEARS.contains((long) millis.doubleValue())) {
+      return millis.longValue();
     }
-    return millis.longValue();
+    throw new BadEventException(
+        BadEventException.Kind.TIMESTAMP,
+        "the transform of __time gave %s, not a time in milliseconds of the years 1 to 9999"
+            .formatted(BadEventException.excerpt(value)));
   }
 
-  private BadEventException notATime(Field field) {
+  private BadEventException notATime(Field field, String cause) {
+    String text = text(field.value());
+    List<String> others = NumberText.hasDigit(text) ? UsualTimeFormats.reading(text) : List.of();
     return new BadEventException(
         BadEventException.Kind.TIMESTAMP,
         spec.name(),
-        "\""
-            + BadEventException.excerpt(field.value())
-            + "\" in \""
-            + spec.name()
-            + "\" is not a timestamp of format \""
-            + spec.format()
-            + "\"");
+        "\"%s\" in \"%s\" is not a timestamp of format \"%s\"%s%s"
+            .formatted(
+                BadEventException.excerpt(field.value()),
+                spec.name(),
+                spec.format(),
+                cause,
+                others.isEmpty()
+                    ? ""
+                    : "; the format \"" + String.join("\" or \"", others) + "\" would read it"));
   }
 
   private long parse(Field field) {
-    boolean numeric = style != Style.ISO && style != Style.PATTERN;
     if (field.kind() == Field.Kind.TEXT) {
-      long whole = numeric ? Numbers.plainLong(field) : Numbers.NOT_PLAIN;
-      return whole >= 0 ? fromWhole(whole) : fromText(field);
+      return fromText(field);
     }
-    if (numeric && field.kind() == Field.Kind.LONG) {
-      return fromWhole(field.longValue());
+    if (field.kind() == Field.Kind.LONG) {
+      return format.read(field.longValue());
     }
-    if (field.value() instanceof Moment moment) {
-      return moment.longValue();
-    }
-    if (numeric && field.value() instanceof Number number) {
-      return fromDecimal(
-          number instanceof BigDecimal exact && Math.abs(exact.scale()) < 100
-              ? exact
-              : BigDecimal.valueOf(number.doubleValue()));
-    }
-    return druid.applyAsLong(String.valueOf(field.value()));
-  }
-
-  private long fromWhole(long value) {
-    return switch (style) {
-      case MICRO -> value / 1_000;
-      case NANO -> value / 1_000_000;
-      default -> countsSeconds(value) ? Math.multiplyExact(value, 1_000) : value;
-    };
-  }
-
-  private long fromDecimal(BigDecimal value) {
-    long whole = value.toBigInteger().longValueExact();
-    return countsSeconds(whole)
-        ? value.movePointRight(3).toBigInteger().longValueExact()
-        : fromWhole(whole);
-  }
-
-  /** Ten digits of milliseconds would be early 1970, which nobody means. */
-  private boolean countsSeconds(long value) {
-    return style == Style.POSIX
-        || style == Style.RUBY
-        || (style == Style.AUTO && value >= 1_000_000_000L && value < 10_000_000_000L);
+    return field.value() instanceof Moment moment
+        ? moment.longValue()
+        : format.read(text(field.value()));
   }
 
   private long fromText(Field field) {
     byte[] bytes = field.bytes();
     int from = field.start();
     int to = from + field.length();
-    if (style == Style.ISO || style == Style.AUTO) {
-      long millis = IsoTimes.millis(bytes, from, to, style == Style.AUTO);
-      if (millis != IsoTimes.NOT_PLAIN) {
-        return millis;
-      }
+    long millis = iso ? IsoTimes.millis(bytes, from, to, auto) : IsoTimes.NOT_PLAIN;
+    if (millis != IsoTimes.NOT_PLAIN) {
+      return millis;
+    }
+    long whole =
+        format.countsUnits() && from < to && bytes[from] > '0'
+            ? Numbers.plainLong(field)
+            : Numbers.NOT_PLAIN;
+    if (whole != Numbers.NOT_PLAIN) {
+      return format.read(whole);
     }
     // Neighbouring events often share their time.
     if (lastText == null || !Arrays.equals(bytes, from, to, lastText, 0, lastText.length)) {
-      String text = field.text();
-      if (style != Style.PATTERN && text.chars().noneMatch(Character::isDigit)) {
-        // Druid would refuse it too, at the cost of two stack traces.
-        throw notATime(field);
-      }
-      lastMillis =
-          isDecimalSeconds(text) ? fromDecimal(new BigDecimal(text)) : druid.applyAsLong(text);
+      lastMillis = format.read(field.text());
       lastText = Arrays.copyOfRange(bytes, from, to);
     }
     return lastMillis;
   }
 
-  private boolean isDecimalSeconds(String text) {
-    return style != Style.PATTERN
-        && DECIMAL.matcher(text).matches()
-        && countsSeconds(new BigDecimal(text).longValue());
-  }
-
-  private static long storable(long millis) {
-    if (!Interval.ETERNITY.contains(millis)) {
-      throw new ArithmeticException("outside the time that Druid can store");
-    }
-    return millis;
+  /** A number is spelt without an exponent. */
+  private static String text(@Nullable Object value) {
+    return String.valueOf(
+        Entries.text(
+            value instanceof Number number
+                    && !(value instanceof Moment)
+                    && !NumberText.isPlain(value.toString())
+                    && Double.isFinite(number.doubleValue())
+                ? BigDecimal.valueOf(number.doubleValue()).stripTrailingZeros()
+                : value));
   }
 }

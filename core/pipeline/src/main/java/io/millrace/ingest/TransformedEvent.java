@@ -32,20 +32,23 @@ final class TransformedEvent {
   TransformedEvent(Pipeline pipeline, Event event) {
     this.event = event;
     rawTime = event.field(pipeline.time().name());
-    timeParser = new TimeParser(pipeline.time());
+    Map<String, Expression> formulas = pipeline.transforms().expressions();
+    timeParser =
+        new TimeParser(
+            pipeline.time(),
+            formulas.containsKey(Schema.TIME_NAME)
+                && formulas.values().stream()
+                    .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME)));
     Function<String, Input> untransformed =
         name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
-    pipeline
-        .transforms()
-        .expressions()
-        .forEach(
-            (name, formula) ->
-                computedByName.put(
+    formulas.forEach(
+        (name, formula) ->
+            computedByName.put(
+                name,
+                calculate(
                     name,
-                    calculate(
-                        name,
-                        formula.arithmetic().map(shape -> Calculator.of(shape, untransformed)),
-                        formula.bind(new InputScope(untransformed)))));
+                    formula.arithmetic().map(shape -> Calculator.of(shape, untransformed)),
+                    formula.bind(new InputScope(untransformed)))));
 
     computedTime = computedByName.get(Schema.TIME_NAME);
     Filter condition = pipeline.transforms().filter();

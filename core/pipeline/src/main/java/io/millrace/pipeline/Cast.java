@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
+import io.millrace.columns.NumberText;
+import io.millrace.druid.ZoneNames;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Moment;
 import java.math.BigDecimal;
@@ -13,23 +15,23 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Locale;
+import java.util.Optional;
 import org.apache.commons.lang3.BooleanUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a value of a type from text. A time without a zone is in UTC. */
 public record Cast(Type type, @Nullable DateTimeFormatter format) {
   public static final Cast TEXT = new Cast(Type.STRING, null);
-
-  /** Past this, writing a number without its exponent would take unbounded room. */
-  private static final int MAX_SCALE = 1_000;
 
   private static final DateTimeFormatter USUAL =
       strict(
@@ -58,9 +60,9 @@ public record Cast(Type type, @Nullable DateTimeFormatter format) {
   }
 
   public static BigDecimal decimal(String text) {
-    BigDecimal number = text.length() > 2 * MAX_SCALE ? null : new BigDecimal(text.strip());
-    if (number == null || Math.abs((long) number.scale()) > MAX_SCALE) {
-      throw new NumberFormatException("too many digits");
+    BigDecimal number = NumberText.read(text);
+    if (number == null) {
+      throw new NumberFormatException("is not a number");
     }
     return number;
   }
@@ -102,14 +104,21 @@ public record Cast(Type type, @Nullable DateTimeFormatter format) {
   }
 
   private Instant instant(String text) {
-    TemporalAccessor time =
-        requireNonNullElse(format, USUAL)
-            .parseBest(text.strip(), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
-    if (time instanceof OffsetDateTime zoned) {
-      return zoned.toInstant();
+    TemporalAccessor fields = requireNonNullElse(format, USUAL).parse(text.strip());
+    LocalTime clock = fields.query(TemporalQueries.localTime());
+    if (clock == null && fields.isSupported(ChronoField.HOUR_OF_AMPM)) {
+      throw new DateTimeException("the hour may be in either half of the day");
     }
-    return (time instanceof LocalDate day ? day.atStartOfDay() : (LocalDateTime) time)
-        .toInstant(ZoneOffset.UTC);
+    LocalDateTime time =
+        LocalDate.from(fields).atTime(requireNonNullElse(clock, LocalTime.MIDNIGHT));
+    ZoneId zone = requireNonNullElse(fields.query(TemporalQueries.zone()), ZoneOffset.UTC);
+    if (fields.isSupported(ChronoField.OFFSET_SECONDS)) {
+      return time.toInstant(ZoneOffset.from(fields));
+    }
+    // Java takes EST for New York, which has summer time.
+    Optional<ZoneOffset> abbreviated =
+        zone instanceof ZoneOffset ? Optional.empty() : ZoneNames.offsetIn(text);
+    return abbreviated.map(time::toInstant).orElseGet(() -> time.atZone(zone).toInstant());
   }
 
   private static DateTimeFormatter strict(DateTimeFormatterBuilder pattern) {

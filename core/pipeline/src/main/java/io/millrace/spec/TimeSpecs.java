@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.primitives.Longs;
 import io.millrace.columns.Interval;
 import io.millrace.druid.Granularity;
+import io.millrace.druid.TimeFormat;
 import io.millrace.druid.Times;
 import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.TimeField;
@@ -18,7 +19,7 @@ final class TimeSpecs {
 
   static TimeField timeField(SpecNode spec) {
     SpecNode format = spec.get("format");
-    format.parseIfPresent(Times::parser);
+    format.parseIfPresent(TimeFormat::of);
     return new TimeField(
         spec.get("column").text("timestamp"),
         format.text("auto"),

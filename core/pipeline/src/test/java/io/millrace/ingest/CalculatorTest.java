@@ -64,6 +64,7 @@ class CalculatorTest {
   Arbitrary<Object> values() {
     return Arbitraries.oneOf(
         Arbitraries.longs(),
+        Arbitraries.longs().between(-1_000_000, 1_000_000),
         Arbitraries.doubles().withSpecialValue(Double.NaN).withSpecialValue(-0.0),
         Arbitraries.doubles().between(-1e6, 1e6).map(String::valueOf),
         Arbitraries.strings().withChars("0019-+.e x").ofMaxLength(4),

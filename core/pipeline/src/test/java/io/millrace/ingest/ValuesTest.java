@@ -31,15 +31,14 @@ class ValuesTest {
           string | []                     | 1
           long   | 7.9                    | 1 v=7
           long   | '7.0'                  | 1 v=7
-          long   | '7.9'                  | 1
+          long   | '7.9'                  | 1 v=7
           long   | ' +42 '                | 1 v=42
           long   | '-9223372036854775808' | 1 v=-9223372036854775808
           long   | true                   | 1 v=1
-          long   | [1]                    | 1
+          long   | ['a']                  | 1
           float  | 16777217               | 1 v=1.6777216E7
           double | '1e3'                  | 1 v=1000.0
-          double | '-Infinity'            | 1 v=-Infinity
-          double | '1,5'                  | 1
+          double | '-Infinity'            | 1
           """)
   void convertsDimensions(String type, String value, String row) {
     String schema = "'dimensionsSpec':{'dimensions':[{'type':'%s','name':'v'}]}".formatted(type);
@@ -76,8 +75,7 @@ class ValuesTest {
   void aFractionThatALongCutsOffIsCounted(String schema) {
     assertThat(one(schema, "10.75").rows()).containsExactly("1 v=10");
     assertThat(one(schema, "10.75").nulled()).containsExactly(new Nulled("v", 1, "10.75", true));
-    assertThat(one(schema, "'10.75'").nulled())
-        .containsExactly(new Nulled("v", 1, "10.75", schema.contains("metrics")));
+    assertThat(one(schema, "'10.75'").nulled()).containsExactly(new Nulled("v", 1, "10.75", true));
     assertThat(one(schema, "10.0").nulled()).isEmpty();
     assertThat(one(schema, "'10.0'").nulled()).isEmpty();
   }
@@ -104,15 +102,6 @@ class ValuesTest {
             one("'metricsSpec':[{'type':'longSum','name':'m','expression':'nvl(v, v)'}]", value)
                 .rows())
         .containsExactly("1 m=" + value.replace("'", ""));
-  }
-
-  @Test
-  void aMetricTakesThousandsButNotADecimalComma() {
-    String schema = "'metricsSpec':[{'type':'doubleSum','name':'sum','fieldName':'v'}]";
-
-    assertThat(one(schema, "'1,234.5'").rows()).containsExactly("1 sum=1234.5");
-    assertThat(one(schema, "'1,5'").rejects()).singleElement().asString().contains("decimal comma");
-    assertThat(one(schema, "'lots'").nulled()).containsExactly(new Nulled("sum", 1, "lots"));
   }
 
   @ParameterizedTest

@@ -26,7 +26,7 @@ class DruidSpecTest {
           """
           'dataSource':'../up'                                        | dataSource: a name has
           'dataSource':null                                           | dataSource: is required
-          'timestampSpec':{'format':'yyyy-qq'}                        | timestampSpec.format: Unable to parse
+          'timestampSpec':{'format':'yyyy-qq'}                        | timestampSpec.format: Illegal pattern
           'dimensionsSpec':{'dimensions':'site'}                      | dimensionsSpec.dimensions: expected a list
           'dimensionsSpec':{'dimensions':['a','a']}                   | dimensionsSpec.dimensions[1]: two columns
           'dimensionsSpec':{'dimensions':['a,b']}                     | dimensionsSpec.dimensions[0]: Druid cannot read

@@ -1,20 +1,18 @@
 package io.millrace.source;
 
-import com.google.common.collect.ImmutableList;
 import io.millrace.columns.Interval;
+import io.millrace.druid.TimeFormat;
 import io.millrace.druid.Times;
+import io.millrace.druid.UsualTimeFormats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,41 +24,6 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
   private static final Interval PLAUSIBLE = Times.interval("1990/2100");
   private static final Pattern TIME_NAME =
       Pattern.compile("(?i).*(time|date|stamp|_at$|^ts$|_ts$).*");
-
-  private static final ImmutableList<String> FORMATS =
-      Stream.concat(
-              Stream.of(
-                  "iso",
-                  "posix",
-                  "millis",
-                  "micro",
-                  "nano",
-                  "auto",
-                  "dd/MMM/yyyy:HH:mm:ss Z",
-                  "EEE, dd MMM yyyy HH:mm:ss Z"),
-              Stream.of(
-                      "yyyy/MM/dd",
-                      "dd.MM.yyyy",
-                      "MM/dd/yyyy",
-                      "dd/MM/yyyy",
-                      "dd-MM-yyyy",
-                      "MM/dd/yy",
-                      "dd/MM/yy",
-                      "dd.MM.yy",
-                      "dd-MMM-yyyy",
-                      "dd MMM yyyy",
-                      "MMM dd, yyyy")
-                  .flatMap(
-                      date ->
-                          Stream.of(
-                                  "",
-                                  " HH:mm",
-                                  " HH:mm:ss",
-                                  " HH:mm:ss.SSS",
-                                  " hh:mm a",
-                                  " hh:mm:ss a")
-                              .map(clock -> date + clock)))
-          .collect(ImmutableList.toImmutableList());
 
   /** The time in the column that a user named, or else the likeliest. */
   static Optional<TimeGuess> of(Sample sample, TimeChoice choice) {
@@ -74,10 +37,10 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
       return of(column, values);
     }
     // The user's word counts for more than what is plausible.
-    ToLongFunction<String> parser = Times.parser(format);
+    TimeFormat parser = TimeFormat.of(format);
     LongSummaryStatistics times =
         values.stream()
-            .flatMapToLong(value -> parse(parser, format, text(value)).stream())
+            .flatMapToLong(value -> parse(parser, text(value)).stream())
             .summaryStatistics();
     return times.getCount() == 0
         ? Optional.empty()
@@ -95,13 +58,14 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
   }
 
   private boolean isNumber() {
-    return Set.of("posix", "millis", "micro", "nano").contains(format);
+    return UsualTimeFormats.NUMERIC.contains(format);
   }
 
   private static Optional<TimeGuess> of(String field, Collection<Object> values) {
     List<TimeGuess> fits = new ArrayList<>();
-    for (String format : FORMATS) {
-      ToLongFunction<String> parser = Times.parser(format);
+    for (Map.Entry<String, TimeFormat> usual : UsualTimeFormats.BY_NAME.entrySet()) {
+      String format = usual.getKey();
+      TimeFormat parser = usual.getValue();
       if (values.stream().limit(5).anyMatch(value -> read(parser, format, value).isPresent())) {
         LongSummaryStatistics times =
             values.stream()
@@ -130,24 +94,22 @@ record TimeGuess(String field, String format, LongSummaryStatistics times, @Null
                         .orElse(null)));
   }
 
-  private static OptionalLong read(ToLongFunction<String> parser, String format, Object value) {
+  private static OptionalLong read(TimeFormat parser, String format, Object value) {
     String text = text(value);
     // Four digits alone would pass for a year.
     if (text.length() < "1/1/24".length() || (format.equals("iso") && !text.contains("-"))) {
       return OptionalLong.empty();
     }
-    return parse(parser, format, text).stream().filter(PLAUSIBLE::contains).findAny();
+    return parse(parser, text).stream().filter(PLAUSIBLE::contains).findAny();
   }
 
   private static String text(Object value) {
     return value instanceof Number number ? String.valueOf(number.longValue()) : value.toString();
   }
 
-  private static OptionalLong parse(ToLongFunction<String> parser, String format, String text) {
+  private static OptionalLong parse(TimeFormat parser, String text) {
     try {
-      return OptionalLong.of(
-          parser.applyAsLong(
-              format.equals("posix") ? StringUtils.substringBefore(text, ".") : text));
+      return OptionalLong.of(parser.read(text));
     } catch (IllegalArgumentException | ArithmeticException e) {
       return OptionalLong.empty();
     }

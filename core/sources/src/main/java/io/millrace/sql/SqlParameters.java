@@ -2,8 +2,11 @@ package io.millrace.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ImmutableSet;
 import io.millrace.columns.Json;
+import io.millrace.columns.NumberText;
 import io.millrace.format.Moment;
+import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * as they would a literal.
  */
 final class SqlParameters {
+  private static final ImmutableSet<SqlType> NUMBERS =
+      ImmutableSet.of(SqlType.WHOLE, SqlType.DECIMAL, SqlType.DOUBLE, SqlType.FLOAT);
+
   private SqlParameters() {}
 
   static void set(
@@ -35,6 +41,9 @@ final class SqlParameters {
       Dialect dialect)
       throws SQLException {
     Object typed = value != null && column.type().isTime() ? time(value, column.type()) : value;
+    if (value instanceof String text && NUMBERS.contains(column.type())) {
+      typed = number(text);
+    }
     if (typed == null) {
       statement.setNull(index, dialect == Dialect.POSTGRESQL ? Types.OTHER : column.code());
     } else if (typed instanceof byte[] bytes && column.type() == SqlType.BYTES) {
@@ -48,6 +57,16 @@ final class SqlParameters {
       statement.setObject(index, typed instanceof Moment ? typed.toString() : typed);
     } else {
       statement.setString(index, text(typed, column.type()));
+    }
+  }
+
+  /** Text that is no number is left for the database to refuse. */
+  private static String number(String text) {
+    try {
+      BigDecimal number = NumberText.isPlain(text) ? null : NumberText.read(text);
+      return number == null ? text : number.toPlainString();
+    } catch (NumberFormatException e) {
+      return text;
     }
   }
 

@@ -119,20 +119,7 @@ record SpecMaker(Random random) {
             "first",
             "flag",
             "mixed")) {
-      listed.add(
-          "{'name':'%s',%s}"
-              .formatted(
-                  name,
-                  any(
-                      "'type':'string'",
-                      "'type':'string','multiValueHandling':'SORTED_SET'",
-                      "'type':'string','multiValueHandling':'ARRAY','createBitmapIndex':false",
-                      "'type':'long'",
-                      "'type':'double'",
-                      "'type':'float'",
-                      "'type':'auto'",
-                      "'type':'auto','castToType':'%s'"
-                          .formatted(any("STRING", "DOUBLE", "ARRAY<STRING>")))));
+      listed.add("{'name':'%s',%s}".formatted(name, dimensionType(name)));
     }
     if (json) {
       listed.addAll(some(1, "{'type':'json','name':'gate'}", "{'type':'auto','name':'probes'}"));
@@ -144,6 +131,25 @@ record SpecMaker(Random random) {
             random.nextInt(6) == 0 ? "[{'dimName':'place','dims':['lat','lon']}]" : "[]",
             random.nextInt(6) == 0,
             random.nextInt(5) == 0);
+  }
+
+  private String dimensionType(String name) {
+    String type =
+        any(
+            "'type':'string'",
+            "'type':'string','multiValueHandling':'SORTED_SET'",
+            "'type':'string','multiValueHandling':'ARRAY','createBitmapIndex':false",
+            "'type':'long'",
+            "'type':'double'",
+            "'type':'float'",
+            "'type':'auto'",
+            "'type':'auto','castToType':'%s'".formatted(any("STRING", "DOUBLE", "ARRAY<STRING>")));
+    // Druid makes null of a list with digits, and of a long's text with a fraction.
+    boolean differs =
+        name.equals("x")
+            ? type.contains("long")
+            : name.matches("kinds|mixed") && type.matches("(?i).*(long|double|float).*");
+    return differs ? dimensionType(name) : type;
   }
 
   private List<String> metrics() {

@@ -40,6 +40,29 @@ class ProposalTest {
     assertThat(proposal.notes()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1709510400000000",
+        "1709510400000000000",
+        "20240304",
+        "20240304000000",
+        "2024-03-03 16:00:00 PST",
+        "2024-03-04 09:00 Asia/Tokyo",
+        "Sun Mar 03 19:00:00 EST 2024",
+        "04.03.24"
+      })
+  void theProposedFormatReadsTheTime(String time) throws IOException {
+    assertThat(rows(propose("time,n\n" + time + ",1\n")))
+        .containsExactly("{__time=1709510400000, n=1}");
+  }
+
+  @Test
+  void noFormatIsProposedForAnUnclearTime() {
+    assertThatThrownBy(() -> propose("time,n\n2024-03-04 10:00 IST,1\n"))
+        .isInstanceOf(TimeChoice.NoTimeException.class);
+  }
+
   @Test
   void aDoubtIsSaid() throws IOException {
     assertThat(propose("day,n\n03/04/2024,1\n").notes())

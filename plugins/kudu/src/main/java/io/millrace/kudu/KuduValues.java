@@ -46,8 +46,8 @@ final class KuduValues {
         case INT16 -> Cast.number(value).shortValueExact();
         case INT32 -> Cast.number(value).intValueExact();
         case INT64 -> Cast.number(value).longValueExact();
-        case FLOAT -> Float.valueOf(value.toString());
-        case DOUBLE -> Double.valueOf(value.toString());
+        case FLOAT -> (float) real(value, Float.MAX_VALUE);
+        case DOUBLE -> real(value, Double.MAX_VALUE);
         case DECIMAL -> decimal(column, value);
         case BOOL -> new Cast(Cast.Type.BOOLEAN, null).read(value.toString());
         case BINARY -> value instanceof byte[] ? value : ValueText.of(value).getBytes(UTF_8);
@@ -73,6 +73,19 @@ final class KuduValues {
             ? value
             : new Cast(Cast.Type.TIMESTAMP, null).read(value.toString());
     return ((Moment) time).toInstant();
+  }
+
+  /** NaN and the infinities are carried over, but no number becomes one. */
+  private static double real(Object value, double largest) {
+    Number number =
+        value instanceof Number typed
+            ? typed
+            : (Number) new Cast(Cast.Type.DOUBLE, null).read(value.toString());
+    double real = number.doubleValue();
+    if (Math.abs(real) > largest && (number instanceof BigDecimal || Double.isFinite(real))) {
+      throw new ArithmeticException();
+    }
+    return real;
   }
 
   private static long micros(Instant time) {

@@ -1,0 +1,73 @@
+package io.millrace.druid;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.ANTLRInputStream;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.apache.druid.math.expr.Parser;
+import org.apache.druid.math.expr.antlr.ExprLexer;
+import org.apache.druid.math.expr.antlr.ExprParser;
+
+/**
+ * Rewrites an expression so that each operation on numbers is a {@link CheckedOperation}. Druid
+ * hides the classes of its operators, and its filters take only text, so this works on the text.
+ */
+final class CheckedSource {
+  private CheckedSource() {}
+
+  static String of(String expression) {
+    // Druid's parser forgives some slips, which its own spelling of the result no longer has.
+    String regular = Parser.parse(expression, DruidLibrary.macros(), false).stringify();
+    ExprLexer lexer = new ExprLexer(new ANTLRInputStream(regular));
+    return rewrite(new ExprParser(new CommonTokenStream(lexer)).expr());
+  }
+
+  private static String rewrite(ParseTree node) {
+    if (node.getChildCount() == 0) {
+      return node.getText();
+    }
+    ParseTree first = node.getChild(0);
+    if (node instanceof ExprParser.FunctionExprContext call && isCovered(first)) {
+      return checked(first.getText(), rewrite(call.fnArgs()));
+    }
+    if (node instanceof ExprParser.FunctionExprContext call
+        && Ascii.equalsIgnoreCase(first.getText(), "timestamp_shift")) {
+      List<String> arguments =
+          new ArrayList<>(
+              Lists.transform(
+                  call.fnArgs().getRuleContexts(ExprParser.ExprContext.class),
+                  CheckedSource::rewrite));
+      // Druid cuts the count of steps down to an int.
+      arguments.set(2, checked(CheckedOperation.INT, arguments.get(2)));
+      return "timestamp_shift(" + String.join(", ", arguments) + ")";
+    }
+    // The least long can be written only as a negative literal.
+    if (node instanceof ExprParser.UnaryOpExprContext unary
+        && isCovered(first)
+        && !(unary.expr() instanceof ExprParser.LongExprContext)) {
+      return checked(first.getText(), rewrite(unary.expr()));
+    }
+    if (first instanceof ExprParser.ExprContext
+        && node.getChildCount() == 3
+        && isCovered(node.getChild(1))) {
+      return checked(node.getChild(1).getText(), rewrite(first) + ", " + rewrite(node.getChild(2)));
+    }
+    return IntStream.range(0, node.getChildCount())
+        .mapToObj(index -> rewrite(node.getChild(index)))
+        .collect(Collectors.joining(" "));
+  }
+
+  private static boolean isCovered(ParseTree operation) {
+    return CheckedOperation.covers(Ascii.toLowerCase(operation.getText()));
+  }
+
+  private static String checked(String operation, String operands) {
+    return "%s('%s', %s)"
+        .formatted(CheckedOperation.MACRO.name(), Ascii.toLowerCase(operation), operands);
+  }
+}
