@@ -9,9 +9,12 @@ import java.util.stream.IntStream;
 public final class Rollup {
   private Rollup() {}
 
-  /** One row for each distinct key, in order of first appearance. */
-  public static Block merge(Block block, StateColumn.Compactor compactor) {
-    RowGroups groups = group(block);
+  /**
+   * One row for each distinct key, in order of first appearance; more where a sum would overflow.
+   */
+  public static Block merge(
+      Block block, StateColumn.Compactor compactor, RunningTotals.OfStates totals) {
+    RowGroups groups = group(block).withoutOverflow(block.schema(), block::column, totals);
     if (groups.firstRows().length == block.count()) {
       return block;
     }

@@ -1,6 +1,9 @@
 package io.millrace.columns;
 
 import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /**
  * Rows that share a roll-up key.
@@ -9,6 +12,68 @@ import java.util.BitSet;
  * @param firstRows one row of each group
  */
 record RowGroups(int[] groupOfRow, int[] firstRows) {
+  /**
+   * These groups, split wherever a metric would overflow. The parts of a group stay next to each
+   * other. {@code columns} is asked only for the metrics that can overflow.
+   */
+  RowGroups withoutOverflow(
+      Schema schema, IntFunction<Column> columns, RunningTotals.OfStates states) {
+    for (int index = schema.firstMetric();
+        index < schema.columnCount() && firstRows.length < groupOfRow.length;
+        index++) {
+      int metric = index;
+      RowGroups parts =
+          totals(schema.metric(metric), () -> columns.apply(metric), states)
+              .map(this::split)
+              .orElse(this);
+      if (parts.firstRows.length > firstRows.length) {
+        // With both signs in it, a part can overflow where its whole group did not.
+        return parts.withoutOverflow(schema, columns, states);
+      }
+    }
+    return this;
+  }
+
+  private Optional<RunningTotals> totals(
+      Metric metric, Supplier<Column> column, RunningTotals.OfStates states) {
+    if (metric.type() != ValueType.LONG || metric.fold() != Metric.Fold.SUM) {
+      return states.of(metric, column, firstRows.length);
+    }
+    long[] values = ((NumberColumn) column.get()).values();
+    return areSmall(values)
+        ? Optional.empty()
+        : Optional.of(RunningTotals.sums(values, firstRows.length));
+  }
+
+  /** Whether no choice of the values can add up to more than a long holds. */
+  private static boolean areSmall(long[] values) {
+    long bits = 0;
+    for (long value : values) {
+      bits |= value ^ (value >> 63);
+    }
+    return bits < Long.MAX_VALUE / values.length;
+  }
+
+  private RowGroups split(RunningTotals totals) {
+    int[] partOfRow = new int[groupOfRow.length];
+    int[] splits = new int[firstRows.length];
+    for (int row = 0; row < groupOfRow.length; row++) {
+      int group = groupOfRow[row];
+      splits[group] += totals.add(group, row) ? 0 : 1;
+      partOfRow[row] = splits[group];
+    }
+    int[] firstPart = new int[firstRows.length + 1];
+    for (int group = 0; group < firstRows.length; group++) {
+      firstPart[group + 1] = firstPart[group] + 1 + splits[group];
+    }
+    int[] firstRowOfPart = new int[firstPart[firstRows.length]];
+    for (int row = groupOfRow.length - 1; row >= 0; row--) {
+      partOfRow[row] += firstPart[groupOfRow[row]];
+      firstRowOfPart[partOfRow[row]] = row;
+    }
+    return new RowGroups(partOfRow, firstRowOfPart);
+  }
+
   /** One value for each group: the shared value of a key column, the fold of any other. */
   Column reduce(Schema schema, int index, Column column, StateColumn.Compactor compactor) {
     if (schema.isKey(index) || firstRows.length == groupOfRow.length) {

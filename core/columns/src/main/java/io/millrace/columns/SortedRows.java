@@ -15,7 +15,7 @@ public final class SortedRows implements Rows {
   private long cacheRoom;
 
   /** Keeps up to {@code cacheBytes} of columns, so that they need not be read twice. */
-  public SortedRows(Rows source, long cacheBytes) {
+  public SortedRows(Rows source, long cacheBytes, RunningTotals.OfStates totals) {
     this.source = source;
     Schema schema = source.schema();
     cache = new Column[schema.columnCount()];
@@ -26,7 +26,10 @@ public final class SortedRows implements Rows {
         breakTies(ties, load(index), schema.type(index));
       }
     }
-    groups = schema.rollup() ? ties.groups() : new RowGroups(ties.order(), ties.order());
+    groups =
+        schema.rollup()
+            ? ties.groups().withoutOverflow(schema, this::load, totals)
+            : new RowGroups(ties.order(), ties.order());
   }
 
   @Override

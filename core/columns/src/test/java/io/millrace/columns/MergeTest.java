@@ -1,10 +1,12 @@
 package io.millrace.columns;
 
+import static io.millrace.columns.RunningTotals.OfStates.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,7 +35,8 @@ class MergeTest {
 
   @Property(seed = "1")
   void hashingRollsUpLikeAMap(@ForAll("tables") List<List<Object>> rows) {
-    Block merged = Rollup.merge(Tables.block(Tables.SCHEMA, rows), (metric, states) -> states);
+    Block merged =
+        Rollup.merge(Tables.block(Tables.SCHEMA, rows), (metric, states) -> states, NONE);
 
     assertThat(Tables.values(merged)).isEqualTo(Tables.rolledUp(rows));
   }
@@ -44,19 +47,48 @@ class MergeTest {
     List<Block> blocks =
         Lists.partition(rows, 37).stream()
             .map(
-                part -> Rollup.merge(Tables.block(Tables.SCHEMA, part), (metric, states) -> states))
+                part ->
+                    Rollup.merge(
+                        Tables.block(Tables.SCHEMA, part), (metric, states) -> states, NONE))
             .toList();
 
-    Rows sorted = new SortedRows(new Concatenation(blocks), cached ? Long.MAX_VALUE : 0);
+    Rows sorted = new SortedRows(new Concatenation(blocks), cached ? Long.MAX_VALUE : 0, NONE);
 
     assertThat(Tables.values(sorted))
         .containsExactlyInAnyOrderElementsOf(Tables.rolledUp(rows))
         .isSortedAccordingTo(druidsOrder());
   }
 
+  @Property(seed = "6", tries = 200)
+  void rowsStayApartWhereASumWouldOverflow(@ForAll long seed) {
+    Random random = new Random(seed);
+    Schema schema =
+        new Schema(
+            List.of(),
+            List.of(
+                new Metric("a", ValueType.LONG, Metric.Fold.SUM),
+                new Metric("b", ValueType.LONG, Metric.Fold.SUM)),
+            true,
+            Tables.SCHEMA.timing());
+    List<List<Object>> rows =
+        IntStream.range(0, 100)
+            .mapToObj(
+                row -> List.<Object>of(row % 3L, 1L, random.nextLong(), random.nextLong() >> 1))
+            .toList();
+
+    Block hashed = Rollup.merge(Tables.block(schema, rows), (metric, states) -> states, NONE);
+    Rows sorted = new SortedRows(Tables.block(schema, rows), 0, NONE);
+
+    assertThat(exactTotals(Tables.values(hashed))).isEqualTo(exactTotals(rows));
+    assertThat(exactTotals(Tables.values(sorted))).isEqualTo(exactTotals(rows));
+    assertThat(Tables.values(sorted))
+        .hasSizeLessThan(rows.size())
+        .isSortedAccordingTo(by(0, Long.class));
+  }
+
   @Property(seed = "3", tries = 50)
   void sortingWithoutRollupKeepsEveryRow(@ForAll("tables") List<List<Object>> rows) {
-    Rows sorted = new SortedRows(Tables.block(NO_ROLLUP, rows), 0);
+    Rows sorted = new SortedRows(Tables.block(NO_ROLLUP, rows), 0, NONE);
 
     assertThat(Tables.values(sorted))
         .containsExactlyInAnyOrderElementsOf(rows)
@@ -128,6 +160,20 @@ class MergeTest {
     assertThat(keys).isEqualTo(Arrays.stream(original).sorted().toArray());
     assertThat(Arrays.stream(items).mapToLong(item -> original[item]).toArray()).isEqualTo(keys);
     assertThat(Arrays.stream(items).distinct().count()).isEqualTo(keys.length);
+  }
+
+  /** By time and column. */
+  private static Map<List<Object>, BigInteger> exactTotals(List<List<Object>> rows) {
+    Map<List<Object>, BigInteger> totals = new HashMap<>();
+    for (List<Object> row : rows) {
+      for (int column = Schema.EVENTS; column < row.size(); column++) {
+        totals.merge(
+            List.of(row.get(0), column),
+            BigInteger.valueOf((Long) row.get(column)),
+            BigInteger::add);
+      }
+    }
+    return totals;
   }
 
   /** Java compares strings by UTF-16 code unit, as Druid does. */

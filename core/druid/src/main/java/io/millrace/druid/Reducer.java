@@ -6,6 +6,7 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.NumberColumn;
+import io.millrace.columns.RunningTotals;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.ValueType;
 import java.util.HashMap;
@@ -27,18 +28,22 @@ public final class Reducer {
   private final String name;
   private final Aggregate.Reduction spec;
   private final ExprEval<?> initial;
-  private final Expr fold;
-  private final Expr combine;
+  private final Formulas checked;
+  private final Formulas unchecked;
   private final Map<String, Supplier<@Nullable Object>> values = new HashMap<>();
   private final Expr.ObjectBinding bindings = new Expression.Bindings(values);
+
+  private record Formulas(Expr fold, Expr combine) {}
 
   /** Throws {@link IllegalArgumentException} with the cause if the aggregator cannot be stored. */
   public Reducer(String name, Aggregate.Reduction spec) {
     this.name = name;
     this.spec = spec;
     Expr start = Expression.parse(spec.initial()).expr();
-    fold = Expression.parse(spec.fold()).expr();
-    combine = Expression.parse(spec.combine()).expr();
+    Expression fold = Expression.parse(spec.fold());
+    Expression combine = Expression.parse(spec.combine());
+    checked = new Formulas(fold.expr(), combine.expr());
+    unchecked = new Formulas(fold.unchecked(), combine.unchecked());
     if (!start.isLiteral() || !(start.getLiteralValue() instanceof Number)) {
       throw new IllegalArgumentException(
           "initialValue must be a number, since Druid stores no other result of an expression");
@@ -52,13 +57,30 @@ public final class Reducer {
 
   /** Throws if the expressions fail on an event's fields, while the event can still be rejected. */
   public void tryOut(List<?> fields) {
-    ExprEval<?> alone = folded(initial, fields);
-    combined(alone, alone);
+    ExprEval<?> alone = folded(checked, initial, fields);
+    // Twice the event may overflow, and then its rows are just kept apart.
+    combined(unchecked, alone, alone);
+  }
+
+  /** A row on which the expressions fail does not join the rows before it. */
+  RunningTotals totals(StateColumn column, int groups) {
+    @Nullable ExprEval<?>[] sums = new ExprEval<?>[groups];
+    Items items = new Items(column);
+    return (group, row) -> {
+      ExprEval<?> before = sums[group];
+      try {
+        sums[group] = accumulate(checked, before, items.of(row));
+        return true;
+      } catch (RuntimeException e) {
+        sums[group] = result(items, row);
+        return before == null;
+      }
+    };
   }
 
   /** Adds the one item that a row's items come to, if it has any. */
-  void reduce(Items items, StateColumn.Builder target) {
-    ExprEval<?> result = result(items);
+  void reduce(Items items, int row, StateColumn.Builder target) {
+    ExprEval<?> result = result(items, row);
     if (result != null) {
       addResult(
           target,
@@ -85,7 +107,7 @@ public final class Reducer {
     NumberColumn.Builder numbers = new NumberColumn.Builder(column.rows());
     Items items = new Items(column);
     for (int row = 0; row < column.rows(); row++) {
-      ExprEval<?> result = requireNonNullElse(result(items.of(row)), initial);
+      ExprEval<?> result = requireNonNullElse(result(items, row), initial);
       if (result.isNumericNull()) {
         numbers.setNull(row);
       } else {
@@ -99,17 +121,28 @@ public final class Reducer {
     return numbers.build(column.rows());
   }
 
-  private @Nullable ExprEval<?> result(Items items) {
-    ExprEval<?> sum = null;
+  private @Nullable ExprEval<?> result(Items items, int row) {
+    try {
+      return accumulate(checked, null, items.of(row));
+    } catch (RuntimeException e) {
+      // A block that an earlier release left in a topic was never checked, and must still be built.
+      return accumulate(unchecked, null, items.of(row));
+    }
+  }
+
+  private @Nullable ExprEval<?> accumulate(
+      Formulas formulas, @Nullable ExprEval<?> before, Items items) {
+    ExprEval<?> sum = before;
     while (items.next()) {
       if (items.kind() == Items.Kind.TEXT) {
         sum =
             folded(
+                formulas,
                 requireNonNullElse(sum, initial),
                 (List<?>) NestedValue.decode(items.array(), items.start(), items.length()));
       } else {
         ExprEval<?> other = accumulator(items);
-        sum = sum == null ? other : combined(sum, other);
+        sum = sum == null ? other : combined(formulas, sum, other);
       }
     }
     return sum;
@@ -123,21 +156,21 @@ public final class Reducer {
     };
   }
 
-  private ExprEval<?> folded(ExprEval<?> sum, List<?> fields) {
+  private ExprEval<?> folded(Formulas formulas, ExprEval<?> sum, List<?> fields) {
     for (int i = 0; i < fields.size(); i++) {
       Object value = fields.get(i);
       values.put(spec.fields().get(i), () -> value);
     }
     values.put(spec.accumulator(), () -> sum);
-    return fold.eval(bindings);
+    return formulas.fold.eval(bindings);
   }
 
-  private ExprEval<?> combined(ExprEval<?> sum, ExprEval<?> other) {
+  private ExprEval<?> combined(Formulas formulas, ExprEval<?> sum, ExprEval<?> other) {
     if (!spec.foldsNulls() && (sum.value() == null || other.value() == null)) {
       return sum.value() == null ? other : sum;
     }
     values.put(spec.accumulator(), () -> sum);
     values.put(name, () -> other);
-    return combine.eval(bindings);
+    return formulas.combine.eval(bindings);
   }
 }

@@ -9,8 +9,12 @@ import io.millrace.columns.Items;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
+import io.millrace.columns.RunningTotals;
+import io.millrace.columns.SortedRows;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.TextColumn;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Merges and finishes the states of aggregates. */
 public final class States {
@@ -22,7 +26,19 @@ public final class States {
   /** The rows in memory, merged if their schema says so. */
   public static Block rolledUp(Rows rows) {
     Block block = Block.of(rows);
-    return block.schema().rollup() ? Rollup.merge(block, States::compact) : block;
+    return block.schema().rollup() ? Rollup.merge(block, States::compact, States::totals) : block;
+  }
+
+  /** The rows as a segment holds them. See {@link SortedRows}. */
+  public static SortedRows sorted(Rows rows, long cacheBytes) {
+    return new SortedRows(rows, cacheBytes, States::totals);
+  }
+
+  private static Optional<RunningTotals> totals(
+      Metric metric, Supplier<Column> column, int groups) {
+    return metric.aggregate() instanceof Aggregate.Reduction spec
+        ? Optional.of(new Reducer(metric.name(), spec).totals((StateColumn) column.get(), groups))
+        : Optional.empty();
   }
 
   /** This is the {@link StateColumn.Compactor} of every roll-up. */
@@ -40,7 +56,7 @@ public final class States {
       if (column.length(row) < COMPACT_FROM_BYTES) {
         compacted.addRow(column, row);
       } else if (reducer != null) {
-        reducer.reduce(items.of(row), compacted);
+        reducer.reduce(items, row, compacted);
       } else {
         byte[] sketch = sketch(aggregate, items.of(row));
         if (sketch.length < column.length(row)) {

@@ -15,7 +15,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.columns.SortedRows;
+import io.millrace.druid.States;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
@@ -41,12 +41,14 @@ final class Store implements AutoCloseable {
 
   SegmentFile upload(Interval interval, Rows rows) throws IOException {
     return SegmentFile.upload(
-        storage, "test", interval, new SortedRows(rows, 0), null, SegmentFile.Copy.ASKED);
+        storage, "test", interval, States.sorted(rows, 0), null, SegmentFile.Copy.ASKED);
   }
 
   /** A file for each day of some JSON events, in which single quotes stand for double ones. */
   List<SegmentFile> upload(String schema, String... events) throws IOException {
-    Pipeline pipeline = Ingested.pipeline(Ingested.JSON, schema);
+    Pipeline pipeline =
+        Ingested.pipeline(
+            Ingested.JSON, "'timestampSpec':{'column':'ts','format':'millis'}," + schema);
     ListMultimap<Interval, Rows> parts = LinkedListMultimap.create();
     Outcome outcome =
         new Ingester(pipeline)

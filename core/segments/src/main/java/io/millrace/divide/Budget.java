@@ -2,7 +2,7 @@ package io.millrace.divide;
 
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Rows;
-import io.millrace.columns.SortedRows;
+import io.millrace.druid.States;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
@@ -56,7 +56,7 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
     Lock turn = rows <= ofHeap().rows / SMALL_SHARE ? SMALL_TURN : TURN;
     turn.lock();
     try {
-      writer.write(new SortedRows(new Concatenation(parts, dictionaryBytes), cacheBytes));
+      writer.write(States.sorted(new Concatenation(parts, dictionaryBytes), cacheBytes));
     } finally {
       turn.unlock();
     }

@@ -7,7 +7,6 @@ import io.millrace.columns.Interval;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
-import io.millrace.columns.SortedRows;
 import io.millrace.columns.TooLargeException;
 import io.millrace.druid.RowPrinter;
 import io.millrace.druid.SegmentReader;
@@ -74,7 +73,7 @@ public final class PreviewRows implements Ingester.Sink {
   /** Prints what is still held. */
   public void finish() {
     unprinted.forEach(
-        (interval, parts) -> print(interval, new SortedRows(new Concatenation(parts), 0)));
+        (interval, parts) -> print(interval, States.sorted(new Concatenation(parts), 0)));
     unprinted.clear();
     unmergedRows = 0;
   }
@@ -97,7 +96,7 @@ public final class PreviewRows implements Ingester.Sink {
     count += rows.count();
     if (shown > 0 && rows.schema().hasComplexColumns()) {
       printFromSegment(
-          interval, shown == rows.count() ? rows : new SortedRows(rows.slice(0, shown), 0));
+          interval, shown == rows.count() ? rows : States.sorted(rows.slice(0, shown), 0));
     } else if (shown > 0) {
       printPlain(Block.of(rows.slice(0, shown)));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Edit;
@@ -36,6 +37,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.GenerationMode;
 import net.jqwik.api.Property;
 
 /** Compaction must give what one ingestion of all the events gives. */
@@ -79,33 +81,11 @@ class RewriterTest {
         IntStream.range(0, 300)
             .mapToObj(n -> event(n, shapes.get(random.nextInt(shapes.size())), random))
             .toList();
-    List<Served> inputs = new ArrayList<>();
-    for (List<String> some : Lists.partition(events, 100)) {
-      inputs.add(Served.whole(store(pipeline, storage, some)));
-    }
 
-    List<Map<String, Object>> merged = new ArrayList<>();
-    List<SegmentFile> outputs = new ArrayList<>();
-    Interval day = inputs.get(0).file().interval();
-    new Rewriter(storage, folder, 0, ChoreSpec::storedMetric)
-        .rewrite(
-            List.of(new Rewriter.Order(day, inputs, Regrouping.NONE)),
-            (order, scratch, blocks) ->
-                new Divider(
-                        scratch,
-                        Budget.ofHeap(),
-                        1_000,
-                        (rows, shard) ->
-                            outputs.add(
-                                SegmentFile.upload(
-                                    storage, "weir", day, rows, shard, SegmentFile.Copy.NONE)))
-                    .divide(blocks, null));
-    for (SegmentFile output : outputs) {
-      merged.addAll(Stored.read(Files.readAllBytes(folder.resolve(output.path()))));
-    }
+    SegmentFile merged = compact(pipeline, folder, Lists.partition(events, 100));
 
-    assertThat(outputs).singleElement().extracting(SegmentFile::events).isEqualTo(300L);
-    assertThat(merged)
+    assertThat(merged.events()).isEqualTo(300);
+    assertThat(Stored.read(Files.readAllBytes(folder.resolve(merged.path()))))
         .containsExactlyInAnyOrderElementsOf(
             Stored.read(
                 Files.readAllBytes(folder.resolve(store(pipeline, storage, events).path()))));
@@ -163,6 +143,59 @@ class RewriterTest {
     assertThat(reread.rows())
         .containsExactlyInAnyOrderElementsOf(
             Stored.read(Files.readAllBytes(folder.resolve(store(first, storage, events).path()))));
+  }
+
+  @Property(generation = GenerationMode.EXHAUSTIVE)
+  void rowsWhoseSumWouldOverflowStayApart(@ForAll boolean byExpression) throws IOException {
+    Path folder = Files.createTempDirectory(Path.of("target"), "rewriter");
+    String sum =
+        byExpression
+            ? "'type':'expression','fields':['n'],'initialValue':'0','fold':'__acc + n'"
+            : "'type':'longSum','fieldName':'n'";
+    Pipeline pipeline =
+        Ingested.pipeline(
+            Ingested.JSON,
+            "'granularitySpec':{'rollup':true},'metricsSpec':[{'name':'n'," + sum + "}]");
+    long large = 4_000_000_000_000_000_000L;
+    String event = Ingested.json("{'ts':1,'n':" + large + "}");
+
+    SegmentFile merged =
+        compact(
+            pipeline,
+            folder,
+            List.of(List.of(event, event, event), List.of(event), List.of(event)));
+
+    assertThat(merged.events()).isEqualTo(5);
+    assertThat(Stored.read(Files.readAllBytes(folder.resolve(merged.path()))))
+        .extracting(row -> row.get("n"))
+        .containsExactlyInAnyOrder(2 * large, 2 * large, large);
+  }
+
+  /** Stores each list of events as a segment, and merges those. */
+  private static SegmentFile compact(Pipeline pipeline, Path folder, List<List<String>> segments)
+      throws IOException {
+    DeepStorage storage = new LocalStorage(folder);
+    List<Served> inputs = new ArrayList<>();
+    for (List<String> some : segments) {
+      inputs.add(Served.whole(store(pipeline, storage, some)));
+    }
+
+    List<SegmentFile> outputs = new ArrayList<>();
+    Interval day = inputs.get(0).file().interval();
+    new Rewriter(storage, folder, 0, ChoreSpec::storedMetric)
+        .rewrite(
+            List.of(new Rewriter.Order(day, inputs, Regrouping.NONE)),
+            (order, scratch, blocks) ->
+                new Divider(
+                        scratch,
+                        Budget.ofHeap(),
+                        1_000,
+                        (rows, shard) ->
+                            outputs.add(
+                                SegmentFile.upload(
+                                    storage, "weir", day, rows, shard, SegmentFile.Copy.NONE)))
+                    .divide(blocks, null));
+    return Iterables.getOnlyElement(outputs);
   }
 
   private static String dimensions(Random random) {

@@ -1,0 +1,28 @@
+package io.millrace.columns;
+
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One metric's total for each group of rows, which tells when a group can take no more. */
+public interface RunningTotals {
+  /** Gives the totals of an aggregate that can overflow. It asks for the column only then. */
+  interface OfStates {
+    OfStates NONE = (metric, column, groups) -> Optional.empty();
+
+    Optional<RunningTotals> of(Metric metric, Supplier<Column> column, int groups);
+  }
+
+  /** Adds a row to its group's total. If that overflows, it starts anew with the row: false. */
+  boolean add(int group, int row);
+
+  static RunningTotals sums(long[] values, int groups) {
+    long[] sums = new long[groups];
+    return (group, row) -> {
+      long sum = sums[group] + values[row];
+      // An overflow leaves a sign that neither term has.
+      boolean fits = ((sums[group] ^ sum) & (values[row] ^ sum)) >= 0;
+      sums[group] = fits ? sum : values[row];
+      return fits;
+    };
+  }
+}
