@@ -16,6 +16,7 @@ MANIFESTS ?= k8s/millrace.yaml
 STORAGE ?= s3
 CASES ?= ../shared/cases/druid
 SCRIPT_CASES ?= ../shared/cases/scripts
+SUITES ?= public reported
 THROUGH ?= preview
 MINUTES ?= 30
 SEED ?= 1
@@ -95,9 +96,12 @@ target/hosts:
 test-druid: build
 	bench/with_druid.py
 
-## Druid's conformance cases, from the folder CASES. THROUGH is preview, or run to go through segments.
+## Druid's conformance cases, from the SUITES in the folder CASES. THROUGH is preview, or run to go through segments.
 test-cases: build
-	$(CASES)/check-cases --command '$(CURDIR)/$(if $(filter run,$(THROUGH)),system-tests/run-and-dump,bin/millrace preview)' $(CASES)/public
+	for suite in $(SUITES); do \
+		$(CASES)/check-cases --command '$(CURDIR)/$(if $(filter run,$(THROUGH)),system-tests/run-and-dump,bin/millrace preview)' \
+			$(CASES)/$$suite || exit 1; \
+	done
 
 ## The cases that are scripts, from the folder SCRIPT_CASES. Needs Python 3 and Debian's postgresql.
 test-scripts: build
