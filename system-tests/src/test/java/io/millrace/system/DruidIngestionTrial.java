@@ -284,7 +284,7 @@ class DruidIngestionTrial {
     return Gauges.streamSpec(datasource, "gauges", InProcessFleet.servers(), false, "");
   }
 
-  private static SegmentFile file(String name) {
+  static SegmentFile file(String name) {
     return new SegmentFile(
         "weir/" + name + "/index.zip",
         DAY,

@@ -131,25 +131,10 @@ class MirrorTrial {
     try (Database database = new Database(Database.Kind.POSTGRESQL).withDruidTables();
         MetadataStore store =
             new MetadataStore(database.url(), database.user(), () -> null, "druid")) {
-      Interval day = Times.interval("2025-01-01/2025-01-02");
-      SegmentFile file =
-          new SegmentFile(
-              "weir/index.zip",
-              day,
-              day,
-              1,
-              1,
-              1,
-              List.of(),
-              List.of(),
-              null,
-              null,
-              null,
-              null,
-              null);
+      SegmentFile file = DruidIngestionTrial.file("merged");
       List<Segment> segments =
           Stream.of(32_767, 32_768)
-              .map(number -> new Segment(day, Interval.iso(0), number, 0, file))
+              .map(number -> new Segment(file.interval(), Interval.iso(0), number, 0, file))
               .toList();
 
       Mirror.Outcome outcome =
