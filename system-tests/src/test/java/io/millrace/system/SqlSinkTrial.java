@@ -98,6 +98,20 @@ class SqlSinkTrial {
 
   @ParameterizedTest
   @EnumSource(Database.Kind.class)
+  void textForANumericColumnIsReadByTheRuleForNumbers(Database.Kind kind) throws Exception {
+    try (Database database = new Database(kind);
+        RowSink sink = sink(database, database.url())) {
+      database.execute("CREATE TABLE gauges (id BIGINT PRIMARY KEY, litres DECIMAL(8, 2))");
+
+      assertThat(sink.write(List.of(row("litres", "($1,249.50)")))).isEmpty();
+      assertThat(sink.write(List.of(row("litres", "0,125")))).hasSize(1);
+      assertThat(sink.write(List.of(row("litres", "30d")))).hasSize(1);
+      assertThat(database.query("SELECT litres FROM gauges")).containsExactly("-1249.50");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Database.Kind.class)
   void anUpsertLeavesAComputedColumnAloneAndFillsOneThatIsAddedLater(Database.Kind kind)
       throws Exception {
     try (Database database = new Database(kind);
@@ -105,13 +119,13 @@ class SqlSinkTrial {
       database.execute(
           "CREATE TABLE gauges (id BIGINT PRIMARY KEY, litres INT, twice INT GENERATED ALWAYS AS (2 * litres) STORED)");
 
-      assertThat(sink.write(List.of(row("litres", 3), row("litres", 4)))).isEmpty();
+      assertThat(sink.write(List.of(row("litres", 3L), row("litres", 4L)))).isEmpty();
       assertThat(database.query("SELECT twice FROM gauges")).containsExactly("8");
       for (int attempt = 0; attempt < 10; attempt++) {
-        assertThat(sink.write(List.of(row("depth", 5)))).containsOnlyKeys(0);
+        assertThat(sink.write(List.of(row("depth", 5L)))).containsOnlyKeys(0);
       }
       database.execute("ALTER TABLE gauges ADD depth INT");
-      assertThat(sink.write(List.of(row("depth", 5), row("colour", 6)))).containsOnlyKeys(1);
+      assertThat(sink.write(List.of(row("depth", 5L), row("colour", 6L)))).containsOnlyKeys(1);
       assertThat(database.query("SELECT depth FROM gauges")).containsExactly("5");
     }
   }
@@ -127,10 +141,10 @@ class SqlSinkTrial {
       other.setAutoCommit(false);
       other.createStatement().execute("INSERT INTO gauges VALUES (1, 0)");
 
-      assertThatThrownBy(() -> sink.write(List.of(row("litres", 3))))
+      assertThatThrownBy(() -> sink.write(List.of(row("litres", 3L))))
           .isInstanceOf(UnreachableException.class);
       other.commit();
-      assertThat(sink.write(List.of(row("litres", 3)))).isEmpty();
+      assertThat(sink.write(List.of(row("litres", 3L)))).isEmpty();
       assertThatThrownBy(nowhere::check)
           .isNotInstanceOf(UnreachableException.class)
           .hasMessage("No database selected");
@@ -149,7 +163,7 @@ class SqlSinkTrial {
         List::of);
   }
 
-  private static Row row(String field, long value) {
+  private static Row row(String field, Object value) {
     return new Row.Put(List.of("id", field), new Object[] {1L, value});
   }
 }

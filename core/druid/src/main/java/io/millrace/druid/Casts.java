@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * value of the wrong shape {@link IllegalArgumentException}.
  */
 public final class Casts {
+  private static final int DOUBLE_DIGITS = 15;
+
   private Casts() {}
 
   /** Druid's name for the type, or null for one that leaves values as they are. */
@@ -37,10 +39,14 @@ public final class Casts {
     return value -> prepared(ExprEval.bestEffortOf(value), storedType).castTo(type).value();
   }
 
+  /** Whether the named type is a number, or an array of them. */
+  public static boolean isNumeric(@Nullable String type) {
+    return Strings.CI.contains(type, "LONG") || Strings.CI.contains(type, "DOUBLE");
+  }
+
   /** A value that Druid's cast to the named type will neither misread nor clamp. */
   static ExprEval<?> prepared(ExprEval<?> value, @Nullable String type) {
-    boolean whole = Strings.CI.contains(type, "LONG");
-    if (!whole && !Strings.CI.contains(type, "DOUBLE")) {
+    if (!isNumeric(type)) {
       return value;
     }
     if (value.value() instanceof Object[] elements) {
@@ -50,7 +56,7 @@ public final class Casts {
               .map(each -> prepared(ExprEval.bestEffortOf(each), type).value())
               .toArray());
     }
-    return whole ? cut(respelt(value)) : respelt(value);
+    return Strings.CI.contains(type, "LONG") ? cut(respelt(value)) : respelt(value);
   }
 
   /** Text as Druid reads it rightly: plain digits, or none. */
@@ -79,7 +85,9 @@ public final class Casts {
 
   /** Druid would cut the fraction off text by way of a double, which loses digits. */
   private static ExprEval<?> cut(ExprEval<?> value) {
-    if (value.value() instanceof String text && NumberText.isPlain(text)) {
+    if (value.value() instanceof String text
+        && text.length() > DOUBLE_DIGITS
+        && NumberText.isPlain(text)) {
       BigInteger whole = new BigDecimal(text).toBigInteger();
       if (whole.bitLength() >= Long.SIZE) {
         throw outsideLongs(text);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.ExprEval;
 import org.apache.druid.math.expr.ExprMacroTable;
@@ -137,6 +138,20 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
             .withScalarArguments(CAST.getScalarInputs(operands()))
             .withArrayArguments(CAST.getArrayInputs(operands()))
         : super.supplyAnalyzeInputs();
+  }
+
+  /** The fields that it surely takes for numbers. Two texts can also be joined or compared. */
+  Stream<String> numericFields() {
+    boolean numeric =
+        name.equals("cast")
+            ? args.get(2).isLiteral()
+                && Casts.isNumeric(String.valueOf(args.get(2).getLiteralValue()))
+            : !name.matches("[+<>]=?")
+                || operands().stream()
+                    .anyMatch(each -> each.isLiteral() && each.getLiteralValue() instanceof Number);
+    return operands().stream()
+        .filter(each -> numeric && each.isIdentifier())
+        .map(Expr::getBindingIfIdentifier);
   }
 
   private List<Expr> operands() {

@@ -1,5 +1,6 @@
 package io.millrace.druid;
 
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +46,19 @@ public final class Expression {
   /** The fields that it reads. */
   public Set<String> inputs() {
     return expr.analyzeInputs().getRequiredBindings();
+  }
+
+  /** Those of its fields that it takes for numbers. */
+  public Set<String> numericInputs() {
+    Set<String> names = new HashSet<>();
+    expr.visit(
+        part -> {
+          if (part instanceof CheckedOperation operation) {
+            operation.numericFields().forEach(names::add);
+          }
+          return part;
+        });
+    return names;
   }
 
   /** Its shape, if it is no more than arithmetic. */

@@ -18,6 +18,12 @@ final class IsoText {
   /** ISO 8601 takes 10.30 for 10:18, which is not what those who write it mean. */
   private static final Pattern EARLY_FRACTION = Pattern.compile("T\\d+(:\\d+)?[.,]");
 
+  /**
+   * Joda also takes a clock without a day, an offset without a clock, and one of 15 to 23 hours.
+   */
+  private static final Pattern INCOMPLETE =
+      Pattern.compile("^\\d{4}(-\\d\\d?)?T|T[-+]|T.*[-+](1[5-9]|2\\d)");
+
   private IsoText() {}
 
   /** {@code zone} holds if the text names none. */
@@ -47,6 +53,9 @@ final class IsoText {
     }
     if (EARLY_FRACTION.matcher(extended).find()) {
       throw new UnclearTimeException("only its seconds may have a fraction");
+    }
+    if (INCOMPLETE.matcher(extended).find()) {
+      throw new UnclearTimeException("its day or clock is missing, or no zone has its offset");
     }
     return TimeFormat.inYears(millis);
   }

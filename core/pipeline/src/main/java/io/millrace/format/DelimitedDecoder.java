@@ -233,15 +233,13 @@ final class DelimitedDecoder implements Decoder {
         }
         fields[column] = field;
       }
+      Set<String> withCommas =
+          header.hasCommaDecimals(format) ? pipeline.numericFields() : Set.of();
       layout =
           new Layout(
               header,
               fields,
-              header.hasCommaDecimals(format)
-                  ? filled.stream()
-                      .filter(field -> pipeline.columns().numericFields().contains(field.name()))
-                      .toList()
-                  : List.of(),
+              filled.stream().filter(field -> withCommas.contains(field.name())).toList(),
               ImmutableSet.<String>builder()
                   .addAll(pipeline.columns().numericFields())
                   .add(pipeline.time().name())

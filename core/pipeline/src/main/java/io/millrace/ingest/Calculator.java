@@ -10,10 +10,7 @@ import java.util.function.Function;
  */
 abstract class Calculator {
   private static final int MAX_TEXT_LENGTH = 18;
-
-  /** A double may round longer text up to the next whole number. */
   private static final int MAX_EXACT_LENGTH = 16;
-
   private static final double LONG_LIMIT = 0x1p63;
 
   protected final Field result = new Field("");
@@ -107,13 +104,17 @@ abstract class Calculator {
         result.setLong(integer);
         return;
       }
-      double real =
-          text.length() > (whole ? MAX_EXACT_LENGTH : MAX_TEXT_LENGTH)
-              ? Double.NaN
-              : Numbers.plainDouble(text);
-      if (!Double.isNaN(real)) {
+      double real = Numbers.plainDouble(text);
+      if (text.length() <= MAX_TEXT_LENGTH && isSettled(text, real)) {
         result.setDouble(real);
       }
+    }
+
+    /** A zero's sign depends on its spelling, and a double rounds what is past 15 digits. */
+    private boolean isSettled(Field text, double real) {
+      return whole
+          ? text.length() <= MAX_EXACT_LENGTH && Math.abs(real) < 1e15
+          : !Double.isNaN(real) && Double.compare(real, -0.0) != 0;
     }
   }
 

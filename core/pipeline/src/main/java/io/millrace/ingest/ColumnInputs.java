@@ -77,7 +77,6 @@ final class ColumnInputs {
 
   private Input cast(String name, String type, Input field) {
     UnaryOperator<@Nullable Object> cast = Casts.to(type);
-    boolean numeric = !type.contains("STRING");
     UnaryOperator<@Nullable Object> uncut = Casts.to("DOUBLE");
     return event.derive(
         name,
@@ -93,7 +92,7 @@ final class ColumnInputs {
             result = null;
           }
           if (result == null && value != null) {
-            if (numeric && NumberText.hasDigit(BadEventException.excerpt(value))) {
+            if (Casts.isNumeric(type) && NumberText.hasDigit(BadEventException.excerpt(value))) {
               throw BadEventException.notANumber(value, name, "is not a number");
             }
             nulled.add(name, value);

@@ -5,17 +5,33 @@ import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
 
-/** Reads the commonest ISO 8601 form, {@code 2024-03-04T10:00:00[.000][Z]}, from bytes. */
+/** Reads the commonest ISO 8601 form, {@code 2024-03-04T10:00:00[.000][Z|+02:00]}, from bytes. */
 final class IsoTimes {
   /** The text is some other form, or no time at all. */
   static final long NOT_PLAIN = Long.MIN_VALUE;
 
   private static final int SECONDS_END = "2024-03-04T10:00:00".length();
+  private static final int OFFSET_LENGTH = "+02:00".length();
 
   private IsoTimes() {}
 
   static long millis(byte[] text, int from, int to, boolean allowSpace) {
-    int end = to > from && text[to - 1] == 'Z' ? to - 1 : to;
+    int sign = to - OFFSET_LENGTH;
+    if (sign < from + SECONDS_END
+        || text[to - 3] != ':'
+        || (text[sign] != '+' && text[sign] != '-')) {
+      return inUtc(text, from, to > from && text[to - 1] == 'Z' ? to - 1 : to, allowSpace);
+    }
+    long local = inUtc(text, from, sign, allowSpace);
+    int hours = digits(text, sign + 1, 2);
+    int minutes = digits(text, sign + 4, 2);
+    if (local == NOT_PLAIN || (hours | minutes) < 0 || hours > 14 || minutes > 59) {
+      return NOT_PLAIN;
+    }
+    return local + (hours * 60 + minutes) * (text[sign] == '+' ? -60_000L : 60_000L);
+  }
+
+  private static long inUtc(byte[] text, int from, int end, boolean allowSpace) {
     if (end - from < SECONDS_END || !hasPunctuation(text, from, allowSpace)) {
       return NOT_PLAIN;
     }

@@ -11,9 +11,6 @@ final class Numbers {
 
   private static final int MAX_PLAIN_DIGITS = 18;
 
-  /** Any number this short fits a float. */
-  private static final int MAX_PLAIN_LENGTH = 38;
-
   private Numbers() {}
 
   static long plainLong(Field text) {
@@ -35,20 +32,24 @@ final class Numbers {
     return negative ? -value : value;
   }
 
-  /** The value of text made of digits, a point and a minus, or NaN for anything else. */
+  /** The value of digits with at most a minus, a point and an exponent; NaN for anything else. */
   static double plainDouble(Field text) {
     byte[] bytes = text.bytes();
     int end = text.start() + text.length();
     int from = text.length() > 1 && bytes[text.start()] == '-' ? text.start() + 1 : text.start();
-    int points = 0;
-    for (int at = from; at < end; at++) {
-      if (!isDigit(bytes[at]) && (bytes[at] != '.' || ++points > 1)) {
-        return Double.NaN;
-      }
+    // The parser would also take Java's 30d and 0x1p3.
+    if (from == end
+        || !isDigit(bytes[from])
+        || !isDigit(bytes[end - 1])
+        || (from + 1 < end && (bytes[from + 1] == 'x' || bytes[from + 1] == 'X'))) {
+      return Double.NaN;
     }
-    return end - from == points || end - from > MAX_PLAIN_LENGTH
-        ? Double.NaN
-        : JavaDoubleParser.parseDouble(bytes, text.start(), text.length());
+    try {
+      double value = JavaDoubleParser.parseDouble(bytes, text.start(), text.length());
+      return Double.isInfinite(value) ? Double.NaN : value;
+    } catch (NumberFormatException e) {
+      return Double.NaN;
+    }
   }
 
   private static boolean isDigit(byte value) {

@@ -116,6 +116,10 @@ final class TimeParser {
     }
     // Neighbouring events often share their time.
     if (lastText == null || !Arrays.equals(bytes, from, to, lastText, 0, lastText.length)) {
+      if (format.countsUnits() && field.text().chars().noneMatch(Character::isDigit)) {
+        // The format would refuse it too, at the cost of a stack trace.
+        throw notATime(field, "");
+      }
       lastMillis = format.read(field.text());
       lastText = Arrays.copyOfRange(bytes, from, to);
     }

@@ -6,6 +6,7 @@ import io.millrace.columns.Dimension;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
+import io.millrace.druid.Casts;
 import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
 import java.util.LinkedHashSet;
@@ -75,7 +76,7 @@ public record Columns(
     return Stream.concat(
             dimensions.stream()
                 .map(DimensionRule::dimension)
-                .filter(each -> each.type().isNumber())
+                .filter(each -> each.type().isNumber() || Casts.isNumeric(each.castTo()))
                 .map(Dimension::name),
             metrics.stream()
                 .filter(rule -> takesNumbers(rule.metric()))

@@ -150,8 +150,11 @@ class NumberRuleTest {
           """)
   void aFileFoundToUseSemicolonsHasDecimalCommas(String text, Double number) {
     for (String format : List.of(CSV, CSV.replace("}", ",'tryParseNumbers':true}"))) {
-      assertThat(fromCsv(format, SCHEMAS.get(0), ";", text).rows())
-          .isEqualTo(number == null ? List.of() : List.of("1 v=" + number));
+      for (String schema : SCHEMAS) {
+        assertThat(fromCsv(format, schema, ";", text).rows())
+            .as(schema)
+            .isEqualTo(number == null ? List.of() : List.of("1 v=" + number));
+      }
     }
   }
 

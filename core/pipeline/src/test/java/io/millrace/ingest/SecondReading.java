@@ -46,12 +46,7 @@ final class SecondReading {
   private SecondReading() {}
 
   static @Nullable BigDecimal number(String text) {
-    StringBuilder ascii = new StringBuilder();
-    for (char each : text.replace('−', '-').replace('€', '$').toCharArray()) {
-      ascii.append(
-          Character.isDigit(each) ? Character.forDigit(Character.digit(each, 10), 10) : each);
-    }
-    String rest = ascii.toString().strip();
+    String rest = ascii(text).strip();
     int signs = 0;
     int currencies = 0;
     boolean negative = false;
@@ -70,6 +65,15 @@ final class SecondReading {
     }
     BigDecimal size = signs > 1 || currencies > 1 ? null : ungrouped(rest);
     return size != null && negative ? size.negate() : size;
+  }
+
+  private static String ascii(String text) {
+    StringBuilder ascii = new StringBuilder();
+    for (char each : text.replace('−', '-').replace('€', '$').toCharArray()) {
+      ascii.append(
+          Character.isDigit(each) ? Character.forDigit(Character.digit(each, 10), 10) : each);
+    }
+    return ascii.toString();
   }
 
   private static @Nullable BigDecimal ungrouped(String text) {

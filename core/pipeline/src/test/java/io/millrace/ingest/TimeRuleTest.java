@@ -66,6 +66,8 @@ class TimeRuleTest {
           auto                | '2024-03-04 10:00 IST'          | several zones are called IST
           auto                | '2024-10-27 02:30 Europe/Paris' | twice
           auto                | '2024-03-04 10:00 Mars/Gale'    | not a timestamp
+          auto                | '2024-03-04 10:00:00-21:00'     | no zone has its offset
+          auto                | '2024-03-04T-04:23'             | clock is missing
           iso                 | 'T10:00'                        | year of four digits
           iso                 | '202403'                        | year of four digits
           iso                 | '2024-03-04 10:00'              | the format "auto" would

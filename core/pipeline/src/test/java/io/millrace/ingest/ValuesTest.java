@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.druid.Times;
 import io.millrace.pipeline.Pipeline;
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -168,7 +169,7 @@ class ValuesTest {
                     : ".%09d"
                         .formatted(random.nextInt(1_000_000_000))
                         .substring(0, 2 + random.nextInt(9)),
-                random.nextBoolean() ? "Z" : "");
+                List.of("", "Z", "+05:45", "-08:00").get(random.nextInt(4)));
 
     assertThat(IsoTimes.millis(text.getBytes(UTF_8), 0, text.length(), false))
         .isEqualTo(Times.instant(text));
