@@ -201,6 +201,7 @@ final class Database implements AutoCloseable {
         Lists.newArrayList(
             program,
             "--no-defaults",
+            "--tmpdir=" + folder,
             "--datadir=" + data(),
             "--user=" + System.getProperty("user.name"));
     words.addAll(List.of(arguments));

@@ -85,10 +85,17 @@ class SqlTypesTrial {
           BIT(1)                      | 1                    | string | true
           BIGINT UNSIGNED             | 9007199254740993     | auto   | 9007199254740993
           BIGINT UNSIGNED ZEROFILL    | 18446744073709551557 | auto   | 18446744073709551557
+          FLOAT                       | 1234567.5            | double | 1234567.5
           INT UNSIGNED                | 4294967295           | long   | 4294967295
           TINYINT(1) UNSIGNED         | 200                  | long   | 200
           DECIMAL(6,2) ZEROFILL       | 12.5                 | double | 12.5
           TIME(3)                     | '"-838:59:59.5"'     | string | -838:59:59.500
+          TIME(3)                     | '"00:00:01"'         | string | 00:00:01.000
+          TIME                        | '"00:00:00"'         | string | 00:00:00
+          YEAR                        | 2024                 | string | 2024
+          DATE                        | '"0000-00-00"'       | string | ''
+          DATETIME                    | '"0000-00-00"'       | string | ''
+          DATETIME(3)                 | '"2024-03-04 10:00"' | string | 2024-03-04T10:00:00.000Z
           SET("a","b")                | 3                    | string | a,b
           INET6                       | '"::1"'              | string | ::1
           """)
@@ -98,6 +105,19 @@ class SqlTypesTrial {
     maria.execute("INSERT INTO typed VALUES (" + value + ")");
 
     assertThat(read(maria, "SELECT 1 AS ts, v FROM typed", dimension)).isEqualTo(stored);
+    assertThat(read(maria, "SELECT CAST(1 AS FLOAT) AS ts, v FROM typed", dimension))
+        .as("by the binary protocol")
+        .isEqualTo(stored);
+  }
+
+  @Test
+  void aMariaDateWithoutAMonthIsTextOrElseNamed() throws Exception {
+    maria.execute("CREATE TABLE odd (v DATE, level FLOAT)");
+    maria.execute("INSERT INTO odd VALUES ('2024-00-10', 1)");
+
+    assertThat(read(maria, "SELECT 1 AS ts, v FROM odd", "string")).isEqualTo("2024-00-10");
+    assertThatThrownBy(() -> read(maria, "SELECT level AS ts, v FROM odd", "string"))
+        .hasMessageContaining("cast it to CHAR");
   }
 
   @Test

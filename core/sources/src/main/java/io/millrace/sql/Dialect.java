@@ -1,6 +1,9 @@
 package io.millrace.sql;
 
 import io.millrace.jdbc.MySqlDriver;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
@@ -40,6 +43,11 @@ enum Dialect {
     @Override
     void configure(Properties properties) {
       properties.put("yearIsDateType", "false");
+    }
+
+    @Override
+    PreparedStatement prepareQuery(Connection connection, String sql) throws SQLException {
+      return MySqlBinary.prepare(connection, sql);
     }
 
     /** The server would hang up on a reader that waits a minute for the rest of the fleet. */
@@ -83,6 +91,10 @@ enum Dialect {
   }
 
   void configure(Properties properties) {}
+
+  PreparedStatement prepareQuery(Connection connection, String sql) throws SQLException {
+    return connection.prepareStatement(sql);
+  }
 
   /** Whether it is worth waiting after a failure whose standard state does not say so. */
   boolean mayPass(SQLException failure) {

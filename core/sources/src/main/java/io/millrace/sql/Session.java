@@ -129,7 +129,7 @@ final class Session implements Closeable {
 
   /** A cursor, which fetches a few rows at a time. It ends with the session. */
   ResultSet query(String sql) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
+    PreparedStatement statement = dialect.prepareQuery(connection, sql);
     statement.setFetchSize(FIRST_FETCH_ROWS);
     return statement.executeQuery();
   }

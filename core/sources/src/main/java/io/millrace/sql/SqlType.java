@@ -47,6 +47,9 @@ enum SqlType {
   ONE_BIT,
   DOUBLE,
   FLOAT,
+  /** MySQL's, declared with no scale. */
+  MYSQL_FLOAT,
+  MYSQL_TIME,
   BOOLEAN,
   /** MySQL's boolean is a small number, and may hold others than 0 and 1. */
   TINY_BOOLEAN,
@@ -60,16 +63,28 @@ enum SqlType {
 
   static SqlType of(ResultSetMetaData columns, int column, Dialect dialect) throws SQLException {
     String name = Ascii.toLowerCase(Strings.nullToEmpty(columns.getColumnTypeName(column)));
+    SqlType own = dialect == Dialect.MARIADB ? ofMySql(name, columns.getScale(column)) : null;
+    return own != null
+        ? own
+        : switch (name) {
+          case "json", "jsonb" -> JSON;
+          case "timestamptz" -> ZONED_TIMESTAMP;
+          case "bigint unsigned" -> DECIMAL;
+          case "money" -> dialect == Dialect.POSTGRESQL ? MONEY : DECIMAL;
+          case "uuid" -> SPELT;
+          case "boolean" -> BOOLEAN;
+          case "bit" -> ofBits(columns.getPrecision(column), dialect);
+          case "varbit" -> BIT_STRING;
+          default -> ofCode(columns.getColumnType(column), dialect);
+        };
+  }
+
+  private static @Nullable SqlType ofMySql(String name, int scale) {
     return switch (name) {
-      case "json", "jsonb" -> JSON;
-      case "timestamptz" -> ZONED_TIMESTAMP;
-      case "bigint unsigned" -> DECIMAL;
-      case "money" -> dialect == Dialect.POSTGRESQL ? MONEY : DECIMAL;
-      case "uuid" -> SPELT;
-      case "boolean" -> dialect == Dialect.MARIADB ? TINY_BOOLEAN : BOOLEAN;
-      case "bit" -> ofBits(columns.getPrecision(column), dialect);
-      case "varbit" -> BIT_STRING;
-      default -> ofCode(columns.getColumnType(column), dialect);
+      case "boolean" -> TINY_BOOLEAN;
+      case "time" -> MYSQL_TIME;
+      case "float", "float unsigned" -> scale == MySqlBinary.NO_SCALE ? MYSQL_FLOAT : FLOAT;
+      default -> null;
     };
   }
 
@@ -118,7 +133,8 @@ enum SqlType {
           case WHOLE -> row.getLong(column);
           case DECIMAL -> decimal(row.getString(column));
           case DOUBLE -> row.getDouble(column);
-          case FLOAT -> row.getFloat(column);
+          case FLOAT, MYSQL_FLOAT -> row.getFloat(column);
+          case MYSQL_TIME -> MySqlBinary.time(row, column);
           case BOOLEAN -> row.getBoolean(column);
           case TINY_BOOLEAN -> flagOrNumber(row.getLong(column));
           case BYTES -> row.getBytes(column);
@@ -137,7 +153,10 @@ enum SqlType {
           case BITS -> WHOLE;
           default -> this;
         };
-    return hashed.read(row, column, true);
+    Object key = hashed.read(row, column, true);
+    return this == MYSQL_FLOAT && key instanceof Float whole
+        ? (Object) MySqlBinary.shortened(whole)
+        : key;
   }
 
   /** The same as adding what {@link #read} gives, with no object made for the common types. */
@@ -170,7 +189,7 @@ enum SqlType {
     try {
       return time(row, column);
     } catch (DateTimeException e) {
-      return row.getString(column);
+      return MySqlBinary.oddDate(row, column);
     }
   }
 
