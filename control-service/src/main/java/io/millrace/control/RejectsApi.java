@@ -7,7 +7,7 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.rejects.RejectLog;
-import io.millrace.fleet.rejects.Standing;
+import io.millrace.fleet.rejects.Rejecters;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -50,10 +50,9 @@ public final class RejectsApi {
   @Path("datasources/{name}/rejects/spec")
   public JsonNode spec(String name) {
     return LoadApi.editable(
-        new Standing(fleet)
-            .rejecters(name, RejectLog.end(fleet)).all().stream()
-                .findFirst()
-                .orElseGet(() -> new Datasources(fleet).spec(name)));
+        Rejecters.of(fleet, name, RejectLog.end(fleet)).all().stream()
+            .findFirst()
+            .orElseGet(() -> new Datasources(fleet).spec(name)));
   }
 
   /** The body is a mended spec. Without one, each reject is read by the spec that rejected it. */

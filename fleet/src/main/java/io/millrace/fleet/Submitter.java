@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.Edit;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;
-import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.wire.Chore;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
@@ -136,7 +135,7 @@ public final class Submitter {
       throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
     }
     long before = RejectLog.end(fleet);
-    Rejecters rejecters = new Standing(fleet).rejecters(datasource, before);
+    Rejecters rejecters = Rejecters.of(fleet, datasource, before);
     if (text == null) {
       Submission any =
           Stream.concat(rejecters.all().stream(), fleet.specs().refresh().stream())

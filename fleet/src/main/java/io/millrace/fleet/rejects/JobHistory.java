@@ -162,6 +162,21 @@ final class JobHistory {
     return Optional.ofNullable(byTime.get(datasource, time));
   }
 
+  /**
+   * The stream or job that first rejected an event. A scheduled pull's rejects are its stream's.
+   */
+  PipelineId rejecter(Reject reject) {
+    PipelineId stream = PipelineId.stream(reject.id().datasource());
+    PipelineId first =
+        reject
+            .past()
+            .map(
+                past ->
+                    at(stream.datasource(), past.rejectedAt()).map(Submission::id).orElse(stream))
+            .orElse(reject.id());
+    return first.isPull() ? stream : first;
+  }
+
   Job progress(Submission job) {
     return requireNonNull(account(job).job());
   }

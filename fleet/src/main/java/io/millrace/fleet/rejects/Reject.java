@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
+import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
 import com.google.common.math.IntMath;
 import io.millrace.columns.Json;
@@ -19,6 +20,7 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -83,6 +85,26 @@ public record Reject(
                   bytes, part * PART_BYTES, Math.min(bytes.length, (part + 1) * PART_BYTES))));
     }
     return parts;
+  }
+
+  /** Set if a replay has rejected the event again. */
+  Optional<Provenance.Past> past() {
+    return Optional.ofNullable(provenance).map(Provenance::past);
+  }
+
+  /** The file that it came from, or its record. */
+  String input() {
+    return origin.replaceFirst("(!.*)?:\\d+$", "");
+  }
+
+  /** The same for each reject of one event. */
+  long identity() {
+    return Hashing.farmHashFingerprint64()
+        .newHasher()
+        .putUnencodedChars(input())
+        .putBytes(bytes)
+        .hash()
+        .asLong();
   }
 
   /** The bytes as a person can best read them. */

@@ -1,9 +1,14 @@
 package io.millrace.fleet.rejects;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.spec.SpecException;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -18,6 +23,27 @@ import java.util.stream.Collectors;
 public record Rejecters(List<Submission> all) {
   private static final List<String> READING =
       List.of("/spec/dataSchema", "/spec/ioConfig/inputFormat", "/spec/ioConfig/sink");
+
+  /** Those of a datasource's rejects before an offset of the topic. */
+  public static Rejecters of(Fleet fleet, String datasource, long before) {
+    Standing standing = new Standing(fleet);
+    Set<PipelineId> ids = new HashSet<>();
+    try (RejectLog log = new RejectLog(fleet, datasource, 0, before)) {
+      for (Reject reject = log.next(); reject != null; reject = log.next()) {
+        if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
+          ids.add(standing.rejecter(reject));
+        }
+      }
+    }
+    return new Rejecters(
+        ids.stream()
+            .map(fleet.specs()::known)
+            .filter(Objects::nonNull)
+            .sorted(
+                Comparator.comparing((Submission each) -> each.id().isJob())
+                    .thenComparing(Submission::time, Comparator.reverseOrder()))
+            .toList());
+  }
 
   /**
    * Those whose spec a mended one takes the place of: each that has its input, and each with the

@@ -8,7 +8,6 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
-import com.google.common.hash.Hashing;
 import io.millrace.catalog.Basis;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Counter;
@@ -17,12 +16,10 @@ import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Framing;
 import io.millrace.format.Provenance;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjLongConsumer;
@@ -71,40 +68,9 @@ public final class Standing {
         .findFirst();
   }
 
-  /** The stream and jobs that have replayable rejects before an offset of the topic. */
-  public Rejecters rejecters(String datasource, long before) {
-    Set<PipelineId> ids = new HashSet<>();
-    try (RejectLog log = new RejectLog(fleet, datasource, 0, before)) {
-      for (Reject reject = log.next(); reject != null; reject = log.next()) {
-        if (of(reject, log.offset()) == State.REPLAYABLE) {
-          ids.add(rejecter(reject));
-        }
-      }
-    }
-    return new Rejecters(
-        ids.stream()
-            .map(fleet.specs()::known)
-            .filter(Objects::nonNull)
-            .sorted(
-                Comparator.comparing((Submission each) -> each.id().isJob())
-                    .thenComparing(Submission::time, Comparator.reverseOrder()))
-            .toList());
-  }
-
-  /**
-   * The stream or job that first rejected an event. A scheduled pull's rejects are its stream's.
-   */
+  /** The stream or job that first rejected an event. */
   public PipelineId rejecter(Reject reject) {
-    PipelineId stream = PipelineId.stream(reject.id().datasource());
-    PipelineId first =
-        past(reject)
-            .map(
-                past ->
-                    jobs.at(stream.datasource(), past.rejectedAt())
-                        .map(Submission::id)
-                        .orElse(stream))
-            .orElse(reject.id());
-    return first.isPull() ? stream : first;
+    return jobs.rejecter(reject);
   }
 
   /** Those of a datasource's ended jobs without which some reject might stand otherwise. */
@@ -147,10 +113,10 @@ public final class Standing {
         datasource,
         (reject, offset) -> {
           if (of(reject, offset) == State.REPLAYABLE) {
-            replayable.add(input(reject));
+            replayable.add(reject.input());
           }
           if (jobs.hasReplaced(jobOf(reject)) && undoneAt(reject) == NEVER) {
-            inputs.put(jobOf(reject), input(reject));
+            inputs.put(jobOf(reject), reject.input());
           }
         });
     inputs.values().retainAll(replayable);
@@ -205,7 +171,7 @@ public final class Standing {
         (job == null ? rereads.hasAny(reject.id().datasource()) : jobs.hasReplaced(job))
             ? storedByReplays
                 .computeIfAbsent(reject.id().datasource(), this::storedByReplays)
-                .get(identity(reject))
+                .get(reject.identity())
             : null;
     return provenance.with(new Provenance.Past(job == null ? recordTime : job.time(), storedAt));
   }
@@ -216,13 +182,14 @@ public final class Standing {
    */
   private boolean mayBeGoneFromInput(Reject reject, Submission later) {
     Submission job =
-        past(reject)
+        reject
+            .past()
             .flatMap(past -> jobs.at(reject.id().datasource(), past.rejectedAt()))
             .orElse(jobOf(reject));
     return jobs.leavesRowsOf(later, job)
         && !rejectedByReplacers
             .computeIfAbsent(later.id().datasource(), name -> rejectedBy(name, jobs::hasReplaced))
-            .containsEntry(identity(reject), later.id());
+            .containsEntry(reject.identity(), later.id());
   }
 
   /** What a replay rejects again is still listed from the first time. */
@@ -260,7 +227,7 @@ public final class Standing {
     return rejectedByUndone
         .computeIfAbsent(
             job.id().datasource(), name -> rejectedBy(name, each -> jobs.undoneAt(each) != NEVER))
-        .get(identity(reject))
+        .get(reject.identity())
         .stream()
         .map(id -> requireNonNull(jobs.find(id)))
         .filter(first -> jobs.stoodAt(first, job))
@@ -277,7 +244,7 @@ public final class Standing {
           datasource,
           (reject, offset) -> {
             if (some.test(jobOf(reject))) {
-              rejected.put(identity(reject), reject.id());
+              rejected.put(reject.identity(), reject.id());
             }
           });
     }
@@ -297,38 +264,22 @@ public final class Standing {
           rereads.hasAny(datasource),
           (reject, offset) -> {
             if (reject.id().isReplay()) {
-              stored.compute(identity(reject), (same, old) -> stillStoredAt(reject));
+              stored.compute(reject.identity(), (same, old) -> stillStoredAt(reject));
             }
             replayOf(reject, offset)
                 .filter(jobs::isVisible)
-                .ifPresent(replay -> stored.put(identity(reject), replay.time()));
+                .ifPresent(replay -> stored.put(reject.identity(), replay.time()));
           });
     }
     return stored;
   }
 
   private @Nullable Long stillStoredAt(Reject reject) {
-    return past(reject)
+    return reject
+        .past()
         .map(Provenance.Past::storedAt)
         .filter(time -> jobs.at(reject.id().datasource(), time).filter(jobs::isVisible).isPresent())
         .orElse(null);
-  }
-
-  private static Optional<Provenance.Past> past(Reject reject) {
-    return Optional.ofNullable(reject.provenance()).map(Provenance::past);
-  }
-
-  private static long identity(Reject reject) {
-    return Hashing.farmHashFingerprint64()
-        .newHasher()
-        .putUnencodedChars(input(reject))
-        .putBytes(reject.bytes())
-        .hash()
-        .asLong();
-  }
-
-  private static String input(Reject reject) {
-    return reject.origin().replaceFirst("(!.*)?:\\d+$", "");
   }
 
   /**
@@ -340,7 +291,7 @@ public final class Standing {
     if (job == null) {
       return List.of();
     }
-    String input = input(reject);
+    String input = reject.input();
     return readAgain.computeIfAbsent(
         List.of(job.id().key(), input), key -> readAgainBy(job, input));
   }

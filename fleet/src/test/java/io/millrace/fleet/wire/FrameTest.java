@@ -109,12 +109,7 @@ class FrameTest {
         new Message.Bundle(),
         new Message.Flush(id, true),
         new Message.Audit(number),
-        new Message.Audited(
-            number,
-            Hop.PARSED,
-            1,
-            Map.of(text, number),
-            Set.of(new EpochId(PipelineId.stream(text), number))),
+        audited(text, number),
         new Message.Commit(id, counts),
         new Message.Abandon(List.of(text)),
         new Report.Planned(
@@ -124,21 +119,28 @@ class FrameTest {
             number,
             0.5,
             List.of(interval),
-            new Basis.Pulled(
-                Watermark.NONE,
-                new Watermark(
-                    text,
-                    text,
-                    text,
-                    null,
-                    text,
-                    new Watermark.Hold(text, List.of(text)),
-                    new Watermark.Audit(List.of(new Watermark.Count(text, 7)), 1)))),
+            new Basis.Pulled(Watermark.NONE, watermark(text))),
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
         new Report.Failed(id, counts, text, true),
         new Report.Counted(id, counts, findings, new Consumed(text, text, 1, 2, 3, number)),
         new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), number));
+  }
+
+  private static Message audited(String text, long number) {
+    Set<EpochId> epochs = Set.of(new EpochId(PipelineId.stream(text), number));
+    return new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number), epochs);
+  }
+
+  private static Watermark watermark(String text) {
+    return new Watermark(
+        text,
+        text,
+        text,
+        null,
+        text,
+        new Watermark.Hold(text, List.of(text)),
+        new Watermark.Audit(List.of(new Watermark.Count(text, 7)), 1));
   }
 
   private static Chunk.Place place(String text, long number) {
