@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.config.Config;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,14 +78,15 @@ public final class Notices {
                   process, notice.problems.isEmpty() ? null : Json.write(notice)));
       sent = notice;
     }
-    if (notice.time - filesSentAt > FILES_REPEAT_MILLIS && !fleet.isBrokerLost()) {
-      shareFiles(notice.time);
-    }
   }
 
   /** Processes with the same files share one key, so that restarts leave no more of them. */
-  private void shareFiles(long now) {
-    List<String> files = SettingFiles.of(fleet.settings(), ConfigProvider.getConfig());
+  public void shareFiles(Config config) {
+    long now = System.currentTimeMillis();
+    if (now - filesSentAt < FILES_REPEAT_MILLIS || fleet.isBrokerLost()) {
+      return;
+    }
+    List<String> files = SettingFiles.of(fleet.settings(), config);
     fleet
         .broker()
         .send(

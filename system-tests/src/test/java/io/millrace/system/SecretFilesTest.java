@@ -2,6 +2,7 @@ package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.connector.ConnectorService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,10 +27,14 @@ class SecretFilesTest {
     Path link = Files.createSymbolicLink(conf.resolveSibling("link"), secret);
     Files.createLink(conf.resolve("schema.xml"), secret);
     Path events = Files.write(folder.resolve("events.json"), Gauges.events(0, 1));
-    try (InProcessFleet fleet =
-            new InProcessFleet(folder, Map.of("druid.password-file", secret.toString()));
+    try (InProcessFleet fleet = new InProcessFleet(folder);
+        Replica writer =
+            fleet.apart(
+                "segment-writer", Map.of("MILLRACE_DRUID_PASSWORD_FILE", secret.toString()));
         Replica control = fleet.control()) {
-      fleet.startAll();
+      fleet.restart(new ConnectorService());
+      Checkout.eventually("the writer")
+          .until(() -> writer.api().get("/q/health/ready").statusCode() == 200);
       Api api = control.api();
       Checkout.eventually("the sampler")
           .until(

@@ -13,7 +13,9 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +53,10 @@ public final class ServiceHost {
   private void connectAndStart(List<Service> services) {
     try {
       fleet.connect();
+      fleet.every(
+          "files of the settings",
+          Duration.ofSeconds(3),
+          () -> fleet.notices().shareFiles(ConfigProvider.getConfig()));
       fleet.start(services);
     } catch (InterruptedException e) {
       LOG.info("stopped before the broker was reached");
