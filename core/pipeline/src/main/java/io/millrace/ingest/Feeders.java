@@ -9,6 +9,7 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
+import io.millrace.columns.NumberText;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.Picks;
@@ -78,7 +79,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
   private void addNumber(Field field, NumberConverter numbers, StateColumn.Builder column) {
     boolean maybeSketch =
         field.kind() == Field.Kind.TEXT
-            ? mayBeBase64(field)
+            ? !isNumber(field)
             : field.kind() == Field.Kind.OTHER && serialized(field) != null;
     byte[] sketch = maybeSketch ? sketch(field) : null;
     if (sketch != null) {
@@ -88,9 +89,12 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     }
   }
 
-  /** The Base64 of a sketch starts with a letter, as no number does. */
-  private static boolean mayBeBase64(Field text) {
-    return text.length() == 0 || text.bytes()[text.start()] >= 'A';
+  private static boolean isNumber(Field text) {
+    try {
+      return !Double.isNaN(Numbers.plainDouble(text)) || NumberText.read(text.text()) != null;
+    } catch (NumberFormatException e) {
+      return false;
+    }
   }
 
   private void addSketch(Field field, StateColumn.Builder column) {

@@ -20,6 +20,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.theta.UpdateSketch;
+import org.apache.druid.query.aggregation.histogram.ApproximateHistogram;
 import org.junit.jupiter.api.Test;
 
 class AggregatesTest {
@@ -95,6 +96,24 @@ class AggregatesTest {
     assertThat(stored.rejects())
         .hasSize(2)
         .allMatch(reject -> reject.contains("is not a serialized"));
+  }
+
+  @Test
+  void aHistogramTakesSpeltNumbersAndSerializedHistograms() throws IOException {
+    ApproximateHistogram two = new ApproximateHistogram(50);
+    two.offer(1);
+    two.offer(2);
+    String data =
+        "{'ts':1,'v':'%s'} {'ts':1,'v':'$1,200'} {'ts':1,'v':'30d'}"
+            .formatted(Base64.getEncoder().encodeToString(two.toBytes()));
+
+    Stored stored =
+        stored(
+            "'granularitySpec':{'rollup':true},'metricsSpec':[{'type':'approxHistogramFold','name':'h','fieldName':'v'}]",
+            data);
+
+    assertThat(stored.lines()).containsExactly("{__time=1, h=3}");
+    assertThat(stored.rejects()).singleElement().asString().contains("30d");
   }
 
   private static Stored stored(String schema, String data) throws IOException {
