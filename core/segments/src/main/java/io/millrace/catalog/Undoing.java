@@ -1,6 +1,5 @@
 package io.millrace.catalog;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -68,7 +67,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
         .filter(each -> each.kind() != Change.Kind.PULL)
         .findFirst()
         .filter(each -> each.pull() == null)
-        .orElse(Iterables.getFirst(free, latestFirst.get(0)));
+        .orElse((free.isEmpty() ? latestFirst : free).get(0));
   }
 
   void restore(Edit.Choice choice) {

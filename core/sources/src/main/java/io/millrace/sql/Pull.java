@@ -104,8 +104,11 @@ final class Pull {
     Query rows = wanted(whole);
     BigDecimal low = value(from.low());
     BigDecimal mark = mark(rows, from);
-    BigDecimal due = mark == null ? null : higher(low, lowOf(mark));
-    return due == null || due.equals(low) || session.dialect() != Dialect.POSTGRESQL
+    BigDecimal due = mark == null ? null : lowOf(mark);
+    if (due == null || (low != null && due.compareTo(low) <= 0)) {
+      return new LookBackHold.Start(low, null);
+    }
+    return session.dialect() != Dialect.POSTGRESQL
         ? new LookBackHold.Start(due, null)
         : new LookBackHold(session, axis).start(rows, from, due);
   }
