@@ -7,13 +7,12 @@ import json
 import shutil
 import statistics
 import subprocess
-import sys
 import time
-import urllib.error
 import zipfile
 from pathlib import Path
 
 from command import millrace
+from druid_guards import SUPERVISORS, await_loaded, do_without_an_overlord, follow_the_leader, hand_over_and_back, refusal
 from fleet import BENCH, Fleet, druid_peer, open_peer
 from live import HOUR, failure_of, percentiles, producing, repeating, require, run_task, stamped, stream_spec
 
@@ -32,10 +31,6 @@ def wikiticker():
                                f"-DoutputDirectory={jar.parent}"], cwd=jar.parent)
     with zipfile.ZipFile(jar) as archive:
         return gzip.decompress(archive.read("wikipedia/wikiticker-2015-09-12-sampled.json.gz"))
-
-
-def await_loaded(fleet, datasource):
-    fleet.wait("Druid to load " + datasource, lambda: fleet.http("/druid/coordinator/v1/loadstatus").get(datasource) == 100)
 
 
 def compare_queries(peer, fleet, days):
@@ -170,11 +165,7 @@ def adopt_in_mid_stream(peer, fleet):
     with producing(peer, name, 2) as sent:
         peer.overlord("/supervisor", spec)
         fleet.wait("Druid to publish", lambda: name in peer.http("coordinator", "/druid/coordinator/v1/metadata/datasources"))
-        try:
-            fleet.submit(spec)
-            sys.exit("a spec for a datasource of Druid's was accepted")
-        except urllib.error.HTTPError as refusal:
-            require("millrace adopt" in refusal.read().decode(), "the refusal does not say what to do")
+        require("millrace adopt" in refusal(fleet, SUPERVISORS, spec), "the refusal does not say what to do")
         require("is running" in str(adopt()), "a running supervisor was adopted")
         peer.overlord(f"/supervisor/{name}/suspend", {})
         fleet.wait("Druid's tasks to end", lambda: adopt() is None)
@@ -196,7 +187,8 @@ def adopt_in_mid_stream(peer, fleet):
 
 def main():
     trials = dict(queries=lambda *both: all([compare_queries(*both, days) for days in (1, 15)]),
-                  life=follow_a_life, adoption=adopt_in_mid_stream)
+                  life=follow_a_life, adoption=adopt_in_mid_stream, handback=hand_over_and_back,
+                  leader=follow_the_leader, overlord=do_without_an_overlord)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", default=list(trials))
     args = parser.parse_args()
@@ -205,7 +197,7 @@ def main():
         peer.up()
         with Fleet(peer, MILLRACE_DRUID_METADATA_URL=peer.jdbc, MILLRACE_FILE_ROOTS=str(peer.dir),
                    MILLRACE_DRUID_COORDINATOR_URL=f"http://127.0.0.1:{peer.port['coordinator']}",
-                   MILLRACE_PUBLISH_PERIOD=f"PT{PUBLISH_SECONDS}S") as fleet:
+                   MILLRACE_PUBLISH_PERIOD=f"PT{PUBLISH_SECONDS}S", MILLRACE_UPKEEP_SETTLE_AFTER="PT1M") as fleet:
             try:
                 met = [trials[trial](peer, fleet) for trial in args.trials]
             finally:
