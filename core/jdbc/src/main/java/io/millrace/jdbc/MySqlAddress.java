@@ -80,6 +80,12 @@ final class MySqlAddress {
     if (flag("verifyServerCertificate", false)) {
       return "VERIFY_CA";
     }
+    if (asked
+        && !parameters.containsKey("requireSSL")
+        && !parameters.containsKey("verifyServerCertificate")) {
+      // The two drivers differ on useSSL by itself, so the stricter one counts.
+      return "VERIFY_IDENTITY";
+    }
     if (flag("requireSSL", asked)) {
       return "REQUIRED";
     }
