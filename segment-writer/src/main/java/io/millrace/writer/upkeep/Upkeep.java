@@ -79,16 +79,20 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
         () -> ownership.forEach("forgetting tasks", period, retirement::run));
     fleet.every("noting offsets", SLOWEST_ROUND, housekeeper::noteStarts);
     if (mirroring != null) {
-      fleet.every(
-          "Druid",
-          MIRROR_PERIOD,
-          () -> ownership.forEach("publishing to Druid", MIRROR_PERIOD, mirroring::sync));
-      // On a thread of its own, so that a Coordinator that does not answer delays no segment.
-      fleet.every(
-          "Druid's replaced segments",
-          SLOWEST_ROUND,
-          () -> ownership.forEach("replaced segments", period, mirroring::retire));
+      startMirroring(mirroring);
     }
+  }
+
+  private void startMirroring(Mirroring druid) {
+    fleet.every(
+        "Druid",
+        MIRROR_PERIOD,
+        () -> ownership.forEach("publishing to Druid", MIRROR_PERIOD, druid::sync));
+    // On a thread of its own, so that a Coordinator that does not answer delays no segment.
+    fleet.every(
+        "Druid's replaced segments",
+        SLOWEST_ROUND,
+        () -> ownership.forEach("replaced segments", Ownership.HOUSEKEEPING_PERIOD, druid::retire));
   }
 
   private Optional<Edit> plan(Chore chore) throws IOException {
