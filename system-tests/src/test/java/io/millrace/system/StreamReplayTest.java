@@ -3,14 +3,18 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.fleet.Broker;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Ingested;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +52,29 @@ class StreamReplayTest extends RejectsFixture {
 
     assertThat(fleet.rows("gauges")).isEqualTo(ROWS);
     assertThat(groups()).isEmpty();
+  }
+
+  @Test
+  void soIsWhatIsRejectedAgainAfterItsGroupWasMovedByHand() throws IOException {
+    fleet.suspend("gauges");
+    String group = fleet.fleet().settings().name() + "." + AppSpec.streamName("gauges", topic);
+    Broker.await(
+        fleet
+            .admin()
+            .alterConsumerGroupOffsets(
+                group, Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(1)))
+            .all());
+    Gauges.produce(
+        InProcessFleet.servers(), topic, List.of("1970-01-01T04:00,40\n1970-01-01T04:00,40"));
+    fleet.submitStream(stream("millis"));
+    fleet.awaitPublished("gauges", 7);
+
+    replay(stream("auto"));
+
+    assertThat(fleet.rows("gauges"))
+        .containsAll(ROWS)
+        .endsWith("14400000 [40]", "14400000 [40]")
+        .hasSize(5);
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.millrace.fleet.rejects;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Iterables;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What has become of the jobs that the fleet remembers, at one moment. */
@@ -126,14 +128,37 @@ final class JobHistory {
         .toList();
   }
 
+  /** See {@link Standing#needed}. {@code rereaders} have read an input with rejects again. */
+  Set<PipelineId> needed(
+      String datasource, Set<PipelineId> among, Supplier<Set<PipelineId>> rereaders) {
+    Set<PipelineId> needed = new HashSet<>();
+    Supplier<Set<Submission>> guards = Suppliers.memoize(() -> guards(datasource));
+    boolean afterRunning = false;
+    boolean afterRejects = streamHasRejects(datasource);
+    for (Submission job : of(datasource)) {
+      boolean hasRejects = counts(job).get(Counter.REJECTED) > 0;
+      if (among.contains(job.id())
+          && (hasRejects
+              || (job.id().isReplay() && progress(job).hasSucceeded())
+              || (afterRejects && guards.get().contains(job))
+              || (hasReplaced(job)
+                  && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
+        needed.add(job.id());
+      }
+      afterRunning |= !progress(job).isOver();
+      afterRejects |= hasRejects;
+    }
+    return needed;
+  }
+
   /** The jobs that decide where a replay may store an older event. */
-  Set<Submission> guards(String datasource) {
+  private Set<Submission> guards(String datasource) {
     Set<Submission> guards = new HashSet<>(lastReplacers(datasource).values());
     replacers(datasource).stream().filter(this::rereads).forEach(guards::add);
     return guards;
   }
 
-  boolean streamHasRejects(String datasource) {
+  private boolean streamHasRejects(String datasource) {
     Account stream = accounts.get(PipelineId.stream(datasource).key());
     return stream != null && stream.counts().get(Counter.REJECTED) > 0;
   }

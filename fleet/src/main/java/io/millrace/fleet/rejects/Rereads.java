@@ -8,15 +8,12 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The offsets that streams were reset to read again. The stream then stores or rejects each event
  * anew, so its earlier reject no longer stands.
  */
 final class Rereads {
-  private static final Pattern ORIGIN = Pattern.compile("(.+-\\d{1,9})@(\\d{1,18})");
 
   /** Oldest first, by datasource and partition. */
   private final ListMultimap<List<String>, Reset> resets = ArrayListMultimap.create();
@@ -40,14 +37,15 @@ final class Rereads {
    * @param rejectedBefore an offset of the rejects topic that the event was first listed before
    * @param asOf later resets do not count
    */
-  boolean readsAgain(String datasource, String origin, long rejectedBefore, long asOf) {
-    Matcher place = ORIGIN.matcher(origin);
-    if (!hasAny(datasource) || !place.matches()) {
+  boolean readsAgain(Reject reject, long rejectedBefore, long asOf) {
+    String datasource = reject.id().datasource();
+    RecordOrigin origin = hasAny(datasource) ? RecordOrigin.of(reject).orElse(null) : null;
+    if (origin == null) {
       return false;
     }
-    long offset = Long.parseLong(place.group(2));
+    long offset = origin.offset();
     boolean ahead = false;
-    for (Reset reset : resets.get(List.of(datasource, place.group(1)))) {
+    for (Reset reset : resets.get(List.of(datasource, origin.partition()))) {
       if (reset.rejectsEnd() < rejectedBefore || reset.time() > asOf) {
         continue;
       }

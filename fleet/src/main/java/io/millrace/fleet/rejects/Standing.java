@@ -10,7 +10,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import io.millrace.catalog.Basis;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Framing;
@@ -24,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +47,7 @@ public final class Standing {
   private final Fleet fleet;
   private final JobHistory jobs;
   private final Rereads rereads;
+  private final Map<String, Set<Long>> repeats = new HashMap<>();
   private final Map<String, Map<Long, Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByReplacers = new HashMap<>();
@@ -75,25 +74,7 @@ public final class Standing {
 
   /** Those of a datasource's ended jobs without which some reject might stand otherwise. */
   public Set<PipelineId> needed(String datasource, Set<PipelineId> among) {
-    Supplier<Set<PipelineId>> rereaders = Suppliers.memoize(() -> rereaders(datasource));
-    Set<PipelineId> needed = new HashSet<>();
-    Supplier<Set<Submission>> guards = Suppliers.memoize(() -> jobs.guards(datasource));
-    boolean afterRunning = false;
-    boolean afterRejects = jobs.streamHasRejects(datasource);
-    for (Submission job : jobs.of(datasource)) {
-      boolean hasRejects = jobs.counts(job).get(Counter.REJECTED) > 0;
-      if (among.contains(job.id())
-          && (hasRejects
-              || (job.id().isReplay() && jobs.progress(job).hasSucceeded())
-              || (afterRejects && guards.get().contains(job))
-              || (jobs.hasReplaced(job)
-                  && (afterRunning || (afterRejects && rereaders.get().contains(job.id())))))) {
-        needed.add(job.id());
-      }
-      afterRunning |= !jobs.progress(job).isOver();
-      afterRejects |= hasRejects;
-    }
-    return needed;
+    return jobs.needed(datasource, among, Suppliers.memoize(() -> rereaders(datasource)));
   }
 
   /**
@@ -143,7 +124,12 @@ public final class Standing {
     if (job != null && !jobs.hasSucceeded(job)) {
       return ofUnfinished(job);
     }
-    if (undoneAt(reject) != NEVER || isReadAgain(reject, offset, NEVER)) {
+    if (undoneAt(reject) != NEVER
+        || isReadAgain(reject, offset, NEVER)
+        || (!reject.id().isJob()
+            && repeats
+                .computeIfAbsent(reject.id().datasource(), this::findRepeats)
+                .contains(offset))) {
       return State.SETTLED;
     }
     for (Submission later : readAgainBy(reject)) {
@@ -215,7 +201,15 @@ public final class Standing {
   private boolean isReadAgain(Reject reject, long offset, long asOf) {
     Submission job = jobs.find(reject.id());
     long before = requireNonNullElse(job == null ? null : job.replayBefore(), offset + 1);
-    return rereads.readsAgain(reject.id().datasource(), reject.origin(), before, asOf);
+    return rereads.readsAgain(reject, before, asOf);
+  }
+
+  private Set<Long> findRepeats(String datasource) {
+    long end = RejectLog.end(fleet);
+    return new Repeats(
+            () -> new RejectLog(fleet, datasource, 0, end),
+            (reject, offset) -> isReadAgain(reject, offset, NEVER))
+        .offsets();
   }
 
   /** When a reject's job was rolled back. What a replay rejects again goes with the first job. */
