@@ -6,19 +6,26 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Multimaps;
+import com.google.common.util.concurrent.ExecutionError;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.streams.Stage;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Frame;
 import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.Reading;
+import io.millrace.fleet.wire.Report;
 import io.millrace.format.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.KafkaException;
 
 /** Parses the chunks of files that the connector cut. */
 final class ChunkStage implements Stage {
@@ -64,7 +71,27 @@ final class ChunkStage implements Stage {
 
   private void parse(List<Parser.Part> parts) {
     Multimaps.asMap(Multimaps.index(parts, part -> Reading.of(part.raw().id(), part.raw().place())))
-        .forEach((reading, some) -> parsers.getUnchecked(reading).parse(some));
+        .forEach(this::parse);
+  }
+
+  /** Every job shares this stage, so one whose spec cannot be put to work fails alone. */
+  private void parse(Reading reading, List<Parser.Part> parts) {
+    Parser parser;
+    try {
+      parser = parsers.getUnchecked(reading);
+    } catch (UncheckedExecutionException | ExecutionError e) {
+      if (e.getCause() instanceof KafkaException || e.getCause() instanceof OutOfMemoryError) {
+        throw e;
+      }
+      long bytes = parts.stream().mapToLong(part -> part.bytes().length).sum();
+      task.report(
+          new Report.Failed(
+              reading.job(),
+              Counts.of(Counter.RAW_BYTES_RECEIVED, bytes),
+              "its spec cannot be run: " + Problems.describe(e)));
+      return;
+    }
+    parser.parse(parts);
   }
 
   private static List<Parser.Part> unbundle(byte[] bundle) {

@@ -92,7 +92,8 @@ final class Parser implements Destination {
         | UncheckedIOException
         | TooLargeException
         | IllegalArgumentException
-        | LinkageError e) {
+        | LinkageError
+        | StackOverflowError e) {
       long events = sent.get(Counter.PARSED_SENT) + sent.get(Counter.ROLLED_UP_SENT);
       task.report(
           new Report.Failed(flow.id(), sent.plus(Counter.READ, events), Problems.describe(e)));

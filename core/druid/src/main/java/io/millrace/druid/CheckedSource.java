@@ -4,13 +4,10 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.antlr.v4.runtime.ANTLRInputStream;
-import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.druid.math.expr.Parser;
-import org.apache.druid.math.expr.antlr.ExprLexer;
 import org.apache.druid.math.expr.antlr.ExprParser;
 
 /**
@@ -23,25 +20,23 @@ final class CheckedSource {
   static String of(String expression) {
     // Druid's parser forgives some slips, which its own spelling of the result no longer has.
     String regular = Parser.parse(expression, DruidLibrary.macros(), false).stringify();
-    ExprLexer lexer = new ExprLexer(new ANTLRInputStream(regular));
-    return rewrite(new ExprParser(new CommonTokenStream(lexer)).expr());
+    return new SyntaxTree(regular).fold(CheckedSource::rewrite);
   }
 
-  private static String rewrite(ParseTree node) {
+  private static String rewrite(ParseTree node, Function<ParseTree, String> rewritten) {
     if (node.getChildCount() == 0) {
       return node.getText();
     }
     ParseTree first = node.getChild(0);
     if (node instanceof ExprParser.FunctionExprContext call && isCovered(first)) {
-      return checked(first.getText(), rewrite(call.fnArgs()));
+      return checked(first.getText(), rewritten.apply(call.fnArgs()));
     }
     if (node instanceof ExprParser.FunctionExprContext call
         && Ascii.equalsIgnoreCase(first.getText(), "timestamp_shift")) {
       List<String> arguments =
           new ArrayList<>(
               Lists.transform(
-                  call.fnArgs().getRuleContexts(ExprParser.ExprContext.class),
-                  CheckedSource::rewrite));
+                  call.fnArgs().getRuleContexts(ExprParser.ExprContext.class), rewritten::apply));
       // Druid cuts the count of steps down to an int.
       arguments.set(2, checked(CheckedOperation.INT, arguments.get(2)));
       return "timestamp_shift(" + String.join(", ", arguments) + ")";
@@ -50,16 +45,16 @@ final class CheckedSource {
     if (node instanceof ExprParser.UnaryOpExprContext unary
         && isCovered(first)
         && !(unary.expr() instanceof ExprParser.LongExprContext)) {
-      return checked(first.getText(), rewrite(unary.expr()));
+      return checked(first.getText(), rewritten.apply(unary.expr()));
     }
     if (first instanceof ExprParser.ExprContext
         && node.getChildCount() == 3
         && isCovered(node.getChild(1))) {
-      return checked(node.getChild(1).getText(), rewrite(first) + ", " + rewrite(node.getChild(2)));
+      return checked(
+          node.getChild(1).getText(),
+          rewritten.apply(first) + ", " + rewritten.apply(node.getChild(2)));
     }
-    return IntStream.range(0, node.getChildCount())
-        .mapToObj(index -> rewrite(node.getChild(index)))
-        .collect(Collectors.joining(" "));
+    return SyntaxTree.children(node).stream().map(rewritten).collect(Collectors.joining(" "));
   }
 
   private static boolean isCovered(ParseTree operation) {

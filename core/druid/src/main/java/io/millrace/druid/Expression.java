@@ -106,12 +106,13 @@ public final class Expression {
 
   /** Each part that reads one field, such as a cast, runs once per distinct value of it. */
   private static Expr remember(Expr part, Scope scope, Bindings bindings) {
-    Set<String> inputs = part.analyzeInputs().getRequiredBindings();
+    Expr.BindingAnalysis analysis = part.analyzeInputs();
+    Set<String> inputs = analysis.getRequiredBindings();
     if (inputs.size() != 1 || part.isIdentifier()) {
       return part;
     }
     return new Remembered(
-        part, scope.oncePerValue(inputs.iterator().next(), () -> part.eval(bindings)));
+        part, analysis, scope.oncePerValue(inputs.iterator().next(), () -> part.eval(bindings)));
   }
 
   record Bindings(Map<String, Supplier<@Nullable Object>> fields) implements Expr.ObjectBinding {
@@ -131,7 +132,8 @@ public final class Expression {
     }
   }
 
-  private record Remembered(Expr part, Supplier<ExprEval<?>> result) implements Expr {
+  private record Remembered(Expr part, Expr.BindingAnalysis analysis, Supplier<ExprEval<?>> result)
+      implements Expr {
     @Override
     public ExprEval<?> eval(ObjectBinding bindings) {
       return result.get();
@@ -149,7 +151,7 @@ public final class Expression {
 
     @Override
     public BindingAnalysis analyzeInputs() {
-      return part.analyzeInputs();
+      return analysis;
     }
 
     @Override

@@ -241,7 +241,7 @@ public record DruidSpec(
         throw type.refusal("unknown transform \"" + type.text() + "\"; use expression");
       }
       SpecNode name = transform.require("name");
-      Expression expression = transform.require("expression").parse(Expression::parse);
+      Expression expression = transform.require("expression").expression();
       if (expressions.put(name.text(), expression) != null) {
         throw name.refusal("two transforms are named \"" + name.text() + "\"");
       }

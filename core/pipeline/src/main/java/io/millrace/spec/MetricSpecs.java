@@ -10,7 +10,6 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
 import io.millrace.druid.Reducer;
 import io.millrace.pipeline.Columns;
@@ -118,8 +117,7 @@ final class MetricSpecs {
     if (spec.get("fieldName").isPresent()) {
       throw spec.refusal("give a fieldName or an expression, not both");
     }
-    return new Columns.MetricRule(
-        metric, List.of(), expression.parse(Expression::parse), filters, false);
+    return new Columns.MetricRule(metric, List.of(), expression.expression(), filters, false);
   }
 
   private Aggregate hll() {
@@ -155,7 +153,7 @@ final class MetricSpecs {
             ? spec.get("combine").text(renamed(fold.text(), listed.get(0)))
             : spec.require("combine").text();
     Set<String> fields = new LinkedHashSet<>(listed);
-    fields.addAll(Sets.difference(fold.parse(Expression::parse).inputs(), Set.of(accumulator)));
+    fields.addAll(Sets.difference(fold.expression().inputs(), Set.of(accumulator)));
     Aggregate.Reduction reduction =
         new Aggregate.Reduction(
             List.copyOf(fields),

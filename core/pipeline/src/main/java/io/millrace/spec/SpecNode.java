@@ -8,7 +8,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Equivalence;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
+import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
+import io.millrace.druid.SyntaxTree;
+import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Spelling;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -30,6 +33,10 @@ import org.jspecify.annotations.Nullable;
  * <p>An object remembers which keys were asked for. What is left over at the end is unknown.
  */
 final class SpecNode {
+  private static final String TOO_DEEP =
+      "nests over %,d operators, calls or brackets deep; split it, or use an in filter or case_searched"
+          .formatted(Limits.MAX_EXPRESSION_DEPTH);
+
   private final JsonNode json;
   private final String path;
   private final Remarks remarks;
@@ -202,8 +209,23 @@ final class SpecNode {
         .orElseThrow(() -> mismatch("one of " + Arrays.toString(words)));
   }
 
+  Expression expression() {
+    requireShallow(json);
+    return parse(Expression::parse);
+  }
+
   Filter filter() {
+    json.findValues("expression").forEach(this::requireShallow);
     return convert(() -> Filter.parse(json));
+  }
+
+  /** Druid's evaluator recurses, so a deeper expression could overflow a thread's stack. */
+  private void requireShallow(JsonNode expression) {
+    if (!remarks.stored
+        && convert(() -> new SyntaxTree(expression.asText()).depth())
+            > Limits.MAX_EXPRESSION_DEPTH) {
+      throw refusal(TOO_DEEP);
+    }
   }
 
   /** Runs a conversion whose failure is this node's fault. */
@@ -213,6 +235,8 @@ final class SpecNode {
     } catch (IllegalArgumentException | DateTimeParseException | ArithmeticException e) {
       throw refusal(
           requireNonNullElse(e.getMessage(), "is not valid").lines().findFirst().orElse(""));
+    } catch (StackOverflowError e) {
+      throw refusal(TOO_DEEP);
     }
   }
 
