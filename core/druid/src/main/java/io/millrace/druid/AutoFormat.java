@@ -2,6 +2,7 @@ package io.millrace.druid;
 
 import io.millrace.columns.NumberText;
 import java.math.BigDecimal;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.joda.time.DateTimeZone;
 
@@ -32,7 +33,7 @@ enum AutoFormat implements TimeFormat {
   public long readBare(String text) {
     if (!NumberText.isPlain(text)) {
       if (this == ISO && text.contains(" ")) {
-        throw new IllegalArgumentException("ISO 8601 has no space");
+        throw BadTimeException.ofAnotherShape(text);
       }
       return IsoText.read(text, DateTimeZone.UTC);
     }
@@ -45,6 +46,10 @@ enum AutoFormat implements TimeFormat {
     }
     if (DATE.matcher(text).matches() || hasNoClearUnit(number)) {
       throw new UnclearTimeException("it does not look like milliseconds since 1970");
+    }
+    Optional<String> advice = ShortDates.advice(text);
+    if (advice.isPresent()) {
+      throw new UnclearTimeException("it looks like a date, not \"millis\"; " + advice.get());
     }
     return EpochFormat.MILLIS.readBare(text);
   }

@@ -38,7 +38,7 @@ enum EpochFormat implements TimeFormat {
   public long readBare(String text) {
     if (!NumberText.isPlain(text.startsWith("+") ? text.substring(1) : text)
         && !(this == RUBY && FLOAT.matcher(text).matches())) {
-      throw new IllegalArgumentException("not a number");
+      throw BadTimeException.ofAnotherShape(text);
     }
     BigDecimal millis = new BigDecimal(text).movePointRight(exponent);
     if (millis.toBigInteger().bitLength() >= Long.SIZE) {

@@ -1,16 +1,19 @@
 package io.millrace.druid;
 
+import com.google.common.base.CharMatcher;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
-import org.joda.time.format.DateTimeFormatter;
+import org.joda.time.chrono.ISOChronology;
+import org.joda.time.format.DateTimeParser;
+import org.joda.time.format.DateTimeParserBucket;
 import org.joda.time.format.ISODateTimeFormat;
 
 /** Reads ISO 8601, also with a space for its {@code T}, and with a zone after another space. */
 final class IsoText {
-  private static final DateTimeFormatter EXTENDED = ISODateTimeFormat.dateTimeParser();
+  private static final DateTimeParser EXTENDED = ISODateTimeFormat.dateTimeParser().getParser();
 
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final Pattern BASIC =
       Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)(?:(T\\d\\d)(\\d\\d)(\\d\\d)?(\\D.*)?)?");
   private static final Pattern YEAR_FIRST = Pattern.compile("\\d{4}(\\D|$)");
@@ -24,30 +27,59 @@ final class IsoText {
   private static final Pattern INCOMPLETE =
       Pattern.compile("^\\d{4}(-\\d\\d?)?T|T[-+]|T.*[-+](1[5-9]|2\\d)");
 
+  /** Go and Java write the zone's name after the offset, which has settled the time already. */
+  private static final Pattern NAME_AFTER_OFFSET =
+      Pattern.compile(
+          "(?<clock>.*?:\\d\\d([.,]\\d+)?) ?(?<offset>Z|(?<hours>[-+]\\d\\d)(:?\\d\\d)?)"
+              + "( [A-Z]{3,5}| \\k<hours>(\\d\\d)?| [A-Za-z]+/[-\\w/+]+|\\[[-\\w/+:]+])");
+
   private IsoText() {}
 
   /** {@code zone} holds if the text names none. */
   static long read(String text, DateTimeZone zone) {
     int space = text.lastIndexOf(' ');
-    if (space < 0 || space + 1 == text.length() || Character.isDigit(text.charAt(space + 1))) {
+    boolean endsInWord =
+        space >= 0 && space + 1 < text.length() && !Character.isDigit(text.charAt(space + 1));
+    if (!endsInWord && !text.endsWith("]")) {
       return parse(text, zone);
     }
-    String local = text.substring(0, space);
+    Matcher both = NAME_AFTER_OFFSET.matcher(text);
+    if (both.matches()) {
+      return parse(both.group("clock") + both.group("offset"), zone);
+    }
+    if (!endsInWord) {
+      throw BadTimeException.ofAnotherShape(text);
+    }
+    String clock = text.substring(0, space);
     String name = text.substring(space + 1);
     // Text that is no time at all is not blamed on its last word.
-    long inUtc = parse(local, DateTimeZone.UTC);
-    DateTimeZone named = ZoneNames.zone(name);
-    DateTime time = new DateTime(parse(local, named), named);
-    boolean hasOffset = time.getMillis() == inUtc && named.getOffset(inUtc) != 0;
-    if (!hasOffset && !time.withEarlierOffsetAtOverlap().equals(time.withLaterOffsetAtOverlap())) {
-      throw new UnclearTimeException("clocks in " + name + " showed that time twice");
+    long local = parse(clock, DateTimeZone.UTC);
+    DateTimeZone named =
+        ZoneNames.isShared(name)
+            ? DateTimeZone.forOffsetMillis(ZoneNames.offsetOfShared(name, zone, local))
+            : ZoneNames.zone(name);
+    long millis = parse(clock, named);
+    boolean hasOffset = millis == local && named.getOffset(local) != 0;
+    if (!hasOffset) {
+      ZoneNames.requireShownOnce(named, millis);
     }
-    return time.getMillis();
+    return millis;
   }
 
   private static long parse(String text, DateTimeZone zone) {
     String extended = extended(text.replace(' ', 'T'));
-    long millis = EXTENDED.withZone(zone).parseMillis(extended);
+    // Joda's formatter would do the same, but fail with a stack trace.
+    DateTimeParserBucket fields =
+        new DateTimeParserBucket(0, ISOChronology.getInstance(zone), null, null, 2_000);
+    if (EXTENDED.parseInto(fields, extended, 0) != extended.length()) {
+      throw BadTimeException.ofAnotherShape(text);
+    }
+    long millis = fields.computeMillis(true, extended);
+    if (extended.length() != 4 && DIGIT.matchesAllOf(extended)) {
+      throw new UnclearTimeException(
+          "in ISO 8601, digits alone are a year of four or a day of eight"
+              + ShortDates.advice(text).map(advice -> "; " + advice).orElse(""));
+    }
     if (!YEAR_FIRST.matcher(extended).lookingAt()) {
       throw new UnclearTimeException("it does not start with a year of four digits");
     }

@@ -1,20 +1,21 @@
 package io.millrace.druid;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import io.millrace.columns.Interval;
 import java.util.Locale;
-import org.joda.time.DateTime;
 import org.joda.time.DateTimeUtils;
 import org.joda.time.DateTimeZone;
+import org.joda.time.LocalDateTime;
 import org.joda.time.format.DateTimeFormat;
-import org.joda.time.format.DateTimeFormatter;
-import org.joda.time.format.DateTimeParserBucket;
+import org.joda.time.format.DateTimeParser;
 import org.jspecify.annotations.Nullable;
 
 /** A Joda pattern. Joda fills in or overwrites what a pattern leaves open, and this refuses to. */
 final class PatternFormat implements TimeFormat {
-  private static final long YEAR_1000 = Interval.millis("1000-01-02T00:00:00.000Z");
+  private static final long YEAR_1000 = Interval.millis("1000-01-01T00:00:00.000Z");
+
+  /** Syslog pads a day with a space, and newer locale data puts a no-break one before PM. */
+  private static final CharMatcher SPACE = CharMatcher.anyOf(" \u00A0\u2009\u202F");
 
   static {
     // Joda's own names for a pattern's z stand for regions, so that EST has summer time.
@@ -22,102 +23,120 @@ final class PatternFormat implements TimeFormat {
   }
 
   private final String pattern;
-  private final DateTimeFormatter formatter;
-
-  /** The pattern without its quoted text. */
-  private final String letters;
-
+  private final DateTimeZone zone;
+  private final @Nullable DateTimeParser parser;
+  private final PatternLetters letters;
   private final @Nullable String flaw;
-  private final boolean mixesClocks;
+  private final @Nullable String clockFlaw;
+  private final boolean overlaps;
+  private final boolean lacksHalfOfDay;
+  private final boolean hasAbbreviation;
+  private final boolean hasZoneId;
 
   /** {@code zone} holds if the text names none. */
   PatternFormat(String pattern, DateTimeZone zone) {
     this.pattern = pattern;
-    formatter = DateTimeFormat.forPattern(pattern).withZone(zone);
-    letters = pattern.replaceAll("'[^']*'", "");
-    flaw = flaw();
-    mixesClocks = has("hK") ? !has("a") : has("Hk") && has("a");
+    this.zone = zone;
+    parser = DateTimeFormat.forPattern(pattern).getParser();
+    letters = new PatternLetters(pattern);
+    flaw = letters.flaw();
+    clockFlaw = letters.clockFlaw();
+    overlaps = letters.overlap();
+    lacksHalfOfDay = letters.has("h") && !letters.has("aHk");
+    hasAbbreviation = letters.has("z");
+    hasZoneId = letters.hasZoneId();
   }
 
   @Override
   public long readBare(String text) {
-    long millis = parse(text);
-    if (flaw != null) {
-      throw new UnclearTimeException(flaw);
-    }
-    if (millis < YEAR_1000) {
-      requireWholeYear(text, written(text).getYear());
-    }
-    if (mixesClocks) {
-      requireHalfOfDay(text, written(text));
-    }
-    return TimeFormat.inYears(millis);
+    return readUnless(flaw, text);
   }
 
   /** Whether it is for a time of day alone. */
   boolean hasNoDate() {
-    return !has("yYxMdDw");
+    return !letters.has("yYxMdDw");
   }
 
-  /** A quick test that throws nothing. The fields may still be out of range. */
+  long readTimeOfDay(String text) {
+    return readUnless(clockFlaw, text);
+  }
+
+  /** A quick test that throws nothing. The day may still be past the end of its month. */
   boolean hasShapeOf(String text) {
-    DateTimeParserBucket fields = new DateTimeParserBucket(0, null, null, null, 2_000);
-    return formatter.getParser().parseInto(fields, text, 0) == text.length();
+    return fieldsIn(text) != null;
   }
 
-  /** Joda's answer. */
-  long parse(String text) {
-    try {
-      return formatter.parseMillis(text);
-    } catch (IllegalArgumentException | ArithmeticException | UnsupportedOperationException e) {
-      if (has("z")) {
-        ZoneNames.requireUnambiguous(text);
-      }
-      throw new IllegalArgumentException(e);
+  private long readUnless(@Nullable String fault, String text) {
+    TimeFields fields = fieldsIn(text);
+    String shared = fields == null && hasAbbreviation ? ZoneNames.sharedIn(text) : null;
+    if (shared != null) {
+      // Joda needs a name that it knows. What the real one means is settled below.
+      fields = fieldsIn(text.replace(shared, "UTC"));
     }
-  }
-
-  private @Nullable String flaw() {
-    if (!has("yYx")) {
-      return "the format has no year; make __time with timestamp_parse(concat('2024 ', ...), 'yyyy %s')"
-          .formatted(pattern);
+    if (fields == null) {
+      throw BadTimeException.ofAnotherShape(text);
     }
-    if (has("D") && has("M")) {
-      return "D is the day of the year; use \"%s\"".formatted(pattern.replace('D', 'd'));
+    long local = fields.local();
+    if (fault != null) {
+      throw new UnclearTimeException(fault);
     }
-    boolean lacksMonth = has("d") && !has("M");
-    boolean lacksMinute = !has("m") && (has("s") || letters.matches(".*[Hh]:?M.*"));
-    return lacksMonth || lacksMinute ? "in a format, MM is the month and mm the minute" : null;
+    requireClear(text, fields, local);
+    return TimeFormat.inYears(local - offset(text, fields, shared, local));
   }
 
-  /** The time on the clock that the text was written by. */
-  private DateTime written(String text) {
-    return formatter.withOffsetParsed().parseDateTime(text);
+  private @Nullable TimeFields fieldsIn(String text) {
+    // Joda can print some patterns that it cannot read.
+    if (parser == null) {
+      return null;
+    }
+    TimeFields fields = TimeFields.in(text, parser, overlaps);
+    if (fields != null) {
+      return fields;
+    }
+    String spaced = SPACE.collapseFrom(text, ' ');
+    return spaced.equals(text) ? null : TimeFields.in(spaced, parser, overlaps);
   }
 
-  private void requireWholeYear(String text, int year) {
-    if (!text.contains(String.format(Locale.ROOT, "%04d", year))) {
+  private int offset(String text, TimeFields fields, @Nullable String shared, long local) {
+    Integer written = fields.writtenOffset();
+    if (written != null) {
+      return written;
+    }
+    if (shared != null) {
+      return ZoneNames.offsetOfShared(shared, zone, local);
+    }
+    DateTimeZone named = fields.namedZone();
+    if (named == null) {
+      return ZoneNames.earlierOffset(zone, local);
+    }
+    DateTimeZone meant = hasZoneId ? ZoneNames.abbreviatedOr(named, text) : named;
+    int offset = ZoneNames.earlierOffset(meant, local);
+    ZoneNames.requireShownOnce(meant, local - offset);
+    return offset;
+  }
+
+  private void requireClear(String text, TimeFields fields, long local) {
+    if (local < YEAR_1000
+        && !text.contains(String.format(Locale.ROOT, "%04d", clock(local).getYear()))) {
       throw new UnclearTimeException(
           "its year is not of four digits; \"%s\" reads a year of two"
               .formatted(pattern.replaceAll("[yY]+", "yy")));
     }
-  }
-
-  /** With {@code hh} and no {@code a}, noon becomes midnight. With {@code HH}, PM is ignored. */
-  private void requireHalfOfDay(String text, DateTime time) {
-    if (!has("a") && has("h") && time.getHourOfDay() == 0) {
+    if (lacksHalfOfDay && clock(local).getHourOfDay() == 0) {
       throw new UnclearTimeException(
           "12 may be noon or midnight; \"%s\" reads a clock of 24 hours"
               .formatted(pattern.replace('h', 'H')));
     }
-    if (has("a") && !Ascii.toUpperCase(text).contains(Ascii.toUpperCase(time.toString("a")))) {
+    if (!fields.agreeWith(local)) {
       throw new UnclearTimeException(
-          "H is for a clock of 24 hours; \"%s\" reads AM and PM"
-              .formatted(pattern.replace('H', 'h')));
+          letters.has("H") && letters.has("a")
+              ? "its fields contradict each other; \"%s\" reads AM and PM"
+                  .formatted(pattern.replace('H', 'h'))
+              : "its fields contradict each other");
     }
   }
 
-  private boolean has(String anyOfThese) {
-    return CharMatcher.anyOf(anyOfThese).matchesAnyOf(letters);
+  private static LocalDateTime clock(long local) {
+    return new LocalDateTime(local, DateTimeZone.UTC);
   }
 }

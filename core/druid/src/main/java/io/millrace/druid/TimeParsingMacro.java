@@ -37,7 +37,7 @@ record TimeParsingMacro(String name, long unitMillis, boolean lenient)
       }
       PatternFormat format = new PatternFormat(pattern, zone);
       // A time of day is there to be added to a date.
-      return new Reader(pattern, format.hasNoDate() ? format::parse : format::readBare);
+      return new Reader(pattern, format.hasNoDate() ? format::readTimeOfDay : format::readBare);
     }
   }
 

@@ -72,19 +72,24 @@ final class TimeParser {
 
   private BadEventException notATime(Field field, String cause) {
     String text = text(field.value());
-    List<String> others = NumberText.hasDigit(text) ? UsualTimeFormats.reading(text) : List.of();
+    List<String> others =
+        NumberText.hasDigit(text) ? UsualTimeFormats.reading(text, format) : List.of();
+    String advice =
+        others.isEmpty()
+            ? ""
+            : "; the format \"" + String.join("\" or \"", others) + "\" would read it";
     return new BadEventException(
         BadEventException.Kind.TIMESTAMP,
         spec.name(),
-        "\"%s\" in \"%s\" is not a timestamp of format \"%s\"%s%s"
-            .formatted(
-                BadEventException.excerpt(field.value()),
-                spec.name(),
-                spec.format(),
-                cause,
-                others.isEmpty()
-                    ? ""
-                    : "; the format \"" + String.join("\" or \"", others) + "\" would read it"));
+        "\""
+            + BadEventException.excerpt(field.value())
+            + "\" in \""
+            + spec.name()
+            + "\" is not a timestamp of format \""
+            + spec.format()
+            + "\""
+            + cause
+            + advice);
   }
 
   private long parse(Field field) {
@@ -117,7 +122,7 @@ final class TimeParser {
     // Neighbouring events often share their time.
     if (lastText == null || !Arrays.equals(bytes, from, to, lastText, 0, lastText.length)) {
       if (format.countsUnits() && field.text().chars().noneMatch(Character::isDigit)) {
-        // The format would refuse it too, at the cost of a stack trace.
+        // The format would refuse it too, at more cost.
         throw notATime(field, "");
       }
       lastMillis = format.read(field.text());
