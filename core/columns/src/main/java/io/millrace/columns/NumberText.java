@@ -32,18 +32,22 @@ public final class NumberText {
   private static final Pattern POINT =
       Pattern.compile("((\\d+|[1-9]\\d{0,2}(,\\d{3})++)(\\.\\d*)?|\\.\\d+)([eE][-+]?0*\\d{1,3})?");
   private static final Pattern COMMA =
-      Pattern.compile("(\\d+|[1-9]\\d{0,2}([. ]\\d{3})++)(,\\d+)?([eE][-+]?0*\\d{1,3})?");
+      Pattern.compile("\\d+(,\\d+)?([eE][-+]?0*\\d{1,3})?|[1-9]\\d{0,2}([. ]\\d{3})++(,\\d+)?");
   private static final Pattern EITHER = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
 
   private NumberText() {}
 
-  /** Null if the text has no digit. Throws if it has one, and is no number. */
+  /** By the {@link DecimalMark}. Null if the text has no digit; throws if it is no number. */
   public static @Nullable BigDecimal read(String text) {
     if (isPlain(text)) {
       return new BigDecimal(text);
     }
     if (!hasDigit(text)) {
       return null;
+    }
+    BigDecimal withComma = DecimalMark.isComma() ? readDecimalComma(text) : null;
+    if (withComma != null) {
+      return withComma;
     }
     Parts parts = Parts.of(text);
     if (parts != null && POINT.matcher(parts.digits).matches()) {
@@ -66,9 +70,27 @@ public final class NumberText {
       return null;
     }
     if (EITHER.matcher(parts.digits).matches()) {
-      throw new NumberFormatException("may have a decimal or a thousands mark");
+      throw new NumberFormatException(
+          "may have a decimal or a thousands mark; if points are decimal here, use the tsv format with the delimiter \";\"");
     }
     return parts.signed(parts.digits.replace(".", "").replace(" ", "").replace(',', '.'));
+  }
+
+  /** Whether it is spelt as a number, even one that could be read both ways. */
+  public static boolean looksLikeNumber(String text) {
+    if (isPlain(text)) {
+      return true;
+    }
+    Parts parts = hasDigit(text) ? Parts.of(text) : null;
+    return parts != null
+        && (POINT.matcher(parts.digits).matches()
+            || (DecimalMark.isComma() && COMMA.matcher(parts.digits).matches()));
+  }
+
+  /** Whether its one mark could be either, as in 1.200 where the comma is the decimal mark. */
+  public static boolean isAmbiguous(String text) {
+    Parts parts = DecimalMark.isComma() ? Parts.of(text) : null;
+    return parts != null && EITHER.matcher(parts.digits).matches();
   }
 
   public static boolean hasDigit(String text) {
@@ -86,7 +108,15 @@ public final class NumberText {
         return false;
       }
     }
-    return digits > 0 && text.length() <= MAX_LENGTH;
+    return digits > 0 && text.length() <= MAX_LENGTH && !mayGroup(point, text.length());
+  }
+
+  /** Whether a point at this index of a text of this length may stand between thousands. */
+  public static boolean mayGroup(int point, int length) {
+    return point > 0
+        && length - point == ".000".length()
+        && length <= "-000.000".length()
+        && DecimalMark.isComma();
   }
 
   /** A number's sign, and its digits with the marks between them, in ASCII. */

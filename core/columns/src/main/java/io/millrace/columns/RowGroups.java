@@ -36,10 +36,16 @@ record RowGroups(int[] groupOfRow, int[] firstRows) {
 
   private Optional<RunningTotals> totals(
       Metric metric, Supplier<Column> column, RunningTotals.OfStates states) {
-    if (metric.type() != ValueType.LONG || metric.fold() != Metric.Fold.SUM) {
+    if (!metric.type().isNumber() || metric.fold() != Metric.Fold.SUM) {
       return states.of(metric, column, firstRows.length);
     }
     long[] values = ((NumberColumn) column.get()).values();
+    if (metric.type().isFloating()) {
+      double limit = metric.type() == ValueType.FLOAT ? Float.MAX_VALUE : Double.MAX_VALUE;
+      return areSmall(values, limit)
+          ? Optional.empty()
+          : Optional.of(RunningTotals.floatingSums(values, firstRows.length, limit));
+    }
     return areSmall(values)
         ? Optional.empty()
         : Optional.of(RunningTotals.sums(values, firstRows.length));
@@ -52,6 +58,17 @@ record RowGroups(int[] groupOfRow, int[] firstRows) {
       bits |= value ^ (value >> 63);
     }
     return bits < Long.MAX_VALUE / values.length;
+  }
+
+  /** The same for the bits of doubles, with room for rounding. */
+  private static boolean areSmall(long[] values, double limit) {
+    // Without their signs, doubles are in the order of their bits.
+    long bound = Double.doubleToLongBits(limit / 2 / values.length);
+    long excess = 0;
+    for (long value : values) {
+      excess |= bound - (value & Long.MAX_VALUE);
+    }
+    return excess >= 0;
   }
 
   private RowGroups split(RunningTotals totals) {

@@ -15,6 +15,19 @@ public interface RunningTotals {
   /** Adds a row to its group's total. If that overflows, it starts anew with the row: false. */
   boolean add(int group, int row);
 
+  /** {@code values} are the bits of doubles, whose sums must stay within the limit. */
+  static RunningTotals floatingSums(long[] values, int groups, double limit) {
+    double[] sums = new double[groups];
+    return (group, row) -> {
+      double value = Double.longBitsToDouble(values[row]);
+      double sum = sums[group] + value;
+      // An older segment may hold an infinity, which must not split off an empty part.
+      boolean fits = sums[group] == 0 || Math.abs(sum) <= limit;
+      sums[group] = fits ? sum : value;
+      return fits;
+    };
+  }
+
   static RunningTotals sums(long[] values, int groups) {
     long[] sums = new long[groups];
     return (group, row) -> {

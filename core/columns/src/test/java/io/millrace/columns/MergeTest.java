@@ -86,6 +86,22 @@ class MergeTest {
         .isSortedAccordingTo(by(0, Long.class));
   }
 
+  @Property
+  void rowsStayApartWhereASumWouldBeInfinite(@ForAll boolean single) {
+    Schema schema =
+        new Schema(
+            List.of(),
+            List.of(new Metric("a", single ? ValueType.FLOAT : ValueType.DOUBLE, Metric.Fold.SUM)),
+            true,
+            Tables.SCHEMA.timing());
+    double large = single ? -0x1p127 : -0x1p1023;
+    List<Object> row = List.of(0L, 1L, large);
+    Block block = Tables.block(schema, List.of(row, row));
+
+    assertThat(Rollup.merge(block, (metric, states) -> states, NONE).count()).isEqualTo(2);
+    assertThat(new SortedRows(block, 0, NONE).count()).isEqualTo(2);
+  }
+
   @Property(seed = "3", tries = 50)
   void sortingWithoutRollupKeepsEveryRow(@ForAll("tables") List<List<Object>> rows) {
     Rows sorted = new SortedRows(Tables.block(NO_ROLLUP, rows), 0, NONE);

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Casts {
   private static final int DOUBLE_DIGITS = 15;
 
+  /** No shorter text spells a number that is too large for a double. */
+  private static final int DOUBLE_LENGTH = 309;
+
   private Casts() {}
 
   /** Druid's name for the type, or null for one that leaves values as they are. */
@@ -61,16 +64,16 @@ public final class Casts {
 
   /** Text as Druid reads it rightly: plain digits, or none. */
   static ExprEval<?> respelt(ExprEval<?> value) {
-    if (!(value.value() instanceof String text) || NumberText.isPlain(text)) {
+    if (!(value.value() instanceof String text)
+        || (NumberText.isPlain(text) && text.length() < DOUBLE_LENGTH)) {
       return value;
     }
     try {
       BigDecimal number = NumberText.read(text);
-      if (number != null) {
-        return ExprEval.ofString(number.toPlainString());
+      if (number != null && Double.isInfinite(number.doubleValue())) {
+        throw new NumberFormatException("is outside the range of a double");
       }
-      // Druid would take "NaN" for a number.
-      return value.isNumericNull() ? value : ExprEval.ofString(null);
+      return ExprEval.ofString(number == null ? null : number.toPlainString());
     } catch (NumberFormatException e) {
       throw new NumberFormatException(
           "\"" + Ascii.truncate(text, 80, "...") + "\" " + e.getMessage());
@@ -95,7 +98,7 @@ public final class Casts {
       return ExprEval.ofString(whole.toString());
     }
     if (value.value() instanceof Double number) {
-      if (number.isNaN()) {
+      if (!Double.isFinite(number)) {
         return ExprEval.ofDouble(null);
       }
       requireLong(number);
@@ -103,7 +106,7 @@ public final class Casts {
     return value;
   }
 
-  private static ArithmeticException outsideLongs(Object value) {
+  static ArithmeticException outsideLongs(Object value) {
     return new ArithmeticException(value + " is outside the range of a long");
   }
 }

@@ -2,18 +2,21 @@ package io.millrace.druid;
 
 import static java.util.Map.entry;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import io.millrace.columns.NumberText;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.ExprEval;
 import org.apache.druid.math.expr.ExprMacroTable;
@@ -34,10 +37,17 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   /** Gives its operand as it is, if an int can hold it. */
   static final String INT = "int";
 
+  /** A {@code +} whose result is read as a number. */
+  static final String SUM = "sum";
+
+  /** From here on a double cannot hold every integer. */
+  private static final double EXACT_LIMIT = 0x1p53;
+
   /** Each throws {@link ArithmeticException} where Druid's would wrap. A lone operand is second. */
   private static final ImmutableMap<String, LongBinaryOperator> EXACT =
       ImmutableMap.ofEntries(
           entry("+", Math::addExact),
+          entry(SUM, Math::addExact),
           entry("-", Math::subtractExact),
           entry("*", Math::multiplyExact),
           entry("/", CheckedOperation::negateIfDivisorDoes),
@@ -52,30 +62,38 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   /** These make a long of any operand. */
   private static final ImmutableSet<String> BITWISE =
       ImmutableSet.of(
-          "bitwiseand", "bitwiseor", "bitwisexor", "bitwiseshiftleft", "bitwiseshiftright");
+          "bitwisecomplement",
+          "bitwiseand",
+          "bitwiseor",
+          "bitwisexor",
+          "bitwiseshiftleft",
+          "bitwiseshiftright");
+
+  private static final ImmutableSet<String> ORDERING = words("< <= > >= greatest least");
+
+  /** These have a meaning on text too, and so read it as a number only beside one. */
+  private static final ImmutableSet<String> ON_TEXT =
+      Sets.union(ORDERING, words("+ == != " + SUM)).immutableCopy();
+
+  private static final ImmutableSet<String> ROUNDING = words("ceil floor rint");
+
+  /** With {@link #EXACT} and {@link #BITWISE}, these make an integer of integers. */
+  private static final ImmutableSet<String> INTEGRAL =
+      Sets.union(ROUNDING, words("% greatest least max min")).immutableCopy();
 
   private static final ImmutableSet<String> OTHERS =
-      ImmutableSet.of(
-          "%",
-          "<",
-          "<=",
-          ">",
-          ">=",
-          "atan2",
-          "cast",
-          "copysign",
-          "hypot",
-          "max",
-          "min",
-          "nextafter",
-          "pow",
-          "remainder",
-          "scalb");
+      words(
+          "acos asin atan atan2 cast cbrt copysign cos cosh cot exp expm1 getexponent hypot log"
+              + " log10 log1p nextafter nextup pow remainder scalb signum sin sinh sqrt tan tanh"
+              + " todegrees toradians ulp");
 
+  private static final ExprEval<?> ZERO = ExprEval.ofLong(0L);
   private static final Function CAST = new Function.CastFunc();
 
   private final String name;
   private final @Nullable LongBinaryOperator exact;
+  private final boolean onText;
+  private final boolean ordersFields;
 
   /** Druid's own, on operands that are named by their index. */
   private final Expr unchecked;
@@ -87,39 +105,50 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
     int count = arguments.size() - 1;
     String operands =
         IntStream.range(0, count).mapToObj(index -> "_" + index).collect(Collectors.joining(","));
-    boolean infix = count == 2 && !Character.isLetter(name.charAt(0));
+    String druids = name.equals(SUM) ? "+" : name;
+    boolean infix = count == 2 && !Character.isLetter(druids.charAt(0));
     unchecked =
         Parser.parse(
             infix
-                ? operands.replace(",", name)
-                : (name.equals(INT) ? "" : name) + "(" + operands + ")",
+                ? operands.replace(",", druids)
+                : (name.equals(INT) ? "" : druids) + "(" + operands + ")",
             ExprMacroTable.nil());
+    onText = ON_TEXT.contains(name);
+    // A literal in quotes says that text is meant.
+    ordersFields = ORDERING.contains(name) && operands().stream().noneMatch(Expr::isLiteral);
   }
 
   /** {@code name} is an operator, or a function's name in lower case. */
   static boolean covers(String name) {
-    return EXACT.containsKey(name) || BITWISE.contains(name) || OTHERS.contains(name);
+    return isIntegral(name) || ON_TEXT.contains(name) || OTHERS.contains(name);
+  }
+
+  /** Whether it reads text as a number, whatever its other operands are. */
+  static boolean takesOnlyNumbers(String name) {
+    return covers(name) && !ON_TEXT.contains(name) && !name.equals("cast");
   }
 
   @Override
   public ExprEval<?> eval(ObjectBinding bindings) {
-    ExprEval<?> first = args.get(1).eval(bindings);
+    ExprEval<?>[] values = new ExprEval<?>[args.size() - 1];
+    boolean hasText = false;
+    boolean hasNumber = false;
+    for (int i = 0; i < values.length; i++) {
+      values[i] = args.get(i + 1).eval(bindings);
+      hasText |= values[i].value() instanceof String;
+      hasNumber |= isNumber(values[i]);
+    }
     if (name.equals(INT)) {
-      return requireInt(Casts.respelt(first));
+      return requireInt(Casts.respelt(values[0]));
     }
-    if (args.size() == 2) {
-      requireExact(ExprEval.of(0L), first);
-      return unchecked.eval(new Operands(first, first));
-    }
-    ExprEval<?> second = args.get(2).eval(bindings);
     if (name.equals("cast")) {
-      first = Casts.prepared(first, second.asString());
-    } else if (isNumber(first) || isNumber(second)) {
-      first = Casts.respelt(first);
-      second = Casts.respelt(second);
-      requireExact(first, second);
+      values[0] = Casts.prepared(values[0], values[1].asString());
+      return unchecked.eval(new Operands(values));
     }
-    return unchecked.eval(new Operands(first, second));
+    if (!hasText) {
+      return calculate(values);
+    }
+    return onText && !hasNumber ? onTexts(values) : onTextsAsNumbers(values);
   }
 
   @Override
@@ -127,7 +156,7 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
     return name.equals("cast")
         ? CAST.getOutputType(inspector, operands())
         : unchecked.getOutputType(
-            operand -> operands().get(operand.equals("_0") ? 0 : 1).getOutputType(inspector));
+            operand -> operands().get(Operands.index(operand)).getOutputType(inspector));
   }
 
   /** A filter maps an operation over a list's elements, unless it takes the list whole. */
@@ -140,22 +169,81 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
         : super.supplyAnalyzeInputs();
   }
 
-  /** The fields that it surely takes for numbers. Two texts can also be joined or compared. */
-  Stream<String> numericFields() {
-    boolean numeric =
-        name.equals("cast")
-            ? args.get(2).isLiteral()
-                && Casts.isNumeric(String.valueOf(args.get(2).getLiteralValue()))
-            : !name.matches("[+<>]=?")
-                || operands().stream()
-                    .anyMatch(each -> each.isLiteral() && each.getLiteralValue() instanceof Number);
-    return operands().stream()
-        .filter(each -> numeric && each.isIdentifier())
-        .map(Expr::getBindingIfIdentifier);
-  }
-
   private List<Expr> operands() {
     return args.subList(1, args.size());
+  }
+
+  private ExprEval<?> onTexts(ExprEval<?>[] values) {
+    ExprEval<?> result = unchecked.eval(new Operands(values));
+    if (name.equals(SUM)) {
+      TextOperands.requireNoJoinedNumbers(values[0], values[1]);
+    } else if (ordersFields) {
+      // The greatest or least has only to be in order with each of the others.
+      ExprEval<?> pivot = result.value() instanceof String ? result : values[0];
+      for (ExprEval<?> value : values) {
+        TextOperands.requireOneOrder(pivot, value);
+      }
+    }
+    return result;
+  }
+
+  /** Calculates with doubles, as Druid does, unless they would lose digits of an integer. */
+  private ExprEval<?> onTextsAsNumbers(ExprEval<?>[] values) {
+    ExprEval<?>[] doubles = new ExprEval<?>[values.length];
+    boolean large = false;
+    for (int i = 0; i < values.length; i++) {
+      doubles[i] = TextOperands.asDouble(values[i]);
+      large |= isLarge(doubles[i]);
+    }
+    if (name.equals("round") && values.length == 2 && values[1].value() instanceof String) {
+      doubles[1] = doubles[1].castTo(ExpressionType.LONG);
+    }
+    ExprEval<?> result = unchecked.eval(new Operands(doubles));
+    BigInteger[] integers = large || isLarge(result) ? TextOperands.asIntegers(values) : null;
+    if (integers != null) {
+      return onIntegers(integers, result);
+    }
+    requireExact(doubles);
+    return result;
+  }
+
+  private ExprEval<?> onIntegers(BigInteger[] integers, ExprEval<?> approximate) {
+    if (name.equals("/") || name.equals("safe_divide")) {
+      if (integers[1].signum() == 0) {
+        return approximate;
+      }
+      double quotient =
+          new BigDecimal(integers[0])
+              .divide(new BigDecimal(integers[1]), MathContext.DECIMAL128)
+              .doubleValue();
+      if (Math.abs(quotient) < EXACT_LIMIT) {
+        return ExprEval.ofDouble(quotient);
+      }
+    }
+    ExprEval<?>[] longs = new ExprEval<?>[integers.length];
+    for (int i = 0; i < longs.length; i++) {
+      if (integers[i].bitLength() < Long.SIZE) {
+        longs[i] = ExprEval.ofLong(integers[i].longValue());
+      } else if (isIntegral(name)) {
+        throw Casts.outsideLongs(integers[i]);
+      } else {
+        return approximate;
+      }
+    }
+    return calculate(longs);
+  }
+
+  private ExprEval<?> calculate(ExprEval<?>[] values) {
+    // Druid would round a long by way of a double.
+    if (isLarge(values[0]) && ROUNDING.contains(name)) {
+      return values[0];
+    }
+    requireExact(values);
+    return unchecked.eval(new Operands(values));
+  }
+
+  private void requireExact(ExprEval<?>[] values) {
+    requireExact(values.length == 1 ? ZERO : values[0], values[values.length - 1]);
   }
 
   private void requireExact(ExprEval<?> first, ExprEval<?> second) {
@@ -179,7 +267,10 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
     } catch (ArithmeticException e) {
       throw new ArithmeticException(
           "%s on %s%s is outside the range of a long"
-              .formatted(name, args.size() == 2 ? "" : first.value() + " and ", second.value()));
+              .formatted(
+                  name.equals(SUM) ? "+" : name,
+                  args.size() == 2 ? "" : first.value() + " and ",
+                  second.value()));
     }
   }
 
@@ -188,6 +279,18 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
       throw new ArithmeticException(operand.value() + " is outside the range of an int");
     }
     return operand;
+  }
+
+  private static ImmutableSet<String> words(String text) {
+    return ImmutableSet.copyOf(Splitter.on(' ').split(text));
+  }
+
+  private static boolean isIntegral(String name) {
+    return EXACT.containsKey(name) || BITWISE.contains(name) || INTEGRAL.contains(name);
+  }
+
+  private static boolean isLarge(ExprEval<?> operand) {
+    return isNumber(operand) && Math.abs(operand.asDouble()) >= EXACT_LIMIT;
   }
 
   private static boolean isNumber(ExprEval<?> operand) {
@@ -225,20 +328,30 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   private record Macro(String name) implements ExprMacroTable.ExprMacro {
     @Override
     public Expr apply(List<Expr> arguments) {
-      validationHelperCheckArgumentRange(arguments, 2, 3);
+      validationHelperCheckMinArgumentCount(arguments, 2);
       return new CheckedOperation(arguments);
     }
   }
 
-  private record Operands(ExprEval<?> first, ExprEval<?> second) implements ObjectBinding {
+  private static final class Operands implements ObjectBinding {
+    private final ExprEval<?>[] values;
+
+    Operands(ExprEval<?>[] values) {
+      this.values = values;
+    }
+
+    static int index(String name) {
+      return Integer.parseInt(name, 1, name.length(), 10);
+    }
+
     @Override
     public @Nullable Object get(String name) {
-      return (name.equals("_0") ? first : second).value();
+      return values[index(name)].value();
     }
 
     @Override
     public ExpressionType getType(String name) {
-      return (name.equals("_0") ? first : second).type();
+      return values[index(name)].type();
     }
   }
 }

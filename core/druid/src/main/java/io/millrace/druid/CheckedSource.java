@@ -2,6 +2,7 @@ package io.millrace.druid;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -18,17 +19,32 @@ final class CheckedSource {
   private CheckedSource() {}
 
   static String of(String expression) {
-    // Druid's parser forgives some slips, which its own spelling of the result no longer has.
-    String regular = Parser.parse(expression, DruidLibrary.macros(), false).stringify();
-    return new SyntaxTree(regular).fold(CheckedSource::rewrite);
+    return rewrite(expression, false);
   }
 
-  private static String rewrite(ParseTree node, Function<ParseTree, String> rewritten) {
+  /** For an expression whose result is read as a number. */
+  static String ofNumber(String expression) {
+    return rewrite(expression, true);
+  }
+
+  private static String rewrite(String expression, boolean numeric) {
+    // Druid's parser forgives some slips, which its own spelling of the result no longer has.
+    String regular = Parser.parse(expression, DruidLibrary.macros(), false).stringify();
+    return new SyntaxTree(regular).fold((node, rewritten) -> rewrite(node, rewritten, numeric));
+  }
+
+  private static String rewrite(
+      ParseTree node, Function<ParseTree, String> rewritten, boolean numeric) {
+    if (node instanceof ExprParser.LongExprContext) {
+      requireLong(node);
+    }
     if (node.getChildCount() == 0) {
       return node.getText();
     }
     ParseTree first = node.getChild(0);
-    if (node instanceof ExprParser.FunctionExprContext call && isCovered(first)) {
+    if (node instanceof ExprParser.FunctionExprContext call
+        && isCovered(first)
+        && call.fnArgs() != null) {
       return checked(first.getText(), rewritten.apply(call.fnArgs()));
     }
     if (node instanceof ExprParser.FunctionExprContext call
@@ -51,10 +67,22 @@ final class CheckedSource {
         && node.getChildCount() == 3
         && isCovered(node.getChild(1))) {
       return checked(
-          node.getChild(1).getText(),
+          Sums.isSum(node, numeric) ? CheckedOperation.SUM : node.getChild(1).getText(),
           rewritten.apply(first) + ", " + rewritten.apply(node.getChild(2)));
     }
     return SyntaxTree.children(node).stream().map(rewritten).collect(Collectors.joining(" "));
+  }
+
+  private static void requireLong(ParseTree literal) {
+    boolean negated =
+        literal.getParent() instanceof ExprParser.UnaryOpExprContext unary
+            && unary.getChild(0).getText().equals("-");
+    String number = (negated ? "-" : "") + literal.getText();
+    if (Longs.tryParse(number) == null) {
+      throw new IllegalArgumentException(
+          "%s is outside the range of a long; write '%s' for text, or %s.0 for a double"
+              .formatted(number, number, number));
+    }
   }
 
   private static boolean isCovered(ParseTree operation) {

@@ -1,6 +1,5 @@
 package io.millrace.druid;
 
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,18 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression in Druid's language. */
 public final class Expression {
+  private final String text;
   private final Expr unchecked;
   private final Expr expr;
 
-  private Expression(String text) {
+  private Expression(String text, boolean numeric) {
+    this.text = text;
+    String checked = numeric ? CheckedSource.ofNumber(text) : CheckedSource.of(text);
     unchecked = Parser.parse(text, DruidLibrary.macros());
-    expr = Parser.parse(CheckedSource.of(text), DruidLibrary.macros());
+    expr = Parser.parse(checked, DruidLibrary.macros());
   }
 
   /** Throws {@link IllegalArgumentException} with the cause if the text is not an expression. */
   public static Expression parse(String text) {
     try {
-      return new Expression(text);
+      return new Expression(text, false);
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
@@ -48,17 +50,9 @@ public final class Expression {
     return expr.analyzeInputs().getRequiredBindings();
   }
 
-  /** Those of its fields that it takes for numbers. */
-  public Set<String> numericInputs() {
-    Set<String> names = new HashSet<>();
-    expr.visit(
-        part -> {
-          if (part instanceof CheckedOperation operation) {
-            operation.numericFields().forEach(names::add);
-          }
-          return part;
-        });
-    return names;
+  /** The same, but it fails rather than give the joined text of two numbers. */
+  public Expression forNumericColumn() {
+    return new Expression(text, true);
   }
 
   /** Its shape, if it is no more than arithmetic. */

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
 import io.millrace.columns.Schema;
 import java.util.List;
@@ -36,10 +37,13 @@ public final class Filter {
 
   private Filter(JsonNode json) throws JsonProcessingException {
     filter = DruidLibrary.mapper().treeToValue(json, DimFilter.class);
-    checked = DruidLibrary.mapper().treeToValue(withCheckedExpressions(json), DimFilter.class);
+    checked = DruidLibrary.mapper().treeToValue(withNumberRule(json), DimFilter.class);
     findPatterns(json, "");
     // Building the filter parses its expressions and patterns, so that a bad one is refused now.
-    this.inputs = checked.toFilter().getRequiredColumns();
+    this.inputs =
+        checked.toFilter().getRequiredColumns().stream()
+            .map(NumericFilters::field)
+            .collect(ImmutableSet.toImmutableSet());
   }
 
   /** Throws {@link IllegalArgumentException} with the cause if the JSON is not a filter. */
@@ -93,13 +97,14 @@ public final class Filter {
     return filter.toFilter();
   }
 
-  private static JsonNode withCheckedExpressions(JsonNode json) {
+  private static JsonNode withNumberRule(JsonNode json) {
     JsonNode copy = json.deepCopy();
     for (JsonNode each : copy.findParents("expression")) {
       if (each instanceof ObjectNode test && test.path("type").asText().equals("expression")) {
         test.put("expression", CheckedSource.of(test.get("expression").asText()));
       }
     }
+    NumericFilters.redirect(copy);
     return copy;
   }
 
@@ -126,7 +131,7 @@ public final class Filter {
 
     @Override
     public Function<Scope, @Nullable Object> columnFunction(String name) {
-      Supplier<@Nullable Object> field = scope.field(name);
+      Supplier<@Nullable Object> field = NumericFilters.column(name, scope);
       return event -> field.get();
     }
   }

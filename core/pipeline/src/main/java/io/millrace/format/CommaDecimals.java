@@ -8,23 +8,22 @@ import java.math.BigDecimal;
  * Numbers in a file that turned out to be separated by semicolons. Spreadsheets save such files
  * where the comma is the decimal mark, and there a point may stand between thousands.
  */
-final class CommaDecimals {
+public final class CommaDecimals {
   private CommaDecimals() {}
 
-  /** Respells a number with a decimal point, or rejects one that could be read both ways. */
-  static void respell(Field field) {
+  /**
+   * Respells a number with a decimal point, for a reader that will not know the file's mark.
+   * Rejects one that could be read both ways.
+   */
+  public static void respell(Field field) {
     try {
       BigDecimal number = NumberText.readDecimalComma(field.text());
-      // Plain digits stay as they are, for a string dimension of the same field.
+      // Plain digits may be a code, whose leading zeros matter.
       if (number != null && !CharMatcher.inRange('0', '9').matchesAllOf(field.text())) {
         field.set(number.toPlainString());
       }
     } catch (NumberFormatException e) {
-      throw BadEventException.notANumber(
-          field.text(),
-          field.name(),
-          e.getMessage()
-              + "; if points are decimal here, use the tsv format with the delimiter \";\"");
+      throw BadEventException.notANumber(field.text(), field.name(), e.getMessage());
     }
   }
 }

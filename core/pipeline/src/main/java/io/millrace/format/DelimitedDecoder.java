@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
+import io.millrace.columns.DecimalMark;
+import io.millrace.columns.NumberText;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
@@ -32,14 +34,10 @@ final class DelimitedDecoder implements Decoder {
   private final Listener listener;
   private @Nullable Layout layout;
 
-  /**
-   * A header, bound to the event's fields. {@code commaDecimals} are the numeric ones, if they may
-   * have those.
-   */
+  /** A header, bound to the event's fields. */
   private record Layout(
       Header header,
       @Nullable Field[] fields,
-      List<Field> commaDecimals,
       Set<String> notText,
       DelimitedFraming framing,
       RecordSplitter splitter) {}
@@ -83,6 +81,16 @@ final class DelimitedDecoder implements Decoder {
       listener.onReject(from, to, e);
       return;
     }
+    int body = at;
+    if (header.hasCommaDecimals(format)) {
+      DecimalMark.withComma(() -> decodeRecords(bound, body, to));
+    } else {
+      decodeRecords(bound, body, to);
+    }
+  }
+
+  private void decodeRecords(Layout bound, int from, int to) {
+    int at = from;
     while (at < to) {
       at = Lines.after(input, decodeRecord(bound, at, to), to);
     }
@@ -162,17 +170,12 @@ final class DelimitedDecoder implements Decoder {
           bound.header.dropSpace(field, format);
         }
         if (field.kind() == Field.Kind.TEXT && (cells.mayHaveLists() || format.parseNumbers())) {
-          refine(field, bound.commaDecimals.contains(field));
+          refine(field);
         }
       }
     }
     if (cells.hasQuotes()) {
       fillEmptyTexts(bound);
-    }
-    for (Field number : bound.commaDecimals) {
-      if (number.kind() == Field.Kind.TEXT) {
-        CommaDecimals.respell(number);
-      }
     }
     return count > 0;
   }
@@ -191,25 +194,21 @@ final class DelimitedDecoder implements Decoder {
     }
   }
 
-  private void refine(Field field, boolean commaDecimals) {
+  private void refine(Field field) {
     String text = field.text();
     if (text.contains(format.listSeparator())) {
-      field.set(
-          Splitter.on(format.listSeparator())
-              .splitToStream(text)
-              .map(each -> scalar(each, commaDecimals))
-              .toList());
+      field.set(Splitter.on(format.listSeparator()).splitToStream(text).map(this::scalar).toList());
     } else if (format.parseNumbers()) {
-      field.set(scalar(text, commaDecimals));
+      field.set(scalar(text));
     }
   }
 
-  private Object scalar(String text, boolean commaDecimals) {
+  private Object scalar(String text) {
     if (!format.parseNumbers()) {
       return text;
     }
     // Any other spelling stays text, which a numeric column reads by the whole rule.
-    if (!(commaDecimals ? WHOLE : PLAIN_NUMBER).matcher(text).matches()) {
+    if (!PLAIN_NUMBER.matcher(text).matches() || NumberText.isAmbiguous(text)) {
       return text;
     }
     Long whole = Longs.tryParse(text);
@@ -233,13 +232,10 @@ final class DelimitedDecoder implements Decoder {
         }
         fields[column] = field;
       }
-      Set<String> withCommas =
-          header.hasCommaDecimals(format) ? pipeline.numericFields() : Set.of();
       layout =
           new Layout(
               header,
               fields,
-              filled.stream().filter(field -> withCommas.contains(field.name())).toList(),
               ImmutableSet.<String>builder()
                   .addAll(pipeline.columns().numericFields())
                   .add(pipeline.time().name())

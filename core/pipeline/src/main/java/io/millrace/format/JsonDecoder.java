@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.millrace.columns.ExactIntegers;
+import io.millrace.columns.NumberText;
 import io.millrace.pipeline.Format;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -132,8 +133,8 @@ final class JsonDecoder implements Decoder {
       field.setLong(parser.getLongValue());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
       field.setDouble(parser.getDoubleValue());
-      if (Double.isInfinite(field.doubleValue())) {
-        field.set(parser.getText());
+      if (!Double.isFinite(field.doubleValue())) {
+        field.set(readNotFinite());
       }
     } else {
       field.set(readValue(token));
@@ -171,6 +172,11 @@ final class JsonDecoder implements Decoder {
     return key;
   }
 
+  /** A number that is too large for a double keeps its digits. NaN and Infinity have none. */
+  private @Nullable String readNotFinite() throws IOException {
+    return NumberText.hasDigit(parser.getText()) ? parser.getText() : null;
+  }
+
   private boolean fitsLong() throws IOException {
     return parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
   }
@@ -181,7 +187,10 @@ final class JsonDecoder implements Decoder {
       case VALUE_TRUE -> true;
       case VALUE_FALSE -> false;
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
+      case VALUE_NUMBER_FLOAT ->
+          Double.isFinite(parser.getDoubleValue())
+              ? Double.valueOf(parser.getDoubleValue())
+              : readNotFinite();
       case VALUE_NUMBER_INT -> ExactIntegers.read(parser);
       case START_ARRAY -> {
         List<@Nullable Object> list = new ArrayList<>();

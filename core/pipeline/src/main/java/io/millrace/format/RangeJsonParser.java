@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
 import com.google.common.base.Utf8;
@@ -67,6 +68,8 @@ final class RangeJsonParser extends UTF8StreamJsonParser {
   static RangeJsonParser of(byte[] input, Map<Feature, Boolean> features, int maxDepth) {
     RangeJsonParser parser =
         FACTORIES_BY_DEPTH.computeIfAbsent(maxDepth, Factory::new).parserOf(input);
+    // Python writes NaN and Infinity bare.
+    parser.enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature());
     features.forEach(parser::configure);
     return parser;
   }

@@ -1,7 +1,6 @@
 package io.millrace.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import io.millrace.columns.ExactIntegers;
@@ -64,12 +63,15 @@ interface Entries {
         return Arrays.copyOf(number, NestedValue.encode(field.longValue(), number));
       }
       if (field.kind() == Field.Kind.DOUBLE) {
-        return Arrays.copyOf(number, NestedValue.encode(field.doubleValue(), number));
+        return Double.isFinite(field.doubleValue())
+            ? Arrays.copyOf(number, NestedValue.encode(field.doubleValue(), number))
+            : null;
       }
       if (field.value() instanceof Boolean flag) {
         return flag ? yes : no;
       }
-      return NestedValue.encode(requireNonNull(plain(field.value())), rollup);
+      Object value = plain(field.value());
+      return value == null ? null : NestedValue.encode(value, rollup);
     };
   }
 
@@ -85,6 +87,9 @@ interface Entries {
       Map<Object, @Nullable Object> members = new LinkedHashMap<>();
       map.forEach((key, member) -> members.put(key, plain(member)));
       return members;
+    }
+    if (Numbers.isNotFinite(value)) {
+      return null;
     }
     if (value instanceof Float number) {
       return number.doubleValue();

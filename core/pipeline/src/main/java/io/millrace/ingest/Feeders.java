@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
+import io.millrace.columns.DecimalMark;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.NumberText;
@@ -16,6 +17,7 @@ import io.millrace.druid.Picks;
 import io.millrace.druid.Reducer;
 import io.millrace.druid.States;
 import io.millrace.format.BadEventException;
+import io.millrace.format.CommaDecimals;
 import io.millrace.format.Field;
 import io.millrace.pipeline.Columns;
 import java.util.Arrays;
@@ -173,7 +175,7 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     Reducer reducer = new Reducer(name(), reduction);
     return column -> {
       List<@Nullable Object> values =
-          inputs.stream().map(input -> Entries.plain(withoutNaN(input.get()))).toList();
+          inputs.stream().map(input -> Entries.plain(operand(input.get()))).toList();
       if (reduction.foldsNulls() || values.stream().allMatch(Objects::nonNull)) {
         try {
           reducer.tryOut(values);
@@ -185,9 +187,16 @@ record Feeders(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled)
     };
   }
 
-  private @Nullable Object withoutNaN(Field field) {
+  /** A reduction runs again in roll-up, where the file's decimal mark is not known. */
+  private @Nullable Object operand(Field field) {
+    if (field.kind() == Field.Kind.TEXT && DecimalMark.isComma()) {
+      Field copy = new Field(field.name());
+      copy.set(field.text());
+      CommaDecimals.respell(copy);
+      return copy.value();
+    }
     Object value = field.value();
-    if (value instanceof Number number && Double.isNaN(number.doubleValue())) {
+    if (Numbers.isNotFinite(value)) {
       nulled.add(name(), value);
       return null;
     }

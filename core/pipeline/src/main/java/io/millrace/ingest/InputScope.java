@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import io.millrace.columns.DecimalMark;
 import io.millrace.columns.TextDictionary;
 import io.millrace.druid.Scope;
 import io.millrace.format.Field;
@@ -29,6 +30,7 @@ record InputScope(Function<String, Input> inputs) implements Scope {
 
     private final Input input;
     private final Supplier<T> computation;
+    private boolean comma;
     private TextDictionary texts = new TextDictionary();
     private final List<@Nullable T> results = new ArrayList<>();
 
@@ -43,7 +45,11 @@ record InputScope(Function<String, Input> inputs) implements Scope {
       if (field.kind() != Field.Kind.TEXT) {
         return computation.get();
       }
-      if (results.size() == MAX_ENTRIES || texts.byteCount() > MAX_BYTES) {
+      if (results.size() == MAX_ENTRIES
+          || texts.byteCount() > MAX_BYTES
+          || comma != DecimalMark.isComma()) {
+        // The same text may be another number in the next file.
+        comma = DecimalMark.isComma();
         texts = new TextDictionary();
         results.clear();
       }

@@ -12,8 +12,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a long or the bits of a double of a field, by the rule of {@link NumberText}. NaN and a
- * value with no digit are null. That is counted, and so is a fraction that a long cuts off.
+ * Makes a long or the bits of a double of a field, by the rule of {@link NumberText}. NaN, an
+ * infinity and a value with no digit are null. That is counted, and so is a fraction that a long
+ * cuts off.
  */
 final class NumberConverter {
   private static final double LONG_LIMIT = 0x1p63;
@@ -38,7 +39,7 @@ final class NumberConverter {
     if (kind == Field.Kind.LONG) {
       setLong(field.longValue());
     } else if (kind == Field.Kind.DOUBLE) {
-      if (Double.isNaN(field.doubleValue())) {
+      if (!Double.isFinite(field.doubleValue())) {
         nulled.add(name, field.value());
         return false;
       }
@@ -67,7 +68,7 @@ final class NumberConverter {
 
   private boolean convertUnusual(Field field) {
     Number number = toNumber(field.value());
-    if (number == null || Double.isNaN(number.doubleValue())) {
+    if (number == null || Numbers.isNotFinite(number)) {
       nulled.add(name, field.value());
       return false;
     }
@@ -80,7 +81,7 @@ final class NumberConverter {
       if (exact.stripTrailingZeros().scale() > 0) {
         nulled.addCut(name, field.value());
       }
-    } else if (number instanceof BigDecimal && Double.isInfinite(number.doubleValue())) {
+    } else if (Double.isInfinite(number.doubleValue())) {
       throw outOfRange(field.value());
     } else {
       setDouble(number.doubleValue());
@@ -124,7 +125,7 @@ final class NumberConverter {
   private void setDouble(double value) {
     if (type != ValueType.LONG) {
       double stored = type == ValueType.FLOAT ? (float) value : value;
-      if (Double.isInfinite(stored) && !Double.isInfinite(value)) {
+      if (Double.isInfinite(stored)) {
         throw outOfRange(value);
       }
       bits = Double.doubleToLongBits(stored);

@@ -3,6 +3,7 @@ package io.millrace.ingest;
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import io.millrace.columns.NumberText;
 import io.millrace.format.Field;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the plainest numbers straight from bytes. The rest is left to {@link NumberText}. */
 final class Numbers {
@@ -44,12 +45,24 @@ final class Numbers {
         || (from + 1 < end && (bytes[from + 1] == 'x' || bytes[from + 1] == 'X'))) {
       return Double.NaN;
     }
+    int point = text.length() - ".000".length();
+    if (point > 0
+        && bytes[text.start() + point] == '.'
+        && NumberText.mayGroup(point, text.length())) {
+      return Double.NaN;
+    }
     try {
       double value = JavaDoubleParser.parseDouble(bytes, text.start(), text.length());
       return Double.isInfinite(value) ? Double.NaN : value;
     } catch (NumberFormatException e) {
       return Double.NaN;
     }
+  }
+
+  /** Whether it is NaN or an infinity, either of which would wipe out a sum. */
+  static boolean isNotFinite(@Nullable Object value) {
+    return (value instanceof Double || value instanceof Float)
+        && !Double.isFinite(((Number) value).doubleValue());
   }
 
   private static boolean isDigit(byte value) {

@@ -1,7 +1,9 @@
 package io.millrace.ingest;
 
+import io.millrace.columns.DecimalMark;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Chunk;
+import io.millrace.format.CommaDecimals;
 import io.millrace.format.Field;
 import io.millrace.format.Row;
 import io.millrace.morphline.Morphline;
@@ -14,6 +16,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,7 @@ public final class RowMaker extends Intake implements Closeable {
   private final Map<String, Input> named = new LinkedHashMap<>();
 
   private final List<String> listed;
+  private final Set<String> numeric;
   private final List<Row> rows = new ArrayList<>();
   private final List<Spot> spots = new ArrayList<>();
 
@@ -46,6 +50,7 @@ public final class RowMaker extends Intake implements Closeable {
             : pipeline.columns().dimensions().stream()
                 .map(rule -> rule.dimension().name())
                 .toList();
+    numeric = pipeline.columns().numericFields();
     listed.forEach(name -> named.put(name, transformed.input(name)));
   }
 
@@ -81,7 +86,11 @@ public final class RowMaker extends Intake implements Closeable {
     }
     named.forEach(
         (name, input) -> {
-          Object value = input.get().value();
+          Field field = input.get();
+          if (field.kind() == Field.Kind.TEXT && numeric.contains(name) && DecimalMark.isComma()) {
+            CommaDecimals.respell(field);
+          }
+          Object value = field.value();
           if (discovers && value != null) {
             names.add(name);
           }

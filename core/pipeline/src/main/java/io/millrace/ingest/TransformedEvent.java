@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -41,6 +42,7 @@ final class TransformedEvent {
                     .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME)));
     Function<String, Input> untransformed =
         name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
+    Set<String> numeric = pipeline.columns().numericFields();
     formulas.forEach(
         (name, formula) ->
             computedByName.put(
@@ -48,7 +50,8 @@ final class TransformedEvent {
                 calculate(
                     name,
                     formula.arithmetic().map(shape -> Calculator.of(shape, untransformed)),
-                    formula.bind(new InputScope(untransformed)))));
+                    (numeric.contains(name) ? formula.forNumericColumn() : formula)
+                        .bind(new InputScope(untransformed)))));
 
     computedTime = computedByName.get(Schema.TIME_NAME);
     Filter condition = pipeline.transforms().filter();
@@ -94,7 +97,7 @@ final class TransformedEvent {
     return calculate(
         name,
         formula.arithmetic().map(shape -> Calculator.of(shape, this::input)),
-        formula.bindAsNumber(new InputScope(this::input), whole));
+        formula.forNumericColumn().bindAsNumber(new InputScope(this::input), whole));
   }
 
   Input input(String name) {

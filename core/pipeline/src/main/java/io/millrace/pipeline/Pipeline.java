@@ -1,10 +1,7 @@
 package io.millrace.pipeline;
 
 import io.millrace.columns.Schema;
-import io.millrace.druid.Arithmetic;
-import io.millrace.druid.Expression;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,22 +44,6 @@ public record Pipeline(
     transforms.expressions().values().forEach(expression -> names.addAll(expression.inputs()));
     if (transforms.filter() != null) {
       names.addAll(transforms.filter().inputs());
-    }
-    return names;
-  }
-
-  /** The fields that a column or an expression reads as numbers. */
-  public Set<String> numericFields() {
-    Set<String> names = new HashSet<>(columns.numericFields());
-    transforms.expressions().values().forEach(formula -> names.addAll(formula.numericInputs()));
-    for (Columns.MetricRule rule : columns.metrics()) {
-      Expression formula = rule.expression();
-      if (formula != null) {
-        names.addAll(formula.numericInputs());
-        if (formula.arithmetic().orElse(null) instanceof Arithmetic.Named whole) {
-          names.add(whole.field());
-        }
-      }
     }
     return names;
   }
