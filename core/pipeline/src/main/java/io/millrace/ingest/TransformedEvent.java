@@ -5,9 +5,11 @@ import io.millrace.druid.Expression;
 import io.millrace.druid.Filter;
 import io.millrace.format.Event;
 import io.millrace.format.Field;
+import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Pipeline;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +44,7 @@ final class TransformedEvent {
                     .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME)));
     Function<String, Input> untransformed =
         name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
-    Set<String> numeric = pipeline.columns().numericFields();
+    Set<String> numeric = readAsNumbers(pipeline.columns());
     formulas.forEach(
         (name, formula) ->
             computedByName.put(
@@ -110,6 +112,18 @@ final class TransformedEvent {
   /** A field of the input, or the transform that shadows it. */
   Input input(Field field) {
     return computedByName.getOrDefault(field.name(), new Input(field));
+  }
+
+  /** The fields of numeric columns, and those that a metric only calculates with. */
+  private static Set<String> readAsNumbers(Columns columns) {
+    Set<String> names = new HashSet<>(columns.numericFields());
+    for (Columns.MetricRule rule : columns.metrics()) {
+      Expression formula = rule.expression();
+      if (formula != null && formula.arithmetic().isPresent()) {
+        names.addAll(formula.inputs());
+      }
+    }
+    return names;
   }
 
   private Input calculate(

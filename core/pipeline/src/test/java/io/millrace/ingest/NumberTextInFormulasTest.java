@@ -142,6 +142,20 @@ class NumberTextInFormulasTest {
   }
 
   @Test
+  void aMetricDoesNotCalculateWithJoinedNumbers() {
+    Pipeline doubling =
+        pipeline(
+            CSV,
+            "'transformSpec':{'transforms':[{'type':'expression','name':'s','expression':'v + w'}]},"
+                + "'metricsSpec':[{'type':'doubleSum','name':'y','expression':'s * 2'}]");
+
+    assertThat(Ingested.file(doubling, "ts,v,w\n1,30,2\n").rejects())
+        .singleElement()
+        .asString()
+        .contains("or use concat");
+  }
+
+  @Test
   void eachRecordHasItsOwnDecimalMark() {
     Pipeline doubling = transforming("double", "v * 2");
 
@@ -167,6 +181,12 @@ class NumberTextInFormulasTest {
   void aLiteralPastALongIsRefusedInPlainWords() {
     assertThatThrownBy(() -> Expression.parse("v == 18446744073709551614"))
         .hasMessageStartingWith("18446744073709551614 is outside the range of a long");
+    assertThatThrownBy(
+            () ->
+                pipeline(
+                    CSV,
+                    "'transformSpec':{'filter':{'type':'expression','expression':'v > 18446744073709551614'}}"))
+        .hasMessageContaining("18446744073709551614 is outside the range of a long");
     assertThat(Expression.parse("v == -9223372036854775808").inputs()).containsExactly("v");
   }
 
