@@ -100,11 +100,7 @@ final class DelimitedDecoder implements Decoder {
   private int decodeRecord(Layout bound, int start, int to) {
     int end = bound.framing.recordEnd(input, start, to);
     if (bound.framing.joinedLines()) {
-      listener.onReject(
-          start,
-          end,
-          BadEventException.malformed(
-              "a quoted field closes on a later line, but quotes are text in TSV; use the format csv"));
+      listener.onReject(start, end, quotesAreText("closes on a later line"));
       return end;
     }
     try {
@@ -135,6 +131,13 @@ final class DelimitedDecoder implements Decoder {
     return end;
   }
 
+  private static BadEventException quotesAreText(String fault) {
+    return BadEventException.malformed(
+        "a quoted field "
+            + fault
+            + ", but quotes are text in TSV; to read them as in CSV, set \"quotedFields\": true");
+  }
+
   /** Whether a record's second line is a whole row itself, with a time shaped like the first's. */
   private boolean swallowsRows(Header header, int start, int end) {
     int time = header.columns().indexOf(pipeline.time().name());
@@ -149,18 +152,28 @@ final class DelimitedDecoder implements Decoder {
     return shapes.size() == 2 && shapes.get(0).contains("0") && shapes.get(0).equals(shapes.get(1));
   }
 
+  /** How many cells the row has, less the empty ones at its end. Throws if they are too many. */
+  private static int usedCells(Layout bound) {
+    int columns = bound.fields.length;
+    int count = bound.splitter.cellCount();
+    if (count > columns && bound.framing.quotedSeparator()) {
+      throw quotesAreText("holds a separator");
+    }
+    while (count > 0 && bound.splitter.length(count - 1) == 0) {
+      count--;
+    }
+    if (count > columns) {
+      throw BadEventException.malformed(
+          "the row has %d fields, but there are %d columns".formatted(count, columns));
+    }
+    return count;
+  }
+
   /** Returns whether any cell has text. */
   private boolean fill(Layout bound) {
     @Nullable Field[] fields = bound.fields;
     RecordSplitter cells = bound.splitter;
-    int count = cells.cellCount();
-    while (count > 0 && cells.length(count - 1) == 0) {
-      count--;
-    }
-    if (count > fields.length) {
-      throw BadEventException.malformed(
-          "the row has %d fields, but there are %d columns".formatted(count, fields.length));
-    }
+    int count = usedCells(bound);
     event.clear();
     for (int cell = 0; cell < count; cell++) {
       Field field = fields[cell];

@@ -18,6 +18,7 @@ final class DelimitedFraming {
   private final byte separatorStart;
   private final byte separatorEnd;
   private boolean joinedLines;
+  private boolean quotedSeparator;
 
   private enum Quotes {
     ENCLOSE,
@@ -58,8 +59,14 @@ final class DelimitedFraming {
     return joinedLines;
   }
 
+  /** Whether the last record was TSV with a separator inside a quoted field. */
+  boolean quotedSeparator() {
+    return quotedSeparator;
+  }
+
   private int recordEnd(byte[] bytes, int from, int to, boolean textGoesOn) {
     joinedLines = false;
+    quotedSeparator = false;
     for (int at = nextStop(bytes, from, to); at < to; at = nextStop(bytes, at + 1, to)) {
       if (Lines.isBreak(bytes[at])) {
         return at;
@@ -90,6 +97,7 @@ final class DelimitedFraming {
 
   /** The quote that closes a field on a later line, or else the opening one, which is then text. */
   private int quoteOnLaterLine(byte[] bytes, int opening, int to, boolean textGoesOn) {
+    int closing = opening;
     int rows = 0;
     boolean broken = false;
     boolean separated = false;
@@ -97,7 +105,7 @@ final class DelimitedFraming {
       if (Lines.isBreak(bytes[at])) {
         rows += broken && separated ? 1 : 0;
         if (rows == MAX_ROWS_IN_FIELD) {
-          return opening;
+          return closing;
         }
         broken = true;
         separated = false;
@@ -105,14 +113,29 @@ final class DelimitedFraming {
         separated |= bytes[at] == separatorStart;
       } else if (endsField(bytes, at + 1, to)) {
         joinedLines |= broken;
-        return broken ? at : opening;
-      } else if (bytes[at + 1] == '"') {
+        quotedSeparator |= separated;
+        closing = broken ? at : opening;
+        if (!mayBeEscaped(bytes, at)) {
+          return closing;
+        }
+      } else if (!mayBeEscaped(bytes, at)) {
+        if (bytes[at + 1] != '"') {
+          return closing;
+        }
         at++;
-      } else if (bytes[at - 1] != '\\') {
-        return opening;
       }
     }
-    return textGoesOn ? UNCLOSED : opening;
+    return textGoesOn ? UNCLOSED : closing;
+  }
+
+  /**
+   * A backslash may escape a quote, or be text before a closing or doubled one. So such a quote
+   * closes its field only if no later one does.
+   */
+  private static boolean mayBeEscaped(byte[] bytes, int quote) {
+    int before = quote - 1;
+    return bytes[before] == '\\'
+        || (bytes[before] == '"' && before > 0 && bytes[before - 1] == '\\');
   }
 
   private boolean endsField(byte[] bytes, int at, int to) {

@@ -42,7 +42,9 @@ record FormatSpecs(Path base) {
     return switch (type.text()) {
       case "json" -> json(spec);
       case "csv" -> delimited(spec, ",", true);
-      case "tsv" -> delimited(spec, separator(spec.get("delimiter"), "\t"), false);
+      case "tsv" ->
+          delimited(
+              spec, separator(spec.get("delimiter"), "\t"), spec.get("quotedFields").flag(false));
       case "regex" -> regex(spec);
       case "avro_stream" -> avro(spec, SchemaSpecs.avro(spec.require("avroBytesDecoder")));
       case "avro_ocf" ->

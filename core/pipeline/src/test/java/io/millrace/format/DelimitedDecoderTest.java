@@ -106,6 +106,33 @@ class DelimitedDecoderTest {
   }
 
   @Test
+  void aTsvFieldMayEndInABackslash() {
+    Pipeline pipeline = Ingested.pipeline("{'type':'tsv','columns':['ts','site']}", SCHEMA);
+
+    assertThat(Ingested.file(pipeline, "1\t\"a\\\"\n2\t\"b\\\"\n3\tc\n").rows())
+        .containsExactly("1 site=\"a\\\"", "2 site=\"b\\\"", "3 site=c");
+  }
+
+  @Test
+  void aQuotedTabThatShiftsFieldsRejectsItsRow() {
+    Pipeline pipeline = Ingested.pipeline("{'type':'tsv','columns':['ts','site','n']}", SCHEMA);
+
+    Ingested result = Ingested.file(pipeline, "1\t\"a\tb\"\t\n2\t\"c\"\t5\t\n");
+
+    assertThat(result.rows()).containsExactly("2 site=\"c\" n=5");
+    assertThat(result.rejects()).singleElement().asString().contains("\"quotedFields\": true");
+  }
+
+  @Test
+  void quotedFieldsAreReadInTsvAsInCsv() {
+    Pipeline pipeline =
+        Ingested.pipeline("{'type':'tsv','quotedFields':true,'columns':['ts','site','n']}", SCHEMA);
+
+    assertThat(Ingested.file(pipeline, "1\t\"a\tb\"\t\n2\t\"c\nd\"\t5\n").rows())
+        .containsExactly("1 site=a\tb", "2 site=c\nd n=5");
+  }
+
+  @Test
   void twoStrayQuotesDoNotSwallowTheRowsBetweenThem() {
     Ingested result = Ingested.file(PIPELINE, "ts,site,n\n1,\"open,1\n2,b,2\n3,pipe 5\",3\n");
 
@@ -128,6 +155,11 @@ class DelimitedDecoderTest {
         "2\t\"a\nb\"\t5",
         "2\t\"a \"\"b\"\"\r\n\r\nc\"",
         "2\t\"a \\\"b\\\" c\nd\"",
+        "2\t\"a \\\"b\\\"\nc\"",
+        "2\t\"a\\\"\nb\nc\"",
+        "2\t\"a\nb \\\"c\\\"\"",
+        "2\t\"a\\\"\"\nb\"",
+        "2\t\"a\nb\\\"",
         "2\t\"a\"\t\"\n3\tb\""
       })
   void aTsvFieldThatClosesOnALaterLineRejectsThoseLinesAsOne(String row) {
