@@ -49,7 +49,7 @@ final class SupervisorCommand extends ApiCommand {
       paramLabel = "PARTITION=OFFSET",
       split = ",",
       description =
-          "Where reset moves a partition to. Under a topicPattern, a partition is TOPIC:NUMBER.")
+          "Where reset moves a partition to. A partition is NUMBER or TOPIC:NUMBER, and under a topicPattern the latter.")
   private Map<String, Long> offsets = new TreeMap<>();
 
   @Option(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Gap;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.StreamTopics;
 import io.millrace.fleet.TopicIdentities;
@@ -87,8 +88,8 @@ record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas 
       new Copying(share, consumer, producer).run();
     } catch (OffsetOutOfRangeException e) {
       throw new IllegalStateException(
-          cluster().gap(e.offsetOutOfRangePartitions())
-              + " (to go on, use `millrace supervisor reset`)");
+          Gap.of(cluster(), e.offsetOutOfRangePartitions(), Map.of())
+              .ofStream(stream.id().datasource()));
     }
   }
 

@@ -4,19 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Specs;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Standing;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Chunk;
 import io.millrace.format.Framing;
 import io.millrace.format.Records;
 import io.millrace.source.SplitReader;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class RejectChunks implements SplitReader {
   private final RejectLog log;
   private final Standing standing;
-  private final Specs specs;
+  private final ReplaySpecs specs;
   private final Records records = new Records();
-  private final List<Framing.Replacement> replacements;
-  private final @Nullable Set<PipelineId> mended;
+
   private final long start;
   private Chunk.Place place;
   private @Nullable Reject pending;
@@ -37,9 +31,7 @@ final class RejectChunks implements SplitReader {
   RejectChunks(Fleet fleet, Submission replay, Chunk.Place from) {
     String datasource = replay.id().datasource();
     standing = new Standing(fleet);
-    specs = fleet.specs();
-    replacements = standing.replacements(datasource);
-    mended = replay.mends() == null ? null : Set.copyOf(replay.mends());
+    specs = new ReplaySpecs(fleet.specs(), replay, standing.replacements(datasource));
     place = from;
     start = from.offset();
     log = new RejectLog(fleet, datasource, from.line() - 1, requireNonNull(replay.replayBefore()));
@@ -49,7 +41,7 @@ final class RejectChunks implements SplitReader {
   @Override
   public @Nullable Chunk next() {
     Chunk.Place first = place;
-    String readBy = null;
+    Framing framing = null;
     while (records.size() < Chunk.TARGET_BYTES) {
       Reject reject = pending != null ? pending : log.next();
       pending = null;
@@ -61,27 +53,19 @@ final class RejectChunks implements SplitReader {
         continue;
       }
       if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
-        if (records.count() > 0 && !Objects.equals(readBy, readBy(reject))) {
+        Framing own = specs.of(reject, standing.rejecter(reject));
+        if (framing != null && !framing.equals(own)) {
           pending = reject;
           break;
         }
-        readBy = readBy(reject);
+        framing = own;
         records.add(Json.write(standing.traced(reject, log.time())));
         records.add(reject.bytes());
       }
       place =
           place.after(next - place.offset(), log.isBetweenEvents() ? next + 1 - place.line() : 0);
     }
-    return records.count() == 0
-        ? null
-        : new Chunk(first.with(new Framing.Rejected(replacements, readBy)), records.take());
-  }
-
-  private @Nullable String readBy(Reject reject) {
-    PipelineId rejecter = standing.rejecter(reject);
-    return mended == null || mended.contains(rejecter) || specs.known(rejecter) == null
-        ? null
-        : rejecter.key();
+    return framing == null ? null : new Chunk(first.with(framing), records.take());
   }
 
   @Override

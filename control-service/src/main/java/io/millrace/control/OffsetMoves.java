@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,9 +102,11 @@ final class OffsetMoves {
           .bounds(true)
           .forEach(
               (partition, first) -> {
+                String named = topic.topic().name() + ":" + partition;
                 String key =
-                    SupervisorStatus.key(
-                        source, new TopicPartition(topic.topic().name(), partition));
+                    left.containsKey(named) || source.isPattern()
+                        ? named
+                        : String.valueOf(partition);
                 if (left.containsKey(key)) {
                   Long offset = left.remove(key);
                   if (offset == null

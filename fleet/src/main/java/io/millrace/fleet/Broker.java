@@ -150,23 +150,6 @@ public final class Broker implements AutoCloseable {
     return topicNames.get();
   }
 
-  /** Says what is missing at offsets that a consumer was refused. */
-  public String gap(Map<TopicPartition, Long> wanted) {
-    Map<TopicPartition, Long> first = offsets(wanted.keySet(), OffsetSpec.earliest());
-    List<String> gaps = new ArrayList<>();
-    wanted.forEach(
-        (partition, offset) -> {
-          long start = first.getOrDefault(partition, 0L);
-          gaps.add(
-              offset < start
-                  ? "offsets %d to %d of %s were deleted before they were read"
-                      .formatted(offset, start - 1, partition)
-                  : "%s ends before offset %d, where reading had got to"
-                      .formatted(partition, offset));
-        });
-    return String.join(", and ", gaps);
-  }
-
   /** The topics among these that exist. */
   public Map<String, TopicDescription> describe(Collection<String> topics) {
     Map<String, TopicDescription> found = new HashMap<>();

@@ -24,9 +24,6 @@ final class StorageIdentity implements CheckedStorage.Check {
   private static final String KEY = "storage";
   private static final String FOLDER = "_millrace/";
 
-  /** Made by hand, it stands in for the segments that a fleet without a marker has published. */
-  private static final String ACCEPTED = FOLDER + "accepted";
-
   private final DeepStorage storage;
   private final Table<Identity> identities;
   private final Table<Account> accounts;
@@ -60,7 +57,7 @@ final class StorageIdentity implements CheckedStorage.Check {
       return false;
     }
     if (!exists(latest.marker())) {
-      throw another(latest.marker(), "its marker");
+      throw another("its marker " + storage.location(latest.marker()));
     }
     return true;
   }
@@ -69,8 +66,8 @@ final class StorageIdentity implements CheckedStorage.Check {
     if (isClaimed()) {
       return;
     }
-    if (!hasWhatWasPublished() && !exists(ACCEPTED)) {
-      throw another(ACCEPTED, "the catalogs that the fleet has published");
+    if (!hasWhatWasPublished()) {
+      throw another("the catalogs that the fleet has published");
     }
     String marker = FOLDER + UUID.randomUUID();
     storage.write(
@@ -111,11 +108,10 @@ final class StorageIdentity implements CheckedStorage.Check {
     }
   }
 
-  private IOException another(String marker, String missing) {
+  private static IOException another(String missing) {
     return new IOException(
-        ("deep storage is gone, or is not this fleet's: it lacks %s. Mount or restore it;"
-                + " to use what is there now instead, create %s")
-            .formatted(missing, storage.location(marker)));
+        "deep storage is gone, or is not this fleet's: it lacks %s. Mount or restore it; another storage needs a new fleet or --data-dir"
+            .formatted(missing));
   }
 
   /** Callers wait out an {@link IOException}, and would blame their data for another. */

@@ -176,11 +176,13 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
 
   /**
    * Moves a stream whose readers have stopped. In a topic that has taken the place of its own, the
-   * other partitions go to their starts.
+   * other partitions go to 0.
    */
   public void moveTo(Map<Integer, Long> wanted) {
     Optional<Map<Integer, Long>> left = fleet.topicIdentities().leftAt(input());
-    Map<Integer, Long> offsets = new HashMap<>(left.isPresent() ? bounds(true) : Map.of());
+    Map<Integer, Long> offsets =
+        new HashMap<>(
+            left.isPresent() ? Maps.transformValues(bounds(true), first -> 0L) : Map.of());
     offsets.putAll(wanted);
     noteResets(
         left.orElseGet(() -> checkpointed(fleet.checkpoints().refreshFully())),

@@ -155,7 +155,7 @@ public final class Submitter {
             ? stream.id()
             : PipelineId.newJob(PipelineId.REPLAY, datasource);
     Submission mended = Submission.of(kind, spec, base, false);
-    List<Submission> mends = rejecters.mendedBy(mended);
+    List<Submission> mends = rejecters.mendedBy(mended, fleet.specs().refresh());
     List<String> warnings = new ArrayList<>(spec.warnings());
     rejecters.passedOver(mends).ifPresent(warnings::add);
     return send(mended.replaying(before, mends.stream().map(Submission::id).toList()), warnings);

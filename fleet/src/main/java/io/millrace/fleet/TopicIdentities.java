@@ -66,10 +66,11 @@ public final class TopicIdentities {
           .forEach(
               (number, next) -> places.add("offset %d of %s-%d".formatted(next, name, number)));
       throw new IllegalStateException(
-          ("the topic %s was deleted and created again; any events that it had from %s on were never"
-                  + " read (to go on from the start of the new one, use `millrace supervisor reset"
-                  + " --offset 0=0`)")
-              .formatted(name, places.isEmpty() ? "its start" : String.join(", ", places)));
+          "the topic %s was deleted and created again; any events that it had from %s on were never read (to go on from the start of the new one, use %s)"
+              .formatted(
+                  name,
+                  places.isEmpty() ? "its start" : String.join(", ", places),
+                  Gap.resetCommand(input.datasource, Map.of(new TopicPartition(name, 0), 0L))));
     }
   }
 

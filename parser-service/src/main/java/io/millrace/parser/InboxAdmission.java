@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.streams.Task;
 import io.millrace.fleet.wire.Delivery;
 import io.millrace.fleet.wire.Message;
@@ -103,7 +104,7 @@ final class InboxAdmission implements Admission {
 
     @Override
     public String origin(int record) {
-      return "inbox-" + pack.source().partition() + "@" + offset(record);
+      return RecordOrigin.INBOX + "-" + pack.source().partition() + "@" + offset(record);
     }
 
     @Override

@@ -45,7 +45,13 @@ public final class WriterService implements Service {
             new AppSpec.Input(
                 List.of(topics.name(Topic.REPORTS)),
                 true,
-                task -> new CatalogStage(task, loader, fleet.specs(), fleet.problems()))));
+                task ->
+                    new CatalogStage(
+                        task,
+                        loader,
+                        fleet.specs(),
+                        fleet.problems(),
+                        fleet.settings().publishPeriod()))));
     // Its own application, so that slow or failing storage holds up nothing else.
     fleet.run(
         AppSpec.shared(

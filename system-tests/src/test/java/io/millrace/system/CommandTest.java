@@ -42,6 +42,10 @@ class CommandTest {
     }
     assertThat(millrace("run", BATCH, SAMPLE).status()).isZero();
     assertThat(millrace("dump", "gauges").out()).isEqualTo(preview.out());
+
+    Ran replay = millrace("rejects", "replay", "gauges");
+    assertThat(replay.status()).as(replay.err()).isZero();
+    assertThat(replay.err()).contains("just after nine", "the replay stored none of them");
   }
 
   @Test

@@ -23,7 +23,7 @@ class EpochTest {
       fleet.awaitLedger("gauges", ledger -> ledger.read() == 100);
 
       fleet.submitStream(spec(topic, ""));
-      fleet.fleet().specs().refresh();
+      fleet.awaitPublished("gauges", 100);
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(100, 110));
 
       fleet.awaitPublished("gauges", 110);

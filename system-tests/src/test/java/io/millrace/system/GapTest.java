@@ -52,7 +52,9 @@ class GapTest {
 
     fleet.startAll();
 
-    fleet.awaitProblem("offsets 0 to 599 of %s-%d were deleted before".formatted(topic, partition));
+    fleet.awaitProblem(
+        "offsets 0 to 599 of %s-%d were deleted before they were read (to go on, use `millrace supervisor reset gauges --offset %1$s:%2$d=600`)"
+            .formatted(topic, partition));
     assertThat(fleet.client().ledger("gauges").orElseThrow().read()).isZero();
   }
 

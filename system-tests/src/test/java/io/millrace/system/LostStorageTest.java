@@ -3,6 +3,10 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Edit;
+import io.millrace.catalog.Manifests;
+import io.millrace.catalog.Positions;
 import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Counts;
@@ -82,9 +86,14 @@ class LostStorageTest {
           .hasMessageContaining("it lacks the catalogs that the fleet has published");
       assertThat(fleet.deepStorage()).doesNotExist();
 
-      new LocalStorage(fleet.deepStorage()).write("_millrace/accepted", out -> "");
+      Catalog catalog = new Catalog("gauges");
+      new Manifests(new LocalStorage(fleet.deepStorage()))
+          .write(
+              catalog
+                  .commit(new Edit.NoteStart(new Positions("gauges", null, Map.of(0, 1L))), null, 0)
+                  .orElseThrow());
       storage.write("gauges/file", out -> "");
-      assertThat(storage.list("gauges")).containsExactly("file");
+      assertThat(storage.list("gauges")).contains("file");
     }
   }
 }

@@ -49,7 +49,7 @@ class RebuildTest {
 
       fleet.wipeTopics();
       long published =
-          fleet.published("weir").totals().values().stream()
+          Published.read(fleet.deepStorage(), "weir").totals().values().stream()
               .mapToLong(Published.Totals::count)
               .sum();
       assertThat(published)

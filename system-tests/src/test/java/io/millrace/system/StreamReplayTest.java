@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Ingested;
 import java.io.IOException;
@@ -127,7 +128,20 @@ class StreamReplayTest extends RejectsFixture {
     replay(job(file, "auto", 1_000));
 
     assertThat(fleet.rows("gauges")).containsExactly("86400000 [1000]", "90000000 [2000]");
-    assertThat(groups()).containsExactly("timestamp ts 3 of 3");
+    replay(job(file, "auto", 1_000));
+    assertThat(groups()).as("after the same replay again").containsExactly("timestamp ts 3 of 3");
+  }
+
+  @Test
+  void theSpecOfAnotherTopicDoesNotReadThem() throws IOException {
+    fleet.submitStream(stream("auto").replace(topic, fleet.newTopic(1)).replace("* 1", "* 1000"));
+
+    assertThat(replay(null).counts().get(Counter.STORED)).isZero();
+    assertThat(RejectGroup.events(fleet.fleet(), "gauges", 1).get(0).reason())
+        .contains("no longer reads " + topic);
+
+    replay(stream("auto"));
+    assertThat(fleet.rows("gauges")).isEqualTo(ROWS);
   }
 
   private void readAgainFrom(long offset, String timeFormat, long read) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.graph.Traverser;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -39,7 +38,7 @@ public final class SyntaxTree {
 
   /** Makes each node's result from those of the nodes below it, without recursion. */
   <T> T fold(BiFunction<ParseTree, Function<ParseTree, T>, T> step) {
-    Map<ParseTree, T> results = new IdentityHashMap<>();
+    IdentityHashMap<ParseTree, T> results = new IdentityHashMap<>();
     for (ParseTree node : Traverser.forTree(SyntaxTree::children).depthFirstPostOrder(root)) {
       results.put(node, step.apply(node, below -> requireNonNull(results.get(below))));
     }

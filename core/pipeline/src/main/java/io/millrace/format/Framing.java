@@ -27,8 +27,10 @@ public sealed interface Framing {
    * They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes.
    *
    * @param readBy the key of the stream or job whose spec reads them, unless that is the replay's
+   * @param objection set if no spec at hand is theirs, so that they must stay rejects
    */
-  record Rejected(@Nullable List<Replacement> replacements, @Nullable String readBy)
+  record Rejected(
+      @Nullable List<Replacement> replacements, @Nullable String readBy, @Nullable String objection)
       implements Framing {}
 
   /**

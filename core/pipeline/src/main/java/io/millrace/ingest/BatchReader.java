@@ -71,10 +71,7 @@ final class BatchReader implements Closeable {
       intake.start(bytes, first, (record, position) -> atLine.apply(0));
       intake.rejectOversized(place.content() == Chunk.Content.OVERSIZED_EVENT);
     } else if (place.framing() instanceof Framing.Rejected rejected) {
-      replay(
-          bytes,
-          first,
-          new ReplacementCheck(requireNonNullElse(rejected.replacements(), List.of())));
+      replay(bytes, first, rejected);
     } else if (place.framing() != null) {
       read(
           bytes,
@@ -147,7 +144,9 @@ final class BatchReader implements Closeable {
     return new Provenance(records.origin(record), header, framing, records.envelope(record));
   }
 
-  private void replay(byte[] bytes, long firstPosition, ReplacementCheck replaced) {
+  private void replay(byte[] bytes, long firstPosition, Framing.Rejected rejected) {
+    ReplacementCheck replaced =
+        new ReplacementCheck(requireNonNullElse(rejected.replacements(), List.of()));
     IntArrayList bounds = new IntArrayList();
     Records.forEach(bytes, (from, to) -> bounds.addAll(IntArrayList.of(from, to)));
     List<Provenance> origins =
@@ -163,6 +162,7 @@ final class BatchReader implements Closeable {
         firstPosition,
         (record, position) -> origins.get(record),
         () -> {
+          intake.object(rejected.objection());
           Decoder decoder = null;
           for (int i = 0; i < origins.size(); i++) {
             Provenance known = origins.get(i);

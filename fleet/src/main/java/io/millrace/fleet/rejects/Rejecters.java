@@ -5,6 +5,7 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Submission;
 import io.millrace.spec.SpecException;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -47,16 +48,18 @@ public record Rejecters(List<Submission> all) {
 
   /**
    * Those whose spec a mended one takes the place of: each that has its input, and each with the
-   * same spec as one of those. A job's spec that has the input of none mends them all, provided
-   * that they have one spec.
+   * same spec as one of those. A job's spec with an input that is new to the datasource mends them
+   * all, provided that they have one spec.
    */
-  public List<Submission> mendedBy(Submission mended) {
+  public List<Submission> mendedBy(Submission mended, Collection<Submission> known) {
     Set<List<JsonNode>> readings =
         all.stream()
             .filter(each -> sharesInput(each, mended))
             .map(Rejecters::reading)
             .collect(Collectors.toSet());
-    if (!readings.isEmpty() || !mended.id().isJob()) {
+    if (!readings.isEmpty()
+        || !mended.id().isJob()
+        || known.stream().anyMatch(each -> !each.id().isReplay() && sharesInput(each, mended))) {
       return all.stream().filter(each -> readings.contains(reading(each))).toList();
     }
     if (all.stream().map(Rejecters::reading).distinct().count() > 1) {
@@ -92,7 +95,8 @@ public record Rejecters(List<Submission> all) {
       return rejecter.id().equals(mended.id());
     }
     String input = "/spec/ioConfig/inputSource";
-    return rejecter.shown().at(input).equals(mended.shown().at(input));
+    return rejecter.id().datasource().equals(mended.id().datasource())
+        && rejecter.shown().at(input).equals(mended.shown().at(input));
   }
 
   private static List<JsonNode> reading(Submission submission) {

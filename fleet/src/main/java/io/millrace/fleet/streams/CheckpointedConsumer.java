@@ -2,6 +2,7 @@ package io.millrace.fleet.streams;
 
 import com.google.common.collect.Sets;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Gap;
 import io.millrace.fleet.wire.Checkpoint;
 import java.time.Duration;
 import java.util.HashMap;
@@ -84,10 +85,13 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
-    String remedy =
+    Gap gap = Gap.of(fleet.broker(), wanted, starts(assignment()));
+    return new IllegalStateException(
         shared
-            ? "set the offsets of group " + groupMetadata().groupId()
-            : "use `millrace supervisor reset`";
-    return new IllegalStateException(fleet.broker().gap(wanted) + " (to go on, " + remedy + ")");
+            ? gap.describe()
+                + " (to go on, set the offsets of group "
+                + groupMetadata().groupId()
+                + ")"
+            : gap.ofStream(Checkpoint.datasourceOf(scope)));
   }
 }

@@ -18,6 +18,10 @@ public record Checkpoint(String topic, int partition, long next, long keepFrom, 
     return datasource + "/" + topicId;
   }
 
+  public static String datasourceOf(String scope) {
+    return scope.substring(0, scope.indexOf('/'));
+  }
+
   public static String key(String application, TopicPartition partition) {
     return application + "/" + partition;
   }

@@ -20,8 +20,10 @@ import io.millrace.fleet.wire.Hop;
 import io.millrace.fleet.wire.Message;
 import io.millrace.fleet.wire.PipelineId;
 import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.wire.Submission;
 import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ public final class CatalogStage implements Stage {
   private final Task task;
   private final Specs specs;
   private final Problems problems;
+  private final Duration usualPeriod;
   private final Shelf<Account> shelf;
   private final Committer committer;
   private final Jobs jobs;
@@ -41,7 +44,9 @@ public final class CatalogStage implements Stage {
   /** The accounts that still have something under way, by pipeline key. */
   private final Map<String, Account> open = new HashMap<>();
 
-  public CatalogStage(Task task, CatalogLoader loader, Specs specs, Problems problems) {
+  public CatalogStage(
+      Task task, CatalogLoader loader, Specs specs, Problems problems, Duration usualPeriod) {
+    this.usualPeriod = usualPeriod;
     this.specs = specs;
     this.task = task;
     this.problems = problems;
@@ -203,9 +208,15 @@ public final class CatalogStage implements Stage {
     return "a job that replaces data of " + datasource + " has started meanwhile";
   }
 
-  /** Rows must not wait behind earlier ones that were read under a longer publish period. */
+  /** Rows that were read under a longer publish period than the stream has now wait no longer. */
   private void hurry(PipelineId stream) {
-    if (epochs.progress(stream).waitsForLaterDeadline(System.currentTimeMillis())) {
+    Submission spec = specs.known(stream);
+    if (spec == null || !specs.compiles(spec)) {
+      return;
+    }
+    Duration period =
+        requireNonNullElse(specs.pipeline(spec).tuning().publishPeriod(), usualPeriod);
+    if (epochs.progress(stream).waitsPast(System.currentTimeMillis() + period.toMillis())) {
       task.broadcast(Topic.PARSED, new Message.Flush(stream, false));
       task.broadcast(Topic.ROLLED_UP, new Message.Flush(stream, false));
     }

@@ -1,7 +1,5 @@
 package io.millrace.writer.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Positions;
@@ -77,21 +75,10 @@ record Progress(List<Consumed> reads, Map<Long, Epoch> epochs) {
     return known == null ? this : counting(epoch, -known.inFlight, now);
   }
 
-  /**
-   * Whether an epoch that is due and whole was read after one that is not yet due, as when the
-   * publish period has been shortened.
-   */
-  boolean waitsForLaterDeadline(long now) {
-    Set<String> blocked = new HashSet<>();
-    for (Consumed read : reads) {
-      boolean whole = requireNonNull(epochs.get(read.epoch())).inFlight <= 0;
-      if (read.epoch() > now && !whole) {
-        blocked.add(source(read));
-      } else if (read.epoch() <= now && whole && blocked.contains(source(read))) {
-        return true;
-      }
-    }
-    return false;
+  /** Whether events are waiting for a deadline after this time. A live epoch is its deadline. */
+  boolean waitsPast(long time) {
+    return epochs.entrySet().stream()
+        .anyMatch(each -> each.getKey() > time && each.getValue().inFlight > 0);
   }
 
   /** Where the stream stands once these epochs are committed. */

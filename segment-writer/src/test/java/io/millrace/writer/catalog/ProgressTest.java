@@ -86,16 +86,11 @@ class ProgressTest {
   }
 
   @Test
-  void aShortenedPeriodIsToldFromAStreamThatIsMerelyUnderWay() {
-    long hour = Duration.ofHours(1).toMillis();
-    Consumed hourly = new Consumed("gauges", "id", 0, 0, 5, hour);
-    Progress shortened =
-        Progress.NONE.read(hourly, 5, 0).read(new Consumed("gauges", "id", 0, 5, 6, 2_000), 1, 0);
-    Progress underWay =
-        Progress.NONE.read(new Consumed("gauges", "id", 0, 0, 0, 2_000), 0, 0).read(hourly, 5, 0);
+  void onlyEventsThatAreStillOnTheirWayWaitForTheirDeadline() {
+    Progress hourly = Progress.NONE.read(new Consumed("gauges", "id", 0, 0, 5, 3_600_000), 5, 0);
 
-    assertThat(shortened.waitsForLaterDeadline(3_000)).isFalse();
-    assertThat(shortened.counting(2_000, -1, 0).waitsForLaterDeadline(3_000)).isTrue();
-    assertThat(underWay.waitsForLaterDeadline(3_000)).isFalse();
+    assertThat(hourly.waitsPast(30_000)).isTrue();
+    assertThat(hourly.waitsPast(3_600_000)).isFalse();
+    assertThat(hourly.counting(3_600_000, -5, 0).waitsPast(30_000)).isFalse();
   }
 }
