@@ -1,18 +1,13 @@
 package io.millrace.druid;
 
-import static java.util.Map.entry;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
-import com.google.common.math.LongMath;
-import com.google.common.primitives.Ints;
 import io.millrace.columns.NumberText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
@@ -43,22 +38,6 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   /** From here on a double cannot hold every integer. */
   private static final double EXACT_LIMIT = 0x1p53;
 
-  /** Each throws {@link ArithmeticException} where Druid's would wrap. A lone operand is second. */
-  private static final ImmutableMap<String, LongBinaryOperator> EXACT =
-      ImmutableMap.ofEntries(
-          entry("+", Math::addExact),
-          entry(SUM, Math::addExact),
-          entry("-", Math::subtractExact),
-          entry("*", Math::multiplyExact),
-          entry("/", CheckedOperation::negateIfDivisorDoes),
-          entry("div", CheckedOperation::negateIfDivisorDoes),
-          entry("safe_divide", CheckedOperation::negateIfDivisorDoes),
-          entry("^", (base, power) -> LongMath.checkedPow(base, Ints.saturatedCast(power))),
-          entry("abs", (zero, value) -> Math.absExact(value)),
-          entry("round", CheckedOperation::round),
-          entry("bitwiseshiftleft", CheckedOperation::shiftLeft),
-          entry("bitwiseshiftright", (value, bits) -> value >> shift(bits)));
-
   /** These make a long of any operand. */
   private static final ImmutableSet<String> BITWISE =
       ImmutableSet.of(
@@ -77,7 +56,7 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
 
   private static final ImmutableSet<String> ROUNDING = words("ceil floor rint");
 
-  /** With {@link #EXACT} and {@link #BITWISE}, these make an integer of integers. */
+  /** With {@link LongOperations} and {@link #BITWISE}, these make an integer of integers. */
   private static final ImmutableSet<String> INTEGRAL =
       Sets.union(ROUNDING, words("% greatest least max min")).immutableCopy();
 
@@ -101,7 +80,7 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   private CheckedOperation(List<Expr> arguments) {
     super(MACRO, arguments);
     name = String.valueOf(arguments.get(0).getLiteralValue());
-    exact = EXACT.get(name);
+    exact = LongOperations.EXACT.get(name);
     int count = arguments.size() - 1;
     String operands =
         IntStream.range(0, count).mapToObj(index -> "_" + index).collect(Collectors.joining(","));
@@ -286,7 +265,9 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
   }
 
   private static boolean isIntegral(String name) {
-    return EXACT.containsKey(name) || BITWISE.contains(name) || INTEGRAL.contains(name);
+    return LongOperations.EXACT.containsKey(name)
+        || BITWISE.contains(name)
+        || INTEGRAL.contains(name);
   }
 
   private static boolean isLarge(ExprEval<?> operand) {
@@ -295,34 +276,6 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
 
   private static boolean isNumber(ExprEval<?> operand) {
     return operand.type().isNumeric() && operand.value() != null;
-  }
-
-  private static long negateIfDivisorDoes(long dividend, long divisor) {
-    return divisor == -1 ? Math.negateExact(dividend) : dividend;
-  }
-
-  private static long round(long value, long places) {
-    return places >= 0
-        ? value
-        : BigDecimal.valueOf(value)
-            .setScale((int) Math.max(places, -Long.SIZE), RoundingMode.HALF_UP)
-            .longValueExact();
-  }
-
-  private static long shiftLeft(long value, long bits) {
-    long shifted = value << shift(bits);
-    if (shifted >> bits != value) {
-      throw new ArithmeticException();
-    }
-    return shifted;
-  }
-
-  /** Java would shift by 64 as by 0. */
-  private static int shift(long bits) {
-    if (bits < 0 || bits >= Long.SIZE) {
-      throw new ArithmeticException();
-    }
-    return (int) bits;
   }
 
   private record Macro(String name) implements ExprMacroTable.ExprMacro {

@@ -1,9 +1,7 @@
 package io.millrace.ingest;
 
-import io.millrace.columns.DecimalMark;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Chunk;
-import io.millrace.format.CommaDecimals;
 import io.millrace.format.Field;
 import io.millrace.format.Row;
 import io.millrace.morphline.Morphline;
@@ -16,7 +14,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +27,6 @@ public final class RowMaker extends Intake implements Closeable {
   private final Map<String, Input> named = new LinkedHashMap<>();
 
   private final List<String> listed;
-  private final Set<String> numeric;
   private final List<Row> rows = new ArrayList<>();
   private final List<Spot> spots = new ArrayList<>();
 
@@ -50,7 +46,6 @@ public final class RowMaker extends Intake implements Closeable {
             : pipeline.columns().dimensions().stream()
                 .map(rule -> rule.dimension().name())
                 .toList();
-    numeric = pipeline.columns().numericFields();
     listed.forEach(name -> named.put(name, transformed.input(name)));
   }
 
@@ -86,11 +81,7 @@ public final class RowMaker extends Intake implements Closeable {
     }
     named.forEach(
         (name, input) -> {
-          Field field = input.get();
-          if (field.kind() == Field.Kind.TEXT && numeric.contains(name) && DecimalMark.isComma()) {
-            CommaDecimals.respell(field);
-          }
-          Object value = field.value();
+          Object value = input.get().value();
           if (discovers && value != null) {
             names.add(name);
           }
