@@ -1,6 +1,5 @@
 package io.millrace.druid;
 
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
