@@ -10,6 +10,7 @@ import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,9 @@ import org.slf4j.LoggerFactory;
 
 /** A Kafka cluster, and the clients that reach it. */
 public final class Broker implements AutoCloseable {
+  static final Comparator<TopicPartition> PARTITION_ORDER =
+      Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
+
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
   private static final int TIMEOUT_MILLIS = 10_000;
 

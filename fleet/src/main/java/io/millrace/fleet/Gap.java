@@ -3,7 +3,6 @@ package io.millrace.fleet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,10 +23,7 @@ public record Gap(Map<TopicPartition, Long> wanted, Map<TopicPartition, Long> st
       Broker cluster, Map<TopicPartition, Long> refused, Map<TopicPartition, Long> positions) {
     Map<TopicPartition, Long> starts =
         cluster.offsets(Sets.union(refused.keySet(), positions.keySet()), OffsetSpec.earliest());
-    Map<TopicPartition, Long> wanted =
-        new TreeMap<>(
-            Comparator.comparing(TopicPartition::topic)
-                .thenComparingInt(TopicPartition::partition));
+    Map<TopicPartition, Long> wanted = new TreeMap<>(Broker.PARTITION_ORDER);
     wanted.putAll(
         Maps.filterEntries(positions, at -> at.getValue() < starts.getOrDefault(at.getKey(), 0L)));
     wanted.putAll(refused);

@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,12 +82,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
     for (StreamOffsets each : topics) {
       Map<Integer, Long> read = each.checkpointed(checkpoints);
       Map<TopicPartition, Place> own =
-          places.computeIfAbsent(
-              each.stream.id(),
-              same ->
-                  new TreeMap<>(
-                      Comparator.comparing(TopicPartition::topic)
-                          .thenComparingInt(TopicPartition::partition)));
+          places.computeIfAbsent(each.stream.id(), same -> new TreeMap<>(Broker.PARTITION_ORDER));
       for (TopicPartition partition : Broker.partitions(each.topic)) {
         own.put(
             partition,
@@ -180,9 +174,10 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
    */
   public void moveTo(Map<Integer, Long> wanted) {
     Optional<Map<Integer, Long>> left = fleet.topicIdentities().leftAt(input());
-    Map<Integer, Long> offsets =
-        new HashMap<>(
-            left.isPresent() ? Maps.transformValues(bounds(true), first -> 0L) : Map.of());
+    Map<Integer, Long> offsets = new HashMap<>();
+    if (left.isPresent()) {
+      topic.partitions().forEach(each -> offsets.put(each.partition(), 0L));
+    }
     offsets.putAll(wanted);
     noteResets(
         left.orElseGet(() -> checkpointed(fleet.checkpoints().refreshFully())),

@@ -17,6 +17,7 @@ import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -129,7 +130,7 @@ public final class Submitter {
    * rejected it. A mended spec takes the place of the one that it mends.
    */
   public Accepted replay(String datasource, @Nullable String text) {
-    fleet.specs().refresh();
+    Collection<Submission> known = fleet.specs().refresh();
     Submission stream = fleet.specs().known(PipelineId.stream(datasource));
     if (stream != null && stream.move() != null) {
       throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
@@ -138,7 +139,7 @@ public final class Submitter {
     Rejecters rejecters = Rejecters.of(fleet, datasource, before);
     if (text == null) {
       Submission any =
-          Stream.concat(rejecters.all().stream(), fleet.specs().refresh().stream())
+          Stream.concat(rejecters.all().stream(), known.stream())
               .filter(each -> each.id().datasource().equals(datasource))
               .findFirst()
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
@@ -155,7 +156,7 @@ public final class Submitter {
             ? stream.id()
             : PipelineId.newJob(PipelineId.REPLAY, datasource);
     Submission mended = Submission.of(kind, spec, base, false);
-    List<Submission> mends = rejecters.mendedBy(mended, fleet.specs().refresh());
+    List<Submission> mends = rejecters.mendedBy(mended, known);
     List<String> warnings = new ArrayList<>(spec.warnings());
     rejecters.passedOver(mends).ifPresent(warnings::add);
     return send(mended.replaying(before, mends.stream().map(Submission::id).toList()), warnings);
