@@ -85,7 +85,7 @@ test:
 ## Runs the tests that need system packages: Debian's postgresql, mariadb-server, rabbitmq-server, chromium and
 ## chromium-driver. It fetches Kudu.
 test-servers: target/hosts
-	$(SYSTEM_TEST) -Dtest='MirrorTrial,DruidIngestionTrial,SqlTrial,SqlTypesTrial,SqlSinkTrial,PullTrial,LateCommitTrial,MySqlTlsTrial,RabbitTrial,ObjectTrial,KuduTrial,ConsoleTrial' $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest='MirrorIT,DruidIngestionIT,SqlIT,SqlTypesIT,SqlSinkIT,PullIT,LateCommitIT,MySqlTlsIT,RabbitIT,ObjectIT,KuduIT,ConsoleIT' $(WITH_KUDU)
 
 # Kudu's client would otherwise ask the machine's resolver about its servers.
 target/hosts:
@@ -114,13 +114,13 @@ test-morphlines: build
 
 ## The long form of the fault test, and the loss of Kudu's servers. STORAGE is s3 or local.
 test-faults: build target/hosts
-	$(SYSTEM_TEST) -Dtest=FaultTest,KuduFailoverTrial -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest=FaultTest,KuduFailoverIT -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
 
 ## Streams, jobs and compaction under random faults, for MINUTES. Needs Linux with user namespaces, for a disk to fill.
 soak: build
 	mkdir -p target/small-disk
 	unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=2g small target/small-disk && \
-		$(SYSTEM_TEST) -Dtest=SoakTrial -Dminutes=$(MINUTES) -Dseed=$(SEED) -Dsmall-disk=$(CURDIR)/target/small-disk'
+		$(SYSTEM_TEST) -Dtest=SoakIT -Dminutes=$(MINUTES) -Dseed=$(SEED) -Dsmall-disk=$(CURDIR)/target/small-disk'
 
 ## Jazzer on each decoder and parser, for SECONDS.
 fuzz:

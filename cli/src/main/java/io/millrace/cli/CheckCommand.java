@@ -1,6 +1,6 @@
 package io.millrace.cli;
 
-import io.millrace.spec.ChoreSpec;
+import io.millrace.spec.MaintenanceSpec;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -13,7 +13,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Optional<ChoreSpec> chore = ChoreSpec.read(specs.text(), Messages::warn);
+    Optional<MaintenanceSpec> chore = MaintenanceSpec.read(specs.text(), Messages::warn);
     if (chore.isPresent()) {
       Messages.say("the task for " + chore.get().datasource() + " is valid");
       return 0;

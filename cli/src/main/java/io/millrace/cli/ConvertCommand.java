@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -14,7 +14,7 @@ final class ConvertCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    List<JsonNode> converted = specs.all().stream().map(DruidSpec::json).toList();
+    List<JsonNode> converted = specs.all().stream().map(CompiledSpec::json).toList();
     PrettyJson.print(converted.size() == 1 ? converted.get(0) : converted);
     return 0;
   }

@@ -5,25 +5,25 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.Loader;
-import io.millrace.sink.Patience;
+import io.millrace.sink.RetryPolicy;
 import io.millrace.sink.RowSink;
 import io.millrace.sink.Throttle;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
@@ -43,25 +43,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job whose rows go to a sink. It needs no broker, since there is nothing to commit. */
-final class DirectRun implements Patience {
+final class DirectRun implements RetryPolicy {
   private static final int MAX_THREADS = 8;
 
   private final Pipeline pipeline;
-  private final Surroundings surroundings;
+  private final ConnectorContext surroundings;
   private final Supplier<RowSink> sinks;
   private final Throttle throttle;
   private final AtomicLong bytesRead = new AtomicLong();
   private final Consumer<Outcome.Rejection> rejects;
   private final Problems problems = new Problems(Messages::warn);
-  private final Progress progress = new Progress();
+  private final ProgressLine progress = new ProgressLine();
   private BooleanSupplier enough = () -> false;
-  private Account account;
+  private PipelineState account;
   private boolean sinkHasAnswered;
   private volatile boolean stopped;
 
   DirectRun(
       Pipeline pipeline,
-      Surroundings surroundings,
+      ConnectorContext surroundings,
       Supplier<RowSink> sinks,
       Consumer<Outcome.Rejection> rejects) {
     this.pipeline = pipeline;
@@ -69,7 +69,7 @@ final class DirectRun implements Patience {
     this.sinks = sinks;
     throttle = new Throttle(pipeline.tuning().pace());
     this.rejects = rejects;
-    account = Account.empty(PipelineId.stream(pipeline.datasource()));
+    account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
   }
 
   /**

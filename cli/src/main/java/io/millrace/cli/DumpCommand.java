@@ -34,7 +34,7 @@ final class DumpCommand implements Callable<Integer> {
     double totalBytes = visible.stream().mapToLong(each -> each.file().bytes()).sum();
     long rows = 0;
     long bytes = 0;
-    Progress progress = new Progress();
+    ProgressLine progress = new ProgressLine();
     try (TimedRows out = StandardOutput.rows()) {
       for (Served each : visible) {
         try (SegmentReader segment = each.file().open(storage)) {

@@ -9,10 +9,10 @@ import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Plugins;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.source.Surroundings;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.source.ConnectorContext;
 import io.millrace.storage.DeepStorage;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.function.Supplier;
@@ -44,9 +44,9 @@ final class LocalFleet {
   }
 
   /** For a command that reads input with no fleet. It may reach anything. */
-  static Surroundings surroundings(DataDir dataDir) {
+  static ConnectorContext surroundings(DataDir dataDir) {
     Supplier<FleetSettings> settings = Suppliers.memoize(LocalFleet::settings);
-    return new Surroundings(
+    return new ConnectorContext(
         Suppliers.memoize(() -> openStorage(dataDir)),
         () -> settings.get().storage(),
         Suppliers.memoize(() -> Plugins.loaders(settings.get().pluginsDir())),
@@ -79,7 +79,7 @@ final class LocalFleet {
   }
 
   private static void cancelInterrupted(FleetClient client) {
-    for (Account account : client.accounts(Submission::attached)) {
+    for (PipelineState account : client.accounts(StoredSpec::attached)) {
       Job job = requireNonNull(account.job());
       if (job.phase() == Job.Phase.PUBLISHING) {
         Messages.warn(

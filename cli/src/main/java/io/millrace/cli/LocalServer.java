@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -27,7 +27,7 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
   }
 
   /** Returns the exit status. */
-  int run(List<DruidSpec> specs, WhileUp work) throws IOException, InterruptedException {
+  int run(List<CompiledSpec> specs, WhileUp work) throws IOException, InterruptedException {
     LocalFleet.openStorage(dataDir).close();
     CountDownLatch stopped = new CountDownLatch(1);
     try (Closeable lock = dataDir.lock()) {
@@ -85,10 +85,11 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
   }
 
   /** Submits before the API is up, so that "ready" means that these specs are in force. */
-  private static void submit(List<DruidSpec> specs, boolean embedded) throws InterruptedException {
+  private static void submit(List<CompiledSpec> specs, boolean embedded)
+      throws InterruptedException {
     try (Fleet fleet = LocalFleet.connect(embedded)) {
       Submitter submitter = Submitter.forOperator(fleet);
-      for (DruidSpec spec : specs) {
+      for (CompiledSpec spec : specs) {
         if (spec.isStream()) {
           Optional<String> warning =
               remembered(fleet, spec.pipeline().datasource())

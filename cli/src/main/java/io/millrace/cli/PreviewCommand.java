@@ -1,11 +1,11 @@
 package io.millrace.cli;
 
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
@@ -76,7 +76,8 @@ final class PreviewCommand implements Callable<Integer> {
       }
     }
     Counts all = counts.plus(Counts.stored(rows.events(), rows.count()));
-    Account account = Account.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings);
+    PipelineState account =
+        PipelineState.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings);
     summary.show(Ledger.of(List.of(account)));
     if (limit > 0 && rows.count() > limit) {
       Messages.say(
@@ -108,7 +109,7 @@ final class PreviewCommand implements Callable<Integer> {
   /** Returns whether it read to the end. It stops early only if no row or count could change. */
   private boolean read(Pipeline pipeline, Splits input, List<Split> splits, PreviewRows rows) {
     Ingester ingester = new Ingester(pipeline, LocalFleet.surroundings(dataDir)::compile);
-    Progress progress = new Progress();
+    ProgressLine progress = new ProgressLine();
     double totalBytes = Math.max(1, splits.stream().mapToLong(Split::bytes).sum());
     long doneBytes = 0;
     for (Split split : splits) {

@@ -2,8 +2,8 @@ package io.millrace.cli;
 
 import com.google.common.io.MoreFiles;
 import io.millrace.columns.Json;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.ingest.Outcome;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

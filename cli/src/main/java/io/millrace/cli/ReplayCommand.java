@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.control.TasksApi;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +58,6 @@ final class ReplayCommand implements Callable<Integer> {
 
   /** Refuses a wrong spec before a fleet is started for it, and returns its datasource. */
   private static String check(String text) {
-    return DruidSpec.read(text, Path.of("")).pipeline().datasource();
+    return CompiledSpec.read(text, Path.of("")).pipeline().datasource();
   }
 }

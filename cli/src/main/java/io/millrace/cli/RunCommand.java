@@ -8,11 +8,11 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.BadInputException;
 import io.millrace.parser.ParserService;
 import io.millrace.pipeline.Format;
@@ -21,15 +21,15 @@ import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
 import io.millrace.sink.RowSink;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
 import io.millrace.spec.AddaxJob;
-import io.millrace.spec.ChoreSpec;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
+import io.millrace.spec.MaintenanceSpec;
 import io.millrace.spec.SpecException;
 import io.millrace.writer.WriterService;
-import io.millrace.writer.upkeep.Mirroring;
+import io.millrace.writer.upkeep.DruidPublisher;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -80,8 +80,8 @@ final class RunCommand implements Callable<Integer> {
 
   private int run() throws IOException, InterruptedException {
     String text = specs.text();
-    boolean chore = ChoreSpec.read(text, Messages::warn).isPresent();
-    DruidSpec job = chore ? null : batchSpec();
+    boolean chore = MaintenanceSpec.read(text, Messages::warn).isPresent();
+    CompiledSpec job = chore ? null : batchSpec();
     summary.checkWritable();
     if (job != null && AddaxJob.isDryRun(job)) {
       tryOut(job.pipeline().reading(files));
@@ -98,7 +98,7 @@ final class RunCommand implements Callable<Integer> {
 
   /** A table that the job's own statements may make cannot be looked at yet. */
   private void tryOut(Pipeline pipeline) throws IOException {
-    Surroundings surroundings = LocalFleet.surroundings(dataDir);
+    ConnectorContext surroundings = LocalFleet.surroundings(dataDir);
     try (Splits input = new Splits(pipeline, surroundings)) {
       var unused = input.list(SplitList.Purpose.GLANCE);
     }
@@ -112,7 +112,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private void load(Pipeline pipeline) throws IOException, InterruptedException {
-    Surroundings surroundings = LocalFleet.surroundings(dataDir);
+    ConnectorContext surroundings = LocalFleet.surroundings(dataDir);
     try (RejectFile rejects = new RejectFile(dataDir, pipeline.datasource())) {
       DirectRun job =
           new DirectRun(
@@ -166,8 +166,8 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private DruidSpec batchSpec() throws IOException {
-    DruidSpec spec = specs.one();
+  private CompiledSpec batchSpec() throws IOException {
+    CompiledSpec spec = specs.one();
     Source source = spec.pipeline().reading(files).source();
     if (source instanceof Source.Endless) {
       throw new CommandException(
@@ -175,7 +175,7 @@ final class RunCommand implements Callable<Integer> {
     }
     if (source instanceof Source.LocalFiles || source instanceof Source.LocalGlob) {
       // A mistyped path is refused now, not after the broker has started.
-      try (Splits splits = new Splits(spec.pipeline().reading(files), Surroundings.LOCAL)) {
+      try (Splits splits = new Splits(spec.pipeline().reading(files), ConnectorContext.LOCAL)) {
         var unused = splits.list(SplitList.Purpose.GLANCE);
       }
     }
@@ -183,7 +183,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private static void publishToDruid(Fleet fleet, String datasource) {
-    try (Mirroring druid = Mirroring.of(fleet).orElse(null)) {
+    try (DruidPublisher druid = DruidPublisher.of(fleet).orElse(null)) {
       if (druid != null) {
         fleet.catalogs().latest(datasource, Catalog::number);
         druid.sync(datasource);
@@ -196,10 +196,11 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private static Account follow(FleetClient client, PipelineId job) throws InterruptedException {
-    Progress progress = new Progress();
+  private static PipelineState follow(FleetClient client, PipelineId job)
+      throws InterruptedException {
+    ProgressLine progress = new ProgressLine();
     while (true) {
-      Account account = client.latestAttempt(job);
+      PipelineState account = client.latestAttempt(job);
       if (requireNonNull(account.job()).phase() == Job.Phase.ENDED) {
         return account;
       }
@@ -208,7 +209,7 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void finish(Account account, boolean chore) throws IOException {
+  private void finish(PipelineState account, boolean chore) throws IOException {
     Ledger ledger = Ledger.of(List.of(account));
     summary.show(ledger, !chore);
     String failure = requireNonNull(account.job()).failure();

@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
 import io.millrace.pipeline.Tuning;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.quarkus.runtime.Quarkus;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -74,11 +74,11 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    List<DruidSpec> read = new ArrayList<>();
+    List<CompiledSpec> read = new ArrayList<>();
     for (Path spec : specs) {
       read.addAll(SpecFile.read(parameters.applyTo(SpecFile.text(spec)), SpecFile::morphlines));
     }
-    DruidSpec.requireOneStreamEach(read);
+    CompiledSpec.requireOneStreamEach(read);
     if (publishPeriod != null) {
       System.setProperty("millrace.publish-period", publishPeriod.toString());
     }

@@ -6,7 +6,7 @@ import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.spec.AddaxFile;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -40,9 +40,9 @@ final class SpecFile {
   private @Nullable String written;
 
   /** Compiles each spec, and shows its warnings. */
-  static List<DruidSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
+  static List<CompiledSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
     Path base = Path.of("").toAbsolutePath();
-    List<DruidSpec> specs = DruidSpec.readAll(text, base);
+    List<CompiledSpec> specs = CompiledSpec.readAll(text, base);
     specs.forEach(spec -> spec.warnings().forEach(Messages::warn));
     return specs.stream()
         .map(
@@ -63,14 +63,14 @@ final class SpecFile {
       throw new CommandException(path + " is a folder, not a spec");
     }
     try (InputStream in = Files.newInputStream(path)) {
-      return new String(in.readNBytes(DruidSpec.MAX_BYTES + 1), UTF_8);
+      return new String(in.readNBytes(CompiledSpec.MAX_BYTES + 1), UTF_8);
     }
   }
 
   /** The file's specs, or those that were asked for. */
-  List<DruidSpec> all(Supplier<MorphlineOptions> morphlines) throws IOException {
-    List<DruidSpec> specs = read(text(), morphlines);
-    List<DruidSpec> chosen =
+  List<CompiledSpec> all(Supplier<MorphlineOptions> morphlines) throws IOException {
+    List<CompiledSpec> specs = read(text(), morphlines);
+    List<CompiledSpec> chosen =
         specs.stream()
             .filter(spec -> datasource == null || datasource.equals(spec.pipeline().datasource()))
             .toList();
@@ -82,7 +82,7 @@ final class SpecFile {
   }
 
   /** The same, contacting nothing. A morphline is compiled as if Solr knew every field. */
-  List<DruidSpec> all() throws IOException {
+  List<CompiledSpec> all() throws IOException {
     return all(
         () -> morphlines().withSchemas(locator -> new SolrSchema("id", Set.of(), List.of("*"))));
   }
@@ -95,8 +95,8 @@ final class SpecFile {
     return AddaxFile.isOne(written());
   }
 
-  DruidSpec one() throws IOException {
-    List<DruidSpec> specs = all(SpecFile::morphlines);
+  CompiledSpec one() throws IOException {
+    List<CompiledSpec> specs = all(SpecFile::morphlines);
     if (specs.size() > 1) {
       throw new CommandException(
           path + " holds the specs of " + names(specs) + "; choose one with --datasource");
@@ -117,7 +117,7 @@ final class SpecFile {
     return written;
   }
 
-  private static String names(List<DruidSpec> specs) {
+  private static String names(List<CompiledSpec> specs) {
     return specs.stream()
         .map(spec -> spec.pipeline().datasource())
         .collect(Collectors.joining(", "));

@@ -8,8 +8,8 @@ import io.millrace.control.TaskStatus;
 import io.millrace.control.TasksApi;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.query.output.TablePrinter;
-import io.millrace.spec.ChoreSpec;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
+import io.millrace.spec.MaintenanceSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,10 +54,10 @@ final class TaskCommands {
     @Override
     void run(ApiClient api) throws IOException {
       String text = parameters.applyTo(SpecFile.text(spec));
-      boolean chore = ChoreSpec.read(text, warning -> {}).isPresent();
+      boolean chore = MaintenanceSpec.read(text, warning -> {}).isPresent();
       if (!chore
           && !once
-          && DruidSpec.readAll(text, Path.of("").toAbsolutePath()).get(0).isStream()) {
+          && CompiledSpec.readAll(text, Path.of("").toAbsolutePath()).get(0).isStream()) {
         SupervisorsApi.Accepted accepted =
             api.post(INDEXER + "/supervisor", text, SupervisorsApi.Accepted.class);
         announce(accepted.id(), accepted.warnings());

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.columns.Json;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Nulled;
 import io.millrace.pipeline.Source;
@@ -38,7 +38,7 @@ class WarningsTest {
     Findings findings =
         new Findings(
             List.of(), List.of(new Nulled("n", 1, "x"), new Nulled("n", 2, "1.5", true)), null);
-    Account account = Account.empty(PipelineId.stream("d")).plus(Counts.NONE, findings);
+    PipelineState account = PipelineState.empty(PipelineId.stream("d")).plus(Counts.NONE, findings);
 
     Ledger ledger = Json.read(Json.write(Ledger.of(List.of(account, account))), Ledger.class);
 

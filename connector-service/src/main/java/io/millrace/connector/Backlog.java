@@ -3,7 +3,7 @@ package io.millrace.connector;
 import com.google.common.base.Suppliers;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.StoredSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ final class Backlog {
   private long usualBytes;
   private long bytesSinceRoom;
 
-  Backlog(Fleet fleet, Submission stream) {
+  Backlog(Fleet fleet, StoredSpec stream) {
     limitBytes = (long) fleet.settings().pushBacklogMib() << 20;
     unparsedMessages =
         Suppliers.memoizeWithExpiration(

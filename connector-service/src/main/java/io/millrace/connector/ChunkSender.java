@@ -1,9 +1,9 @@
 package io.millrace.connector;
 
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.format.Chunk;
 import io.millrace.format.Records;
 
@@ -13,18 +13,18 @@ import io.millrace.format.Records;
 final class ChunkSender {
   private static final int SMALL_BYTES = Chunk.TARGET_BYTES / 4;
 
-  private final Task task;
+  private final StageContext context;
   private final Records small = new Records();
   private long slot;
 
-  ChunkSender(Task task, long firstSlot) {
-    this.task = task;
+  ChunkSender(StageContext context, long firstSlot) {
+    this.context = context;
     slot = firstSlot;
   }
 
   void send(Message.RawChunk chunk, byte[] bytes) {
     if (bytes.length > SMALL_BYTES || chunk.place().content() != Chunk.Content.EVENTS) {
-      task.send(Topic.RAW, slot++, chunk, bytes);
+      context.send(Topic.RAW, slot++, chunk, bytes);
       return;
     }
     small.add(Frame.encode(chunk, bytes));
@@ -35,7 +35,7 @@ final class ChunkSender {
 
   void flush() {
     if (small.count() > 0) {
-      task.send(Topic.RAW, slot++, new Message.Bundle(), small.take());
+      context.send(Topic.RAW, slot++, new Message.Bundle(), small.take());
     }
   }
 }

@@ -6,9 +6,9 @@ import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.Topics;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -31,14 +31,14 @@ public final class ConnectorService implements Service {
         "sources",
         Duration.ofSeconds(1),
         () -> {
-          List<Submission> streams = fleet.specs().activeStreams();
+          List<StoredSpec> streams = fleet.specs().activeStreams();
           feeds.reconcile(streams);
           pulls.run(streams);
         });
     fleet.every(
         "watching other clusters",
         StreamOffsets.WATCH_PERIOD,
-        () -> StreamOffsets.watch(fleet, Submission::relayed));
+        () -> StreamOffsets.watch(fleet, StoredSpec::relayed));
   }
 
   /** The service without streams, for a process that runs one job and ends. */

@@ -6,7 +6,7 @@ import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,7 +28,7 @@ final class Feeds implements AutoCloseable {
   private final Fleet fleet;
   private final Inboxes inboxes;
   private final Supplier<Replicas> replicas;
-  private final Map<Submission, Thread> running = new ConcurrentHashMap<>();
+  private final Map<StoredSpec, Thread> running = new ConcurrentHashMap<>();
 
   Feeds(Fleet fleet, Supplier<Replicas> replicas) {
     this.fleet = fleet;
@@ -37,11 +37,11 @@ final class Feeds implements AutoCloseable {
   }
 
   /** Any change of a stream starts its feed anew. */
-  void reconcile(List<Submission> streams) {
-    for (Submission stale : Set.copyOf(Sets.difference(running.keySet(), Set.copyOf(streams)))) {
+  void reconcile(List<StoredSpec> streams) {
+    for (StoredSpec stale : Set.copyOf(Sets.difference(running.keySet(), Set.copyOf(streams)))) {
       requireNonNull(running.remove(stale)).interrupt();
     }
-    for (Submission stream : streams) {
+    for (StoredSpec stream : streams) {
       Feed feed = running.containsKey(stream) ? null : feedOf(stream);
       if (feed != null) {
         Thread thread =
@@ -62,7 +62,7 @@ final class Feeds implements AutoCloseable {
         .forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(5)));
   }
 
-  private @Nullable Feed feedOf(Submission stream) {
+  private @Nullable Feed feedOf(StoredSpec stream) {
     Source source = fleet.specs().source(stream);
     if (source instanceof Source.Rabbit queue) {
       return new RabbitFeed(fleet, stream.id(), queue);

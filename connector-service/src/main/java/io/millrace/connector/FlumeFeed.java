@@ -3,8 +3,8 @@ package io.millrace.connector;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.wire.Delivery;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Delivery;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,7 +27,7 @@ import org.apache.flume.source.avro.Status;
  * Stands in for a Flume agent's Avro source. It answers a batch once that is in the datasource's
  * inbox.
  */
-public record FlumeFeed(Fleet fleet, Inboxes inboxes, Submission stream, Source.Flume source)
+public record FlumeFeed(Fleet fleet, Inboxes inboxes, StoredSpec stream, Source.Flume source)
     implements Feed, AvroSourceProtocol {
   private static final Set<String> PROTOCOL_PACKAGES =
       Set.of(HandshakeRequest.class.getPackageName(), AvroFlumeEvent.class.getPackageName());

@@ -7,9 +7,9 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.wire.Delivery;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Delivery;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.format.BadEventException;
 import io.millrace.format.TableRow;
 import io.millrace.pipeline.Pipeline;
@@ -72,7 +72,7 @@ public final class Inboxes {
 
   /** Returns once the events are durable. The name is a datasource's, or else its service's. */
   PushedEvents push(String name, PushRequest request) throws IOException {
-    Submission stream = stream(name);
+    StoredSpec stream = stream(name);
     Pipeline pipeline = fleet.specs().pipeline(stream);
     int bytes = request.bytesAtMost();
     if (!Uninterruptibles.tryAcquireUninterruptibly(memory, bytes, PATIENCE)) {
@@ -104,7 +104,7 @@ public final class Inboxes {
   }
 
   /** Returns once the messages are durable. */
-  void store(Submission stream, List<Delivery> messages) {
+  void store(StoredSpec stream, List<Delivery> messages) {
     String datasource = stream.id().datasource();
     Backlog backlog = backlogs.computeIfAbsent(stream.id(), id -> new Backlog(fleet, stream));
     if (backlog.isFull()) {
@@ -141,15 +141,15 @@ public final class Inboxes {
     }
   }
 
-  private Submission stream(String name) {
+  private StoredSpec stream(String name) {
     return find(name, fleet.specs().recent(SPEC_AGE))
         .or(() -> find(name, fleet.specs().refresh()))
         .orElseThrow(
             () -> new NotFoundException("no supervisor of the type push is named " + name));
   }
 
-  private Optional<Submission> find(String name, Collection<Submission> specs) {
-    Predicate<Submission> takesPushes =
+  private Optional<StoredSpec> find(String name, Collection<StoredSpec> specs) {
+    Predicate<StoredSpec> takesPushes =
         each ->
             !each.id().isJob()
                 && !each.terminated()

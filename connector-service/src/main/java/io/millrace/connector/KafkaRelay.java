@@ -8,12 +8,12 @@ import io.millrace.fleet.Gap;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.StreamTopics;
 import io.millrace.fleet.TopicIdentities;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Pack;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.streams.PollPacker;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Pack;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
@@ -42,7 +42,7 @@ import org.apache.kafka.common.errors.RetriableException;
  * <p>It keeps no position of its own, and joins no group there. It starts where the parsers have
  * got to, and they leave out what they already have.
  */
-record KafkaRelay(Fleet fleet, Submission stream, Source.Kafka source, Replicas replicas)
+record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas replicas)
     implements Feed {
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(3);
   private static final long MAX_UNPARSED_BYTES = 128 << 20;

@@ -1,9 +1,9 @@
 package io.millrace.connector;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Waiting;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.ReportingRetryPolicy;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;
@@ -53,7 +53,7 @@ final class LaneReader {
     this.fleet = fleet;
     this.workers = workers;
     workers.laneOpened();
-    Submission job = fleet.specs().submission(lane.id());
+    StoredSpec job = fleet.specs().submission(lane.id());
     thread =
         workers.start(
             () -> {
@@ -86,10 +86,10 @@ final class LaneReader {
     workers.laneClosed();
   }
 
-  private void run(Submission job, Message.Lane lane) throws InterruptedException {
+  private void run(StoredSpec job, Message.Lane lane) throws InterruptedException {
 
-    Waiting patience =
-        new Waiting(
+    ReportingRetryPolicy patience =
+        new ReportingRetryPolicy(
             fleet,
             "sink of " + job.id().datasource(),
             () -> !Thread.currentThread().isInterrupted());

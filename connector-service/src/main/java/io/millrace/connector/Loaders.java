@@ -1,7 +1,7 @@
 package io.millrace.connector;
 
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Reading;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;

@@ -5,20 +5,20 @@ import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.millrace.catalog.Basis;
+import io.millrace.catalog.CommitPrecondition;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Standing;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
@@ -52,19 +52,19 @@ final class Planner {
   private static final long BYTES_PER_SHARD = 1L << 30;
 
   private final Fleet fleet;
-  private final Task task;
+  private final StageContext context;
   private final Workers workers;
   private final Map<PipelineId, Future<SplitList>> underWay = new HashMap<>();
 
-  Planner(Fleet fleet, Task task, Workers workers) {
+  Planner(Fleet fleet, StageContext context, Workers workers) {
     this.fleet = fleet;
-    this.task = task;
+    this.context = context;
     this.workers = workers;
   }
 
   void handle(Message.Plan plan) {
     PipelineId id = plan.id();
-    Submission job = submission(id);
+    StoredSpec job = submission(id);
     Future<SplitList> listing =
         underWay.computeIfAbsent(id, same -> workers.start(() -> list(job)));
     try {
@@ -74,7 +74,7 @@ final class Planner {
           listing.get(workers.patienceMillis(), TimeUnit.MILLISECONDS));
     } catch (TimeoutException e) {
       if (!new FleetClient(fleet).account(id).hasFailed()) {
-        task.send(Topic.SPLITS, task.partition(), plan);
+        context.send(Topic.SPLITS, context.partition(), plan);
         return;
       }
       listing.cancel(true);
@@ -92,14 +92,14 @@ final class Planner {
   }
 
   /** Submitting a later attempt twice does no harm, since nothing is planned for it. */
-  private Submission submission(PipelineId id) {
+  private StoredSpec submission(PipelineId id) {
     if (id.attempt() > 1 && !underWay.containsKey(id)) {
       new FleetClient(fleet).send(fleet.specs().submission(id.atAttempt(1)).as(id));
     }
     return fleet.specs().submission(id);
   }
 
-  private SplitList list(Submission job) throws IOException {
+  private SplitList list(StoredSpec job) throws IOException {
     Source source = fleet.specs().source(job);
     if (source instanceof Source.Rejects) {
       return rejects(job);
@@ -123,7 +123,7 @@ final class Planner {
     }
   }
 
-  private SplitList rejects(Submission job) {
+  private SplitList rejects(StoredSpec job) {
     Standing standing = new Standing(fleet);
     Optional<PipelineId> other = standing.otherRunning(job.id());
     if (other.isPresent()) {
@@ -134,23 +134,23 @@ final class Planner {
     }
     SplitList list = new SplitList(SplitList.Purpose.JOB);
     list.add("the rejects", 0, null);
-    list.replay(new Basis.Replayed(standing.earlierReaders(job.id().datasource())));
+    list.replay(new CommitPrecondition.Replayed(standing.earlierReaders(job.id().datasource())));
     return list;
   }
 
   private void giveUp(PipelineId id, Exception cause) {
-    task.report(
+    context.report(
         new Report.Failed(
             id,
             Counts.NONE,
             Problems.describe(cause),
             cause.getCause() instanceof StartOverException));
-    task.report(new Report.Planned(id, Counts.NONE, true, 0, null, null, null));
+    context.report(new Report.Planned(id, Counts.NONE, true, 0, null, null, null));
   }
 
   /** A rate is kept by one process, so a job that has one gets one lane. */
   private int lanes(Pace pace) {
-    int most = task.partitions(Topic.SPLITS);
+    int most = context.partitions(Topic.SPLITS);
     return pace.hasRate() ? 1 : pace.channels() > 0 ? Math.min(pace.channels(), most) : most;
   }
 
@@ -166,7 +166,7 @@ final class Planner {
         Counts.of(Counter.SPLITS_PLANNED, splits.size() + closing.size())
             .plus(Counter.FILE_BYTES_PLANNED, bytes)
             .plus(Counter.ROWS_MISSED, list.missedRows());
-    task.report(
+    context.report(
         new Report.Planned(
             id,
             planned,
@@ -186,7 +186,7 @@ final class Planner {
     for (List<Split> lane :
         Iterables.concat(
             Lists.partition(splits, Math.max(1, perLane)), Lists.partition(closing, 1))) {
-      task.send(Topic.SPLITS, slot++, new Message.Lane(id, lane, Chunk.Place.START, 0, shards));
+      context.send(Topic.SPLITS, slot++, new Message.Lane(id, lane, Chunk.Place.START, 0, shards));
     }
   }
 }

@@ -7,10 +7,10 @@ import io.millrace.catalog.Watermark;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Replicas;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collections;
@@ -41,9 +41,9 @@ final class PullSchedule {
     this.replicas = replicas;
   }
 
-  void run(List<Submission> streams) {
+  void run(List<StoredSpec> streams) {
     Set<String> subjects = new HashSet<>();
-    for (Submission stream : streams) {
+    for (StoredSpec stream : streams) {
       if (fleet.specs().source(stream) instanceof Source.Pulls source
           && replicas.get().roster().owns(stream.id().datasource())) {
         subjects.add(subject(stream.id().datasource()));
@@ -55,20 +55,20 @@ final class PullSchedule {
         .forEach(fleet.problems()::clear);
   }
 
-  private void run(Submission stream, Duration period) {
+  private void run(StoredSpec stream, Duration period) {
     String datasource = stream.id().datasource();
-    Optional<Submission> last =
+    Optional<StoredSpec> last =
         fleet.specs().refresh().stream()
             .filter(each -> each.id().isPull() && each.id().datasource().equals(datasource))
-            .max(Comparator.comparingLong(Submission::time));
+            .max(Comparator.comparingLong(StoredSpec::time));
     if (last.isEmpty() || isDue(stream, period, last.get(), fleet.accounts().refresh())) {
       new FleetClient(fleet).send(stream.pulling());
     }
   }
 
   private boolean isDue(
-      Submission stream, Duration period, Submission last, Map<String, Account> accounts) {
-    Job job = requireNonNull(Account.latest(last.id(), accounts).job());
+      StoredSpec stream, Duration period, StoredSpec last, Map<String, PipelineState> accounts) {
+    Job job = requireNonNull(PipelineState.latest(last.id(), accounts).job());
     if (!job.isOver()) {
       return false;
     }

@@ -2,7 +2,7 @@ package io.millrace.connector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.fleet.wire.Delivery;
+import io.millrace.fleet.protocol.Delivery;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Decoder;
 import io.millrace.format.Decoders;

@@ -4,18 +4,18 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Hop;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.format.StartOverException;
@@ -42,7 +42,7 @@ final class ReadStage implements Stage {
   private static final int MAX_OPEN_LANES = 6;
 
   private final Fleet fleet;
-  private final Task task;
+  private final StageContext context;
   private final Workers workers;
   private final Planner planner;
   private final Map<Key, LaneReader> readers = new HashMap<>();
@@ -50,31 +50,31 @@ final class ReadStage implements Stage {
   /** A lane is known by its last split, which it keeps to the end. */
   private record Key(PipelineId job, int lastSplit) {}
 
-  ReadStage(Fleet fleet, Task task, Workers workers) {
+  ReadStage(Fleet fleet, StageContext context, Workers workers) {
     this.fleet = fleet;
-    this.task = task;
+    this.context = context;
     this.workers = workers;
-    planner = new Planner(fleet, task, workers);
+    planner = new Planner(fleet, context, workers);
   }
 
   @Override
   public void handle(Frame frame, long offset) {
     if (frame.message() instanceof Message.Plan plan) {
       planner.handle(plan);
-      task.commitSoon();
+      context.commitSoon();
     } else if (frame.message() instanceof Message.Lane lane) {
       Key key = new Key(lane.id(), lane.splits().get(lane.splits().size() - 1).ordinal());
       if (readers.size() == MAX_OPEN_LANES && !readers.containsKey(key)) {
-        task.send(Topic.SPLITS, task.partition(), lane);
+        context.send(Topic.SPLITS, context.partition(), lane);
         return;
       }
-      Message.Lane rest = advance(key, lane, offset + task.partition());
+      Message.Lane rest = advance(key, lane, offset + context.partition());
       if (rest != null) {
-        task.send(Topic.SPLITS, task.partition(), rest);
+        context.send(Topic.SPLITS, context.partition(), rest);
       } else {
         Optional.ofNullable(readers.remove(key)).ifPresent(LaneReader::close);
       }
-      task.commitSoon();
+      context.commitSoon();
     }
   }
 
@@ -87,7 +87,7 @@ final class ReadStage implements Stage {
 
   /** Returns what is left of the lane, if anything. */
   private Message.@Nullable Lane advance(Key key, Message.Lane lane, long firstSlot) {
-    Account account = new FleetClient(fleet).account(lane.id());
+    PipelineState account = new FleetClient(fleet).account(lane.id());
     if (account.hasFailed()) {
       report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));
       return null;
@@ -105,7 +105,7 @@ final class ReadStage implements Stage {
     }
     List<LaneReader.Item> items =
         readers.computeIfAbsent(key, same -> new LaneReader(fleet, workers, lane)).take();
-    ChunkSender sender = new ChunkSender(task, firstSlot);
+    ChunkSender sender = new ChunkSender(context, firstSlot);
     Message.Lane rest = step(lane, items, sender);
     sender.flush();
     return rest;
@@ -131,7 +131,7 @@ final class ReadStage implements Stage {
                 .plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
         lane = new Message.Lane(id, lane.splits(), read.next(), counted, lane.shards());
       } else if (item instanceof LaneReader.Failed failed) {
-        task.report(
+        context.report(
             new Report.Failed(
                 id,
                 counts.plus(Counter.SPLITS_FINISHED, lane.splits().size()),
@@ -165,7 +165,7 @@ final class ReadStage implements Stage {
   private Counts pass(Message.Lane lane, LaneReader.Read read, ChunkSender sender) {
     Chunk chunk = read.chunk();
     if (read.loaded() != null) {
-      new Tally(fleet.metrics(), task, lane.id())
+      new Tally(fleet.metrics(), context, lane.id())
           .report(
               fleet.specs().pipeline(lane.id()), read.loaded(), Tally.loaded(read.loaded()), null);
       return Counts.of(Counter.INPUT_BYTES, chunk.bytes().length);
@@ -179,6 +179,6 @@ final class ReadStage implements Stage {
   }
 
   private void report(PipelineId id, Counts counts) {
-    task.report(new Report.Counted(id, counts, Findings.NONE, null));
+    context.report(new Report.Counted(id, counts, Findings.NONE, null));
   }
 }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Standing;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Chunk;
 import io.millrace.format.Framing;
 import io.millrace.format.Records;
@@ -28,7 +28,7 @@ final class RejectChunks implements SplitReader {
   private @Nullable Reject pending;
 
   /** Its place's {@code line} is the offset that reading starts from, which may be earlier. */
-  RejectChunks(Fleet fleet, Submission replay, Chunk.Place from) {
+  RejectChunks(Fleet fleet, StoredSpec replay, Chunk.Place from) {
     String datasource = replay.id().datasource();
     standing = new Standing(fleet);
     specs = new ReplaySpecs(fleet.specs(), replay, standing.replacements(datasource));

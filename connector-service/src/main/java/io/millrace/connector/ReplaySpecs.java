@@ -1,13 +1,13 @@
 package io.millrace.connector;
 
 import io.millrace.fleet.Specs;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.format.Framing;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -22,16 +22,16 @@ final class ReplaySpecs {
   /** What the replay's own spec would read, were it posted. */
   private final Source own;
 
-  ReplaySpecs(Specs specs, Submission replay, List<Framing.Replacement> replacements) {
+  ReplaySpecs(Specs specs, StoredSpec replay, List<Framing.Replacement> replacements) {
     this.specs = specs;
     this.replacements = replacements;
     mended = replay.mends() == null ? null : Set.copyOf(replay.mends());
-    own = DruidSpec.stored(replay.spec(), Path.of(replay.baseDir())).source();
+    own = CompiledSpec.stored(replay.spec(), Path.of(replay.baseDir())).source();
   }
 
   /** A stream that has moved on to another topic no longer has the spec of its earlier rejects. */
   Framing.Rejected of(Reject reject, PipelineId rejecter) {
-    Submission spec = specs.known(rejecter);
+    StoredSpec spec = specs.known(rejecter);
     String topic = rejecter.isJob() ? null : topic(reject);
     if (mended == null || spec == null || (mended.contains(rejecter) && reads(own, topic))) {
       return new Framing.Rejected(replacements, null, null);

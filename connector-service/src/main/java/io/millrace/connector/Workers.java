@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.source.Splits;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -45,7 +45,7 @@ final class Workers implements AutoCloseable {
   }
 
   /** A job's input, with no more reach than its sender has. */
-  Splits input(Submission job) {
+  Splits input(StoredSpec job) {
     return new Splits(
         fleet.specs().pipeline(job),
         fleet.surroundings(

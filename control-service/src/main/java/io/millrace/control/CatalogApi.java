@@ -10,9 +10,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Change;
 import io.millrace.catalog.Compaction;
-import io.millrace.catalog.Edit;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.Positions;
@@ -24,9 +24,9 @@ import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.spec.DruidSpec;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
@@ -143,8 +143,8 @@ public final class CatalogApi {
 
   @GET
   @Path("datasources/{name}/timeline")
-  public List<Stretch> timeline(String name) {
-    return fleet.catalogs().latest(name, catalog -> Stretch.of(catalog.timeline()));
+  public List<TimelineSpan> timeline(String name) {
+    return fleet.catalogs().latest(name, catalog -> TimelineSpan.of(catalog.timeline()));
   }
 
   @GET
@@ -176,7 +176,8 @@ public final class CatalogApi {
         tasks.start(
             "drop",
             name,
-            new Edit.Drop(new Edit.Choice(Bodies.interval(interval), List.of(), false))));
+            new CatalogUpdate.Drop(
+                new CatalogUpdate.Choice(Bodies.interval(interval), List.of(), false))));
   }
 
   /** Without a change, the latest. */
@@ -187,7 +188,7 @@ public final class CatalogApi {
     if (change != null && number == null) {
       throw new BadRequestException("a change is a number from the datasource's catalog");
     }
-    return TasksApi.Accepted.of(tasks.start("rollback", name, new Edit.Rollback(number)));
+    return TasksApi.Accepted.of(tasks.start("rollback", name, new CatalogUpdate.Rollback(number)));
   }
 
   @POST
@@ -197,7 +198,7 @@ public final class CatalogApi {
       throw new BadRequestException("a datasource's name has no slash");
     }
     return TasksApi.Accepted.of(
-        new FleetClient(fleet).start(Chore.of(Chore.ADOPT, name, null, null)));
+        new FleetClient(fleet).start(MaintenanceTask.of(MaintenanceTask.ADOPT, name, null, null)));
   }
 
   /** Takes up every datasource that deep storage has. Doing so again changes nothing. */
@@ -210,7 +211,7 @@ public final class CatalogApi {
       rebuilt.add(
           new Rebuilt(
               name,
-              requireNonNull(tasks.start("rebuild", name, new Edit.Open()).job()),
+              requireNonNull(tasks.start("rebuild", name, new CatalogUpdate.Open()).job()),
               segments,
               resume(name)));
     }
@@ -241,7 +242,7 @@ public final class CatalogApi {
     try {
       Submitter.forApi(fleet)
           .restore(
-              ((ObjectNode) DruidSpec.parse(last.spec()))
+              ((ObjectNode) CompiledSpec.parse(last.spec()))
                   .put("suspended", last.suspended())
                   .toString());
       return last.suspended()

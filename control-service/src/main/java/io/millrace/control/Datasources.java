@@ -3,9 +3,9 @@ package io.millrace.control;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentPayload;
-import io.millrace.fleet.Coordinator;
+import io.millrace.fleet.DruidCoordinatorClient;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.StoredSpec;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.ServiceUnavailableException;
 import java.util.Comparator;
@@ -28,12 +28,12 @@ record Datasources(Fleet fleet) {
   }
 
   /** That of its stream, or else of its latest job. */
-  Submission spec(String datasource) {
+  StoredSpec spec(String datasource) {
     return fleet.specs().refresh().stream()
         .filter(each -> each.id().datasource().equals(datasource))
         .max(
-            Comparator.comparing((Submission each) -> !each.id().isJob() && !each.terminated())
-                .thenComparingLong(Submission::time))
+            Comparator.comparing((StoredSpec each) -> !each.id().isJob() && !each.terminated())
+                .thenComparingLong(StoredSpec::time))
         .orElseThrow(() -> new NotFoundException("no datasource is named " + datasource));
   }
 
@@ -52,7 +52,7 @@ record Datasources(Fleet fleet) {
 
   /** With no Druid attached, a segment is as loaded as it will ever be. */
   List<Segment> loaded(String datasource, List<Segment> segments) {
-    Optional<Coordinator> druid = Coordinator.of(fleet.settings());
+    Optional<DruidCoordinatorClient> druid = DruidCoordinatorClient.of(fleet.settings());
     if (druid.isEmpty() && fleet.settings().druid().metadataUrl().isPresent()) {
       throw new ServiceUnavailableException(
           "to say what Druid has loaded, millrace.druid.coordinator-url must be set");

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Rule;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -36,12 +36,12 @@ public final class DeletionApi {
       @Nullable String interval,
       @Nullable List<String> segmentIds,
       @Nullable List<String> versions) {
-    Edit.Choice choice() {
+    CatalogUpdate.Choice choice() {
       List<String> ids = requireNonNullElse(segmentIds, List.of());
       if ((interval == null) == ids.isEmpty() || versions != null) {
         throw new BadRequestException("give either an interval or segmentIds, and no versions");
       }
-      return new Edit.Choice(Bodies.interval(interval), ids, true);
+      return new CatalogUpdate.Choice(Bodies.interval(interval), ids, true);
     }
   }
 
@@ -53,12 +53,12 @@ public final class DeletionApi {
     tasks = new Tasks(fleet);
   }
 
-  Changed mark(String name, boolean used, Edit.Choice choice) {
+  Changed mark(String name, boolean used, CatalogUpdate.Choice choice) {
     Counts counts =
         tasks.outcome(
             used
-                ? tasks.start("restore", name, new Edit.Restore(choice))
-                : tasks.start("drop", name, new Edit.Drop(choice)));
+                ? tasks.start("restore", name, new CatalogUpdate.Restore(choice))
+                : tasks.start("drop", name, new CatalogUpdate.Drop(choice)));
     long changed = counts.get(used ? Counter.SEGMENTS_RESTORED : Counter.SEGMENTS_HIDDEN);
     return new Changed(changed, changed > 0);
   }
@@ -72,25 +72,25 @@ public final class DeletionApi {
   @DELETE
   @Path("{master:indexer|coordinator}/v1/datasources/{name}")
   public Changed dropAll(String name) {
-    return mark(name, false, new Edit.Choice(Interval.ETERNITY, List.of(), true));
+    return mark(name, false, new CatalogUpdate.Choice(Interval.ETERNITY, List.of(), true));
   }
 
   @POST
   @Path("{master:indexer|coordinator}/v1/datasources/{name}")
   public Changed restoreAll(String name) {
-    return mark(name, true, new Edit.Choice(Interval.ETERNITY, List.of(), true));
+    return mark(name, true, new CatalogUpdate.Choice(Interval.ETERNITY, List.of(), true));
   }
 
   @DELETE
   @Path("{master:indexer|coordinator}/v1/datasources/{name}/segments/{id}")
   public Changed dropOne(String name, String id) {
-    return mark(name, false, new Edit.Choice(Interval.ETERNITY, List.of(id), true));
+    return mark(name, false, new CatalogUpdate.Choice(Interval.ETERNITY, List.of(id), true));
   }
 
   @POST
   @Path("{master:indexer|coordinator}/v1/datasources/{name}/segments/{id}")
   public Changed restoreOne(String name, String id) {
-    return mark(name, true, new Edit.Choice(Interval.ETERNITY, List.of(id), true));
+    return mark(name, true, new CatalogUpdate.Choice(Interval.ETERNITY, List.of(id), true));
   }
 
   /** Starts a kill task. */
@@ -98,7 +98,7 @@ public final class DeletionApi {
   @Path("coordinator/v1/datasources/{name}/intervals/{interval}")
   public TasksApi.Accepted kill(String name, String interval) {
     return TasksApi.Accepted.of(
-        tasks.start("kill", name, new Edit.Kill(Bodies.interval(interval))));
+        tasks.start("kill", name, new CatalogUpdate.Kill(Bodies.interval(interval))));
   }
 
   @GET
@@ -124,7 +124,8 @@ public final class DeletionApi {
     long dropped =
         tasks
             .outcome(
-                tasks.start("retention", name, new Edit.SetRules(Bodies.list(body, Rule[].class))))
+                tasks.start(
+                    "retention", name, new CatalogUpdate.SetRules(Bodies.list(body, Rule[].class))))
             .get(Counter.SEGMENTS_HIDDEN);
     return new Changed(dropped, dropped > 0);
   }

@@ -3,9 +3,9 @@ package io.millrace.control;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Multimaps;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineState;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -36,7 +36,7 @@ public final class History {
 
   private record Totals(long time, Counts counts) {}
 
-  synchronized void add(List<Account> accounts, long now) {
+  synchronized void add(List<PipelineState> accounts, long now) {
     if (!totals.isEmpty() && now - totals.getLast().time < LEAST_GAP_MILLIS) {
       return;
     }
@@ -79,20 +79,20 @@ public final class History {
         : perSecond(last.read - first.read, last.time - first.time);
   }
 
-  static Counts sum(Collection<Account> accounts) {
-    return accounts.stream().map(Account::counts).reduce(Counts.NONE, Counts::plus);
+  static Counts sum(Collection<PipelineState> accounts) {
+    return accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
   }
 
-  static long waitingSeconds(Collection<Account> accounts, long now) {
+  static long waitingSeconds(Collection<PipelineState> accounts, long now) {
     return (now
             - accounts.stream()
-                .map(Account::waitingSince)
+                .map(PipelineState::waitingSince)
                 .filter(Objects::nonNull)
                 .reduce(now, Math::min))
         / 1_000;
   }
 
-  private void add(String datasource, Collection<Account> accounts, long now) {
+  private void add(String datasource, Collection<PipelineState> accounts, long now) {
     Counts counts = sum(accounts);
     Deque<Point> own = points.computeIfAbsent(datasource, same -> new ArrayDeque<>());
     own.add(

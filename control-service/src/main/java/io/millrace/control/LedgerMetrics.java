@@ -5,8 +5,8 @@ import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.PipelineState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ final class LedgerMetrics implements Runnable {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
     long now = System.currentTimeMillis();
-    List<Account> all = new FleetClient(fleet).ledgerAccounts();
+    List<PipelineState> all = new FleetClient(fleet).ledgerAccounts();
     history.add(all, now);
     Multimaps.index(all, account -> account.id().datasource())
         .asMap()

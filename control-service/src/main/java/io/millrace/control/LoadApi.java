@@ -10,12 +10,12 @@ import io.millrace.fleet.Access;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.source.Proposal;
 import io.millrace.source.TimeChoice;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
@@ -82,7 +82,7 @@ public final class LoadApi {
   @Path("preview")
   public Preview preview(byte @Nullable [] body) throws IOException {
     Trial trial = Bodies.read(body, Trial.class);
-    DruidSpec spec = Submitter.forApi(fleet).read(Strings.nullToEmpty(trial.spec));
+    CompiledSpec spec = Submitter.forApi(fleet).read(Strings.nullToEmpty(trial.spec));
     if (spec.pipeline().sink() != null) {
       throw new SpecException(
           "ioConfig.sink", "this shows the rows of segments; use `millrace preview`");
@@ -104,7 +104,7 @@ public final class LoadApi {
   }
 
   /** A spec as it can be posted again, but for its secrets. */
-  static JsonNode editable(Submission latest) {
+  static JsonNode editable(StoredSpec latest) {
     ObjectNode spec = (ObjectNode) latest.shown();
     return latest.suspended() ? spec.put("suspended", true) : spec.without("suspended");
   }

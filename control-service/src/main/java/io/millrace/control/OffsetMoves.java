@@ -8,8 +8,8 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.wire.OffsetMove;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.OffsetMove;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
@@ -37,11 +37,11 @@ final class OffsetMoves {
   private static final String SUBJECT = "offset move of ";
 
   private final Fleet fleet;
-  private final Submission stream;
+  private final StoredSpec stream;
   private final Source.Kafka source;
   private final List<StreamOffsets> topics;
 
-  OffsetMoves(Fleet fleet, Submission stream) {
+  OffsetMoves(Fleet fleet, StoredSpec stream) {
     if (!(fleet.specs().source(stream) instanceof Source.Kafka kafka)) {
       throw new BadRequestException(
           stream.id().datasource() + " has neither offsets nor a watermark to reset");
@@ -57,7 +57,7 @@ final class OffsetMoves {
 
   /** Finishes the moves whose claims have run out. One that fails holds up no other. */
   static void finishAbandoned(Fleet fleet) {
-    for (Submission listed : List.copyOf(fleet.specs().refresh())) {
+    for (StoredSpec listed : List.copyOf(fleet.specs().refresh())) {
       if (listed.move() != null) {
         // Finishing the one before took time.
         finishIfAbandoned(fleet, latest(fleet, listed));
@@ -67,7 +67,7 @@ final class OffsetMoves {
     }
   }
 
-  private static void finishIfAbandoned(Fleet fleet, Submission stream) {
+  private static void finishIfAbandoned(Fleet fleet, StoredSpec stream) {
     OffsetMove move = stream.move();
     if (move != null && System.currentTimeMillis() > move.claimedUntil()) {
       try {
@@ -191,7 +191,7 @@ final class OffsetMoves {
     return move.equals(latest(fleet, stream).move());
   }
 
-  private static Submission latest(Fleet fleet, Submission stream) {
+  private static StoredSpec latest(Fleet fleet, StoredSpec stream) {
     fleet.specs().refresh();
     return fleet.specs().submission(stream.id());
   }

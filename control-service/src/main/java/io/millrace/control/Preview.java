@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.columns.Json;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.Chunk;
 import io.millrace.format.ChunkReader;
 import io.millrace.ingest.Findings;
@@ -16,9 +16,9 @@ import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.query.output.OutputFormat;
 import io.millrace.query.output.TimedRows;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.PreviewRows;
-import io.millrace.source.Surroundings;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -33,10 +33,11 @@ import java.util.List;
 public record Preview(Ledger ledger, List<JsonNode> rows, List<String> warnings) {
   private static final int ROWS_SHOWN = 100;
 
-  static Preview of(DruidSpec spec, Surroundings surroundings, byte[] events) throws IOException {
+  static Preview of(CompiledSpec spec, ConnectorContext surroundings, byte[] events)
+      throws IOException {
     Pipeline pipeline = spec.pipeline();
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
-    Account account = Account.empty(PipelineId.stream(pipeline.datasource()));
+    PipelineState account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
     try (TimedRows printer = new TimedRows(OutputFormat.JSONL.open(lines));
         Ingester ingester = new Ingester(pipeline, surroundings::compile);
         ChunkReader chunks =

@@ -2,8 +2,8 @@ package io.millrace.control;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ public final class Rates {
         });
   }
 
-  void update(Account account, long now) {
+  void update(PipelineState account, long now) {
     double[] totals = RowStats.of(account).values();
     Reading last = readings.get(account.id());
     Map<String, double[]> averages = new HashMap<>();

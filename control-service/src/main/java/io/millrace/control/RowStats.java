@@ -1,8 +1,8 @@
 package io.millrace.control;
 
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Nulled;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -18,7 +18,7 @@ public record RowStats(
    * Druid counts the events that have a bad number, and Millrace the values, so the worst column
    * stands for them.
    */
-  static RowStats of(Account account) {
+  static RowStats of(PipelineState account) {
     Ledger ledger = Ledger.of(List.of(account));
     long kept = ledger.read() - ledger.filtered() - ledger.rejected();
     long flawed =

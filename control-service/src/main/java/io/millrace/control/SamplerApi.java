@@ -24,7 +24,7 @@ import io.millrace.pipeline.Source;
 import io.millrace.source.Sampler;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.POST;
@@ -69,14 +69,14 @@ public final class SamplerApi {
 
   @POST
   public Reply sample(byte[] body) {
-    if (!(DruidSpec.parse(new String(body, UTF_8)) instanceof ObjectNode json)) {
+    if (!(CompiledSpec.parse(new String(body, UTF_8)) instanceof ObjectNode json)) {
       throw new SpecException("$", "expected an object");
     }
     JsonNode config = requireNonNullElse(json.remove("samplerConfig"), MissingNode.getInstance());
     if (json.get("spec") instanceof ObjectNode spec && !spec.hasNonNull("dataSchema")) {
-      spec.set("dataSchema", DruidSpec.parse(NO_SCHEMA));
+      spec.set("dataSchema", CompiledSpec.parse(NO_SCHEMA));
     }
-    DruidSpec spec = Submitter.forApi(fleet).read(json.toString());
+    CompiledSpec spec = Submitter.forApi(fleet).read(json.toString());
     if (spec.pipeline().sink() != null) {
       throw new SpecException(
           "ioConfig.sink", "the sampler shows the rows of segments; use `millrace preview`");
@@ -99,7 +99,8 @@ public final class SamplerApi {
     return reply(spec.pipeline().schema().withDimensions(sampler.dimensions()), sampler.entries());
   }
 
-  private void read(DruidSpec spec, Access access, Sampler sampler, int rows) throws IOException {
+  private void read(CompiledSpec spec, Access access, Sampler sampler, int rows)
+      throws IOException {
     if (spec.pipeline().source() instanceof Source.Kafka kafka) {
       boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
       new TopicSample(

@@ -6,9 +6,9 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.MountedFiles;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.spec.DruidSpec;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -74,7 +74,7 @@ final class SpecFolder implements Runnable {
     if (failure != null) {
       throw failure;
     }
-    for (Submission earlier : List.copyOf(fleet.specs().refresh())) {
+    for (StoredSpec earlier : List.copyOf(fleet.specs().refresh())) {
       if (earlier.specFile() != null
           && !wanted.containsKey(earlier.id())
           && !refused.contains(earlier.specFile())) {
@@ -84,7 +84,7 @@ final class SpecFolder implements Runnable {
   }
 
   private void start(String text, String file) {
-    for (DruidSpec spec : DruidSpec.readAll(text, Path.of("").toAbsolutePath())) {
+    for (CompiledSpec spec : CompiledSpec.readAll(text, Path.of("").toAbsolutePath())) {
       String other = wanted.get(PipelineId.stream(spec.pipeline().datasource()));
       if (other != null) {
         throw new SpecException(

@@ -1,14 +1,14 @@
 package io.millrace.control;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.PipelineState;
 import java.util.List;
 
 /** Works out how each stage stands from the ledger, its recent history, and who is in its group. */
-record StageMeter(Fleet fleet, History history, List<Account> accounts) {
+record StageMeter(Fleet fleet, History history, List<PipelineState> accounts) {
   /** A quiet stage has no rate to judge by, and any does at least this many events a second. */
   private static final double LEAST_RATE = 1_000;
 

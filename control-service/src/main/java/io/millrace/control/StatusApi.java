@@ -6,14 +6,14 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -61,7 +61,7 @@ public final class StatusApi {
   @GET
   @Path("status")
   public FleetStatus status() {
-    List<Account> accounts = new FleetClient(fleet).ledgerAccounts();
+    List<PipelineState> accounts = new FleetClient(fleet).ledgerAccounts();
     history.add(accounts, System.currentTimeMillis());
     Map<String, Lag> lags = Lags.byDatasource(fleet);
     List<FleetStatus.Datasource> datasources = new ArrayList<>();
@@ -145,12 +145,12 @@ public final class StatusApi {
         task.ledger());
   }
 
-  private String state(String datasource, Collection<Account> accounts) {
-    Submission stream = fleet.specs().known(PipelineId.stream(datasource));
+  private String state(String datasource, Collection<PipelineState> accounts) {
+    StoredSpec stream = fleet.specs().known(PipelineId.stream(datasource));
     if (stream != null && !stream.terminated()) {
       return stream.suspended() ? "suspended" : "streaming";
     }
-    List<Job> jobs = accounts.stream().map(Account::job).filter(Objects::nonNull).toList();
+    List<Job> jobs = accounts.stream().map(PipelineState::job).filter(Objects::nonNull).toList();
     if (jobs.stream().anyMatch(job -> !job.isOver())) {
       return "loading";
     }

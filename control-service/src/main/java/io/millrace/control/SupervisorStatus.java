@@ -9,8 +9,8 @@ import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Source;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -57,11 +57,11 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
   /** A problem that some process of the fleet has now. */
   public record RecentError(String timestamp, String message) {}
 
-  static String taskId(Submission stream) {
+  static String taskId(StoredSpec stream) {
     return "stream_" + stream.id().datasource();
   }
 
-  static SupervisorStatus of(Fleet fleet, Submission stream) {
+  static SupervisorStatus of(Fleet fleet, StoredSpec stream) {
     String datasource = stream.id().datasource();
     Source source = fleet.specs().source(stream);
     String now = Interval.iso(System.currentTimeMillis());
@@ -140,7 +140,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
   }
 
   /** The status must be had while another cluster is down, since that is when it is needed. */
-  private static Map<TopicPartition, StreamOffsets.Place> places(Fleet fleet, Submission stream) {
+  private static Map<TopicPartition, StreamOffsets.Place> places(Fleet fleet, StoredSpec stream) {
     try {
       return StreamOffsets.places(fleet, List.of(stream)).getOrDefault(stream.id(), Map.of());
     } catch (KafkaException e) {
@@ -151,7 +151,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
     }
   }
 
-  private static List<String> problems(Fleet fleet, Submission stream) {
+  private static List<String> problems(Fleet fleet, StoredSpec stream) {
     String datasource = stream.id().datasource();
     Set<String> subjects =
         Sets.newHashSet("publishing", "segment building", "datasource " + datasource);

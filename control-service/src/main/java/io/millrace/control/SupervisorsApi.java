@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
@@ -16,10 +16,10 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -137,7 +137,7 @@ public final class SupervisorsApi {
   @GET
   @Path("{id}/stats")
   public Map<Integer, Map<String, Stats>> stats(String id) {
-    Submission stream = stream(id);
+    StoredSpec stream = stream(id);
     Stats stats =
         new Stats(
             Map.of("buildSegments", rates.of(stream.id())),
@@ -156,7 +156,7 @@ public final class SupervisorsApi {
   @Path("{id}/history")
   public List<Version> history(String id) {
     fleet.specs().refresh();
-    Submission stream =
+    StoredSpec stream =
         Optional.ofNullable(fleet.specs().known(PipelineId.stream(id)))
             .orElseThrow(() -> unknown(id));
     return Stream.concat(
@@ -170,8 +170,8 @@ public final class SupervisorsApi {
   @POST
   @Path("{id}/{order:suspend|resume}")
   public JsonNode suspendOrResume(String id, String order) {
-    Submission stream = stream(id);
-    Submission changed = stream.suspending(order.equals("suspend"));
+    StoredSpec stream = stream(id);
+    StoredSpec changed = stream.suspending(order.equals("suspend"));
     if (changed.suspended() == stream.suspended()) {
       throw new BadRequestException(
           "[" + id + "] is already " + (stream.suspended() ? "suspended" : "running"));
@@ -215,7 +215,7 @@ public final class SupervisorsApi {
                     each.id().datasource().equals(id)
                         && fleet.specs().source(each) instanceof Source.Kafka)) {
       Tasks tasks = new Tasks(fleet);
-      var unused = tasks.outcome(tasks.start("reset", id, new Edit.ForgetWatermark()));
+      var unused = tasks.outcome(tasks.start("reset", id, new CatalogUpdate.ForgetWatermark()));
     } else {
       new OffsetMoves(fleet, stream(id)).toBounds();
     }
@@ -229,13 +229,13 @@ public final class SupervisorsApi {
     return new Accepted(id, List.of());
   }
 
-  private Stream<Submission> streams() {
+  private Stream<StoredSpec> streams() {
     return fleet.specs().refresh().stream()
         .filter(each -> !each.id().isJob() && !each.terminated())
         .sorted(Comparator.comparing(each -> each.id().datasource()));
   }
 
-  private Submission stream(String id) {
+  private StoredSpec stream(String id) {
     return streams()
         .filter(each -> each.id().datasource().equals(id))
         .findFirst()
@@ -247,7 +247,7 @@ public final class SupervisorsApi {
   }
 
   private static JsonNode shown(SpecVersion version, String id) {
-    ObjectNode spec = (ObjectNode) DruidSpec.parse(version.spec());
+    ObjectNode spec = (ObjectNode) CompiledSpec.parse(version.spec());
     if (version.terminated()) {
       spec.removeAll().put("type", "NoopSupervisorSpec").putArray("dataSources").add(id);
     }

@@ -1,7 +1,7 @@
 package io.millrace.control;
 
 import io.millrace.columns.Interval;
-import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.protocol.Job;
 import org.jspecify.annotations.Nullable;
 
 /** How a task stands. Druid gives the status under two names, and scripts use both. */

@@ -8,17 +8,17 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.spec.DruidSpec;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.Redaction;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.NotFoundException;
@@ -41,10 +41,10 @@ record Tasks(Fleet fleet) {
       CacheBuilder.newBuilder()
           .weakKeys()
           .expireAfterAccess(Duration.ofMinutes(10))
-          .build(CacheLoader.from(text -> Redaction.of(DruidSpec.parse(text))));
+          .build(CacheLoader.from(text -> Redaction.of(CompiledSpec.parse(text))));
 
   /** A task, under the id that its sender gave it, if any. Its spec has no secrets. */
-  record Entry(String id, String type, long submittedAt, JsonNode spec, Account account) {
+  record Entry(String id, String type, long submittedAt, JsonNode spec, PipelineState account) {
     Job job() {
       return requireNonNull(account.job());
     }
@@ -56,12 +56,12 @@ record Tasks(Fleet fleet) {
 
   /** Newest first. */
   List<Entry> all() {
-    List<Submission> jobs =
+    List<StoredSpec> jobs =
         fleet.specs().refresh().stream()
             .filter(each -> each.id().isJob() && each.id().attempt() == 1)
             .toList();
-    Collection<Chore> chores = fleet.chores().refresh().values();
-    Map<String, Account> accounts = fleet.accounts().refresh();
+    Collection<MaintenanceTask> chores = fleet.chores().refresh().values();
+    Map<String, PipelineState> accounts = fleet.accounts().refresh();
     return Stream.concat(
             jobs.stream()
                 .map(
@@ -98,8 +98,8 @@ record Tasks(Fleet fleet) {
   }
 
   /** Starts a chore on a datasource that has a catalog. */
-  PipelineId start(String type, String datasource, Edit edit) {
-    return new FleetClient(fleet).start(Chore.of(type, known(datasource), null, edit));
+  PipelineId start(String type, String datasource, CatalogUpdate edit) {
+    return new FleetClient(fleet).start(MaintenanceTask.of(type, known(datasource), null, edit));
   }
 
   /** The name, once its catalog has been read afresh and found to exist. */
@@ -114,7 +114,7 @@ record Tasks(Fleet fleet) {
   Counts outcome(PipelineId chore) {
     Instant giveUp = Instant.now().plus(PATIENCE);
     while (Instant.now().isBefore(giveUp)) {
-      Account account = new FleetClient(fleet).account(chore);
+      PipelineState account = new FleetClient(fleet).account(chore);
       Job job = requireNonNull(account.job());
       if (job.failure() != null) {
         throw new ClientErrorException(job.failure(), Response.Status.CONFLICT);
@@ -129,7 +129,11 @@ record Tasks(Fleet fleet) {
   }
 
   private static Entry entry(
-      PipelineId id, @Nullable String type, long time, String text, Map<String, Account> accounts) {
+      PipelineId id,
+      @Nullable String type,
+      long time,
+      String text,
+      Map<String, PipelineState> accounts) {
     JsonNode spec = SPECS.getUnchecked(text);
     String job = requireNonNull(id.job());
     return new Entry(
@@ -137,6 +141,6 @@ record Tasks(Fleet fleet) {
         requireNonNullElse(type, spec.path("type").asText("index_parallel")),
         time,
         spec,
-        Account.latest(id, accounts));
+        PipelineState.latest(id, accounts));
   }
 }

@@ -13,8 +13,8 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Precondition;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.spec.DruidSpec;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
@@ -68,7 +68,7 @@ public final class TasksApi {
   @Path("indexer/v1/task")
   public Accepted submit(byte[] spec) {
     String text = new String(spec, UTF_8);
-    String id = DruidSpec.parse(text).path("id").textValue();
+    String id = CompiledSpec.parse(text).path("id").textValue();
     if (id != null && (id.isBlank() || id.contains("/"))) {
       throw new SpecException("$.id", "an id is not blank, and has no slash");
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
-import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.protocol.Frame;
 import io.millrace.pipeline.Secret;
 import io.millrace.pipeline.Source;
 import java.time.Duration;

@@ -32,7 +32,7 @@ record DruidGuard(FleetSettings settings) {
   }
 
   private Optional<String> claim(String datasource) throws IOException {
-    Optional<Coordinator> coordinator = Coordinator.of(settings);
+    Optional<DruidCoordinatorClient> coordinator = DruidCoordinatorClient.of(settings);
     if (coordinator.isPresent() && coordinator.get().datasources().contains(datasource)) {
       return Optional.of("Druid already has " + datasource);
     }
@@ -43,7 +43,7 @@ record DruidGuard(FleetSettings settings) {
     }
   }
 
-  private static Optional<String> claimOfOverlord(Coordinator druid, String datasource) {
+  private static Optional<String> claimOfOverlord(DruidCoordinatorClient druid, String datasource) {
     try {
       return druid.supervisors().stream()
           .filter(each -> each.feeds(datasource))

@@ -6,20 +6,21 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.catalog.Catalogs;
 import io.millrace.columns.Json;
-import io.millrace.fleet.ledger.Account;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Identity;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Reset;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.StreamsApp;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Identity;
-import io.millrace.fleet.wire.Reset;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
-import io.millrace.source.Surroundings;
+import io.millrace.source.ConnectorContext;
 import io.millrace.storage.CheckedStorage;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.StorageProvider;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -54,13 +55,13 @@ public final class Fleet implements AutoCloseable {
   private final FleetSettings settings;
   private final Problems problems;
   private final Broker broker;
-  private final Table<Submission> submissions;
-  private final Table<Account> accounts;
+  private final Table<StoredSpec> submissions;
+  private final Table<PipelineState> accounts;
   private final Table<Checkpoint> checkpoints;
-  private final Table<Chore> chores;
+  private final Table<MaintenanceTask> chores;
   private final Table<Identity> identities;
   private final Table<Reset> resets;
-  private final Notices notices;
+  private final SharedStatus notices;
   private final Specs specs;
   private final StreamTopics streamTopics;
   private final Supplier<List<ClassLoader>> plugins;
@@ -81,8 +82,8 @@ public final class Fleet implements AutoCloseable {
     this.metrics = metrics;
     this.problems = problems;
     broker = own(new Broker(settings));
-    submissions = table(Topic.SPECS, value -> (Submission) Frame.decode(value).message());
-    accounts = table(Topic.LEDGER, value -> Json.read(value, Account.class));
+    submissions = table(Topic.SPECS, value -> (StoredSpec) Frame.decode(value).message());
+    accounts = table(Topic.LEDGER, value -> Json.read(value, PipelineState.class));
     checkpoints = table(Topic.CHECKPOINTS, value -> Json.read(value, Checkpoint.class));
     specs = new Specs(submissions, problems);
     streamTopics = own(new StreamTopics(this));
@@ -91,9 +92,10 @@ public final class Fleet implements AutoCloseable {
     resets = table(Topic.RESETS, value -> Json.read(value, Reset.class));
     storage = Suppliers.memoize(this::openCheckedStorage);
     catalogs = Suppliers.memoize(() -> new Catalogs(storage.get()));
-    chores = table(Topic.CHORES, value -> Json.read(value, Chore.class));
+    chores = table(Topic.CHORES, value -> Json.read(value, MaintenanceTask.class));
     notices =
-        new Notices(this, table(Topic.NOTICES, value -> Json.read(value, Notices.Notice.class)));
+        new SharedStatus(
+            this, table(Topic.NOTICES, value -> Json.read(value, SharedStatus.Notice.class)));
   }
 
   /** Throws {@link IllegalArgumentException} if the settings name no storage that can be used. */
@@ -192,6 +194,10 @@ public final class Fleet implements AutoCloseable {
         && apps.stream().allMatch(app -> !app.spec().shared() || app.isWorking());
   }
 
+  public Clock clock() {
+    return Clock.systemUTC();
+  }
+
   public FleetSettings settings() {
     return settings;
   }
@@ -229,8 +235,8 @@ public final class Fleet implements AutoCloseable {
    * What a pipeline may use of this process. With no limits on access, a redirect may lead
    * anywhere.
    */
-  public Surroundings surroundings(@Nullable Access access) {
-    return new Surroundings(
+  public ConnectorContext surroundings(@Nullable Access access) {
+    return new ConnectorContext(
         this::storage,
         settings::storage,
         plugins,
@@ -238,7 +244,7 @@ public final class Fleet implements AutoCloseable {
         access == null ? file -> {} : access.fileCheck());
   }
 
-  public Table<Account> accounts() {
+  public Table<PipelineState> accounts() {
     return accounts;
   }
 
@@ -246,7 +252,7 @@ public final class Fleet implements AutoCloseable {
     return checkpoints;
   }
 
-  public Table<Chore> chores() {
+  public Table<MaintenanceTask> chores() {
     return chores;
   }
 
@@ -258,7 +264,7 @@ public final class Fleet implements AutoCloseable {
     return new TopicIdentities(identities, checkpoints);
   }
 
-  public Notices notices() {
+  public SharedStatus notices() {
     return notices;
   }
 

@@ -1,17 +1,17 @@
 package io.millrace.fleet;
 
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Json;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.Compressed;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Compressed;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Steers a fleet's pipelines, and reads how they are doing. It talks only to the broker. */
 public record FleetClient(Fleet fleet) {
   /** Stops reading a stream. Submitting its spec again resumes it. */
-  public void suspend(Submission stream) {
+  public void suspend(StoredSpec stream) {
     send(stream.fromFile(null).suspending(true));
   }
 
@@ -34,18 +34,18 @@ public record FleetClient(Fleet fleet) {
     report(new Report.Failed(job, Counts.NONE, reason));
   }
 
-  public PipelineId start(Chore chore) {
+  public PipelineId start(MaintenanceTask chore) {
     return start(chore, null);
   }
 
-  PipelineId start(Chore chore, @Nullable Precondition precondition) {
+  PipelineId start(MaintenanceTask chore, @Nullable Precondition precondition) {
     write(Topic.CHORES, chore.id(), Json.write(chore), precondition);
     fleet.chores().refreshFully();
     return chore.id();
   }
 
   /** Hands an edit to the catalog. */
-  public void propose(PipelineId id, Edit edit) {
+  public void propose(PipelineId id, CatalogUpdate edit) {
     report(new Report.Proposed(id, Counts.NONE), Compressed.write(edit));
   }
 
@@ -57,28 +57,28 @@ public record FleetClient(Fleet fleet) {
             Map.of(report.id().key(), Frame.encode(report, payload)));
   }
 
-  public Account account(PipelineId id) {
-    return fleet.accounts().refresh().getOrDefault(id.key(), Account.empty(id));
+  public PipelineState account(PipelineId id) {
+    return fleet.accounts().refresh().getOrDefault(id.key(), PipelineState.empty(id));
   }
 
-  /** See {@link Account#latest}. */
-  public Account latestAttempt(PipelineId job) {
-    return Account.latest(job, fleet.accounts().refresh());
+  /** See {@link PipelineState#latest}. */
+  public PipelineState latestAttempt(PipelineId job) {
+    return PipelineState.latest(job, fleet.accounts().refresh());
   }
 
   /** The account of every submitted pipeline that matches. */
-  public List<Account> accounts(Predicate<Submission> wanted) {
-    Collection<Submission> submissions = fleet.specs().refresh();
-    Map<String, Account> accounts = fleet.accounts().refresh();
+  public List<PipelineState> accounts(Predicate<StoredSpec> wanted) {
+    Collection<StoredSpec> submissions = fleet.specs().refresh();
+    Map<String, PipelineState> accounts = fleet.accounts().refresh();
     return submissions.stream()
         .filter(wanted)
-        .map(each -> accounts.getOrDefault(each.id().key(), Account.empty(each.id())))
+        .map(each -> accounts.getOrDefault(each.id().key(), PipelineState.empty(each.id())))
         .toList();
   }
 
   /** What the ledgers add up: the accounts of streams, of jobs, and of the forgotten jobs. */
-  public List<Account> ledgerAccounts() {
-    List<Account> submitted = accounts(any -> true);
+  public List<PipelineState> ledgerAccounts() {
+    List<PipelineState> submitted = accounts(any -> true);
     Set<String> datasources =
         submitted.stream().map(each -> each.id().datasource()).collect(Collectors.toSet());
     return Stream.concat(
@@ -90,7 +90,7 @@ public record FleetClient(Fleet fleet) {
   }
 
   public Optional<Ledger> ledger(String datasource) {
-    List<Account> accounts =
+    List<PipelineState> accounts =
         ledgerAccounts().stream()
             .filter(each -> each.id().datasource().equals(datasource))
             .toList();
@@ -98,12 +98,12 @@ public record FleetClient(Fleet fleet) {
   }
 
   /** Puts a submission in force as it is. */
-  public void send(Submission submission) {
+  public void send(StoredSpec submission) {
     send(submission, null);
   }
 
   /** It returns once no open transaction hides the submission from those who read it. */
-  void send(Submission submission, @Nullable Precondition precondition) {
+  void send(StoredSpec submission, @Nullable Precondition precondition) {
     write(Topic.SPECS, submission.id(), Frame.encode(submission), precondition);
     fleet.specs().refreshFully();
   }

@@ -3,7 +3,7 @@ package io.millrace.fleet;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
-import io.millrace.fleet.wire.Identity.Landmark;
+import io.millrace.fleet.protocol.Identity.Landmark;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package io.millrace.fleet;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Topic;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -6,8 +6,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The submitted specs, compiled on demand. */
 public final class Specs {
-  private final Table<Submission> submissions;
+  private final Table<StoredSpec> submissions;
   private final Problems problems;
-  private final LoadingCache<Submission, Pipeline> compiled =
+  private final LoadingCache<StoredSpec, Pipeline> compiled =
       CacheBuilder.newBuilder()
           .weakKeys()
           .expireAfterAccess(Duration.ofMinutes(10))
-          .build(CacheLoader.from(Submission::compile));
+          .build(CacheLoader.from(StoredSpec::compile));
 
-  Specs(Table<Submission> submissions, Problems problems) {
+  Specs(Table<StoredSpec> submissions, Problems problems) {
     this.problems = problems;
     this.submissions = submissions;
   }
 
-  public Collection<Submission> refresh() {
+  public Collection<StoredSpec> refresh() {
     return submissions.refresh().values();
   }
 
@@ -41,14 +41,14 @@ public final class Specs {
   }
 
   /** See {@link Table#recent}. */
-  public Collection<Submission> recent(Duration period) {
+  public Collection<StoredSpec> recent(Duration period) {
     return submissions.recent(period).values();
   }
 
   /** The streams that should be running. A spec that no longer compiles stops only its own. */
-  public List<Submission> activeStreams() {
-    List<Submission> streams = new ArrayList<>();
-    for (Submission each : refresh()) {
+  public List<StoredSpec> activeStreams() {
+    List<StoredSpec> streams = new ArrayList<>();
+    for (StoredSpec each : refresh()) {
       if (each.id().isJob()) {
         continue;
       }
@@ -67,7 +67,7 @@ public final class Specs {
   }
 
   /** One that an earlier release accepted may not. */
-  public boolean compiles(Submission submission) {
+  public boolean compiles(StoredSpec submission) {
     try {
       var unused = pipeline(submission);
       return true;
@@ -76,12 +76,12 @@ public final class Specs {
     }
   }
 
-  public Source source(Submission submission) {
+  public Source source(StoredSpec submission) {
     return pipeline(submission).source();
   }
 
   /** A pipeline's submission as of the last refresh. */
-  public @Nullable Submission known(PipelineId id) {
+  public @Nullable StoredSpec known(PipelineId id) {
     return submissions.values().get(id.key());
   }
 
@@ -91,7 +91,7 @@ public final class Specs {
   }
 
   /** The same object for as long as the spec is in use and unchanged. */
-  public Pipeline pipeline(Submission submission) {
+  public Pipeline pipeline(StoredSpec submission) {
     return compiled.getUnchecked(submission);
   }
 
@@ -99,8 +99,8 @@ public final class Specs {
     return pipeline(submission(id));
   }
 
-  public Submission submission(PipelineId id) {
-    Submission known = known(id);
+  public StoredSpec submission(PipelineId id) {
+    StoredSpec known = known(id);
     return requireNonNull(
         known != null ? known : submissions.refresh().get(id.key()),
         "the specs topic has no " + id.key());

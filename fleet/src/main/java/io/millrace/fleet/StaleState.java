@@ -1,6 +1,6 @@
 package io.millrace.fleet;
 
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.millrace.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.catalog.Manifests;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.wire.Identity;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Identity;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.storage.CheckedStorage;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
@@ -26,9 +26,9 @@ final class StorageIdentity implements CheckedStorage.Check {
 
   private final DeepStorage storage;
   private final Table<Identity> identities;
-  private final Table<Account> accounts;
+  private final Table<PipelineState> accounts;
 
-  StorageIdentity(DeepStorage storage, Table<Identity> identities, Table<Account> accounts) {
+  StorageIdentity(DeepStorage storage, Table<Identity> identities, Table<PipelineState> accounts) {
     this.storage = storage;
     this.identities = identities;
     this.accounts = accounts;

@@ -4,17 +4,17 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Positions;
-import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.OffsetRange;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.Reset;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.Consumed;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Reset;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
@@ -40,7 +40,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.LoggerFactory;
 
 /** Where a stream is in one of its topics. */
-public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription topic) {
+public record StreamOffsets(Fleet fleet, StoredSpec stream, TopicDescription topic) {
   public static final Duration WATCH_PERIOD = Duration.ofSeconds(5);
 
   private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
@@ -53,7 +53,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
   }
 
   /** One for each topic that exists. */
-  public static List<StreamOffsets> of(Fleet fleet, Collection<Submission> streams) {
+  public static List<StreamOffsets> of(Fleet fleet, Collection<StoredSpec> streams) {
     ListMultimap<PipelineId, TopicDescription> topics = fleet.streamTopics().sources(streams);
     return streams.stream()
         .flatMap(
@@ -65,7 +65,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
 
   /** The places of streams that are on one cluster, at the cost of one. */
   public static Map<PipelineId, Map<TopicPartition, Place>> places(
-      Fleet fleet, Collection<Submission> streams) {
+      Fleet fleet, Collection<StoredSpec> streams) {
     List<StreamOffsets> topics = of(fleet, streams);
     Map<PipelineId, Map<TopicPartition, Place>> places = new HashMap<>();
     if (topics.isEmpty()) {
@@ -149,7 +149,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
     checkpoint(start);
     if (stream.relayed()) {
       // The writers note this for the fleet's own cluster, but reach no other.
-      new FleetClient(fleet).propose(stream.id(), new Edit.NoteStart(positions(start)));
+      new FleetClient(fleet).propose(stream.id(), new CatalogUpdate.NoteStart(positions(start)));
     }
   }
 
@@ -197,7 +197,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
                         stream.id(),
                         Counts.NONE,
                         Findings.NONE,
-                        new Consumed(
+                        new OffsetRange(
                             topic.name(),
                             topic.topicId().toString(),
                             partition,
@@ -208,8 +208,8 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
   }
 
   /** Keeps up what tells the topics of these streams from later ones of the same names. */
-  public static void watch(Fleet fleet, Predicate<Submission> wanted) {
-    List<Submission> streams =
+  public static void watch(Fleet fleet, Predicate<StoredSpec> wanted) {
+    List<StoredSpec> streams =
         fleet.specs().recent(WATCH_PERIOD).stream()
             .filter(each -> !each.id().isJob() && !each.terminated() && wanted.test(each))
             .filter(
@@ -217,7 +217,7 @@ public record StreamOffsets(Fleet fleet, Submission stream, TopicDescription top
                     fleet.specs().compiles(each)
                         && fleet.specs().source(each) instanceof Source.Kafka)
             .toList();
-    for (Collection<Submission> ofCluster :
+    for (Collection<StoredSpec> ofCluster :
         Multimaps.index(streams, fleet.streamTopics()::cluster).asMap().values()) {
       try {
         of(fleet, ofCluster).forEach(each -> fleet.topicIdentities().watch(each.input()));

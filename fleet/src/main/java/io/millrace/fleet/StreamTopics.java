@@ -8,8 +8,8 @@ import com.google.common.cache.LoadingCache;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collection;
@@ -41,7 +41,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The cluster whose offsets a stream goes by. */
-  public Broker cluster(Submission stream) {
+  public Broker cluster(StoredSpec stream) {
     return stream.relayed() && fleet.specs().source(stream) instanceof Source.Kafka kafka
         ? cluster(kafka)
         : fleet.broker();
@@ -52,7 +52,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The topics whose offsets the streams go by: a user's, or an inbox. */
-  public ListMultimap<PipelineId, TopicDescription> sources(Collection<Submission> streams) {
+  public ListMultimap<PipelineId, TopicDescription> sources(Collection<StoredSpec> streams) {
     ListMultimap<PipelineId, TopicDescription> topics = ArrayListMultimap.create();
     Multimaps.index(streams, this::cluster)
         .asMap()
@@ -63,7 +63,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The topics on the fleet's cluster that parsers read. */
-  public ListMultimap<PipelineId, TopicDescription> parsed(Collection<Submission> streams) {
+  public ListMultimap<PipelineId, TopicDescription> parsed(Collection<StoredSpec> streams) {
     return describe(
         fleet.broker(),
         streams,
@@ -88,7 +88,7 @@ public final class StreamTopics implements AutoCloseable {
     clusters.invalidateAll();
   }
 
-  private List<String> sourceNames(Submission stream, Broker cluster) {
+  private List<String> sourceNames(StoredSpec stream, Broker cluster) {
     Source source = fleet.specs().source(stream);
     if (source instanceof Source.Kafka kafka) {
       return names(kafka, cluster);
@@ -100,7 +100,7 @@ public final class StreamTopics implements AutoCloseable {
 
   /** Those that exist, at the cost of one request. */
   private static ListMultimap<PipelineId, TopicDescription> describe(
-      Broker cluster, Collection<Submission> streams, Function<Submission, List<String>> namer) {
+      Broker cluster, Collection<StoredSpec> streams, Function<StoredSpec, List<String>> namer) {
     ListMultimap<PipelineId, String> names = ArrayListMultimap.create();
     streams.forEach(stream -> names.putAll(stream.id(), namer.apply(stream)));
     Map<String, TopicDescription> found = cluster.describe(Set.copyOf(names.values()));

@@ -1,17 +1,17 @@
 package io.millrace.fleet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Source;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.spec.AddaxJob;
-import io.millrace.spec.ChoreSpec;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
+import io.millrace.spec.MaintenanceSpec;
 import io.millrace.spec.Need;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
@@ -49,14 +49,14 @@ public final class Submitter {
   }
 
   /** One spec, with its morphline checked. */
-  public DruidSpec read(String text) {
-    return withMorphline(DruidSpec.read(text, base));
+  public CompiledSpec read(String text) {
+    return withMorphline(CompiledSpec.read(text, base));
   }
 
   /** Starts each stream that the text has a spec for, or changes its spec. */
   public List<Accepted> streams(String text, @Nullable String specFile) {
-    List<DruidSpec> specs =
-        DruidSpec.readAll(text, base).stream().map(this::withMorphline).toList();
+    List<CompiledSpec> specs =
+        CompiledSpec.readAll(text, base).stream().map(this::withMorphline).toList();
     List<Boolean> relayed = specs.stream().map(this::checkStream).toList();
     fleet.specs().refresh();
     specs.forEach(spec -> requireOnlySupervisor(spec, specFile));
@@ -67,7 +67,7 @@ public final class Submitter {
 
   /** Starts a stream again from a spec that was stored, perhaps by laxer rules. */
   public Accepted restore(String text) {
-    DruidSpec spec = withMorphline(DruidSpec.readStored(text, base));
+    CompiledSpec spec = withMorphline(CompiledSpec.readStored(text, base));
     return start(spec, checkStream(spec), null);
   }
 
@@ -79,18 +79,19 @@ public final class Submitter {
   /** The same, if something still holds at the moment that it starts. */
   public Accepted task(String text, @Nullable Precondition precondition) {
     List<String> warnings = new ArrayList<>();
-    ChoreSpec spec = ChoreSpec.read(text, warnings::add).orElse(null);
+    MaintenanceSpec spec = MaintenanceSpec.read(text, warnings::add).orElse(null);
     if (spec == null) {
       return job(text, List.of(), false, precondition);
     }
     if (!fleet.catalogs().has(spec.datasource())) {
       throw new SpecException("$.dataSource", "no datasource is named " + spec.datasource());
     }
-    String shown = Redaction.of(DruidSpec.parse(text)).toString();
-    Chore chore =
-        spec instanceof ChoreSpec.Kill kill
-            ? Chore.of("kill", spec.datasource(), shown, new Edit.Kill(kill.interval()))
-            : Chore.of(Chore.COMPACT, spec.datasource(), shown, null);
+    String shown = Redaction.of(CompiledSpec.parse(text)).toString();
+    MaintenanceTask chore =
+        spec instanceof MaintenanceSpec.Kill kill
+            ? MaintenanceTask.of(
+                "kill", spec.datasource(), shown, new CatalogUpdate.Kill(kill.interval()))
+            : MaintenanceTask.of(MaintenanceTask.COMPACT, spec.datasource(), shown, null);
     return new Accepted(new FleetClient(fleet).start(chore, precondition), warnings);
   }
 
@@ -106,7 +107,7 @@ public final class Submitter {
 
   private Accepted job(
       String text, List<Path> files, boolean attached, @Nullable Precondition precondition) {
-    DruidSpec spec = read(text);
+    CompiledSpec spec = read(text);
     if (files.isEmpty() && spec.pipeline().source().once() instanceof Source.Endless) {
       throw new SpecException(
           "$.type",
@@ -119,7 +120,7 @@ public final class Submitter {
     requireNotDruids(spec.pipeline().datasource());
     PipelineId id = PipelineId.newJob("index", spec.pipeline().datasource());
     return send(
-        Submission.of(id, spec, base, false)
+        StoredSpec.of(id, spec, base, false)
             .reading(files, access == null ? null : access.fileRoots().entries(), attached),
         spec.warnings(),
         precondition);
@@ -130,22 +131,22 @@ public final class Submitter {
    * rejected it. A mended spec takes the place of the one that it mends.
    */
   public Accepted replay(String datasource, @Nullable String text) {
-    Collection<Submission> known = fleet.specs().refresh();
-    Submission stream = fleet.specs().known(PipelineId.stream(datasource));
+    Collection<StoredSpec> known = fleet.specs().refresh();
+    StoredSpec stream = fleet.specs().known(PipelineId.stream(datasource));
     if (stream != null && stream.move() != null) {
       throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
     }
     long before = RejectLog.end(fleet);
     Rejecters rejecters = Rejecters.of(fleet, datasource, before);
     if (text == null) {
-      Submission any =
+      StoredSpec any =
           Stream.concat(rejecters.all().stream(), known.stream())
               .filter(each -> each.id().datasource().equals(datasource))
               .findFirst()
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
       return send(any.replaying(before, List.of(any.id())), List.of());
     }
-    DruidSpec spec = read(text);
+    CompiledSpec spec = read(text);
     if (!spec.pipeline().datasource().equals(datasource)) {
       throw new SpecException(
           "dataSchema.dataSource", "must be " + datasource + ", whose rejects these are");
@@ -155,15 +156,15 @@ public final class Submitter {
         spec.isStream() && stream != null
             ? stream.id()
             : PipelineId.newJob(PipelineId.REPLAY, datasource);
-    Submission mended = Submission.of(kind, spec, base, false);
-    List<Submission> mends = rejecters.mendedBy(mended, known);
+    StoredSpec mended = StoredSpec.of(kind, spec, base, false);
+    List<StoredSpec> mends = rejecters.mendedBy(mended, known);
     List<String> warnings = new ArrayList<>(spec.warnings());
     rejecters.passedOver(mends).ifPresent(warnings::add);
-    return send(mended.replaying(before, mends.stream().map(Submission::id).toList()), warnings);
+    return send(mended.replaying(before, mends.stream().map(StoredSpec::id).toList()), warnings);
   }
 
   /** Returns whether its topics are on another cluster. */
-  private boolean checkStream(DruidSpec spec) {
+  private boolean checkStream(CompiledSpec spec) {
     if (!spec.isStream()) {
       throw new SpecException(
           "$.type",
@@ -177,7 +178,7 @@ public final class Submitter {
     return false;
   }
 
-  private Accepted start(DruidSpec spec, boolean relayed, @Nullable String specFile) {
+  private Accepted start(CompiledSpec spec, boolean relayed, @Nullable String specFile) {
     PipelineId id = PipelineId.stream(spec.pipeline().datasource());
     Source source = spec.pipeline().source();
     List<String> warnings = new ArrayList<>(spec.warnings());
@@ -188,7 +189,7 @@ public final class Submitter {
       properties.retain("bootstrap.servers");
       warnings.add("ioConfig.consumerProperties: have no effect on the fleet's own cluster");
     }
-    Submission stream = Submission.of(id, spec, base, relayed).fromFile(specFile);
+    StoredSpec stream = StoredSpec.of(id, spec, base, relayed).fromFile(specFile);
     if (relayed || source instanceof Source.Delivered) {
       fleet
           .topics()
@@ -209,7 +210,7 @@ public final class Submitter {
         new Precondition("stream " + id.datasource(), () -> requireOnlySupervisor(spec, specFile)));
   }
 
-  private DruidSpec withMorphline(DruidSpec spec) {
+  private CompiledSpec withMorphline(CompiledSpec spec) {
     if (spec.pipeline().transforms().morphline() == null) {
       return spec;
     }
@@ -228,20 +229,20 @@ public final class Submitter {
     }
   }
 
-  private Accepted send(Submission submission, List<String> warnings) {
+  private Accepted send(StoredSpec submission, List<String> warnings) {
     return send(submission, warnings, null);
   }
 
   private Accepted send(
-      Submission submission, List<String> warnings, @Nullable Precondition precondition) {
+      StoredSpec submission, List<String> warnings, @Nullable Precondition precondition) {
     new FleetClient(fleet).send(submission, precondition);
     return new Accepted(submission.id(), warnings);
   }
 
   /** The topics that the stream's earlier spec had on the same cluster. */
-  private Predicate<String> readBefore(Submission stream, Source.Kafka now) {
+  private Predicate<String> readBefore(StoredSpec stream, Source.Kafka now) {
     fleet.specs().refresh();
-    Submission earlier = fleet.specs().known(stream.id());
+    StoredSpec earlier = fleet.specs().known(stream.id());
     return earlier != null
             && fleet.specs().compiles(earlier)
             && fleet.specs().source(earlier) instanceof Source.Kafka before
@@ -252,15 +253,15 @@ public final class Submitter {
   }
 
   /** A file of the specs folder stands for its own stream, whatever id it gives it. */
-  private void requireOnlySupervisor(DruidSpec spec, @Nullable String specFile) {
+  private void requireOnlySupervisor(CompiledSpec spec, @Nullable String specFile) {
     String datasource = spec.pipeline().datasource();
-    Submission first = fleet.specs().known(PipelineId.stream(datasource));
+    StoredSpec first = fleet.specs().known(PipelineId.stream(datasource));
     if (first == null
         || first.terminated()
         || (specFile != null && specFile.equals(first.specFile()))) {
       return;
     }
-    String firstId = DruidSpec.parse(first.spec()).path("id").asText(datasource);
+    String firstId = CompiledSpec.parse(first.spec()).path("id").asText(datasource);
     if (!firstId.equals(spec.json().path("id").asText(datasource))) {
       throw new SpecException(
           "$.id",

@@ -1,7 +1,7 @@
 package io.millrace.fleet;
 
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.storage.SafeNames;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -7,7 +7,7 @@ import io.millrace.format.BadEventException;
 import io.millrace.format.Envelope;
 import io.millrace.format.TableRow;
 import io.millrace.ingest.Polled;
-import io.millrace.sink.Patience;
+import io.millrace.sink.RetryPolicy;
 import io.millrace.source.RowLookup;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * longer matters.
  */
 record ChangedRows(Polled notices, byte[] bytes, int[] starts) implements Polled {
-  static Polled read(Polled notices, RowLookup table, Patience patience) {
+  static Polled read(Polled notices, RowLookup table, RetryPolicy patience) {
     List<TableRow> changed =
         IntStream.range(0, notices.count())
             .mapToObj(

@@ -10,15 +10,15 @@ import com.google.common.util.concurrent.ExecutionError;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Hop;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Reading;
-import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Reading;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.format.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,11 +31,11 @@ import org.apache.kafka.common.KafkaException;
 final class ChunkStage implements Stage {
   private static final int JOBS_AT_ONCE = 8;
 
-  private final Task task;
+  private final StageContext context;
   private final LoadingCache<Reading, Parser> parsers;
 
-  ChunkStage(Fleet fleet, Task task) {
-    this.task = task;
+  ChunkStage(Fleet fleet, StageContext context) {
+    this.context = context;
 
     parsers =
         CacheBuilder.newBuilder()
@@ -47,7 +47,7 @@ final class ChunkStage implements Stage {
                     reading ->
                         new Parser(
                             fleet,
-                            task,
+                            context,
                             reading.job(),
                             reading.pipeline(fleet.specs()::pipeline))));
   }
@@ -59,8 +59,7 @@ final class ChunkStage implements Stage {
     } else if (frame.message() instanceof Message.Bundle) {
       parse(unbundle(frame.payloadBytes()));
     } else if (frame.message() instanceof Message.Audit audit) {
-      task.report(
-          new Message.Audited(audit.audit(), Hop.RAW, task.partition(), Map.of(), Set.of()));
+      context.answer(audit, Hop.RAW, Map.of(), Set.of());
     }
   }
 
@@ -84,7 +83,7 @@ final class ChunkStage implements Stage {
         throw e;
       }
       long bytes = parts.stream().mapToLong(part -> part.bytes().length).sum();
-      task.report(
+      context.report(
           new Report.Failed(
               reading.job(),
               Counts.of(Counter.RAW_BYTES_RECEIVED, bytes),

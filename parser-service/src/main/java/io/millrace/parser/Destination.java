@@ -1,7 +1,7 @@
 package io.millrace.parser;
 
-import io.millrace.fleet.wire.Consumed;
-import io.millrace.fleet.wire.Deadline;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 
@@ -9,7 +9,7 @@ import io.millrace.pipeline.Pipeline;
 interface Destination {
   Pipeline pipeline();
 
-  void take(Polled records, Consumed consumed, Deadline deadline, int shards);
+  void take(Polled records, OffsetRange consumed, Deadline deadline, int shards);
 
   /** All the rows that it has sent towards segments. */
   default long rowsSent() {

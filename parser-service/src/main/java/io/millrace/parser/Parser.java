@@ -8,18 +8,18 @@ import io.millrace.columns.TooLargeException;
 import io.millrace.druid.Granularity;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.OffsetRange;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Window;
-import io.millrace.fleet.wire.Consumed;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.Flow;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingester;
@@ -40,11 +40,11 @@ final class Parser implements Destination {
   /** What is gathered is cut in one transaction, so it spans only about this many. */
   private static final long SEGMENTS_PER_ERA = 1 << 10;
 
-  private final Task task;
+  private final StageContext context;
   private final Tally tally;
   private final Router router;
   private final Pipeline pipeline;
-  private final Flow flow;
+  private final BlockContext flow;
   private final Ingester ingester;
   private Counts sent = Counts.NONE;
   private long rowsSent;
@@ -52,12 +52,12 @@ final class Parser implements Destination {
   /** A chunk of a job's input. */
   record Part(Message.RawChunk raw, byte[] bytes) {}
 
-  Parser(Fleet fleet, Task task, PipelineId id, Pipeline pipeline) {
-    this.task = task;
+  Parser(Fleet fleet, StageContext context, PipelineId id, Pipeline pipeline) {
+    this.context = context;
     this.pipeline = pipeline;
-    tally = new Tally(fleet.metrics(), task, id);
-    router = new Router(task);
-    flow = Flow.of(id, pipeline, fleet.settings().publishPeriod());
+    tally = new Tally(fleet.metrics(), context, id);
+    router = new Router(context);
+    flow = BlockContext.of(id, pipeline, fleet.settings().publishPeriod());
     ingester = new Ingester(pipeline, fleet.surroundings(null)::compile);
   }
 
@@ -95,7 +95,7 @@ final class Parser implements Destination {
         | LinkageError
         | StackOverflowError e) {
       long events = sent.get(Counter.PARSED_SENT) + sent.get(Counter.ROLLED_UP_SENT);
-      task.report(
+      context.report(
           new Report.Failed(flow.id(), sent.plus(Counter.READ, events), Problems.describe(e)));
       return;
     }
@@ -103,7 +103,7 @@ final class Parser implements Destination {
   }
 
   @Override
-  public void take(Polled pack, Consumed consumed, Deadline deadline, int shards) {
+  public void take(Polled pack, OffsetRange consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
     Outcome outcome = ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards));
     tally.report(pipeline, outcome, sent, consumed);
@@ -135,7 +135,7 @@ final class Parser implements Destination {
   }
 
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */
-  private Ingester.Sink sink(Flow current, Deadline deadline, int shards) {
+  private Ingester.Sink sink(BlockContext current, Deadline deadline, int shards) {
     return (interval, rows) -> {
       Window.Key key = new Window.Key(current, interval);
       rowsSent += rows.count();

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
-import io.millrace.fleet.streams.Shelf;
-import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.StageContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +27,9 @@ final class RecentIds {
   /** A batch is one value of the store, which must fit a record. */
   private static final int IDS_PER_BATCH = 5_000;
 
-  private final Shelf<byte[]> contents;
-  private final Shelf<Batch> batches;
-  private final Shelf<Clock> clocks;
+  private final PrefixedStore<byte[]> contents;
+  private final PrefixedStore<Batch> batches;
+  private final PrefixedStore<Clock> clocks;
   private final List<String> added = new ArrayList<>();
   private Clock clock;
 
@@ -43,10 +43,10 @@ final class RecentIds {
    */
   record Clock(long now, long lastArrival, long oldestBatch, long nextBatch) {}
 
-  RecentIds(Task task) {
-    contents = task.binaryShelf("id");
-    batches = task.shelf("batch", Batch.class);
-    clocks = task.shelf("clock", Clock.class);
+  RecentIds(StageContext context) {
+    contents = context.binaryStore("id");
+    batches = context.store("batch", Batch.class);
+    clocks = context.store("clock", Clock.class);
     clock = requireNonNullElse(clocks.get(""), new Clock(0, 0, 0, 0));
   }
 

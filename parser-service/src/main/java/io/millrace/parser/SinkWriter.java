@@ -1,14 +1,14 @@
 package io.millrace.parser;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Waiting;
-import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.ReportingRetryPolicy;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Consumed;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.OffsetRange;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
@@ -23,25 +23,25 @@ import org.apache.commons.io.IOUtils;
  */
 final class SinkWriter implements Destination {
   private final Pipeline pipeline;
-  private final Task task;
+  private final StageContext context;
   private final Tally tally;
   private final Loader loader;
 
-  SinkWriter(Fleet fleet, Task task, PipelineId id, Pipeline pipeline) {
+  SinkWriter(Fleet fleet, StageContext context, PipelineId id, Pipeline pipeline) {
     this.pipeline = pipeline;
-    this.task = task;
-    tally = new Tally(fleet.metrics(), task, id);
+    this.context = context;
+    tally = new Tally(fleet.metrics(), context, id);
     loader = new Loader(pipeline, fleet.surroundings(null), waiting(fleet, "sink", id));
   }
 
   /** Waits until the stream's spec changes, which may name another server or stop the stream. */
-  static Waiting waiting(Fleet fleet, String server, PipelineId id) {
-    Submission[] seen = {fleet.specs().submission(id)};
-    return new Waiting(
+  static ReportingRetryPolicy waiting(Fleet fleet, String server, PipelineId id) {
+    StoredSpec[] seen = {fleet.specs().submission(id)};
+    return new ReportingRetryPolicy(
         fleet,
         server + " of " + id.datasource(),
         () -> {
-          Submission before = seen[0];
+          StoredSpec before = seen[0];
           seen[0] = fleet.specs().submission(id);
           return !seen[0].suspended() && seen[0].equals(before);
         });
@@ -53,7 +53,7 @@ final class SinkWriter implements Destination {
   }
 
   @Override
-  public void take(Polled records, Consumed consumed, Deadline deadline, int shards) {
+  public void take(Polled records, OffsetRange consumed, Deadline deadline, int shards) {
     try {
       Outcome outcome = loader.load(records);
       tally.report(
@@ -66,7 +66,7 @@ final class SinkWriter implements Destination {
       throw new UncheckedIOException(e);
     }
     // No transaction may be open if the next batch has to wait for the sink.
-    task.commitSoon();
+    context.commitSoon();
   }
 
   @Override

@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.math.IntMath;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Consumed;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Pack;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.OffsetRange;
+import io.millrace.fleet.protocol.Pack;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Polled;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
@@ -34,10 +34,10 @@ final class StreamStage implements Stage {
   private static final long ROWS_PER_SECOND_PER_SHARD = 250_000;
 
   private final Fleet fleet;
-  private final Task task;
+  private final StageContext context;
   private final PipelineId id;
   private final TopicDescription topic;
-  private final Admission admission;
+  private final Deduplicator admission;
   private final Set<TopicPartition> sources = new HashSet<>();
   private final Backlog backlog;
   private @Nullable Destination destination;
@@ -47,13 +47,13 @@ final class StreamStage implements Stage {
 
   StreamStage(
       Fleet fleet,
-      Task task,
+      StageContext context,
       PipelineId id,
       TopicDescription topic,
       Backlog backlog,
-      Admission admission) {
+      Deduplicator admission) {
     this.fleet = fleet;
-    this.task = task;
+    this.context = context;
     this.id = id;
     this.topic = topic;
     this.backlog = backlog;
@@ -68,7 +68,7 @@ final class StreamStage implements Stage {
             packed.origin(),
             () ->
                 new Message.Packed.Origin(
-                    topic.name(), topic.topicId().toString(), task.partition(), offset));
+                    topic.name(), topic.topicId().toString(), context.partition(), offset));
     TopicPartition source = origin.source();
     sources.add(source);
     Pack pack = Pack.of(source, frame.payload(), packed.count());
@@ -82,8 +82,8 @@ final class StreamStage implements Stage {
       Optional.ofNullable(destination).ifPresent(Destination::close);
       destination =
           latest.sink() == null
-              ? new Parser(fleet, task, id, latest)
-              : new SinkWriter(fleet, task, id, latest);
+              ? new Parser(fleet, context, id, latest)
+              : new SinkWriter(fleet, context, id, latest);
     }
     Polled admitted = admission.admit(latest, origin, pack);
     if (admitted.count() == 0) {
@@ -109,7 +109,7 @@ final class StreamStage implements Stage {
     }
     current.take(
         admitted,
-        new Consumed(
+        new OffsetRange(
             source.topic(),
             origin.topicId(),
             source.partition(),

@@ -9,14 +9,14 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Replicas;
 import io.millrace.fleet.StreamTopics;
 import io.millrace.fleet.TopicIdentities;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.PollPacker;
 import io.millrace.fleet.streams.StreamsApp;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import java.util.HashMap;
@@ -70,8 +70,8 @@ final class StreamSupervisor {
   }
 
   private ListMultimap<PipelineId, TopicDescription> ownStreams() {
-    List<Submission> active = fleet.specs().activeStreams();
-    Set<PipelineId> ids = active.stream().map(Submission::id).collect(Collectors.toSet());
+    List<StoredSpec> active = fleet.specs().activeStreams();
+    Set<PipelineId> ids = active.stream().map(StoredSpec::id).collect(Collectors.toSet());
     Sets.difference(backlogs.keySet(), ids).forEach(gone -> fleet.problems().clear(subject(gone)));
     backlogs.keySet().retainAll(ids);
     ids.forEach(id -> backlogs.computeIfAbsent(id, same -> new Backlog()));
@@ -81,7 +81,7 @@ final class StreamSupervisor {
     }
     ListMultimap<PipelineId, TopicDescription> topics = fleet.streamTopics().parsed(active);
     Replicas.Roster roster = replicas.roster();
-    for (Submission stream : active) {
+    for (StoredSpec stream : active) {
       PipelineId id = stream.id();
       if (!topics.containsKey(id) && fleet.specs().source(stream) instanceof Source.Kafka kafka) {
         fleet.problems().report(subject(id), StreamTopics.absence(kafka));
@@ -126,18 +126,18 @@ final class StreamSupervisor {
     Backlog backlog = requireNonNull(backlogs.get(plan.id));
     boolean inbox = plan.topic.equals(fleet.topics().inbox(datasource));
     boolean relay = plan.topic.equals(fleet.topics().relay(datasource));
-    Function<Task, Admission> admission =
-        task -> {
+    Function<StageContext, Deduplicator> admission =
+        context -> {
           if (relay) {
-            return new RelayAdmission(fleet, task, plan.id);
+            return new RelayDeduplicator(fleet, context, plan.id);
           }
           if (inbox) {
-            return new InboxAdmission(fleet, task, plan.id);
+            return new InboxDeduplicator(fleet, context, plan.id);
           }
           fleet
               .topicIdentities()
               .requireSame(new TopicIdentities.Input(datasource, fleet.broker(), topic));
-          return new Admission() {};
+          return new Deduplicator() {};
         };
     return new AppSpec(
         AppSpec.streamName(datasource, plan.topic),
@@ -147,8 +147,9 @@ final class StreamSupervisor {
             new AppSpec.Input(
                 List.of(plan.topic),
                 inbox || relay,
-                task ->
-                    new StreamStage(fleet, task, plan.id, topic, backlog, admission.apply(task)))),
+                context ->
+                    new StreamStage(
+                        fleet, context, plan.id, topic, backlog, admission.apply(context)))),
         overrides,
         () ->
             relay

@@ -9,15 +9,15 @@ import io.millrace.columns.TooLargeException;
 import io.millrace.druid.Granularity;
 import io.millrace.druid.States;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.Flow;
-import io.millrace.fleet.wire.Report;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +34,12 @@ import org.slf4j.LoggerFactory;
 final class Merger {
   private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
 
-  private final Task task;
+  private final StageContext context;
   private final Router router;
 
-  Merger(Task task) {
-    this.task = task;
-    router = new Router(task);
+  Merger(StageContext context) {
+    this.context = context;
+    router = new Router(context);
   }
 
   /** Returns what became of the events. */
@@ -63,7 +63,7 @@ final class Merger {
    */
   private Counts sendSplit(
       List<Staged> staged, List<byte[]> encoded, Granularity granularity, Deadline deadline) {
-    Flow flow = staged.get(0).run().flow().toBeSplitBy(null);
+    BlockContext flow = staged.get(0).run().flow().toBeSplitBy(null);
     Map<Interval, Rows> segments;
     try {
       segments = Block.of(join(encoded)).byTime(granularity::bucket);
@@ -72,7 +72,7 @@ final class Merger {
       LOG.error("cannot cut a window of {} into segments", flow.id().key(), e);
       long discarded = staged.stream().mapToLong(Staged::events).sum();
       String reason = "%d events cannot be merged: %s".formatted(discarded, Problems.describe(e));
-      task.report(new Report.Failed(flow.id(), Counts.NONE, reason));
+      context.report(new Report.Failed(flow.id(), Counts.NONE, reason));
       return Counts.of(Counter.DISCARDED, discarded);
     }
     long events = 0;

@@ -2,8 +2,8 @@ package io.millrace.rollup;
 
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.wire.Topic;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;

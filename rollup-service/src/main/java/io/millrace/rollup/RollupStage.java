@@ -3,18 +3,18 @@ package io.millrace.rollup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.streams.Shelf;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
 import io.millrace.fleet.window.Windows;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Hop;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Topic;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -36,17 +36,17 @@ final class RollupStage implements Stage {
   /** One transaction merges for about this long, to stay far from its time-out. */
   private static final long MAX_MILLIS_PER_TICK = 1_000;
 
-  private final Task task;
+  private final StageContext context;
   private final Merger merger;
   private final Windows windows;
-  private final Shelf<byte[]> blocks;
+  private final PrefixedStore<byte[]> blocks;
 
-  RollupStage(Task task, Duration commitInterval) {
-    this.task = task;
-    merger = new Merger(task);
-    windows = new Windows(task, Hop.PARSED, commitInterval);
-    blocks = task.binaryShelf("block");
-    task.tickWhen(Topic.PARSED, () -> windows.any(windows::isDue));
+  RollupStage(StageContext context, Duration commitInterval) {
+    this.context = context;
+    merger = new Merger(context);
+    windows = new Windows(context, Hop.PARSED, commitInterval);
+    blocks = context.binaryStore("block");
+    context.tickWhen(Topic.PARSED, () -> windows.any(windows::isDue));
   }
 
   @Override
@@ -85,7 +85,7 @@ final class RollupStage implements Stage {
         break;
       }
     }
-    task.commitSoon();
+    context.commitSoon();
   }
 
   /** Rows of a backlog go where its earlier rows went, and tell that writer to stop waiting. */

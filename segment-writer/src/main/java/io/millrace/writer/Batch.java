@@ -3,9 +3,9 @@ package io.millrace.writer;
 import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import io.millrace.divide.Budget;
+import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
-import io.millrace.fleet.wire.Flow;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ record Batch(Window.Key key, List<Slice> slices) {
   record Slice(Staged block, int from, int to) {}
 
   static boolean isFull(Window window) {
-    Flow flow = window.key().flow();
+    BlockContext flow = window.key().flow();
     return flow.partitioning() == null
         && (window.rows() >= maxRows(flow) || window.bytes() >= MAX_BYTES);
   }
@@ -96,7 +96,7 @@ record Batch(Window.Key key, List<Slice> slices) {
     return batches;
   }
 
-  private static long maxRows(Flow flow) {
+  private static long maxRows(BlockContext flow) {
     long perSegment = flow.maxRowsPerSegment();
     long wholeSegments = perSegment * LongMath.divide(MIN_ROWS, perSegment, RoundingMode.CEILING);
     return Math.min(wholeSegments, Budget.ofHeap().rows());

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.EncodedBlock;
 import io.millrace.divide.Scratch;
+import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.window.Staged;
-import io.millrace.fleet.wire.Frame;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +25,8 @@ final class Spool {
   private final Map<Long, EncodedBlock.Source> byOffset = new HashMap<>();
 
   /** Copies the round's blocks from their topic, in one pass. */
-  Spool(KafkaConsumer<byte[], byte[]> consumer, Round round, Scratch scratch) throws IOException {
+  Spool(KafkaConsumer<byte[], byte[]> consumer, BuildAttempt round, Scratch scratch)
+      throws IOException {
     TreeSet<Long> wanted = new TreeSet<>();
     round
         .batches()

@@ -4,10 +4,10 @@ import io.millrace.catalog.Manifests;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.Topics;
+import io.millrace.fleet.coordination.CatalogLoader;
+import io.millrace.fleet.coordination.Coordinator;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.wire.Topic;
-import io.millrace.writer.catalog.CatalogLoader;
-import io.millrace.writer.catalog.CatalogStage;
 import io.millrace.writer.catalog.PublishStage;
 import io.millrace.writer.upkeep.Ownership;
 import io.millrace.writer.upkeep.Upkeep;
@@ -30,8 +30,8 @@ public final class WriterService implements Service {
 
   private static void start(Fleet fleet, boolean background) {
     Topics topics = fleet.topics();
-    Builder ofJobs = fleet.own(new Builder(fleet));
-    Builder ofStreams = fleet.own(new Builder(fleet));
+    SegmentBuilder ofJobs = fleet.own(new SegmentBuilder(fleet));
+    SegmentBuilder ofStreams = fleet.own(new SegmentBuilder(fleet));
     Manifests manifests = new Manifests(fleet.storage());
     CatalogLoader loader = fleet.own(new CatalogLoader(manifests, fleet.problems()));
     Ownership ownership = new Ownership(fleet);
@@ -46,7 +46,7 @@ public final class WriterService implements Service {
                 List.of(topics.name(Topic.REPORTS)),
                 true,
                 task ->
-                    new CatalogStage(
+                    new Coordinator(
                         task,
                         loader,
                         fleet.specs(),

@@ -3,20 +3,20 @@ package io.millrace.writer;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
 import io.millrace.fleet.window.Windows;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Hop;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Topic;
 import io.millrace.ingest.Findings;
 import io.millrace.writer.upkeep.Ownership;
 import java.util.List;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class WriterStage implements Stage {
   private static final long RETRY_MILLIS = 2_000;
 
-  private final Task task;
+  private final StageContext context;
   private final Ownership ownership;
   private final Problems problems;
   private final Windows windows;
@@ -43,14 +43,19 @@ final class WriterStage implements Stage {
    */
   private final List<Track> tracks;
 
-  WriterStage(Fleet fleet, Task task, Builder ofJobs, Builder ofStreams, Ownership ownership) {
+  WriterStage(
+      Fleet fleet,
+      StageContext context,
+      SegmentBuilder ofJobs,
+      SegmentBuilder ofStreams,
+      Ownership ownership) {
     this.ownership = ownership;
-    ownership.gain(task.partition());
-    this.task = task;
+    ownership.gain(context.partition());
+    this.context = context;
     tracks = List.of(new Track(ofJobs, true), new Track(ofStreams, false));
     problems = fleet.problems();
-    windows = new Windows(task, Hop.ROLLED_UP, fleet.settings().commitInterval());
-    task.tickWhen(Topic.ROLLED_UP, () -> tracks.stream().anyMatch(Track::hasWork));
+    windows = new Windows(context, Hop.ROLLED_UP, fleet.settings().commitInterval());
+    context.tickWhen(Topic.ROLLED_UP, () -> tracks.stream().anyMatch(Track::hasWork));
   }
 
   @Override
@@ -74,32 +79,32 @@ final class WriterStage implements Stage {
 
   @Override
   public void close() {
-    ownership.lose(task.partition());
+    ownership.lose(context.partition());
     tracks.forEach(Track::cancel);
   }
 
   private void work() {
-    task.commitSoon();
+    context.commitSoon();
     tracks.forEach(Track::work);
   }
 
   /** One transaction lets go of the blocks and announces the segments that were made of them. */
-  private void commit(Round.Result result) {
+  private void commit(BuildAttempt.Result result) {
     PipelineId id = result.id();
-    if (result instanceof Round.Built built) {
+    if (result instanceof BuildAttempt.Built built) {
       long events = built.files().stream().mapToLong(SegmentFile::events).sum();
       windows.release(built.portions(), Counts.of(Counter.UPLOADED, events), built.files());
-    } else if (result instanceof Round.SetAside bad) {
+    } else if (result instanceof BuildAttempt.SetAside bad) {
       Findings.Reject reject = bad.reject();
       problems.report("block of " + id.datasource(), reject.origin() + ": " + reject.reason());
       if (id.isJob()) {
-        task.report(new Report.Failed(id, Counts.NONE, reject.reason()));
+        context.report(new Report.Failed(id, Counts.NONE, reject.reason()));
       }
       // A block that has vanished is counted nowhere, so the ledger shows it as lost.
       Staged.Portion rest = windows.block(bad.offset()).whole();
       Counts counts = Counts.NONE;
       if (bad.bytes() != null) {
-        task.reject(Reject.internal(id, reject, bad.bytes()));
+        context.reject(Reject.internal(id, reject, bad.bytes()));
         counts = Counts.of(Counter.REJECTED, rest.events());
       }
       windows.release(List.of(rest), counts, List.of());
@@ -108,12 +113,12 @@ final class WriterStage implements Stage {
 
   /** The rounds of jobs or of streams, one after another. */
   private final class Track {
-    private final Builder builder;
+    private final SegmentBuilder builder;
     private final boolean ofJobs;
-    private @Nullable Round round;
+    private @Nullable BuildAttempt round;
     private long notBefore;
 
-    Track(Builder builder, boolean ofJobs) {
+    Track(SegmentBuilder builder, boolean ofJobs) {
       this.builder = builder;
       this.ofJobs = ofJobs;
     }
@@ -126,20 +131,21 @@ final class WriterStage implements Stage {
 
     void work() {
       if (round != null) {
-        Round.State state = round.state();
+        BuildAttempt.State state = round.state();
         round.takeResults().forEach(WriterStage.this::commit);
-        if (state == Round.State.BUILDING) {
+        if (state == BuildAttempt.State.BUILDING) {
           return;
         }
         round = null;
-        notBefore = state == Round.State.FAILED ? System.currentTimeMillis() + RETRY_MILLIS : 0;
+        notBefore =
+            state == BuildAttempt.State.FAILED ? System.currentTimeMillis() + RETRY_MILLIS : 0;
       }
       if (ofJobs) {
         windows.discardFailed();
       }
       List<Batch> batches = Batch.plan(windows.matching(this::isReady), windows::isDue);
       if (!batches.isEmpty() && System.currentTimeMillis() >= notBefore) {
-        round = builder.start(task.partition(), batches);
+        round = builder.start(context.partition(), batches);
       }
     }
 

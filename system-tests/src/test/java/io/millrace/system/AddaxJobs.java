@@ -6,11 +6,11 @@ import io.millrace.format.Split;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,9 +47,9 @@ final class AddaxJobs {
 
   /** The first value of each row. Something can happen once the first chunk has been read. */
   static List<Long> scan(Path folder, String job, Callable<?> meanwhile) throws Exception {
-    Pipeline pipeline = DruidSpec.read(job, folder).pipeline();
+    Pipeline pipeline = CompiledSpec.read(job, folder).pipeline();
     List<Long> ids = new ArrayList<>();
-    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
+    try (Splits splits = new Splits(pipeline, ConnectorContext.LOCAL);
         RowMaker rows = new RowMaker(pipeline, script -> null)) {
       for (Split split : splits.list(SplitList.Purpose.JOB).splits()) {
         try (SplitReader reader = splits.open(split, Chunk.Place.START)) {

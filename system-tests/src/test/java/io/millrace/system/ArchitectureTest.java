@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** The module graph keeps the services apart. These are the rules that it cannot hold. */
 class ArchitectureTest {
-  private static final JavaClasses MAIN =
+  static final JavaClasses MAIN =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.millrace");

@@ -3,8 +3,8 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.SegmentFile;
-import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +51,7 @@ class AwkwardJobTest {
     }
     String source = "'inputSource':{'type':'local','baseDir':'%s','filter':'*'}".formatted(input);
 
-    Account job = fleet.run(Gauges.spec("index_parallel", "gauges", false, source, ""));
+    PipelineState job = fleet.run(Gauges.spec("index_parallel", "gauges", false, source, ""));
 
     assertThat(Ledger.of(List.of(job)))
         .extracting(Ledger::stored, Ledger::rejected, Ledger::lost)
@@ -74,7 +74,7 @@ class AwkwardJobTest {
             folder.resolve("events.json"),
             LongStream.range(0, 40_000).map(id).mapToObj(Gauges::event).toList());
 
-    Account job = fleet.run(Gauges.batchSpec("gauges", file, rollup, false, ""));
+    PipelineState job = fleet.run(Gauges.batchSpec("gauges", file, rollup, false, ""));
 
     assertThat(Ledger.of(List.of(job)))
         .extracting(Ledger::stored, Ledger::lost)

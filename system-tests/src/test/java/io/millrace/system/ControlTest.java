@@ -7,9 +7,9 @@ import com.google.common.io.BaseEncoding;
 import io.millrace.control.ControlService;
 import io.millrace.control.History;
 import io.millrace.control.Rates;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
 import io.millrace.writer.WriterService;
@@ -128,7 +128,7 @@ class ControlTest {
           .until(
               () ->
                   fleet.fleet().specs().activeStreams().stream()
-                      .map(Submission::id)
+                      .map(StoredSpec::id)
                       .toList()
                       .equals(List.of(PipelineId.stream("waiting"))));
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(10, 20));

@@ -9,10 +9,10 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Json;
 import io.millrace.control.RowStats;
 import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.wire.OffsetMove;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.OffsetMove;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -198,7 +198,7 @@ class DruidApiTest {
                 Gauges.streamSpec("moved", topic, InProcessFleet.servers(), false, "")
                     .replaceFirst("\\{", "{\"suspended\":true,"))
             .id();
-    Submission stream = fleet.fleet().specs().submission(id);
+    StoredSpec stream = fleet.fleet().specs().submission(id);
     Positions to = StreamOffsets.of(fleet.fleet(), List.of(stream)).get(0).positions(Map.of(0, 7L));
 
     fleet.client().send(stream.moving(new OffsetMove(List.of(to), true, "crashed", 0)));

@@ -13,11 +13,11 @@ import io.millrace.ingest.Ingester;
 import io.millrace.kudu.WhereFuzz;
 import io.millrace.morphline.Morphline;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -67,7 +67,8 @@ public final class Fuzz {
       case "csv" -> file(Ingested.pipeline(Ingested.CSV, COLUMNS), CSV);
       case "avro", "protobuf" ->
           records(
-              DruidSpec.read(text("bench/peer/specs/" + name + ".json"), Path.of("")).pipeline());
+              CompiledSpec.read(text("bench/peer/specs/" + name + ".json"), Path.of(""))
+                  .pipeline());
       case "spec" -> spec(text("examples/gauges-batch.json"));
       case "addax" -> spec(text("examples/addax/gauges.json").replace("${site}", "weir"));
       case "block" -> new Target(block(), Fuzz::decodeBlock);
@@ -103,7 +104,7 @@ public final class Fuzz {
         seed,
         input -> {
           try {
-            assertThat(DruidSpec.readAll(input, Path.of(""))).isNotEmpty();
+            assertThat(CompiledSpec.readAll(input, Path.of(""))).isNotEmpty();
           } catch (SpecException refusal) {
             assertThat(refusal).message().isNotBlank();
           }
@@ -137,7 +138,7 @@ public final class Fuzz {
         input -> {
           Files.write(file, input);
           List<Chunk> chunks = new ArrayList<>();
-          try (Splits splits = new Splits(pipeline, Surroundings.LOCAL);
+          try (Splits splits = new Splits(pipeline, ConnectorContext.LOCAL);
               SplitReader reader =
                   splits.open(
                       splits.list(SplitList.Purpose.JOB).splits().get(0), Chunk.Place.START)) {

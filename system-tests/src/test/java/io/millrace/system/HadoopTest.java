@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Verification;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.Chunk;
 import io.millrace.format.Row;
 import io.millrace.format.Split;
@@ -23,14 +23,14 @@ import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.Loader;
-import io.millrace.sink.Patience;
+import io.millrace.sink.RetryPolicy;
 import io.millrace.sink.RowSink;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
-import io.millrace.source.Surroundings;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.storage.DeepStorage;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
@@ -150,7 +150,7 @@ class HadoopTest {
         new InProcessFleet(folder, Map.of("deep-storage", servers.hdfs + "/deep"))) {
       fleet.startAll();
       Path local = Files.write(folder.resolve("events.json"), Gauges.events(0, 50_000));
-      Account copy =
+      PipelineState copy =
           fleet.run(
               Gauges.sinkSpec(
                   "index_parallel",
@@ -170,7 +170,7 @@ class HadoopTest {
       assertThat(fleet.run(job).counts().get(Counter.ROWS_HIDDEN)).isEqualTo(50_000);
       assertThat(
               fleet
-                  .edit("weir", new Edit.Kill(Interval.ETERNITY))
+                  .edit("weir", new CatalogUpdate.Kill(Interval.ETERNITY))
                   .counts()
                   .get(Counter.FILES_DELETED))
           .isPositive();
@@ -318,10 +318,10 @@ class HadoopTest {
     return new Row.Put(List.of("id", field), new Object[] {id, value});
   }
 
-  private void scanWhileRowsChange(Surroundings surroundings) throws IOException {
+  private void scanWhileRowsChange(ConnectorContext surroundings) throws IOException {
     Pipeline scan =
         new MorphlineCheck(folder, surroundings.morphlineOptions(access -> true))
-            .apply(DruidSpec.read(servers.spec(), folder))
+            .apply(CompiledSpec.read(servers.spec(), folder))
             .pipeline()
             .reading(List.of());
     try (Splits splits = new Splits(scan, surroundings);
@@ -337,7 +337,7 @@ class HadoopTest {
     servers.awaitEqual();
   }
 
-  private record NoPatience() implements Patience {
+  private record NoPatience() implements RetryPolicy {
     @Override
     public void failed(Exception cause) {
       throw new AssertionError(cause);

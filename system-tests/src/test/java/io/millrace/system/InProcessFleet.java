@@ -8,7 +8,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifests;
 import io.millrace.cli.EmbeddedBroker;
 import io.millrace.connector.ConnectorService;
@@ -20,13 +20,13 @@ import io.millrace.fleet.Problems;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Job;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
 import io.millrace.writer.WriterService;
@@ -161,7 +161,7 @@ final class InProcessFleet implements AutoCloseable {
 
   List<StreamOffsets> suspend(String datasource) {
     fleet.specs().refresh();
-    Submission stream = fleet.specs().submission(PipelineId.stream(datasource));
+    StoredSpec stream = fleet.specs().submission(PipelineId.stream(datasource));
     client().suspend(stream);
     List<StreamOffsets> topics = StreamOffsets.of(fleet, List.of(stream));
     StreamOffsets.awaitStop(fleet, topics);
@@ -169,18 +169,18 @@ final class InProcessFleet implements AutoCloseable {
   }
 
   /** Runs a batch spec to its end. */
-  Account run(String spec) {
+  PipelineState run(String spec) {
     return finish(submitJob(spec));
   }
 
-  Account finish(PipelineId job) {
+  PipelineState finish(PipelineId job) {
     return Checkout.eventually("the job to end")
         .until(
             () -> client().latestAttempt(job), account -> account.job().phase() == Job.Phase.ENDED);
   }
 
-  Account edit(String datasource, Edit edit) {
-    return finish(client().start(Chore.of("edit", datasource, null, edit)));
+  PipelineState edit(String datasource, CatalogUpdate edit) {
+    return finish(client().start(MaintenanceTask.of("edit", datasource, null, edit)));
   }
 
   Catalog catalog(String datasource) throws IOException {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.SegmentFile;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +115,7 @@ class JobTest {
     List<String> lines = new ArrayList<>(Gauges.events(10, 5_000));
     lines.addAll(List.of("broken", "broken too"));
 
-    Account failed = run(lines, true, false, "'maxParseExceptions':1");
+    PipelineState failed = run(lines, true, false, "'maxParseExceptions':1");
 
     assertThat(failed.job().failure()).contains("there were 2", ":4991");
     assertThat(Ledger.of(List.of(failed)))
@@ -176,7 +176,7 @@ class JobTest {
         .hasMessageContaining("outside the folders");
   }
 
-  private Account run(List<String> lines, boolean rollup, boolean append, String tuning)
+  private PipelineState run(List<String> lines, boolean rollup, boolean append, String tuning)
       throws IOException {
     Path file = Files.write(Files.createTempFile(folder, "events", ".json"), lines);
     return fleet.run(Gauges.batchSpec("gauges", file, rollup, append, tuning));

@@ -6,15 +6,15 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.math.IntMath;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Compaction;
-import io.millrace.catalog.Edit;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Verification;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Account;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.math.RoundingMode;
@@ -108,13 +108,13 @@ class LifeCycleTest {
           .published("weir")
           .assertHolds(
               LongStream.range(0, 703).filter(id -> id < 700 ? id % 7 == 0 || id == 1 : id > 700));
-      Account rollback = fleet.edit("weir", new Edit.Rollback(null));
+      PipelineState rollback = fleet.edit("weir", new CatalogUpdate.Rollback(null));
 
       assertThat(replacing.effect())
           .isEqualTo("wrote 1 row in 1 segment, and hid 600 rows in 1 segment");
       assertThat(rollback.job().failure()).isNull();
       fleet.published("weir").assertHolds(LongStream.range(0, 703).filter(id -> id != 700));
-      assertThat(fleet.edit("weir", new Edit.Rollback(null)).job().failure())
+      assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).job().failure())
           .contains("replaced nothing");
     }
   }

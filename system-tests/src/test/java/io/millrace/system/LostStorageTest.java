@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Positions;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
@@ -76,8 +76,8 @@ class LostStorageTest {
   @Test
   void aFleetWithoutAMarkerTakesOnlyAStorageThatHasItsCatalogs() throws IOException {
     try (InProcessFleet fleet = new InProcessFleet(folder)) {
-      Account published =
-          Account.empty(PipelineId.stream("gauges"))
+      PipelineState published =
+          PipelineState.empty(PipelineId.stream("gauges"))
               .plus(Counts.of(Counter.SEGMENTS_STORED, 1), Findings.NONE);
       fleet.fleet().accounts().put(Map.of(published.id().key(), published));
       DeepStorage storage = fleet.fleet().storage();
@@ -90,7 +90,10 @@ class LostStorageTest {
       new Manifests(new LocalStorage(fleet.deepStorage()))
           .write(
               catalog
-                  .commit(new Edit.NoteStart(new Positions("gauges", null, Map.of(0, 1L))), null, 0)
+                  .commit(
+                      new CatalogUpdate.NoteStart(new Positions("gauges", null, Map.of(0, 1L))),
+                      null,
+                      0)
                   .orElseThrow());
       storage.write("gauges/file", out -> "");
       assertThat(storage.list("gauges")).contains("file");

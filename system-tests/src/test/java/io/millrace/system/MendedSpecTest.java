@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.ingest.Ingested;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,10 +2,10 @@ package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 
 /** What befalls a connector half way through its input. */
 enum Mishap {
@@ -13,7 +13,7 @@ enum Mishap {
   DROPPED_CONNECTION;
 
   /** Runs a job whose input comes through a tap, and strikes once part of it has been parsed. */
-  Account during(InProcessFleet fleet, Replica connector, Tap tap, long bytes, String spec) {
+  PipelineState during(InProcessFleet fleet, Replica connector, Tap tap, long bytes, String spec) {
     tap.allow(bytes);
     PipelineId job = fleet.submitJob(spec);
     tap.awaitStall();

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
 import io.millrace.writer.WriterService;
@@ -137,7 +137,7 @@ class PushTest {
 
   @Test
   void aFullInboxAsksForPatienceUntilItIsRead() throws Exception {
-    Submission stream =
+    StoredSpec stream =
         fleet
             .fleet()
             .specs()

@@ -2,12 +2,12 @@ package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.rejects.RejectGroup;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.ingest.Ingested;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,10 +47,10 @@ abstract class RejectsFixture {
 
   void undoLatest() throws IOException {
     long change = fleet.catalog("gauges").toUndo(null, 0).number();
-    assertThat(failureOf(new Edit.Rollback(change))).isNull();
+    assertThat(failureOf(new CatalogUpdate.Rollback(change))).isNull();
   }
 
-  String failureOf(Edit edit) {
+  String failureOf(CatalogUpdate edit) {
     return fleet.edit("gauges", edit).job().failure();
   }
 
@@ -63,7 +63,7 @@ abstract class RejectsFixture {
     return Ingested.json(SPEC.formatted(timeFormat, file, tuning));
   }
 
-  Account replay(String spec) {
+  PipelineState replay(String spec) {
     return fleet.finish(Submitter.forOperator(fleet.fleet()).replay("gauges", spec).id());
   }
 

@@ -2,13 +2,13 @@ package io.millrace.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Interval;
 import io.millrace.connector.ConnectorService;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,8 +16,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RejectsRollbackTest extends RejectsFixture {
-  private static final Edit.Choice LATER_DAYS =
-      new Edit.Choice(new Interval(86_400_000, 864_000_000), List.of(), true);
+  private static final CatalogUpdate.Choice LATER_DAYS =
+      new CatalogUpdate.Choice(new Interval(86_400_000, 864_000_000), List.of(), true);
 
   @Test
   void aRollbackRetiresItsJobsRejectsAndThoseOfTheEarlierJobStandAgain() throws IOException {
@@ -59,14 +59,15 @@ class RejectsRollbackTest extends RejectsFixture {
     replay(spec("auto", ""));
     fleet.run(spec("millis", ""));
 
-    for (Edit undo : List.of(new Edit.Rollback(null), new Edit.Restore(LATER_DAYS))) {
-      fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
+    for (CatalogUpdate undo :
+        List.of(new CatalogUpdate.Rollback(null), new CatalogUpdate.Restore(LATER_DAYS))) {
+      fleet.edit("gauges", new CatalogUpdate.Drop(LATER_DAYS));
       fleet.edit("gauges", undo);
     }
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isZero();
     assertThat(groups()).isEmpty();
 
-    fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
+    fleet.edit("gauges", new CatalogUpdate.Drop(LATER_DAYS));
     fleet.run(spec("millis", ""));
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(1);
     assertThat(fleet.rows("gauges")).hasSize(2);
@@ -80,10 +81,10 @@ class RejectsRollbackTest extends RejectsFixture {
     long replacement = fleet.catalog("gauges").toUndo(null, 0).number();
     replay(spec("auto", ""));
 
-    assertThat(failureOf(new Edit.Rollback(replacement))).contains("by replay_gauges_");
+    assertThat(failureOf(new CatalogUpdate.Rollback(replacement))).contains("by replay_gauges_");
     undoLatest();
     assertThat(groups()).containsExactly("timestamp ts 1 of 1");
-    assertThat(failureOf(new Edit.Rollback(replacement))).isNull();
+    assertThat(failureOf(new CatalogUpdate.Rollback(replacement))).isNull();
 
     assertThat(groups()).isEmpty();
     assertThat(fleet.rows("gauges")).containsExactly("1 [weir]", "18000000 [mill]");
@@ -96,9 +97,9 @@ class RejectsRollbackTest extends RejectsFixture {
     fleet.run(spec("millis", ""));
 
     assertThat(replay(spec("auto", "")).job().failure()).contains("read the same input");
-    fleet.edit("gauges", new Edit.Drop(LATER_DAYS));
+    fleet.edit("gauges", new CatalogUpdate.Drop(LATER_DAYS));
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(1);
-    assertThat(failureOf(new Edit.Restore(LATER_DAYS))).contains("by replay_gauges_");
+    assertThat(failureOf(new CatalogUpdate.Restore(LATER_DAYS))).contains("by replay_gauges_");
 
     assertThat(fleet.rows("gauges")).hasSize(2);
   }
@@ -111,7 +112,7 @@ class RejectsRollbackTest extends RejectsFixture {
     long wrongWayRound = fleet.catalog("gauges").toUndo(null, 0).number();
     replay(spec("auto", ""));
 
-    assertThat(failureOf(new Edit.Rollback(wrongWayRound))).contains("a later replay");
+    assertThat(failureOf(new CatalogUpdate.Rollback(wrongWayRound))).contains("a later replay");
     undoLatest();
     assertThat(replay(null).counts().get(Counter.STORED)).as("by the spec before").isZero();
     undoLatest();
@@ -133,7 +134,7 @@ class RejectsRollbackTest extends RejectsFixture {
         Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
     awaitReading(replay);
 
-    assertThat(failureOf(new Edit.Rollback(null))).contains("wait for the replay");
+    assertThat(failureOf(new CatalogUpdate.Rollback(null))).contains("wait for the replay");
     PipelineId job = fleet.submitJob(spec("auto", ""));
     awaitReading(job);
     fleet.startAll();
@@ -158,7 +159,7 @@ class RejectsRollbackTest extends RejectsFixture {
     assertThat(fleet.rows("gauges"))
         .containsExactly("1 [weir]", "18000000 [mill]", "691200000 [race]");
     assertThat(groups()).containsExactly("replaced null 1 of 1");
-    assertThat(failureOf(new Edit.Rollback(correction))).isNull();
+    assertThat(failureOf(new CatalogUpdate.Rollback(correction))).isNull();
     replay(mended);
     assertThat(fleet.rows("gauges")).hasSize(3);
     assertThat(groups()).isEmpty();

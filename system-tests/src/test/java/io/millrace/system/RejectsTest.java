@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Counter;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.ingest.Ingested;
 import java.io.IOException;

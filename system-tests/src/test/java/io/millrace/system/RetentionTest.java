@@ -3,11 +3,11 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
-import io.millrace.catalog.Edit;
-import io.millrace.fleet.ledger.Account;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.rejects.RejectGroup;
-import io.millrace.fleet.wire.PipelineId;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,8 +27,8 @@ class RetentionTest {
       PipelineId rejecting = replace(fleet, "a.json", List.of(Gauges.event(1), "{broken"));
       PipelineId mending = replace(fleet, "a.json", Gauges.events(1, 3));
       replace(fleet, "b.json", Gauges.events(1, 4));
-      assertThat(fleet.edit("weir", new Edit.Rollback(null)).hasFailed()).isFalse();
-      PipelineId lastChore = fleet.edit("weir", new Edit.Rollback(Long.MAX_VALUE)).id();
+      assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).hasFailed()).isFalse();
+      PipelineId lastChore = fleet.edit("weir", new CatalogUpdate.Rollback(Long.MAX_VALUE)).id();
       PipelineId correcting = replace(fleet, "c.json", Gauges.events(1, 5));
       Path more = Files.write(folder.resolve("d.json"), Gauges.events(5, 6));
       PipelineId lastJob = fleet.run(Gauges.batchSpec("weir", more, false, true, "")).id();
@@ -40,7 +40,7 @@ class RetentionTest {
       Set<String> kept =
           Set.of(rejecting.key(), mending.key(), correcting.key(), lastChore.key(), lastJob.key());
       Set<String> noTasks =
-          Set.of(PipelineId.stream("weir").key(), Account.ofForgotten("weir").id().key());
+          Set.of(PipelineId.stream("weir").key(), PipelineState.ofForgotten("weir").id().key());
       Checkout.eventually("the other tasks to go")
           .untilAsserted(
               () ->
@@ -52,7 +52,7 @@ class RetentionTest {
       assertThat(fleet.fleet().chores().refresh()).containsOnlyKeys(lastChore.key());
       assertThat(fleet.client().ledger("weir")).contains(before);
       assertThat(RejectGroup.list(fleet.fleet(), "weir")).isEmpty();
-      assertThat(fleet.edit("weir", new Edit.Rollback(null)).hasFailed()).isFalse();
+      assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).hasFailed()).isFalse();
       assertThat(fleet.rows("weir")).hasSize(3);
     }
   }
@@ -60,7 +60,7 @@ class RetentionTest {
   private PipelineId replace(InProcessFleet fleet, String name, List<String> events)
       throws IOException {
     Path file = Files.write(folder.resolve(name), events);
-    Account job = fleet.run(Gauges.batchSpec("weir", file, false, false, ""));
+    PipelineState job = fleet.run(Gauges.batchSpec("weir", file, false, false, ""));
     assertThat(job.hasFailed()).isFalse();
     return job.id();
   }

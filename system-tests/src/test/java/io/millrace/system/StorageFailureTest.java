@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.reflect.Reflection;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
 import io.millrace.storage.StorageProvider;
@@ -75,7 +75,7 @@ class StorageFailureTest {
         new InProcessFleet(
             folder, Map.of("plugins-dir", plugins.toString(), "deep-storage", "flaky://" + deep))) {
       fleet.startAll();
-      Account job = fleet.run(Gauges.batchSpec("gauges", file, false, false, ""));
+      PipelineState job = fleet.run(Gauges.batchSpec("gauges", file, false, false, ""));
 
       assertThat(job.job().failure()).isNull();
       assertThat(job.counts().get(Counter.REJECTED)).isZero();

@@ -3,7 +3,7 @@ package io.millrace.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifest;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Watermark;
@@ -78,7 +78,7 @@ class StoredDataTest {
             .load("pulled");
     assertThat(catalog.watermark().hold().low()).isEqualTo("35");
 
-    assertThat(catalog.commit(new Edit.Rollback(null), null, 0)).isPresent();
+    assertThat(catalog.commit(new CatalogUpdate.Rollback(null), null, 0)).isPresent();
 
     assertThat(catalog.watermark().mark()).isEqualTo("20");
     assertThat(catalog.watermark().audit().counts()).containsExactly(new Watermark.Count("15", 14));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.ledger.Counter;
+import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Ingested;

@@ -7,10 +7,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
@@ -241,7 +241,7 @@ class StreamTest {
     String withSecret =
         Gauges.streamSpec("gauges", topic, alias, true, "")
             .replace("\"bootstrap", "\"ssl.key.password\":\"hunter2\",\"bootstrap");
-    Submission own = fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
+    StoredSpec own = fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
     assertThat(own.relayed()).isFalse();
     assertThat(own.spec()).doesNotContain("hunter2");
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.fleet.Precondition;
 import io.millrace.fleet.Submitter;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -152,7 +152,7 @@ class SubmissionTest {
     assertThat(statuses).containsExactlyInAnyOrder(200, 400);
   }
 
-  private Submission stored(String datasource) {
+  private StoredSpec stored(String datasource) {
     return fleet.fleet().specs().submission(PipelineId.stream(datasource));
   }
 

@@ -20,7 +20,7 @@ public final class SortedRows implements Rows {
     Schema schema = source.schema();
     cache = new Column[schema.columnCount()];
     cacheRoom = cacheBytes;
-    Ties ties = new Ties(source.count());
+    EqualKeyRanges ties = new EqualKeyRanges(source.count());
     for (int index = 0; index < schema.firstMetric() && ties.remain(); index++) {
       if (schema.isKey(index)) {
         breakTies(ties, load(index), schema.type(index));
@@ -65,7 +65,7 @@ public final class SortedRows implements Rows {
     return column;
   }
 
-  private static void breakTies(Ties ties, Column column, ValueType type) {
+  private static void breakTies(EqualKeyRanges ties, Column column, ValueType type) {
     if (column instanceof TextColumn text) {
       int[] ids = text.ids();
       ties.breakBy(row -> ids[row]);

@@ -10,7 +10,7 @@ final class TextSort {
   private TextSort() {}
 
   static int[] order(Texts texts) {
-    Ties ties = new Ties(texts.size());
+    EqualKeyRanges ties = new EqualKeyRanges(texts.size());
     // The values are distinct, so every tie is broken by the time the longer one ends.
     for (int depth = 0; ties.remain(); depth += BYTES_PER_KEY) {
       int skipped = depth;

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Positions;
-import io.millrace.catalog.RefusedEditException;
+import io.millrace.catalog.RefusedUpdateException;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.druid.Times;
@@ -25,8 +25,8 @@ import java.util.stream.Collectors;
 public final class Adoption {
   private Adoption() {}
 
-  /** Throws {@link RefusedEditException} unless Druid's segments and offsets are final. */
-  public static Edit.Adopt of(MetadataStore store, String datasource) throws IOException {
+  /** Throws {@link RefusedUpdateException} unless Druid's segments and offsets are final. */
+  public static CatalogUpdate.Adopt of(MetadataStore store, String datasource) throws IOException {
     return store.inTransaction(
         tables -> {
           List<DruidTables.Row> rows = tables.segments(datasource);
@@ -38,7 +38,7 @@ public final class Adoption {
           if (rows.isEmpty()
               && positions.isEmpty()
               && supervisors.stream().noneMatch(each -> each.feeds(datasource))) {
-            throw new RefusedEditException("Druid has no datasource named " + datasource);
+            throw new RefusedUpdateException("Druid has no datasource named " + datasource);
           }
           Map<String, SegmentPayload> used = new TreeMap<>();
           tables.payloads(
@@ -50,10 +50,10 @@ public final class Adoption {
               used::put);
           requireStopped(tables, datasource, lastWritten);
           if (!Set.copyOf(tables.segments(datasource)).equals(Set.copyOf(rows))) {
-            throw new RefusedEditException(
+            throw new RefusedUpdateException(
                 "Druid's segments changed while they were being read; try again");
           }
-          return new Edit.Adopt(segments(used), positions, lastWritten);
+          return new CatalogUpdate.Adopt(segments(used), positions, lastWritten);
         });
   }
 
@@ -61,7 +61,7 @@ public final class Adoption {
       throws SQLException {
     Optional<String> writer = DruidIngestion.underWay(tables, datasource, lastWritten);
     if (writer.isPresent()) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           writer.get()
               + "; try again when Druid's supervisors are suspended and its tasks have published");
     }
@@ -98,7 +98,7 @@ public final class Adoption {
 
   private static Positions agreeing(Positions one, Positions other) {
     if (!Maps.difference(one.offsets(), other.offsets()).entriesDiffering().isEmpty()) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           "two of Druid's supervisors have read the topic %s, to the offsets %s and %s; terminate the one that should not count"
               .formatted(one.topic(), one.offsets(), other.offsets()));
     }
@@ -134,13 +134,13 @@ public final class Adoption {
     used.forEach(
         (id, payload) -> {
           if (payload.millraceCommit() != null) {
-            throw new RefusedEditException(
+            throw new RefusedUpdateException(
                 "Millrace wrote "
                     + id
                     + "; point this fleet at that deep storage, and run `millrace catalog rebuild`");
           }
           if (!Catalog.isTime(payload.version()) || payload.partition() > Segment.MAX_PARTITION) {
-            throw new RefusedEditException(
+            throw new RefusedUpdateException(
                 id
                     + " was written under a segment lock, or its version is not a time; compact it in Druid first");
           }

@@ -36,7 +36,7 @@ public final class AddaxFile {
   /** The job as JSON, with its variables filled in, and the text of each {@code @file} query. */
   public static String complete(String written, Map<String, String> variables, Instant now) {
     String text = AddaxVariables.fill(written, variables, now);
-    JsonNode job = AddaxJob.isOne(text) ? DruidSpec.parse(text) : yaml(text);
+    JsonNode job = AddaxJob.isOne(text) ? CompiledSpec.parse(text) : yaml(text);
     for (JsonNode connection : job.findParents("querySql")) {
       JsonNode own = connection.get("querySql");
       ArrayNode queries = ((ObjectNode) connection).putArray("querySql");

@@ -26,11 +26,11 @@ public final class AddaxJob {
   }
 
   /** Whether the job asks only to be checked against its servers. */
-  public static boolean isDryRun(DruidSpec spec) {
+  public static boolean isDryRun(CompiledSpec spec) {
     return spec.json().at("/job/setting/dryRun").asBoolean();
   }
 
-  static DruidSpec compile(JsonNode json, Path base, boolean stored) {
+  static CompiledSpec compile(JsonNode json, Path base, boolean stored) {
     Remarks remarks = new Remarks();
     remarks.stored = stored;
     SpecNode root = new SpecNode(json, "$", remarks);
@@ -55,11 +55,11 @@ public final class AddaxJob {
             .edited(AddaxTransformers.read(content.optional("transformer")), writer.columns());
     SpecNode spec = writer.spec();
     Pipeline pipeline =
-        DruidSpec.pipeline(
+        CompiledSpec.pipeline(
             writer.datasource(), reader.source(), format, null, writer.sink(), spec, spec);
     pipeline = pipeline.tuned(limited(pipeline.tuning(), setting.optional("errorLimit"), pace));
     root.checkUnknownKeys();
-    return new DruidSpec(
+    return new CompiledSpec(
         pipeline, false, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));
   }
 

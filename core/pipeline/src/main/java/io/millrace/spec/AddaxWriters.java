@@ -44,7 +44,7 @@ record AddaxWriters(Path base) {
       case "kuduwriter" -> toSink(name, KuduSpecs.sink(parameter), columns);
       case "millracewriter" ->
           new Writer(
-              DruidSpec.datasource(parameter.require("dataSchema")), null, columns, parameter);
+              CompiledSpec.datasource(parameter.require("dataSchema")), null, columns, parameter);
       default ->
           throw name.unsupported(
               "writer",

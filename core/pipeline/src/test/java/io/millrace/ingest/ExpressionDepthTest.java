@@ -3,7 +3,7 @@ package io.millrace.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,7 @@ class ExpressionDepthTest {
 
     Ingested result =
         Ingested.file(
-            DruidSpec.read(
+            CompiledSpec.read(
                     spec("'filter':{'type':'expression','expression':'%s'}".formatted(terms)),
                     Path.of(""))
                 .pipeline(),
@@ -48,7 +48,7 @@ class ExpressionDepthTest {
   }
 
   private static void assertRefused(String transformSpec, String path) {
-    assertThatThrownBy(() -> DruidSpec.read(spec(transformSpec), Path.of("")))
+    assertThatThrownBy(() -> CompiledSpec.read(spec(transformSpec), Path.of("")))
         .isInstanceOf(SpecException.class)
         .hasMessageContainingAll(path, "nests over 1,000");
   }

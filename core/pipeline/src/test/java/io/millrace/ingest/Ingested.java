@@ -11,7 +11,7 @@ import io.millrace.format.Chunk;
 import io.millrace.format.ChunkReader;
 import io.millrace.format.Envelope;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -58,7 +58,7 @@ public record Ingested(
   }
 
   public static Pipeline pipeline(String format, String schema, String tuning) {
-    return DruidSpec.read(spec(format, schema, tuning), Path.of("")).pipeline();
+    return CompiledSpec.read(spec(format, schema, tuning), Path.of("")).pipeline();
   }
 
   public static Ingested file(Pipeline pipeline, String text) {

@@ -13,7 +13,7 @@ import io.millrace.format.Row;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.Redaction;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ class MorphlineStepTest {
   void aConfigsTextIsNeverShownAndOneFromAFileIsShownAsItsName() {
     JsonNode shown =
         Redaction.of(
-            DruidSpec.parse(
+            CompiledSpec.parse(
                 Ingested.json(
                     "{'inputFormat':{'type':'morphline','config':'A:hunter2'},"
                         + "'dataSchema':{'transformSpec':{'morphline':{'file':'a.conf','config':'A:hunter2'}}}}")));
@@ -179,7 +179,7 @@ class MorphlineStepTest {
   }
 
   private static Pipeline read(String spec, String morphline) {
-    return DruidSpec.read(
+    return CompiledSpec.read(
             spec.replace("MORPHLINE", new String(Json.write(morphline), UTF_8)), Path.of(""))
         .pipeline();
   }

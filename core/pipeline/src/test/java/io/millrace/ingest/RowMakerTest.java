@@ -7,7 +7,7 @@ import com.google.common.base.Strings;
 import io.millrace.format.Chunk;
 import io.millrace.format.Row;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ class RowMakerTest {
   void aFileWithNoTimeKeepsItsHeaderWhateverCellsAreEmpty(String lines, String dimensions)
       throws IOException {
     Pipeline pipeline =
-        DruidSpec.read(
+        CompiledSpec.read(
                 Ingested.json(
                     "{'dataSchema':{'dataSource':'a','dimensionsSpec':{%s}},"
                             .formatted(Strings.nullToEmpty(dimensions))

@@ -44,7 +44,7 @@ class CsvReaderConfigTest {
         {'caseSensitive':true,'textQualifier':34,'useTextQualifier':true,'delimiter':44,'recordDelimiter':0,
          'comment':35,'useComments':false,'escapeMode':1,'safetySwitch':true,'captureRawRecord':true}""";
 
-    assertThat(DruidSpec.read(job(defaults), Path.of("")).warnings()).isEmpty();
+    assertThat(CompiledSpec.read(job(defaults), Path.of("")).warnings()).isEmpty();
     assertThat(read(defaults, "1,\"a,b\"").rows()).containsExactly("1 site=a,b");
   }
 
@@ -53,13 +53,13 @@ class CsvReaderConfigTest {
   void whatCannotBeHonouredIsRefusedUnlessTheJobIsStored(String key, String value) {
     String job = job("{'%s':'%s'}".formatted(key, value));
 
-    assertThatThrownBy(() -> DruidSpec.read(job, Path.of("")))
+    assertThatThrownBy(() -> CompiledSpec.read(job, Path.of("")))
         .hasMessageContaining("csvReaderConfig." + key);
-    assertThat(DruidSpec.stored(job, Path.of("")).datasource()).isEqualTo("gauges");
+    assertThat(CompiledSpec.stored(job, Path.of("")).datasource()).isEqualTo("gauges");
   }
 
   private static Ingested read(String config, String text) {
-    return Ingested.file(DruidSpec.read(job(config), Path.of("")).pipeline(), text);
+    return Ingested.file(CompiledSpec.read(job(config), Path.of("")).pipeline(), text);
   }
 
   private static String job(String config) {

@@ -17,9 +17,9 @@ class DatasourceNameTest {
       String granularity, String letter, int most, int bytes) {
     String longest = letter.repeat(most);
 
-    assertThat(DruidSpec.read(spec(longest, granularity), BASE).pipeline().datasource())
+    assertThat(CompiledSpec.read(spec(longest, granularity), BASE).pipeline().datasource())
         .isEqualTo(longest);
-    assertThatThrownBy(() -> DruidSpec.read(spec(longest + "n", granularity), BASE))
+    assertThatThrownBy(() -> CompiledSpec.read(spec(longest + "n", granularity), BASE))
         .hasMessageContaining("dataSource: a name has at most " + bytes + " bytes");
   }
 
@@ -27,13 +27,13 @@ class DatasourceNameTest {
   void aStoredSpecWithALongerNameStillRuns() {
     String name = "n".repeat(200);
 
-    assertThat(DruidSpec.stored(spec(name, "hour"), BASE).datasource()).isEqualTo(name);
-    assertThat(ChoreSpec.read(compact(name, "day"), warning -> {})).isPresent();
+    assertThat(CompiledSpec.stored(spec(name, "hour"), BASE).datasource()).isEqualTo(name);
+    assertThat(MaintenanceSpec.read(compact(name, "day"), warning -> {})).isPresent();
   }
 
   @Test
   void compactionMayNotMakeTheIdsTooLong() {
-    assertThatThrownBy(() -> ChoreSpec.read(compact("n".repeat(164), "all"), warning -> {}))
+    assertThatThrownBy(() -> MaintenanceSpec.read(compact("n".repeat(164), "all"), warning -> {}))
         .hasMessageContaining("at most 163 bytes");
   }
 

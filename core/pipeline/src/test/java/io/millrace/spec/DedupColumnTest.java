@@ -25,9 +25,9 @@ class DedupColumnTest {
                 "{'dataSource':'gauges','timestampSpec':{'column':'ts'}}",
                 "'tuningConfig':{'dedupColumn':'id'}"));
 
-    assertThatThrownBy(() -> DruidSpec.read(spec, Path.of("")))
+    assertThatThrownBy(() -> CompiledSpec.read(spec, Path.of("")))
         .isInstanceOf(SpecException.class)
         .hasMessageContaining("tuningConfig.dedupColumn");
-    assertThat(DruidSpec.stored(spec, Path.of("")).datasource()).isEqualTo("gauges");
+    assertThat(CompiledSpec.stored(spec, Path.of("")).datasource()).isEqualTo("gauges");
   }
 }

@@ -97,15 +97,15 @@ class LilySpecTest {
       <!DOCTYPE a [<!ENTITY b SYSTEM 'file:none'>]><indexer table='&b;'/>  | not XML
       """)
   void whatCannotRunIsRefusedWithItsCause(String xml, String cause) {
-    assertThatThrownBy(() -> DruidSpec.read(xml, Path.of("")))
+    assertThatThrownBy(() -> CompiledSpec.read(xml, Path.of("")))
         .isInstanceOf(SpecException.class)
         .hasMessageContaining(cause);
   }
 
   @Test
   void theSecretsOfAMorphlineAreNotShown() {
-    DruidSpec spec =
-        DruidSpec.read(
+    CompiledSpec spec =
+        CompiledSpec.read(
             "<indexer table='lots'>"
                 + FIELDS
                 + "<param name='morphlineFile' value='a.conf'/><param name='morphlineVariable.PW' value='hunter2'/></indexer>",
@@ -120,7 +120,7 @@ class LilySpecTest {
     Stream.of(input).map(Json::write).forEach(records::add);
     List<String> shown = new ArrayList<>();
     new RowMaker(
-            DruidSpec.read("<indexer " + attributes + ">" + FIELDS + "</indexer>", Path.of(""))
+            CompiledSpec.read("<indexer " + attributes + ">" + FIELDS + "</indexer>", Path.of(""))
                 .pipeline(),
             script -> null)
         .load(

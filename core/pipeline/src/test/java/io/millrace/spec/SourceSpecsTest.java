@@ -29,7 +29,7 @@ class SourceSpecsTest {
       jdbc:h2:mem:gauges                                     | JDBC
       """)
   void anAddressThatCanDoMoreThanReachAHostNeedsLeaveAsAWhole(String url, String needs) {
-    DruidSpec spec = read("index_parallel", sql(url, ""));
+    CompiledSpec spec = read("index_parallel", sql(url, ""));
 
     assertThat(
             spec.needs().stream()
@@ -89,7 +89,7 @@ class SourceSpecsTest {
 
   @Test
   void aRabbitFirehoseBecomesADurableQueue() {
-    DruidSpec spec =
+    CompiledSpec spec =
         read(
             "realtime",
             """
@@ -116,8 +116,8 @@ class SourceSpecsTest {
         .formatted(url, more);
   }
 
-  private static DruidSpec read(String type, String io) {
-    return DruidSpec.read(
+  private static CompiledSpec read(String type, String io) {
+    return CompiledSpec.read(
         Ingested.json(
             "{'type':'%s','dataSchema':{'dataSource':'weir','timestampSpec':{}},'ioConfig':{%s}}"
                 .formatted(type, io)),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.Lists;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Verification;
@@ -123,7 +123,8 @@ class ParquetTest {
               "{'ts':9,'s':'c'}",
               "{'ts':90000000,'s':'d'}");
       store.append(files);
-      store.commit(new Edit.Drop(new Edit.Choice(new Interval(5, 9), List.of(), false)));
+      store.commit(
+          new CatalogUpdate.Drop(new CatalogUpdate.Choice(new Interval(5, 9), List.of(), false)));
 
       assertThat(store.query("SELECT s FROM " + store.parquet() + " ORDER BY s"))
           .isEqualTo(store.query("SELECT s FROM test ORDER BY s"))

@@ -8,7 +8,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.SegmentFile;
@@ -67,10 +67,10 @@ final class Store implements AutoCloseable {
   }
 
   void append(List<SegmentFile> files) throws IOException {
-    commit(new Edit.Append(files, List.of()));
+    commit(new CatalogUpdate.Append(files, List.of()));
   }
 
-  void commit(Edit edit) throws IOException {
+  void commit(CatalogUpdate edit) throws IOException {
     new Manifests(storage)
         .write(catalog.commit(edit, null, System.currentTimeMillis()).orElseThrow());
   }

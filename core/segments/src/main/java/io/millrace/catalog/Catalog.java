@@ -56,9 +56,9 @@ public final class Catalog {
    * Makes an edit, and returns its commit, or none if it changes nothing. Throws {@link
    * RefusedEditException}.
    */
-  public Optional<Manifest> commit(Edit edit, @Nullable String job, long now) {
+  public Optional<Manifest> commit(CatalogUpdate edit, @Nullable String job, long now) {
     Draft draft = new Draft(this, job, Math.max(now, latest + 1));
-    new Editor(this, draft, now).make(edit);
+    new CatalogUpdater(this, draft, now).make(edit);
     edit.uploads().forEach(draft::noteParquet);
     Optional<Manifest> commit = draft.manifest();
     commit.ifPresent(this::apply);
@@ -87,7 +87,8 @@ public final class Catalog {
     if (commit.format() == 2 && commit.job() != null && moved != null) {
       // A first pull that was recorded without its watermarks.
       changes.computeIfPresent(
-          number, (same, change) -> change.pulling(new Basis.Pulled(watermark, moved)));
+          number,
+          (same, change) -> change.pulling(new CommitPrecondition.Pulled(watermark, moved)));
     }
     notes.forgotten().forEach(changes::remove);
     notes.unlisted().forEach(timeline::remove);
@@ -147,7 +148,7 @@ public final class Catalog {
     return List.copyOf(changes.values());
   }
 
-  /** The change that a rollback would try to undo. Throws {@link RefusedEditException}. */
+  /** The change that a rollback would try to undo. Throws {@link RefusedUpdateException}. */
   public Change toUndo(@Nullable Long change, long now) {
     return Undoing.choose(this, change, now);
   }
@@ -199,7 +200,10 @@ public final class Catalog {
   static Set<String> watermarkFiles(Watermark current, Collection<Change> kept) {
     return Stream.concat(
             Stream.of(current),
-            kept.stream().map(Change::pull).filter(Objects::nonNull).map(Basis.Pulled::from))
+            kept.stream()
+                .map(Change::pull)
+                .filter(Objects::nonNull)
+                .map(CommitPrecondition.Pulled::from))
         .map(Watermark::seen)
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(LinkedHashSet::new));

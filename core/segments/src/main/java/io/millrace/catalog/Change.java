@@ -21,7 +21,7 @@ public record Change(
     @Nullable String job,
     List<Part> parts,
     boolean killed,
-    Basis.@Nullable Pulled pull) {
+    CommitPrecondition.@Nullable Pulled pull) {
   /** The names are part of the format. */
   public enum Kind {
     /** A job that does not append, or a replay. A replay hides nothing, nor does a first load. */
@@ -78,7 +78,7 @@ public record Change(
     return new Change(number, time, kind, job, others, killed || lostFiles, pull);
   }
 
-  Change pulling(Basis.Pulled move) {
+  Change pulling(CommitPrecondition.Pulled move) {
     return new Change(number, time, kind, job, parts, killed, move);
   }
 }

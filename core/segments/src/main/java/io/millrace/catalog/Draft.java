@@ -31,7 +31,7 @@ final class Draft {
   @Nullable Watermark watermark;
 
   private @Nullable Boolean parquet;
-  private Basis.@Nullable Pulled pull;
+  private CommitPrecondition.@Nullable Pulled pull;
   private final Catalog catalog;
   private final @Nullable String job;
   private final long time;
@@ -81,7 +81,7 @@ final class Draft {
   }
 
   /** Moves the watermark, in a way that is undone with the rows. */
-  void pull(Basis.Pulled move) {
+  void pull(CommitPrecondition.Pulled move) {
     pull = move;
     watermark = move.to();
   }

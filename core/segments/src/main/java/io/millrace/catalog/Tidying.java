@@ -16,7 +16,7 @@ public record Tidying(Catalog catalog, long now) {
   private static final int PER_COMMIT = 2_000;
 
   /** Whether the edit would change anything. */
-  public boolean isDue(Edit.Tidy edit) {
+  public boolean isDue(CatalogUpdate.Tidy edit) {
     return !dropped(catalog.rules()).isEmpty()
         || !expired(edit).isEmpty()
         || !idleTombstones(edit).isEmpty();
@@ -36,7 +36,7 @@ public record Tidying(Catalog catalog, long now) {
         : paths.stream().filter(path -> !referenced.contains(path)).toList();
   }
 
-  void tidy(Edit.Tidy edit, Draft draft) {
+  void tidy(CatalogUpdate.Tidy edit, Draft draft) {
     draft.unlisted.addAll(idleTombstones(edit));
     List<Change> expired = expired(edit);
     retain(catalog.rules(), draft);
@@ -86,7 +86,7 @@ public record Tidying(Catalog catalog, long now) {
             .toList();
   }
 
-  private List<Change> expired(Edit.Tidy edit) {
+  private List<Change> expired(CatalogUpdate.Tidy edit) {
     return catalog.changes().stream()
         .filter(
             change ->
@@ -99,7 +99,7 @@ public record Tidying(Catalog catalog, long now) {
   }
 
   /** Old tombstones, under which no other version that is still listed reaches. */
-  private List<Interval> idleTombstones(Edit.Tidy edit) {
+  private List<Interval> idleTombstones(CatalogUpdate.Tidy edit) {
     List<Timeline.Span> spans = catalog.timeline().spans(Interval.ETERNITY);
     RangeSet<Long> reached = TreeRangeSet.create();
     spans.stream()

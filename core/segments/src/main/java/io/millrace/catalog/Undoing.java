@@ -18,13 +18,13 @@ record Undoing(Catalog catalog, Draft draft, long now) {
   void rollBack(@Nullable Long number) {
     Change change = catalog.toUndo(number, now);
     if (change.killed() && change.kind() != Change.Kind.DROP) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           "a kill task has deleted files that change " + change.number() + " hid");
     }
     requireLastPull(change);
     requireUncovered(change, change.parts());
     if (number == null && change.kind() == Change.Kind.REPLACE && change.hidden().isEmpty()) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           "the latest change, %d, replaced nothing; name it to remove the rows that it wrote"
               .formatted(change.number()));
     }
@@ -58,7 +58,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
                 each -> each.kind().canBeUndone() && (number == null || each.number() == number))
             .toList();
     if (latestFirst.isEmpty()) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           "%s has no change %sthat can be undone"
               .formatted(catalog.datasource(), number == null ? "" : number + " "));
     }
@@ -70,7 +70,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
         .orElse((free.isEmpty() ? latestFirst : free).get(0));
   }
 
-  void restore(Edit.Choice choice) {
+  void restore(CatalogUpdate.Choice choice) {
     Set<String> ids = Set.copyOf(choice.ids());
     ListMultimap<Interval, Served> restored = LinkedListMultimap.create();
     RangeSet<Long> regions = TreeRangeSet.create();
@@ -89,7 +89,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           requireUncovered(change, List.of(part));
           // One commit can give an instant only one new version.
           if (!restored.containsKey(part.region()) && regions.intersects(part.region().range())) {
-            throw new RefusedEditException(
+            throw new RefusedUpdateException(
                 "drops of different extent overlap in "
                     + part.region()
                     + "; roll them back one by one");
@@ -114,8 +114,8 @@ record Undoing(Catalog catalog, Draft draft, long now) {
                 draft.swap(Change.Kind.ROLLBACK, region, served -> false, List.copyOf(rows)));
   }
 
-  private static RefusedEditException heldByRules(Change drop) {
-    return new RefusedEditException(
+  private static RefusedUpdateException heldByRules(Change drop) {
+    return new RefusedUpdateException(
         "the retention rules would drop the rows of change %d again; set the rules to [], then roll back change %d"
             .formatted(drop.number(), drop.number()));
   }
@@ -133,13 +133,13 @@ record Undoing(Catalog catalog, Draft draft, long now) {
     }
     for (Change later : Lists.reverse(catalog.changes())) {
       if (later.number() > change.number() && later.pull() != null) {
-        throw new RefusedEditException(
+        throw new RefusedUpdateException(
             "change %d is a later pull; roll it back before change %d"
                 .formatted(later.number(), change.number()));
       }
     }
     if (!List.of(change.pull().to(), Watermark.NONE).contains(catalog.watermark())) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           "change %d is a pull, and later ones can no longer be undone".formatted(change.number()));
     }
   }
@@ -155,7 +155,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
               .map(Served::path)
               .collect(Collectors.toSet());
       if (change.kind().isLoad() && !served.containsAll(part.wrote())) {
-        throw new RefusedEditException(
+        throw new RefusedUpdateException(
             "the rows that change %d wrote in %s have been merged with others since"
                 .formatted(change.number(), part.region()));
       }
@@ -177,7 +177,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
         if (isByRule(catalog, later, now)) {
           throw heldByRules(later);
         }
-        throw new RefusedEditException(
+        throw new RefusedUpdateException(
             "change %d%s has changed the same time since; roll it back before change %d"
                 .formatted(
                     later.number(),

@@ -74,7 +74,9 @@ class CatalogHistoryTest {
       case 5 -> compact(region);
       case 6, 7 -> rollBack();
       case 8 -> replay(upload(region));
-      default -> commit(random.nextBoolean() ? new Edit.Kill(region) : new Edit.Tidy(0, 0));
+      default ->
+          commit(
+              random.nextBoolean() ? new CatalogUpdate.Kill(region) : new CatalogUpdate.Tidy(0, 0));
     }
   }
 
@@ -103,16 +105,16 @@ class CatalogHistoryTest {
                   .forEach(row -> (paths.contains(row) ? wrote : hidden).get(tick).add(row));
               expected.get(tick).retainAll(paths);
             });
-    Edit drop =
+    CatalogUpdate drop =
         random.nextBoolean()
             ? Ticks.drop(region.start(), region.end())
-            : new Edit.Replace(List.of(), List.of(), List.of(region));
-    commit(files.isEmpty() ? drop : new Edit.Replace(files, List.of(), List.of()));
+            : new CatalogUpdate.Replace(List.of(), List.of(), List.of(region));
+    commit(files.isEmpty() ? drop : new CatalogUpdate.Replace(files, List.of(), List.of()));
     undo.putIfAbsent(catalog.number(), List.of(hidden, wrote));
   }
 
   private void replay(SegmentFile file) {
-    commit(new Edit.Based(Ticks.append(file), new Basis.Replayed(List.of())));
+    commit(new CatalogUpdate.Based(Ticks.append(file), new CommitPrecondition.Replayed(List.of())));
     undo.put(catalog.number(), List.of(empty(), contents.get(file.path())));
   }
 
@@ -132,8 +134,10 @@ class CatalogHistoryTest {
                     tick ->
                         contents.get(path).get(tick).addAll(contents.get(input.path()).get(tick))));
     commit(
-        new Edit.Rewrite(
-            List.of(new Edit.Swap(region, inputs, List.of(Ticks.file(path, region, region, 1)))),
+        new CatalogUpdate.Rewrite(
+            List.of(
+                new CatalogUpdate.Swap(
+                    region, inputs, List.of(Ticks.file(path, region, region, 1)))),
             false));
   }
 
@@ -145,8 +149,8 @@ class CatalogHistoryTest {
       return;
     }
     try {
-      commit(new Edit.Rollback(number));
-    } catch (RefusedEditException e) {
+      commit(new CatalogUpdate.Rollback(number));
+    } catch (RefusedUpdateException e) {
       boolean latest =
           catalog.changes().stream()
               .noneMatch(each -> each.number() > number && each.kind().canBeUndone());
@@ -164,7 +168,7 @@ class CatalogHistoryTest {
   }
 
   /** The clock sometimes goes back. */
-  private void commit(Edit edit) {
+  private void commit(CatalogUpdate edit) {
     catalog
         .commit(edit, null, 100L * commits.size() + random.nextInt(400))
         .ifPresent(

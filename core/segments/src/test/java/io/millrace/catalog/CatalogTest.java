@@ -29,7 +29,9 @@ class CatalogTest {
     commit(append(file("old", 0, 24), file("meanwhile", 0, 24)));
 
     Manifest replacement =
-        commit(new Edit.Replace(List.of(file("new", 0, 12)), List.of("meanwhile"), List.of()));
+        commit(
+            new CatalogUpdate.Replace(
+                List.of(file("new", 0, 12)), List.of("meanwhile"), List.of()));
 
     assertThat(replacement.segments()).extracting(Segment::corePartitions).containsExactly(2, 2);
     assertThat(served(catalog, 5)).containsExactlyInAnyOrder("new", "meanwhile");
@@ -39,10 +41,11 @@ class CatalogTest {
   @Test
   void aCompactionOfRowsThatHaveSinceBeenDroppedIsRefused() {
     commit(append(file("a", 0, 24), file("b", 0, 24)));
-    Edit merge =
-        new Edit.Rewrite(
+    CatalogUpdate merge =
+        new CatalogUpdate.Rewrite(
             List.of(
-                new Edit.Swap(new Interval(0, 24), catalog.served(), List.of(file("ab", 0, 24)))),
+                new CatalogUpdate.Swap(
+                    new Interval(0, 24), catalog.served(), List.of(file("ab", 0, 24)))),
             true);
     commit(Ticks.drop(6, 7));
 
@@ -54,10 +57,10 @@ class CatalogTest {
   @Test
   void aJobThatReadItsOwnDatasourceHidesOnlyWhatItReadAndOnlyIfThatIsStillThere() {
     commit(append(file("read", 0, 24), file("unread", 0, 24)));
-    Edit reindex =
-        new Edit.Based(
+    CatalogUpdate reindex =
+        new CatalogUpdate.Based(
             Ticks.replace(file("new", 0, 24)),
-            new Basis.Reread(List.of(new Interval(0, 24)), List.of("read")));
+            new CommitPrecondition.Reread(List.of(new Interval(0, 24)), List.of("read")));
 
     commit(reindex);
 
@@ -70,7 +73,7 @@ class CatalogTest {
     commit(append(file("a", 0, 6), file("b", 6, 12)));
     commit(Ticks.replace(file("day", 0, 24)));
 
-    commit(new Edit.Rollback(null));
+    commit(new CatalogUpdate.Rollback(null));
 
     assertThat(catalog.timeline().spans(Interval.ETERNITY))
         .filteredOn(Timeline.Span::hasFiles)
@@ -81,14 +84,15 @@ class CatalogTest {
   @Test
   void aRollbackThatTheRulesHinderTellsTheWayBack() {
     commit(Ticks.replace(file("day", 0, 24)));
-    commit(new Edit.SetRules(List.of(new Rule("dropForever", null, null, null))));
+    commit(new CatalogUpdate.SetRules(List.of(new Rule("dropForever", null, null, null))));
 
-    for (Edit rollback : List.of(new Edit.Rollback(null), new Edit.Rollback(2L))) {
+    for (CatalogUpdate rollback :
+        List.of(new CatalogUpdate.Rollback(null), new CatalogUpdate.Rollback(2L))) {
       assertThatThrownBy(() -> commit(rollback))
           .hasMessageEndingWith("set the rules to [], then roll back change 2");
     }
-    commit(new Edit.SetRules(List.of()));
-    commit(new Edit.Rollback(2L));
+    commit(new CatalogUpdate.SetRules(List.of()));
+    commit(new CatalogUpdate.Rollback(2L));
 
     assertThat(catalog.served()).extracting(Served::path).containsExactly("day");
   }
@@ -97,7 +101,7 @@ class CatalogTest {
   void aHiddenFileIsDeletedOnlyWhenItsTimeIsUpAndNothingListsIt() {
     commit(append(file("gone", 0, 12), file("half", 12, 24)));
     commit(Ticks.drop(0, 18));
-    Edit tidy = new Edit.Tidy(7 * DAY, 1);
+    CatalogUpdate tidy = new CatalogUpdate.Tidy(7 * DAY, 1);
 
     assertThat(catalog.commit(tidy, null, 6 * DAY)).isEmpty();
     Manifest expiry = catalog.commit(tidy, null, 8 * DAY).orElseThrow();
@@ -107,7 +111,7 @@ class CatalogTest {
         .filteredOn(Segment::isTombstone)
         .extracting(Segment::interval)
         .containsExactly(new Interval(12, 18));
-    assertThatThrownBy(() -> commit(new Edit.Rollback(null)))
+    assertThatThrownBy(() -> commit(new CatalogUpdate.Rollback(null)))
         .hasMessageContaining("no change that can be undone");
   }
 
@@ -115,13 +119,14 @@ class CatalogTest {
   void droppedSegmentsComeBackByIdOrIntervalUntilTheyAreKilled() {
     List<Segment> listed =
         commit(append(file("a", 0, 1), file("b", 1, 2), file("c", 2, 3))).segments();
-    commit(new Edit.Drop(new Edit.Choice(Interval.ETERNITY, List.of(), true)));
+    commit(new CatalogUpdate.Drop(new CatalogUpdate.Choice(Interval.ETERNITY, List.of(), true)));
 
     commit(
-        new Edit.Restore(
-            new Edit.Choice(Interval.ETERNITY, List.of(listed.get(0).id("weir")), true)));
-    assertThat(commit(new Edit.Kill(new Interval(0, 2))).deleted()).containsExactly("b");
-    commit(new Edit.Restore(new Edit.Choice(new Interval(0, 3), List.of(), true)));
+        new CatalogUpdate.Restore(
+            new CatalogUpdate.Choice(Interval.ETERNITY, List.of(listed.get(0).id("weir")), true)));
+    assertThat(commit(new CatalogUpdate.Kill(new Interval(0, 2))).deleted()).containsExactly("b");
+    commit(
+        new CatalogUpdate.Restore(new CatalogUpdate.Choice(new Interval(0, 3), List.of(), true)));
 
     assertThat(catalog.served()).extracting(Served::path).containsExactly("a", "c");
   }
@@ -146,7 +151,8 @@ class CatalogTest {
                 null)
             .adopted("theirs");
     commit(
-        new Edit.Adopt(List.of(theirs), List.of(new Positions("gauges", null, Map.of(0, 7L))), 1));
+        new CatalogUpdate.Adopt(
+            List.of(theirs), List.of(new Positions("gauges", null, Map.of(0, 7L))), 1));
 
     assertThat(commit(append(file("ours", 0, 24))).segments())
         .allMatch(
@@ -154,7 +160,7 @@ class CatalogTest {
         .extracting(segment -> segment.file().path())
         .containsExactly("theirs", "ours");
     commit(Ticks.drop(0, 24));
-    assertThat(commit(new Edit.Kill(Interval.ETERNITY)).deleted()).containsExactly("ours");
+    assertThat(commit(new CatalogUpdate.Kill(Interval.ETERNITY)).deleted()).containsExactly("ours");
     assertThat(catalog.offsets("gauges", "any id")).containsExactly(Map.entry(0, 7L));
   }
 
@@ -179,7 +185,7 @@ class CatalogTest {
                 .toArray(SegmentFile[]::new)));
 
     catalog.commit(
-        new Edit.SetRules(
+        new CatalogUpdate.SetRules(
             List.of(Json.read(rules.replace('\'', '"').getBytes(UTF_8), Rule[].class))),
         null,
         5 * DAY + DAY / 2);
@@ -187,7 +193,7 @@ class CatalogTest {
     assertThat(catalog.served()).extracting(Served::path).containsExactly(daysKept.split(" "));
   }
 
-  private Manifest commit(Edit edit) {
+  private Manifest commit(CatalogUpdate edit) {
     return catalog.commit(edit, null, 1).orElseThrow();
   }
 }

@@ -110,7 +110,8 @@ class CompactionTest {
                             due.lineage()))
                 .toList();
         catalog.commit(
-            new Edit.Rewrite(List.of(new Edit.Swap(interval, due.inputs(), outputs)), true),
+            new CatalogUpdate.Rewrite(
+                List.of(new CatalogUpdate.Swap(interval, due.inputs(), outputs)), true),
             null,
             0);
         catalog.apply(forgetting(catalog.number()));

@@ -51,9 +51,13 @@ class ManifestsTest {
     List<Served> before = old.served();
 
     manifests.write(
-        old.commit(new Edit.Drop(new Edit.Choice(Interval.ETERNITY, List.of(), true)), null, 0)
+        old.commit(
+                new CatalogUpdate.Drop(
+                    new CatalogUpdate.Choice(Interval.ETERNITY, List.of(), true)),
+                null,
+                0)
             .orElseThrow());
-    manifests.write(old.commit(new Edit.Rollback(null), null, 0).orElseThrow());
+    manifests.write(old.commit(new CatalogUpdate.Rollback(null), null, 0).orElseThrow());
 
     assertThat(manifests.load("gauges").served()).isEqualTo(before);
     Verification result = Verification.of("gauges", manifests.storage());

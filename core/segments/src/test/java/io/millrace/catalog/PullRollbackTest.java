@@ -21,7 +21,9 @@ class PullRollbackTest {
   @Test
   void aWatermarkMovesOnlyFromWhereItIs() {
     pull(append(file("a", 0, 24)), 1);
-    Edit rival = new Edit.Based(append(file("b", 0, 24)), new Basis.Pulled(Watermark.NONE, at(2)));
+    CatalogUpdate rival =
+        new CatalogUpdate.Based(
+            append(file("b", 0, 24)), new CommitPrecondition.Pulled(Watermark.NONE, at(2)));
 
     assertThatThrownBy(() -> commit(rival)).hasMessageContaining("the watermark moved");
   }
@@ -62,9 +64,9 @@ class PullRollbackTest {
   void aPullWhoseRowsHaveBeenMergedStays() {
     pull(append(file("a", 0, 24)), 1);
     pull(append(file("b", 0, 24)), 2);
-    Edit.Swap swap =
-        new Edit.Swap(new Interval(0, 24), catalog.served(), List.of(file("ab", 0, 24)));
-    commit(new Edit.Rewrite(List.of(swap), true));
+    CatalogUpdate.Swap swap =
+        new CatalogUpdate.Swap(new Interval(0, 24), catalog.served(), List.of(file("ab", 0, 24)));
+    commit(new CatalogUpdate.Rewrite(List.of(swap), true));
 
     assertThatThrownBy(() -> rollBack(null)).hasMessageContaining("merged with others");
     assertThat(catalog.watermark()).isEqualTo(at(2));
@@ -74,7 +76,7 @@ class PullRollbackTest {
   void aWatermarkThatWasResetStaysForgotten() {
     pull(append(file("a", 0, 24)), 1);
     pull(append(file("b", 0, 24)), 2);
-    commit(new Edit.ForgetWatermark());
+    commit(new CatalogUpdate.ForgetWatermark());
 
     rollBack(null);
 
@@ -88,7 +90,7 @@ class PullRollbackTest {
     assertThat(new Tidying(catalog, 0).unreferenced(List.of(at(1).seen(), at(2).seen(), "other")))
         .containsExactly("other");
 
-    Manifest tidied = catalog.commit(new Edit.Tidy(10, 10), null, 1_000).orElseThrow();
+    Manifest tidied = catalog.commit(new CatalogUpdate.Tidy(10, 10), null, 1_000).orElseThrow();
 
     assertThat(tidied.deleted()).containsExactly(at(1).seen());
   }
@@ -133,15 +135,17 @@ class PullRollbackTest {
     catalog.apply(Json.read(Json.write(manifest), Manifest.class));
   }
 
-  private Manifest pull(Edit edit, int mark) {
-    return commit(new Edit.Based(edit, new Basis.Pulled(catalog.watermark(), at(mark))));
+  private Manifest pull(CatalogUpdate edit, int mark) {
+    return commit(
+        new CatalogUpdate.Based(
+            edit, new CommitPrecondition.Pulled(catalog.watermark(), at(mark))));
   }
 
   private Manifest rollBack(@Nullable Long change) {
-    return commit(new Edit.Rollback(change));
+    return commit(new CatalogUpdate.Rollback(change));
   }
 
-  private Manifest commit(Edit edit) {
+  private Manifest commit(CatalogUpdate edit) {
     return catalog.commit(edit, "job", 0).orElseThrow();
   }
 }

@@ -27,16 +27,17 @@ final class Ticks {
         null);
   }
 
-  static Edit append(SegmentFile... files) {
-    return new Edit.Append(List.of(files), List.of());
+  static CatalogUpdate append(SegmentFile... files) {
+    return new CatalogUpdate.Append(List.of(files), List.of());
   }
 
-  static Edit replace(SegmentFile... files) {
-    return new Edit.Replace(List.of(files), List.of(), List.of());
+  static CatalogUpdate replace(SegmentFile... files) {
+    return new CatalogUpdate.Replace(List.of(files), List.of(), List.of());
   }
 
-  static Edit drop(long start, long end) {
-    return new Edit.Drop(new Edit.Choice(new Interval(start, end), List.of(), false));
+  static CatalogUpdate drop(long start, long end) {
+    return new CatalogUpdate.Drop(
+        new CatalogUpdate.Choice(new Interval(start, end), List.of(), false));
   }
 
   static List<String> served(Catalog catalog, long tick) {

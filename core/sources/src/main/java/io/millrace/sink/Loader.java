@@ -9,7 +9,7 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.Polled;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.source.Surroundings;
+import io.millrace.source.ConnectorContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -29,9 +29,9 @@ public final class Loader implements Closeable {
   private final RowMaker rows;
   private final RowSink sink;
   private final Throttle throttle;
-  private final Patience patience;
+  private final RetryPolicy patience;
 
-  public Loader(Pipeline pipeline, Surroundings surroundings, Patience patience) {
+  public Loader(Pipeline pipeline, ConnectorContext surroundings, RetryPolicy patience) {
     this(
         pipeline,
         surroundings,
@@ -42,10 +42,10 @@ public final class Loader implements Closeable {
 
   public Loader(
       Pipeline pipeline,
-      Surroundings surroundings,
+      ConnectorContext surroundings,
       RowSink sink,
       Throttle throttle,
-      Patience patience) {
+      RetryPolicy patience) {
     rows = new RowMaker(pipeline, surroundings::compile);
     recheck = Recheck.of(pipeline, surroundings);
     this.sink = sink;

@@ -10,8 +10,8 @@ import io.millrace.format.TableRow;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.RowLookup;
-import io.millrace.source.Surroundings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ record Recheck(RowLookup table) {
   private record Content(ByteBuffer family, ByteBuffer qualifier, ByteBuffer value) {}
 
   /** Null unless it is a scan, and a row that is written again replaces itself elsewhere. */
-  static @Nullable Recheck of(Pipeline pipeline, Surroundings surroundings) {
+  static @Nullable Recheck of(Pipeline pipeline, ConnectorContext surroundings) {
     Sink sink = pipeline.sink();
     return pipeline.source() instanceof Source.HBase scan
             && (sink instanceof Sink.Solr

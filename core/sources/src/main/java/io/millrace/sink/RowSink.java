@@ -4,7 +4,7 @@ import io.millrace.format.Row;
 import io.millrace.format.Split;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Sink;
-import io.millrace.source.Surroundings;
+import io.millrace.source.ConnectorContext;
 import io.millrace.sql.SqlRows;
 import java.io.Closeable;
 import java.io.IOException;
@@ -40,7 +40,7 @@ public interface RowSink extends RowMaker.Writer, Closeable {
   default void close() throws IOException {}
 
   /** It contacts nothing yet. */
-  static RowSink of(Sink sink, Surroundings surroundings) {
+  static RowSink of(Sink sink, ConnectorContext surroundings) {
     if (sink instanceof Sink.Solr solr) {
       return new SolrRows(solr.collection());
     }

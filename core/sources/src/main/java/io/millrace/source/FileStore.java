@@ -57,7 +57,7 @@ public interface FileStore extends Closeable {
     return "bytes=" + offset + "-" + (end - 1);
   }
 
-  static FileStore of(Source source, Surroundings surroundings) {
+  static FileStore of(Source source, ConnectorContext surroundings) {
     if (source instanceof Source.Inline inline) {
       return new Inline(inline.data().getBytes(UTF_8));
     }

@@ -12,7 +12,7 @@ import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.pipeline.Script;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 public record MorphlineCheck(Path base, MorphlineOptions options) {
   /** Throws {@link SpecException}. */
-  public DruidSpec apply(DruidSpec spec) {
+  public CompiledSpec apply(CompiledSpec spec) {
     Script script = spec.pipeline().transforms().morphline();
     if (script == null) {
       return spec;
@@ -77,15 +77,15 @@ public record MorphlineCheck(Path base, MorphlineOptions options) {
     return recompile(json, spec);
   }
 
-  private DruidSpec recompile(JsonNode json, DruidSpec first) {
-    DruidSpec again = DruidSpec.readStored(json.toString(), base);
-    return new DruidSpec(
+  private CompiledSpec recompile(JsonNode json, CompiledSpec first) {
+    CompiledSpec again = CompiledSpec.readStored(json.toString(), base);
+    return new CompiledSpec(
         again.pipeline(), again.suspended(), again.json(), first.needs(), first.warnings());
   }
 
   private static String read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      return new String(in.readNBytes(DruidSpec.MAX_BYTES), UTF_8);
+      return new String(in.readNBytes(CompiledSpec.MAX_BYTES), UTF_8);
     }
   }
 }

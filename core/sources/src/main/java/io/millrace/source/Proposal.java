@@ -10,7 +10,7 @@ import io.millrace.format.BadEventException;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Header;
 import io.millrace.pipeline.Columns;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,7 +81,7 @@ public record Proposal(ObjectNode spec, List<String> notes) {
 
   private record Reader(Path base, TimeChoice choice) {
     Reading read(ObjectNode task, int maxFiles) throws IOException {
-      Sample sample = Sample.read(DruidSpec.read(task.toString(), base).pipeline(), maxFiles);
+      Sample sample = Sample.read(CompiledSpec.read(task.toString(), base).pipeline(), maxFiles);
       return new Reading(task, sample, TimeGuess.of(sample, choice));
     }
   }
@@ -102,7 +102,7 @@ public record Proposal(ObjectNode spec, List<String> notes) {
     }
     Proposal proposal = describe(skeleton(datasource, inputSource, best.format()), best, choice);
     // What the user chose may be no time at all.
-    DruidSpec.read(proposal.spec.toString(), base);
+    CompiledSpec.read(proposal.spec.toString(), base);
     return proposal;
   }
 

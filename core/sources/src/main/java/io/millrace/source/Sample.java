@@ -45,7 +45,7 @@ public record Sample(
     List<Map<String, Object>> events = new ArrayList<>();
     List<String> rejects = new ArrayList<>();
     List<Header> headers = new ArrayList<>();
-    try (Splits splits = new Splits(pipeline, Surroundings.LOCAL)) {
+    try (Splits splits = new Splits(pipeline, ConnectorContext.LOCAL)) {
       List<Split> files =
           splits.list(SplitList.Purpose.GLANCE).splits().stream()
               .filter(file -> file.bytes() != 0)

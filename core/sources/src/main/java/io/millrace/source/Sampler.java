@@ -90,7 +90,7 @@ public final class Sampler {
     }
   }
 
-  public Sampler(Pipeline pipeline, Surroundings surroundings, int limit) {
+  public Sampler(Pipeline pipeline, ConnectorContext surroundings, int limit) {
     this.pipeline = pipeline;
     this.limit = limit;
     ingester = new Ingester(pipeline, surroundings::compile);

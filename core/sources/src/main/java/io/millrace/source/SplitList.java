@@ -3,7 +3,7 @@ package io.millrace.source;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import io.millrace.catalog.Basis;
+import io.millrace.catalog.CommitPrecondition;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.format.Split;
@@ -29,7 +29,7 @@ public final class SplitList {
   private final Purpose purpose;
   private final List<Split> splits = new ArrayList<>();
   private int part;
-  private @Nullable Basis basis;
+  private @Nullable CommitPrecondition basis;
   private boolean mustAppend;
 
   public SplitList(Purpose purpose) {
@@ -55,13 +55,13 @@ public final class SplitList {
     return Collections.unmodifiableList(splits);
   }
 
-  public @Nullable Basis basis() {
+  public @Nullable CommitPrecondition basis() {
     return basis;
   }
 
   /** How many rows a pull has found behind its look-back, that were not there for the last. */
   public long missedRows() {
-    return basis instanceof Basis.Pulled pull
+    return basis instanceof CommitPrecondition.Pulled pull
         ? pull.to().audit().missed() - pull.from().audit().missed()
         : 0;
   }
@@ -71,20 +71,22 @@ public final class SplitList {
     return mustAppend;
   }
 
-  public void pull(Basis.Pulled pulled, boolean isTail) {
+  public void pull(CommitPrecondition.Pulled pulled, boolean isTail) {
     basis = pulled;
     mustAppend = isTail;
   }
 
-  public void replay(Basis.Replayed replayed) {
+  public void replay(CommitPrecondition.Replayed replayed) {
     basis = replayed;
   }
 
   void reread(Interval interval, List<String> paths) {
-    Basis.Reread earlier =
-        basis instanceof Basis.Reread reread ? reread : new Basis.Reread(List.of(), List.of());
+    CommitPrecondition.Reread earlier =
+        basis instanceof CommitPrecondition.Reread reread
+            ? reread
+            : new CommitPrecondition.Reread(List.of(), List.of());
     basis =
-        new Basis.Reread(
+        new CommitPrecondition.Reread(
             ImmutableList.copyOf(Iterables.concat(earlier.intervals(), List.of(interval))),
             ImmutableList.copyOf(Iterables.concat(earlier.paths(), paths)));
   }

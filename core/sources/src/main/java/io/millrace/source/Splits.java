@@ -17,10 +17,10 @@ import org.apache.commons.io.IOUtils;
  */
 public final class Splits implements Closeable {
   private final Pipeline pipeline;
-  private final Surroundings surroundings;
+  private final ConnectorContext surroundings;
   private final Map<Integer, BatchInput> inputs = new HashMap<>();
 
-  public Splits(Pipeline pipeline, Surroundings surroundings) {
+  public Splits(Pipeline pipeline, ConnectorContext surroundings) {
     this.pipeline = pipeline;
     this.surroundings = surroundings;
   }

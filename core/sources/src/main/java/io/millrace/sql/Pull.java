@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.millrace.catalog.Basis;
+import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Watermark;
 import io.millrace.druid.Times;
@@ -59,7 +59,10 @@ final class Pull {
    * @param overlap the rows in either, and those that have no watermark
    */
   record Plan(
-      Basis.Pulled move, boolean isTail, @Nullable Query surelyNew, @Nullable Query overlap) {}
+      CommitPrecondition.Pulled move,
+      boolean isTail,
+      @Nullable Query surelyNew,
+      @Nullable Query overlap) {}
 
   Pull(
       String datasource,
@@ -127,17 +130,17 @@ final class Pull {
             new MissedRows(session, axis).audit(rows, from.audit(), start.low()));
     Seen seen = list(rows.where(inLookBack(to)));
     if (to.equals(from) && seen.hasSameRows(Seen.read(storage.get(), from.seen()))) {
-      return new Plan(new Basis.Pulled(from, from), true, null, null);
+      return new Plan(new CommitPrecondition.Pulled(from, from), true, null, null);
     }
     return new Plan(
-        new Basis.Pulled(from, to.listing(seen.write(storage.get(), datasource))),
+        new CommitPrecondition.Pulled(from, to.listing(seen.write(storage.get(), datasource))),
         spec.startAfter() != null || !from.equals(Watermark.NONE),
         between(rows, value(from.mark()), start.low()),
         rows.where(inLookBack(from) + " OR " + inLookBack(to)));
   }
 
   /** Keeps the rows of an overlap that belong to this pull. */
-  SqlChunks.Sieve sieve(Basis.Pulled move) throws IOException {
+  SqlChunks.Sieve sieve(CommitPrecondition.Pulled move) throws IOException {
     Seen stored = Seen.read(storage.get(), move.from().seen());
     Seen listed = Seen.read(storage.get(), move.to().seen());
     BigDecimal low = value(move.to().low());

@@ -1,17 +1,17 @@
 package io.millrace.sql;
 
 import com.google.common.collect.Lists;
-import io.millrace.catalog.Basis;
+import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Watermark;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.source.BatchInput;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.Retracing;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Surroundings;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlInput implements BatchInput {
   private final Pipeline pipeline;
   private final Source.Sql source;
-  private final Surroundings surroundings;
+  private final ConnectorContext surroundings;
 
   /** Its transaction keeps the snapshot of the listed splits alive. */
   private @Nullable Session planner;
@@ -42,13 +42,14 @@ public final class SqlInput implements BatchInput {
       int query,
       @Nullable String condition,
       Session.@Nullable Snapshot snapshot,
-      Basis.@Nullable Pulled overlap) {}
+      CommitPrecondition.@Nullable Pulled overlap) {}
 
-  private record Part(String name, int query, Query rows, Basis.@Nullable Pulled overlap) {}
+  private record Part(
+      String name, int query, Query rows, CommitPrecondition.@Nullable Pulled overlap) {}
 
   private record Pulling(Watermark from, LookBackHold.Start start) {}
 
-  public SqlInput(Pipeline pipeline, Source.Sql source, Surroundings surroundings) {
+  public SqlInput(Pipeline pipeline, Source.Sql source, ConnectorContext surroundings) {
     this.pipeline = pipeline;
     this.source = source;
     this.surroundings = surroundings;

@@ -7,7 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import io.millrace.source.Stored;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ class DifferentialTest {
       ObjectNode spec = new SpecMaker(new Random(seed)).spec();
 
       DruidIngestion druid = new DruidIngestion(spec, scratch);
-      Stored ours = Stored.of(DruidSpec.read(spec.toString(), scratch).pipeline());
+      Stored ours = Stored.of(CompiledSpec.read(spec.toString(), scratch).pipeline());
 
       Multiset<String> expected = comparable(druid.rows);
       Multiset<String> found = comparable(ours.rows());

@@ -14,7 +14,7 @@ import io.millrace.columns.Schema;
 import io.millrace.divide.Budget;
 import io.millrace.ingest.Ingested;
 import io.millrace.segment.SegmentZip;
-import io.millrace.spec.ChoreSpec;
+import io.millrace.spec.MaintenanceSpec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -78,7 +78,7 @@ class SegmentReadingTest {
       for (int blockRows : List.of(1, 50, 300, 2 * ROWS)) {
         SegmentBlocks reader =
             new SegmentBlocks(
-                segment, ChoreSpec::storedMetric, (4L << 20) * ROWS / blockRows - 1, 9);
+                segment, MaintenanceSpec::storedMetric, (4L << 20) * ROWS / blockRows - 1, 9);
         List<Rows> blocks = new ArrayList<>();
         List<String> expected = new ArrayList<>();
         for (Interval part : parts(random)) {

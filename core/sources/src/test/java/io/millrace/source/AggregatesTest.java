@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.collect.Iterables;
 import io.millrace.ingest.Ingested;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,7 +122,7 @@ class AggregatesTest {
         Files.writeString(
             Files.createTempFile(Path.of("target"), "events", ".json"), Ingested.json(data));
     try {
-      return Stored.of(DruidSpec.read(spec, Path.of("")).pipeline(), file);
+      return Stored.of(CompiledSpec.read(spec, Path.of("")).pipeline(), file);
     } finally {
       Files.delete(file);
     }

@@ -50,11 +50,11 @@ class FileInputTest {
         Ingested.pipeline(shape.top.isEmpty() ? Ingested.JSON : Ingested.CSV, COLUMNS, SMALL_SPLITS)
             .reading(List.of(file));
 
-    assertThat(new Splits(pipeline, Surroundings.LOCAL).list(SplitList.Purpose.JOB).splits())
+    assertThat(new Splits(pipeline, ConnectorContext.LOCAL).list(SplitList.Purpose.JOB).splits())
         .hasSizeGreaterThan(2);
     assertThat(Stored.of(pipeline).rows())
         .hasSize(5_000)
-        .isEqualTo(Stored.of(pipeline, Surroundings.LOCAL, SplitList.Purpose.GLANCE).rows());
+        .isEqualTo(Stored.of(pipeline, ConnectorContext.LOCAL, SplitList.Purpose.GLANCE).rows());
   }
 
   @Test
@@ -64,7 +64,7 @@ class FileInputTest {
         Ingested.pipeline(Ingested.CSV, COLUMNS, SMALL_SPLITS).reading(List.of(file));
 
     assertThatThrownBy(() -> Stored.of(pipeline)).isInstanceOf(StartOverException.class);
-    assertThat(Stored.of(pipeline, Surroundings.LOCAL, SplitList.Purpose.JOB_UNDIVIDED).rows())
+    assertThat(Stored.of(pipeline, ConnectorContext.LOCAL, SplitList.Purpose.JOB_UNDIVIDED).rows())
         .hasSize(5_000);
   }
 

@@ -9,7 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.format.StartOverException;
 import io.millrace.ingest.Ingested;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -100,9 +100,9 @@ class HttpStoreTest {
         Ingested.spec(Ingested.JSON, "'dimensionsSpec':{'dimensions':['note']}")
             .replace(Ingested.json("'inline','data':''"), Ingested.json(source));
     return Stored.of(
-        DruidSpec.read(spec, Path.of("")).pipeline(),
-        new Surroundings(
-            Surroundings.LOCAL.storage(), Map::of, List::of, host -> mayRedirect, file -> {}),
+        CompiledSpec.read(spec, Path.of("")).pipeline(),
+        new ConnectorContext(
+            ConnectorContext.LOCAL.storage(), Map::of, List::of, host -> mayRedirect, file -> {}),
         SplitList.Purpose.JOB);
   }
 

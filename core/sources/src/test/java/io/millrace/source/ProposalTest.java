@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.format.BadInputException;
 import io.millrace.ingest.Ingested;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,7 +133,7 @@ class ProposalTest {
   }
 
   private List<String> rows(Proposal proposal) throws IOException {
-    return Stored.of(DruidSpec.read(proposal.spec().toString(), folder).pipeline()).lines();
+    return Stored.of(CompiledSpec.read(proposal.spec().toString(), folder).pipeline()).lines();
   }
 
   private Proposal propose(String text) throws IOException {

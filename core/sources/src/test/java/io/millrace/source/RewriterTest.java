@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
@@ -22,8 +22,8 @@ import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.spec.ChoreSpec;
-import io.millrace.spec.DruidSpec;
+import io.millrace.spec.CompiledSpec;
+import io.millrace.spec.MaintenanceSpec;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
 import java.io.IOException;
@@ -73,7 +73,7 @@ class RewriterTest {
     Path folder = Files.createTempDirectory(Path.of("target"), "rewriter");
     DeepStorage storage = new LocalStorage(folder);
     Pipeline pipeline =
-        DruidSpec.read(
+        CompiledSpec.read(
                 Ingested.spec(Ingested.JSON, EVERY_KIND.formatted(rollup, discovery)), Path.of(""))
             .pipeline();
     List<String> shapes = Stream.generate(() -> dimensions(random)).limit(12).toList();
@@ -115,7 +115,10 @@ class RewriterTest {
       new Manifests(storage)
           .write(
               catalog
-                  .commit(new Edit.Append(List.of(store(first, storage, some)), List.of()), null, 0)
+                  .commit(
+                      new CatalogUpdate.Append(List.of(store(first, storage, some)), List.of()),
+                      null,
+                      0)
                   .orElseThrow());
     }
     String again =
@@ -126,15 +129,15 @@ class RewriterTest {
                 Ingested.json("'inline','data':''"),
                 Ingested.json("'druid','dataSource':'weir','interval':'1000/3000'"));
 
-    Surroundings stored =
-        new Surroundings(() -> storage, Map::of, List::of, host -> false, file -> {});
+    ConnectorContext stored =
+        new ConnectorContext(() -> storage, Map::of, List::of, host -> false, file -> {});
     Stored reread =
-        Stored.of(DruidSpec.read(again, Path.of("")).pipeline(), stored, SplitList.Purpose.JOB);
+        Stored.of(CompiledSpec.read(again, Path.of("")).pipeline(), stored, SplitList.Purpose.JOB);
 
     assertThatThrownBy(
             () ->
                 Stored.of(
-                    DruidSpec.read(
+                    CompiledSpec.read(
                             again.replace("fieldName\":\"hll", "fieldName\":\"v"), Path.of(""))
                         .pipeline(),
                     stored,
@@ -182,7 +185,7 @@ class RewriterTest {
 
     List<SegmentFile> outputs = new ArrayList<>();
     Interval day = inputs.get(0).file().interval();
-    new Rewriter(storage, folder, 0, ChoreSpec::storedMetric)
+    new Rewriter(storage, folder, 0, MaintenanceSpec::storedMetric)
         .rewrite(
             List.of(new Rewriter.Order(day, inputs, Regrouping.NONE)),
             (order, scratch, blocks) ->

@@ -67,12 +67,12 @@ class SamplerTest {
   }
 
   private static Sampler sampler(int rows) {
-    return new Sampler(BACKTRACKING, Surroundings.LOCAL, rows);
+    return new Sampler(BACKTRACKING, ConnectorContext.LOCAL, rows);
   }
 
   private void read(Sampler sampler, List<String> lines) throws IOException {
     Path file = Files.write(folder.resolve("lines"), lines);
-    try (Splits input = new Splits(BACKTRACKING.reading(List.of(file)), Surroundings.LOCAL)) {
+    try (Splits input = new Splits(BACKTRACKING.reading(List.of(file)), ConnectorContext.LOCAL)) {
       sampler.read(input, input.list(SplitList.Purpose.GLANCE).splits().get(0));
     }
   }

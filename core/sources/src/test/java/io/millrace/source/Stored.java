@@ -38,10 +38,11 @@ public record Stored(
    * Every chunk is read by a reader of its own, as after a fail-over, and every block is encoded.
    */
   public static Stored of(Pipeline pipeline) throws IOException {
-    return of(pipeline, Surroundings.LOCAL, SplitList.Purpose.JOB);
+    return of(pipeline, ConnectorContext.LOCAL, SplitList.Purpose.JOB);
   }
 
-  public static Stored of(Pipeline pipeline, Surroundings surroundings, SplitList.Purpose purpose)
+  public static Stored of(
+      Pipeline pipeline, ConnectorContext surroundings, SplitList.Purpose purpose)
       throws IOException {
     try (Splits input = new Splits(pipeline, surroundings)) {
       return of(pipeline, input, input.list(purpose).splits());

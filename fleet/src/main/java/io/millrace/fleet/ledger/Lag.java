@@ -1,6 +1,9 @@
 package io.millrace.fleet.ledger;
 
-import io.millrace.fleet.wire.Hop;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.PipelineState;
 
 /**
  * The work that waits for each stage. Autoscalers read it.
@@ -13,7 +16,7 @@ import io.millrace.fleet.wire.Hop;
 public record Lag(long connector, long parser, long rollup, long writer) {
   public static final Lag NONE = new Lag(0, 0, 0, 0);
 
-  public static Lag of(Account account) {
+  public static Lag of(PipelineState account) {
     Counts counts = account.counts();
     return new Lag(
         counts.get(Counter.SPLITS_PLANNED) - counts.get(Counter.SPLITS_FINISHED),

@@ -2,6 +2,9 @@ package io.millrace.fleet.ledger;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Nulled;
 import io.millrace.ingest.Unvalued;
@@ -51,7 +54,7 @@ public record Ledger(
    * The sum of a datasource's stream and jobs, leaving out jobs that failed. A replayed event
    * counts once.
    */
-  public static Ledger ofDatasource(Collection<Account> accounts) {
+  public static Ledger ofDatasource(Collection<PipelineState> accounts) {
     return of(
         accounts.stream()
             .filter(each -> !each.hasFailed() && !isUndoneReplay(each))
@@ -88,21 +91,21 @@ public record Ledger(
   }
 
   /** Its events are rejects again. */
-  private static boolean isUndoneReplay(Account account) {
+  private static boolean isUndoneReplay(PipelineState account) {
     return account.id().isReplay() && account.job() != null && account.job().undoneAt() != null;
   }
 
-  private static Account withoutRereading(Account account) {
+  private static PipelineState withoutRereading(PipelineState account) {
     long again = account.counts().get(Counter.READ_AGAIN);
     return account.plus(
         Counts.of(Counter.READ, -again).plus(Counter.REJECTED, -again), Findings.NONE);
   }
 
-  public static Ledger of(Collection<Account> accounts) {
-    Counts counts = accounts.stream().map(Account::counts).reduce(Counts.NONE, Counts::plus);
+  public static Ledger of(Collection<PipelineState> accounts) {
+    Counts counts = accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
     Findings findings =
-        accounts.stream().map(Account::findings).reduce(Findings.NONE, Findings::plus);
-    long inFlight = accounts.stream().mapToLong(Account::inFlight).sum();
+        accounts.stream().map(PipelineState::findings).reduce(Findings.NONE, Findings::plus);
+    long inFlight = accounts.stream().mapToLong(PipelineState::inFlight).sum();
     long read = counts.get(Counter.READ);
     long stored = counts.get(Counter.STORED);
     long filtered = counts.get(Counter.FILTERED);

@@ -17,13 +17,13 @@ import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Specs;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.ledger.Coverage;
-import io.millrace.fleet.ledger.Job;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Coverage;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.format.Framing;
 import io.millrace.pipeline.Source;
 import java.util.Comparator;
@@ -41,26 +41,26 @@ final class JobHistory {
   static final long NEVER = Long.MAX_VALUE;
 
   private final Specs specs;
-  private final Map<PipelineId, Submission> submissions = new HashMap<>();
-  private final Map<String, Account> accounts;
-  private final ListMultimap<String, Submission> jobs = ArrayListMultimap.create();
-  private final ListMultimap<String, Submission> replays = ArrayListMultimap.create();
-  private final Table<String, Long, Submission> byTime = HashBasedTable.create();
+  private final Map<PipelineId, StoredSpec> submissions = new HashMap<>();
+  private final Map<String, PipelineState> accounts;
+  private final ListMultimap<String, StoredSpec> jobs = ArrayListMultimap.create();
+  private final ListMultimap<String, StoredSpec> replays = ArrayListMultimap.create();
+  private final Table<String, Long, StoredSpec> byTime = HashBasedTable.create();
   private final Set<PipelineId> withdrawn = new HashSet<>();
   private final Map<PipelineId, RangeSet<Long>> ranges = new HashMap<>();
   private final Map<PipelineId, Boolean> reindexed = new HashMap<>();
 
   JobHistory(Fleet fleet) {
     specs = fleet.specs();
-    List<Submission> all =
+    List<StoredSpec> all =
         specs.refresh().stream()
             .filter(each -> each.id().isJob())
-            .sorted(Comparator.comparingLong(Submission::time))
+            .sorted(Comparator.comparingLong(StoredSpec::time))
             .toList();
     accounts = Map.copyOf(fleet.accounts().refresh());
     // A job that was forgotten meanwhile has no account, and would seem to be running.
     specs.refresh();
-    for (Submission job : Iterables.filter(all, each -> specs.known(each.id()) != null)) {
+    for (StoredSpec job : Iterables.filter(all, each -> specs.known(each.id()) != null)) {
       submissions.put(job.id(), job);
       jobs.put(job.id().datasource(), job);
       byTime.row(job.id().datasource()).putIfAbsent(job.time(), job);
@@ -69,49 +69,49 @@ final class JobHistory {
   }
 
   /** Oldest first. */
-  List<Submission> of(String datasource) {
+  List<StoredSpec> of(String datasource) {
     return jobs.get(datasource);
   }
 
   /** Those that {@link #hasSucceeded have succeeded}, oldest first. */
-  List<Submission> replays(String datasource) {
+  List<StoredSpec> replays(String datasource) {
     return replays.get(datasource);
   }
 
-  @Nullable Submission find(PipelineId id) {
+  @Nullable StoredSpec find(PipelineId id) {
     return submissions.get(id);
   }
 
   /** A replay that was rolled back counts as one that failed. */
-  boolean hasSucceeded(Submission job) {
+  boolean hasSucceeded(StoredSpec job) {
     return progress(job).hasSucceeded() && !withdrawn.contains(job.id());
   }
 
-  boolean hasReplaced(Submission job) {
+  boolean hasReplaced(StoredSpec job) {
     return !job.id().isReplay() && hasSucceeded(job) && !progress(job).append();
   }
 
-  long undoneAt(Submission job) {
+  long undoneAt(StoredSpec job) {
     return requireNonNullElse(progress(job).undoneAt(), NEVER);
   }
 
   /** Nothing is rolled back while a replay runs, so its end tells as much as its start. */
-  boolean isBefore(long undoneAt, Submission replay) {
+  boolean isBefore(long undoneAt, StoredSpec replay) {
     return undoneAt < requireNonNullElse(progress(replay).endedAt(), NEVER);
   }
 
-  boolean stoodAt(Submission job, Submission replay) {
+  boolean stoodAt(StoredSpec job, StoredSpec replay) {
     return job.time() < replay.time() && !isBefore(undoneAt(job), replay);
   }
 
   /** Whether one job reads an input that another has read. */
-  boolean readsToo(Submission one, Submission other, String input) {
+  boolean readsToo(StoredSpec one, StoredSpec other, String input) {
     return source(one).equals(source(other))
         || source(one).parts().stream().anyMatch(part -> part.includes(input));
   }
 
   /** Whether a job may have left rows of an earlier one in place, where it had none of its own. */
-  boolean leavesRowsOf(Submission job, Submission earlier) {
+  boolean leavesRowsOf(StoredSpec job, StoredSpec earlier) {
     return isVisible(earlier)
         && !(coverage(job).exact() && ranges(job).enclosesAll(ranges(earlier)));
   }
@@ -132,10 +132,10 @@ final class JobHistory {
   Set<PipelineId> needed(
       String datasource, Set<PipelineId> among, Supplier<Set<PipelineId>> rereaders) {
     Set<PipelineId> needed = new HashSet<>();
-    Supplier<Set<Submission>> guards = Suppliers.memoize(() -> guards(datasource));
+    Supplier<Set<StoredSpec>> guards = Suppliers.memoize(() -> guards(datasource));
     boolean afterRunning = false;
     boolean afterRejects = streamHasRejects(datasource);
-    for (Submission job : of(datasource)) {
+    for (StoredSpec job : of(datasource)) {
       boolean hasRejects = counts(job).get(Counter.REJECTED) > 0;
       if (among.contains(job.id())
           && (hasRejects
@@ -152,21 +152,21 @@ final class JobHistory {
   }
 
   /** The jobs that decide where a replay may store an older event. */
-  private Set<Submission> guards(String datasource) {
-    Set<Submission> guards = new HashSet<>(lastReplacers(datasource).values());
+  private Set<StoredSpec> guards(String datasource) {
+    Set<StoredSpec> guards = new HashSet<>(lastReplacers(datasource).values());
     replacers(datasource).stream().filter(this::rereads).forEach(guards::add);
     return guards;
   }
 
   private boolean streamHasRejects(String datasource) {
-    Account stream = accounts.get(PipelineId.stream(datasource).key());
+    PipelineState stream = accounts.get(PipelineId.stream(datasource).key());
     return stream != null && stream.counts().get(Counter.REJECTED) > 0;
   }
 
   /** Where its rows may still be, whichever files have them by now. */
-  List<Interval> unreplaced(Submission job) {
+  List<Interval> unreplaced(StoredSpec job) {
     RangeSet<Long> left = isVisible(job) ? coverage(job).ranges() : TreeRangeSet.create();
-    for (Submission later : replacers(job.id().datasource())) {
+    for (StoredSpec later : replacers(job.id().datasource())) {
       if (later.time() > job.time() && leavesNothing(later)) {
         left.removeAll(ranges(later));
       }
@@ -175,7 +175,7 @@ final class JobHistory {
   }
 
   /** Whether some of its rows may have been neither replaced nor dropped. */
-  boolean isVisible(Submission job) {
+  boolean isVisible(StoredSpec job) {
     Counts counts = counts(job);
     return undoneAt(job) == NEVER
         && (counts.get(Counter.SEGMENTS_SUPERSEDED) < counts.get(Counter.SEGMENTS_STORED)
@@ -183,7 +183,7 @@ final class JobHistory {
   }
 
   /** The job that was submitted at a time. */
-  Optional<Submission> at(String datasource, long time) {
+  Optional<StoredSpec> at(String datasource, long time) {
     return Optional.ofNullable(byTime.get(datasource, time));
   }
 
@@ -197,16 +197,16 @@ final class JobHistory {
             .past()
             .map(
                 past ->
-                    at(stream.datasource(), past.rejectedAt()).map(Submission::id).orElse(stream))
+                    at(stream.datasource(), past.rejectedAt()).map(StoredSpec::id).orElse(stream))
             .orElse(reject.id());
     return first.isPull() ? stream : first;
   }
 
-  Job progress(Submission job) {
+  Job progress(StoredSpec job) {
     return requireNonNull(account(job).job());
   }
 
-  Counts counts(Submission job) {
+  Counts counts(StoredSpec job) {
     return account(job).counts();
   }
 
@@ -216,7 +216,7 @@ final class JobHistory {
    */
   private void sortReplays(String datasource) {
     long lastUndone = Long.MIN_VALUE;
-    for (Submission job : jobs.get(datasource)) {
+    for (StoredSpec job : jobs.get(datasource)) {
       if (job.id().isReplay() && progress(job).hasSucceeded()) {
         lastUndone = Math.max(lastUndone, requireNonNullElse(progress(job).undoneAt(), lastUndone));
         if (isBefore(lastUndone, job)) {
@@ -228,15 +228,15 @@ final class JobHistory {
     }
   }
 
-  private List<Submission> replacers(String datasource) {
+  private List<StoredSpec> replacers(String datasource) {
     return of(datasource).stream()
         .filter(job -> hasReplaced(job) && undoneAt(job) == NEVER)
         .toList();
   }
 
-  private Map<Range<Long>, Submission> lastReplacers(String datasource) {
-    RangeMap<Long, Submission> latest = TreeRangeMap.create();
-    for (Submission job : replacers(datasource)) {
+  private Map<Range<Long>, StoredSpec> lastReplacers(String datasource) {
+    RangeMap<Long, StoredSpec> latest = TreeRangeMap.create();
+    for (StoredSpec job : replacers(datasource)) {
       if (!source(job).parts().stream().allMatch(part -> isOwn(job, part))) {
         ranges(job).asRanges().forEach(range -> latest.put(range, job));
       }
@@ -244,38 +244,38 @@ final class JobHistory {
     return latest.asMapOfRanges();
   }
 
-  private boolean wasReindexed(Submission job) {
+  private boolean wasReindexed(StoredSpec job) {
     return replacers(job.id().datasource()).stream()
         .filter(later -> later.time() > job.time() && rereads(later))
         .anyMatch(later -> ranges(job).asRanges().stream().anyMatch(ranges(later)::intersects));
   }
 
-  private boolean leavesNothing(Submission replacer) {
+  private boolean leavesNothing(StoredSpec replacer) {
     return coverage(replacer).exact() && !rereads(replacer);
   }
 
-  private boolean rereads(Submission job) {
+  private boolean rereads(StoredSpec job) {
     return source(job).parts().stream().anyMatch(part -> isOwn(job, part));
   }
 
-  private static boolean isOwn(Submission job, Source part) {
+  private static boolean isOwn(StoredSpec job, Source part) {
     return part instanceof Source.Segments segments
         && segments.datasource().equals(job.id().datasource());
   }
 
-  private RangeSet<Long> ranges(Submission job) {
+  private RangeSet<Long> ranges(StoredSpec job) {
     return ranges.computeIfAbsent(job.id(), id -> coverage(job).ranges());
   }
 
-  private Coverage coverage(Submission job) {
+  private Coverage coverage(StoredSpec job) {
     return requireNonNullElse(progress(job).coverage(), Coverage.NONE);
   }
 
-  private Source source(Submission job) {
+  private Source source(StoredSpec job) {
     return specs.pipeline(job).source();
   }
 
-  private Account account(Submission job) {
-    return accounts.getOrDefault(job.id().key(), Account.empty(job.id()));
+  private PipelineState account(StoredSpec job) {
+    return accounts.getOrDefault(job.id().key(), PipelineState.empty(job.id()));
   }
 }

@@ -9,7 +9,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
 import com.google.common.math.IntMath;
 import io.millrace.columns.Json;
-import io.millrace.fleet.wire.PipelineId;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Framing;
 import io.millrace.format.Provenance;

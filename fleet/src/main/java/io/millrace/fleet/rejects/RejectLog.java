@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Topic;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.time.Instant;

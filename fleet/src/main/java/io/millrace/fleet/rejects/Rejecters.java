@@ -2,8 +2,8 @@ package io.millrace.fleet.rejects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.spec.SpecException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  *
  * @param all the stream first, and then the latest job
  */
-public record Rejecters(List<Submission> all) {
+public record Rejecters(List<StoredSpec> all) {
   private static final List<String> READING =
       List.of("/spec/dataSchema", "/spec/ioConfig/inputFormat", "/spec/ioConfig/sink");
 
@@ -41,8 +41,8 @@ public record Rejecters(List<Submission> all) {
             .map(fleet.specs()::known)
             .filter(Objects::nonNull)
             .sorted(
-                Comparator.comparing((Submission each) -> each.id().isJob())
-                    .thenComparing(Submission::time, Comparator.reverseOrder()))
+                Comparator.comparing((StoredSpec each) -> each.id().isJob())
+                    .thenComparing(StoredSpec::time, Comparator.reverseOrder()))
             .toList());
   }
 
@@ -51,7 +51,7 @@ public record Rejecters(List<Submission> all) {
    * same spec as one of those. A job's spec with an input that is new to the datasource mends them
    * all, provided that they have one spec.
    */
-  public List<Submission> mendedBy(Submission mended, Collection<Submission> known) {
+  public List<StoredSpec> mendedBy(StoredSpec mended, Collection<StoredSpec> known) {
     Set<List<JsonNode>> readings =
         all.stream()
             .filter(each -> sharesInput(each, mended))
@@ -72,8 +72,8 @@ public record Rejecters(List<Submission> all) {
   }
 
   /** A warning, if the mended spec leaves some rejects to other specs. */
-  public Optional<String> passedOver(List<Submission> mended) {
-    List<Submission> others =
+  public Optional<String> passedOver(List<StoredSpec> mended) {
+    List<StoredSpec> others =
         all.stream().filter(Predicate.not(Set.copyOf(mended)::contains)).toList();
     return others.isEmpty()
         ? Optional.empty()
@@ -82,7 +82,7 @@ public record Rejecters(List<Submission> all) {
                 .formatted(names(others)));
   }
 
-  private static String names(List<Submission> some) {
+  private static String names(List<StoredSpec> some) {
     return some.stream()
             .limit(3)
             .map(each -> each.id().isJob() ? "the job " + each.id().job() : "the stream")
@@ -90,7 +90,7 @@ public record Rejecters(List<Submission> all) {
         + (some.size() > 3 ? " and " + (some.size() - 3) + " more" : "");
   }
 
-  private static boolean sharesInput(Submission rejecter, Submission mended) {
+  private static boolean sharesInput(StoredSpec rejecter, StoredSpec mended) {
     if (!rejecter.id().isJob() || !mended.id().isJob()) {
       return rejecter.id().equals(mended.id());
     }
@@ -99,7 +99,7 @@ public record Rejecters(List<Submission> all) {
         && rejecter.shown().at(input).equals(mended.shown().at(input));
   }
 
-  private static List<JsonNode> reading(Submission submission) {
+  private static List<JsonNode> reading(StoredSpec submission) {
     JsonNode spec = submission.shown();
     return READING.stream().map(spec::at).toList();
   }

@@ -2,7 +2,7 @@ package io.millrace.fleet.rejects;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.millrace.fleet.wire.Reset;
+import io.millrace.fleet.protocol.Reset;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -8,10 +8,10 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
-import io.millrace.catalog.Basis;
+import io.millrace.catalog.CommitPrecondition;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.format.Framing;
 import io.millrace.format.Provenance;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class Standing {
   private final Map<String, Map<Long, Long>> storedByReplays = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByUndone = new HashMap<>();
   private final Map<String, SetMultimap<Long, PipelineId>> rejectedByReplacers = new HashMap<>();
-  private final Map<List<String>, List<Submission>> readAgain = new HashMap<>();
+  private final Map<List<String>, List<StoredSpec>> readAgain = new HashMap<>();
 
   public Standing(Fleet fleet) {
     this.fleet = fleet;
@@ -63,7 +63,7 @@ public final class Standing {
   public Optional<PipelineId> otherRunning(PipelineId job) {
     return jobs.of(job.datasource()).stream()
         .filter(other -> !other.id().equals(job) && !jobs.progress(other).isOver())
-        .map(Submission::id)
+        .map(StoredSpec::id)
         .findFirst();
   }
 
@@ -81,7 +81,7 @@ public final class Standing {
    * The jobs whose rows may hold the events that a replay would read. A later job read their input
    * again and rejected those events, but replaced only the intervals that it had rows for.
    */
-  public List<Basis.Earlier> earlierReaders(String datasource) {
+  public List<CommitPrecondition.Earlier> earlierReaders(String datasource) {
     if (jobs.of(datasource).stream()
         .filter(jobs::hasSucceeded)
         .skip(1)
@@ -89,7 +89,7 @@ public final class Standing {
       return List.of();
     }
     Set<String> replayable = new HashSet<>();
-    SetMultimap<Submission, String> inputs = HashMultimap.create();
+    SetMultimap<StoredSpec, String> inputs = HashMultimap.create();
     forEachOfSucceeded(
         datasource,
         (reject, offset) -> {
@@ -111,7 +111,8 @@ public final class Standing {
                                 && jobs.readsToo(earlier, read.getKey(), read.getValue())))
         .map(
             earlier ->
-                new Basis.Earlier(requireNonNull(earlier.id().job()), jobs.unreplaced(earlier)))
+                new CommitPrecondition.Earlier(
+                    requireNonNull(earlier.id().job()), jobs.unreplaced(earlier)))
         .toList();
   }
 
@@ -120,7 +121,7 @@ public final class Standing {
     if (reject.provenance() != null && replayOf(reject, offset).isPresent()) {
       return State.SETTLED;
     }
-    Submission job = jobs.find(reject.id());
+    StoredSpec job = jobs.find(reject.id());
     if (job != null && !jobs.hasSucceeded(job)) {
       return ofUnfinished(job);
     }
@@ -132,7 +133,7 @@ public final class Standing {
                 .contains(offset))) {
       return State.SETTLED;
     }
-    for (Submission later : readAgainBy(reject)) {
+    for (StoredSpec later : readAgainBy(reject)) {
       if (jobs.undoneAt(later) == NEVER) {
         return mayBeGoneFromInput(reject, later) ? State.ONLY_LISTED : State.SETTLED;
       }
@@ -152,7 +153,7 @@ public final class Standing {
     if (known != null) {
       return provenance.with(new Provenance.Past(known.rejectedAt(), stillStoredAt(reject)));
     }
-    Submission job = jobs.find(reject.id());
+    StoredSpec job = jobs.find(reject.id());
     Long storedAt =
         (job == null ? rereads.hasAny(reject.id().datasource()) : jobs.hasReplaced(job))
             ? storedByReplays
@@ -166,8 +167,8 @@ public final class Standing {
    * Whether a later job with the same input may not have met the event. If it has no rows where the
    * first job has, the input has probably changed, as a file does that is written anew each day.
    */
-  private boolean mayBeGoneFromInput(Reject reject, Submission later) {
-    Submission job =
+  private boolean mayBeGoneFromInput(Reject reject, StoredSpec later) {
+    StoredSpec job =
         reject
             .past()
             .flatMap(past -> jobs.at(reject.id().datasource(), past.rejectedAt()))
@@ -179,7 +180,7 @@ public final class Standing {
   }
 
   /** What a replay rejects again is still listed from the first time. */
-  private State ofUnfinished(Submission job) {
+  private State ofUnfinished(StoredSpec job) {
     boolean current =
         !jobs.progress(job).isOver()
             || job.equals(Iterables.getLast(jobs.of(job.id().datasource())));
@@ -187,7 +188,7 @@ public final class Standing {
   }
 
   /** The replay that read a reject. One that passed it over counts for nothing after a rollback. */
-  private Optional<Submission> replayOf(Reject reject, long offset) {
+  private Optional<StoredSpec> replayOf(Reject reject, long offset) {
     return jobs.replays(reject.id().datasource()).stream()
         .filter(replay -> offset < requireNonNull(replay.replayBefore()))
         .filter(replay -> !jobs.isBefore(undoneAt(reject), replay))
@@ -199,7 +200,7 @@ public final class Standing {
 
   /** What a replay rejects again was listed before that replay began. */
   private boolean isReadAgain(Reject reject, long offset, long asOf) {
-    Submission job = jobs.find(reject.id());
+    StoredSpec job = jobs.find(reject.id());
     long before = requireNonNullElse(job == null ? null : job.replayBefore(), offset + 1);
     return rereads.readsAgain(reject, before, asOf);
   }
@@ -214,7 +215,7 @@ public final class Standing {
 
   /** When a reject's job was rolled back. What a replay rejects again goes with the first job. */
   private long undoneAt(Reject reject) {
-    Submission job = jobs.find(reject.id());
+    StoredSpec job = jobs.find(reject.id());
     if (job == null || !job.id().isReplay()) {
       return job == null ? NEVER : jobs.undoneAt(job);
     }
@@ -231,7 +232,7 @@ public final class Standing {
   }
 
   /** For each event, which of some jobs rejected it. */
-  private SetMultimap<Long, PipelineId> rejectedBy(String datasource, Predicate<Submission> some) {
+  private SetMultimap<Long, PipelineId> rejectedBy(String datasource, Predicate<StoredSpec> some) {
     SetMultimap<Long, PipelineId> rejected = HashMultimap.create();
     if (jobs.of(datasource).stream().anyMatch(some)) {
       forEachOfSucceeded(
@@ -280,8 +281,8 @@ public final class Standing {
    * The later jobs that read the same input, and so stored the event or rejected it themselves, up
    * to the first that has not been rolled back.
    */
-  private List<Submission> readAgainBy(Reject reject) {
-    Submission job = jobs.find(reject.id());
+  private List<StoredSpec> readAgainBy(Reject reject) {
+    StoredSpec job = jobs.find(reject.id());
     if (job == null) {
       return List.of();
     }
@@ -290,9 +291,9 @@ public final class Standing {
         List.of(job.id().key(), input), key -> readAgainBy(job, input));
   }
 
-  private List<Submission> readAgainBy(Submission job, String input) {
-    List<Submission> found = new ArrayList<>();
-    for (Submission later : jobs.of(job.id().datasource())) {
+  private List<StoredSpec> readAgainBy(StoredSpec job, String input) {
+    List<StoredSpec> found = new ArrayList<>();
+    for (StoredSpec later : jobs.of(job.id().datasource())) {
       if (later.time() > job.time()
           && jobs.hasReplaced(later)
           && jobs.readsToo(later, job, input)) {
@@ -321,7 +322,7 @@ public final class Standing {
   private void forEach(String datasource, boolean withStream, ObjLongConsumer<Reject> visitor) {
     try (RejectLog log = new RejectLog(fleet, datasource, 0, RejectLog.end(fleet))) {
       for (Reject reject = log.next(); reject != null; reject = log.next()) {
-        Submission job = jobs.find(reject.id());
+        StoredSpec job = jobs.find(reject.id());
         if (job == null ? withStream && !reject.id().isJob() : jobs.hasSucceeded(job)) {
           visitor.accept(reject, log.offset());
         }
@@ -329,7 +330,7 @@ public final class Standing {
     }
   }
 
-  private Submission jobOf(Reject reject) {
+  private StoredSpec jobOf(Reject reject) {
     return requireNonNull(jobs.find(reject.id()));
   }
 }

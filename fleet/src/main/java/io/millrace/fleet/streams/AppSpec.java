@@ -1,5 +1,7 @@
 package io.millrace.fleet.streams;
 
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.storage.SafeNames;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,8 @@ public record AppSpec(
     Supplier<Packer> packers) {
 
   /** Topics, and what handles them. Only a {@code stateful} stage has a store. */
-  public record Input(List<String> topics, boolean stateful, Function<Task, Stage> stages) {}
+  public record Input(
+      List<String> topics, boolean stateful, Function<StageContext, Stage> stages) {}
 
   /** May replace the records of a poll by fewer. */
   public interface Packer {

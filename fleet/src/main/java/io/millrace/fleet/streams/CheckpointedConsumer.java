@@ -3,7 +3,7 @@ package io.millrace.fleet.streams;
 import com.google.common.collect.Sets;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Gap;
-import io.millrace.fleet.wire.Checkpoint;
+import io.millrace.fleet.protocol.Checkpoint;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.millrace.fleet.streams;
 
-import io.millrace.fleet.wire.Message.Packed.Lag;
-import io.millrace.fleet.wire.Pack;
+import io.millrace.fleet.protocol.Message.Packed.Lag;
+import io.millrace.fleet.protocol.Pack;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

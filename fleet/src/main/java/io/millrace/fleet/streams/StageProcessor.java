@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +38,8 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
   private final String storeName;
   private @Nullable Running running;
 
-  private record Running(ProcessorContext<byte[], Outgoing> context, Task task, Stage stage) {}
+  private record Running(
+      ProcessorContext<byte[], Outgoing> context, StreamsContext task, Stage stage) {}
 
   private StageProcessor(Fleet fleet, AppSpec app, AppSpec.Input input, String storeName) {
     this.fleet = fleet;
@@ -78,7 +81,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
 
   @Override
   public void init(ProcessorContext<byte[], Outgoing> context) {
-    Task task = new Task(context, fleet.topics(), storeName);
+    StreamsContext task = new StreamsContext(context, fleet.topics(), fleet.clock(), storeName);
     running = new Running(context, task, input.stages().apply(task));
   }
 
@@ -121,7 +124,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
   }
 
   /** A record that is not the fleet's is set aside, so that it cannot stop every datasource. */
-  private @Nullable Frame decode(byte @Nullable [] value, String origin, Task task) {
+  private @Nullable Frame decode(byte @Nullable [] value, String origin, StageContext task) {
     try {
       return Frame.decode(value);
     } catch (IllegalArgumentException e) {

@@ -3,7 +3,7 @@ package io.millrace.fleet.streams;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Generation;
-import io.millrace.fleet.wire.Frame;
+import io.millrace.fleet.protocol.Frame;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;

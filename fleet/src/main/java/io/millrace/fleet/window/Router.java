@@ -8,11 +8,11 @@ import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Deadline;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Topic;
+import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.StageContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,18 +26,19 @@ public final class Router {
    */
   private static final long MIN_ROWS_PER_SLOT = 20_000_000;
 
-  private final Task task;
+  private final StageContext context;
   private final LoadingCache<Window.Key, AtomicLong> backlogRows =
       CacheBuilder.newBuilder().maximumSize(1_000).build(CacheLoader.from(() -> new AtomicLong()));
 
-  public Router(Task task) {
-    this.task = task;
+  public Router(StageContext context) {
+    this.context = context;
   }
 
   /** Returns the events sent. Rows with the same key reach the same partition. */
   public long toRollup(Window.Key key, Rows rows, Deadline deadline, int shards) {
     List<Rows> parts =
-        Rollup.shard(rows, Integer.highestOneBit(Math.min(shards, task.partitions(Topic.PARSED))));
+        Rollup.shard(
+            rows, Integer.highestOneBit(Math.min(shards, context.partitions(Topic.PARSED))));
     long events = 0;
     for (int shard = 0; shard < parts.size(); shard++) {
       events += send(Topic.PARSED, home(key, deadline) + shard, key, parts.get(shard), deadline);
@@ -60,7 +61,7 @@ public final class Router {
 
   /** Passes a block on as it is, and returns its events. */
   public long toWriter(Staged staged, byte[] block) {
-    task.send(Topic.ROLLED_UP, home(staged.key(), staged.run().deadline()), staged.run(), block);
+    context.send(Topic.ROLLED_UP, home(staged.key(), staged.run().deadline()), staged.run(), block);
     return staged.events();
   }
 
@@ -83,7 +84,7 @@ public final class Router {
     List<Piece> pieces = new ArrayList<>();
     cut(rows, pieces);
     for (Piece piece : pieces) {
-      task.send(
+      context.send(
           topic,
           slot,
           new Message.Run(

@@ -1,6 +1,6 @@
 package io.millrace.fleet.window;
 
-import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /**

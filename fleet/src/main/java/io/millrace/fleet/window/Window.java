@@ -2,8 +2,8 @@ package io.millrace.fleet.window;
 
 import com.google.common.collect.TreeMultiset;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.wire.Flow;
-import io.millrace.fleet.wire.Message;
+import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Message;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.NavigableMap;
@@ -21,7 +21,7 @@ public final class Window {
   private long bytes;
 
   /** What blocks must share to be merged. */
-  public record Key(Flow flow, Interval interval) {}
+  public record Key(BlockContext flow, Interval interval) {}
 
   Window(Key key) {
     this.key = key;

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.millrace.catalog.SegmentFile;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.streams.Shelf;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.EpochId;
-import io.millrace.fleet.wire.Flow;
-import io.millrace.fleet.wire.Hop;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.EpochId;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.StageContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,21 +29,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The blocks that a task has staged: listed in its store, and indexed in memory. */
 public final class Windows {
-  private final Task task;
+  private final StageContext context;
   private final Hop hop;
-  private final Shelf<Staged> shelf;
+  private final PrefixedStore<Staged> shelf;
   private final long grace;
   private final Map<Window.Key, Window> windows = new LinkedHashMap<>();
   private final NavigableMap<Long, Staged> byOffset = new TreeMap<>();
   private final Map<String, Long> eventsByPipeline = new HashMap<>();
 
   /** The windows of the task that reads a hop, as its store has them. */
-  public Windows(Task task, Hop hop, Duration commitInterval) {
-    this.task = task;
+  public Windows(StageContext context, Hop hop, Duration commitInterval) {
+    this.context = context;
     this.hop = hop;
     // A block is seen only when its sender commits.
     grace = commitInterval.toMillis() * 3 / 2;
-    shelf = task.shelf("staged", Staged.class);
+    shelf = context.store("staged", Staged.class);
     shelf.forEach("", this::index);
   }
 
@@ -63,7 +63,7 @@ public final class Windows {
 
   /** Lets go of rows of one window, and reports what became of them. */
   public void release(List<Staged.Portion> portions, Counts outcome, List<SegmentFile> files) {
-    Flow flow = block(portions.get(0).offset()).run().flow();
+    BlockContext flow = block(portions.get(0).offset()).run().flow();
     for (Staged.Portion portion : portions) {
       Staged block = block(portion.offset());
       unindex(block);
@@ -106,8 +106,7 @@ public final class Windows {
             .filter(flow -> !flow.id().isJob())
             .map(flow -> new EpochId(flow.id(), flow.epoch()))
             .collect(Collectors.toSet());
-    task.report(
-        new Message.Audited(audit.audit(), hop, task.partition(), eventsByPipeline, epochs));
+    context.answer(audit, hop, eventsByPipeline, epochs);
   }
 
   public boolean isDue(Window window) {
@@ -127,10 +126,11 @@ public final class Windows {
     return byOffset.isEmpty() ? Long.MAX_VALUE : byOffset.firstKey();
   }
 
-  private void report(Flow flow, Counts counts, List<SegmentFile> files) {
+  private void report(BlockContext flow, Counts counts, List<SegmentFile> files) {
     PipelineId id = flow.id();
     long held = eventsByPipeline.getOrDefault(id.key(), 0L);
-    task.report(new Report.Held(id, counts, hop, task.partition(), held, files, flow.epoch()));
+    context.report(
+        new Report.Held(id, counts, hop, context.partition(), held, files, flow.epoch()));
   }
 
   private void put(Staged block) {

@@ -3,10 +3,10 @@ package io.millrace.fleet.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Message.Packed.Lag;
-import io.millrace.fleet.wire.Pack;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Message.Packed.Lag;
+import io.millrace.fleet.protocol.Pack;
 import io.millrace.format.Envelope;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -7,14 +7,14 @@ import io.millrace.catalog.Manifests;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Counter;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.streams.Stage;
-import io.millrace.fleet.streams.Task;
-import io.millrace.fleet.wire.Compressed;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.Message;
-import io.millrace.fleet.wire.Report;
+import io.millrace.fleet.protocol.Compressed;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +22,8 @@ import java.time.Duration;
 import java.util.List;
 
 /** Writes each commit to deep storage. Only then do its events count as stored. */
-public record PublishStage(Fleet fleet, Task task, Manifests manifests) implements Stage {
+public record PublishStage(Fleet fleet, StageContext context, Manifests manifests)
+    implements Stage {
   private static final String SUBJECT = "publishing";
 
   /** Waits for storage where it is, with no transaction open, since commits must stay in order. */
@@ -32,7 +33,7 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
       try {
         publish(frame);
         fleet.problems().clear(SUBJECT);
-        task.commitSoon();
+        context.commitSoon();
         return;
       } catch (IOException e) {
         if (fleet.isClosing()) {
@@ -55,7 +56,7 @@ public record PublishStage(Fleet fleet, Task task, Manifests manifests) implemen
               .map(this::effect)
               .orElse(Counts.NONE)
               .plus(Counter.FILES_DELETED, manifest.deleted().size());
-      task.report(
+      context.report(
           new Report.Counted(commit.id(), commit.counts().plus(counts), Findings.NONE, null));
     } else if (frame.message() instanceof Message.Abandon abandon) {
       delete(abandon.paths());

@@ -8,10 +8,10 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Compaction;
-import io.millrace.catalog.Edit;
 import io.millrace.catalog.Lineage;
-import io.millrace.catalog.RefusedEditException;
+import io.millrace.catalog.RefusedUpdateException;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
@@ -27,9 +27,9 @@ import io.millrace.divide.Scratch;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.spec.ChoreSpec;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.spec.MaintenanceSpec;
 import io.millrace.writer.Uploads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,7 +57,7 @@ final class Compactor {
 
   private final Fleet fleet;
   private final Ownership ownership;
-  private final @Nullable Mirroring mirroring;
+  private final @Nullable DruidPublisher mirroring;
   private final Cache<String, Attempt> attempts =
       CacheBuilder.newBuilder().expireAfterWrite(LONG_REST).build();
 
@@ -68,7 +68,7 @@ final class Compactor {
     }
   }
 
-  Compactor(Fleet fleet, Ownership ownership, @Nullable Mirroring mirroring) {
+  Compactor(Fleet fleet, Ownership ownership, @Nullable DruidPublisher mirroring) {
     this.mirroring = mirroring;
     this.fleet = fleet;
     this.ownership = ownership;
@@ -109,10 +109,10 @@ final class Compactor {
   }
 
   /** The edit of a compaction task, which waits while a job is replacing data. */
-  Optional<Edit> plan(Chore chore) throws IOException {
-    ChoreSpec.Compact spec =
-        (ChoreSpec.Compact)
-            ChoreSpec.read(requireNonNull(chore.spec()), warning -> {}).orElseThrow();
+  Optional<CatalogUpdate> plan(MaintenanceTask chore) throws IOException {
+    MaintenanceSpec.Compact spec =
+        (MaintenanceSpec.Compact)
+            MaintenanceSpec.read(requireNonNull(chore.spec()), warning -> {}).orElseThrow();
     if (isBeingReplaced(spec.datasource())) {
       return Optional.empty();
     }
@@ -123,13 +123,13 @@ final class Compactor {
       throw new OutageException(requireNonNull(e.getCause()));
     }
     if (orders.isEmpty()) {
-      throw new RefusedEditException(
+      throw new RefusedUpdateException(
           spec.datasource()
               + " has no segments "
               + (spec.ids().isEmpty() ? "in " + spec.interval() : "with those ids"));
     }
     return Optional.of(
-        new Edit.Rewrite(
+        new CatalogUpdate.Rewrite(
             rewrite(chore.id(), orders, spec.maxRows(), spec.partitioning(), null, spec.parquet()),
             false));
   }
@@ -138,7 +138,7 @@ final class Compactor {
    * Each new interval takes all the rows that lie in it, so a coarser one loses none of its
    * neighbours'.
    */
-  private static List<Rewriter.Order> orders(Catalog catalog, ChoreSpec.Compact spec) {
+  private static List<Rewriter.Order> orders(Catalog catalog, MaintenanceSpec.Compact spec) {
     Timeline timeline = catalog.timeline();
     Set<Interval> regions = new LinkedHashSet<>();
     for (Timeline.Span span : timeline.spans(Interval.ETERNITY)) {
@@ -159,7 +159,7 @@ final class Compactor {
               time = spec.granularity().bucket(time).end()) {
             regions.add(spec.granularity().bucket(time));
             if (regions.size() > Segment.MAX_PER_JOB) {
-              throw new RefusedEditException(
+              throw new RefusedUpdateException(
                   "that makes over %,d intervals; use a coarser segmentGranularity"
                       .formatted(Segment.MAX_PER_JOB));
             }
@@ -182,7 +182,7 @@ final class Compactor {
   private Attempt merge(String datasource, Compaction due) {
     PipelineId stream = PipelineId.stream(datasource);
     try {
-      List<Edit.Swap> swaps =
+      List<CatalogUpdate.Swap> swaps =
           rewrite(
               stream,
               List.of(new Rewriter.Order(due.region(), due.inputs(), Regrouping.NONE)),
@@ -190,7 +190,7 @@ final class Compactor {
               null,
               due.lineage(),
               null);
-      new FleetClient(fleet).propose(stream, new Edit.Rewrite(swaps, true));
+      new FleetClient(fleet).propose(stream, new CatalogUpdate.Rewrite(swaps, true));
       return Attempt.resting(REST, null);
     } catch (CancellationException e) {
       return Attempt.resting(Duration.ZERO, null);
@@ -201,7 +201,7 @@ final class Compactor {
     }
   }
 
-  private List<Edit.Swap> rewrite(
+  private List<CatalogUpdate.Swap> rewrite(
       PipelineId id,
       List<Rewriter.Order> orders,
       int maxRows,
@@ -225,7 +225,7 @@ final class Compactor {
               new SegmentSupply(fleet.storage()),
               fleet.settings().stateDir(),
               (fleet.settings().minFreeDiskMib() << 20) + BUILDING_BYTES,
-              ChoreSpec::storedMetric)
+              MaintenanceSpec::storedMetric)
           .rewrite(
               orders,
               (order, scratch, blocks) -> {
@@ -247,7 +247,7 @@ final class Compactor {
     return orders.stream()
         .map(
             order ->
-                new Edit.Swap(
+                new CatalogUpdate.Swap(
                     order.region(), order.inputs(), List.copyOf(outputs.get(order.region()))))
         .toList();
   }

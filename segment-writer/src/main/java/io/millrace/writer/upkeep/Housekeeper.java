@@ -4,7 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
-import io.millrace.catalog.Edit;
+import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Positions;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Tidying;
@@ -12,9 +12,9 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.wire.Checkpoint;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Submission;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,14 +32,14 @@ final class Housekeeper {
 
   private final Fleet fleet;
   private final Ownership ownership;
-  private final @Nullable Mirroring mirroring;
+  private final @Nullable DruidPublisher mirroring;
   private final FleetSettings.Upkeep settings;
 
   /** The commit that each catalog was at when an edit was last proposed for it. */
   private final Cache<List<Object>, Long> proposed =
       CacheBuilder.newBuilder().expireAfterWrite(PATIENCE).build();
 
-  Housekeeper(Fleet fleet, Ownership ownership, @Nullable Mirroring mirroring) {
+  Housekeeper(Fleet fleet, Ownership ownership, @Nullable DruidPublisher mirroring) {
     this.ownership = ownership;
     this.fleet = fleet;
     this.mirroring = mirroring;
@@ -48,7 +48,7 @@ final class Housekeeper {
 
   /** Keeps a stream's spec in deep storage, so that a rebuild needs nothing else. */
   void noteSpec(String datasource) {
-    Submission stream = fleet.specs().known(PipelineId.stream(datasource));
+    StoredSpec stream = fleet.specs().known(PipelineId.stream(datasource));
     if (stream != null
         && fleet
             .catalogs()
@@ -56,13 +56,13 @@ final class Housekeeper {
                 datasource,
                 catalog ->
                     catalog.specs().stream().noneMatch(each -> each.time() == stream.time()))) {
-      propose(datasource, new Edit.NoteSpec(stream.version()));
+      propose(datasource, new CatalogUpdate.NoteSpec(stream.version()));
     }
   }
 
   /** Does the same for the offsets of partitions that have yet to bring a row. */
   void noteStarts() {
-    List<Submission> streams =
+    List<StoredSpec> streams =
         fleet.specs().activeStreams().stream()
             .filter(stream -> !stream.relayed() && ownership.owns(stream.id().datasource()))
             .toList();
@@ -82,7 +82,7 @@ final class Housekeeper {
                       .offsets(read.topic(), read.topicId())
                       .keySet()
                       .containsAll(read.offsets().keySet()))) {
-        propose(datasource, new Edit.NoteStart(read));
+        propose(datasource, new CatalogUpdate.NoteStart(read));
       }
     }
   }
@@ -91,10 +91,11 @@ final class Housekeeper {
   void tidy(String datasource) {
     boolean free = mirroring == null || mirroring.hasKeptUp(datasource, settings.keepCompacted());
     long forever = Duration.ofDays(365_000).toMillis();
-    Edit.Tidy tidy =
+    CatalogUpdate.Tidy tidy =
         free
-            ? new Edit.Tidy(settings.keepReplaced().toMillis(), settings.keepCompacted().toMillis())
-            : new Edit.Tidy(forever, forever);
+            ? new CatalogUpdate.Tidy(
+                settings.keepReplaced().toMillis(), settings.keepCompacted().toMillis())
+            : new CatalogUpdate.Tidy(forever, forever);
     if (fleet
         .catalogs()
         .cached(
@@ -121,11 +122,11 @@ final class Housekeeper {
                 .catalogs()
                 .cached(datasource, catalog -> new Tidying(catalog, 0).unreferenced(old)),
             PATHS_PER_SWEEP)) {
-      new FleetClient(fleet).propose(PipelineId.stream(datasource), new Edit.Sweep(some));
+      new FleetClient(fleet).propose(PipelineId.stream(datasource), new CatalogUpdate.Sweep(some));
     }
   }
 
-  private void propose(String datasource, Edit edit) {
+  private void propose(String datasource, CatalogUpdate edit) {
     Long commit = fleet.catalogs().cached(datasource, Catalog::number);
     List<Object> key = List.of(datasource, edit);
     if (!commit.equals(proposed.getIfPresent(key))) {

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ledger.Account;
-import io.millrace.fleet.ledger.Counts;
-import io.millrace.fleet.ledger.Job;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Standing;
-import io.millrace.fleet.wire.Chore;
-import io.millrace.fleet.wire.Frame;
-import io.millrace.fleet.wire.PipelineId;
-import io.millrace.fleet.wire.Report;
-import io.millrace.fleet.wire.Submission;
-import io.millrace.fleet.wire.Topic;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -50,13 +50,13 @@ final class Retirement {
 
   void run(String datasource) {
     moveCutOff();
-    List<Collection<Account>> due = due(datasource);
-    Set<PipelineId> ids = accounts(due.stream()).map(Account::id).collect(Collectors.toSet());
+    List<Collection<PipelineState>> due = due(datasource);
+    Set<PipelineId> ids = accounts(due.stream()).map(PipelineState::id).collect(Collectors.toSet());
     if (ids.isEmpty()) {
       return;
     }
     needed.addAll(new Standing(fleet).needed(datasource, ids));
-    List<Collection<Account>> spare = due.stream().filter(task -> !isNeeded(task)).toList();
+    List<Collection<PipelineState>> spare = due.stream().filter(task -> !isNeeded(task)).toList();
     send(
         Topic.REPORTS,
         accounts(spare.stream()),
@@ -78,16 +78,16 @@ final class Retirement {
   }
 
   /** The accounts of each task that is old enough, and is not the latest of its kind. */
-  private List<Collection<Account>> due(String datasource) {
+  private List<Collection<PipelineState>> due(String datasource) {
     // Accounts are read first, so that each one's task is in the tables read after.
-    List<Account> accounts =
+    List<PipelineState> accounts =
         fleet.accounts().refresh().values().stream()
             .filter(each -> each.job() != null && each.id().datasource().equals(datasource))
             .toList();
     List<PipelineId> jobs =
         fleet.specs().refresh().stream()
             .filter(each -> each.id().isJob() && each.id().datasource().equals(datasource))
-            .sorted(Comparator.comparingLong(Submission::time).reversed())
+            .sorted(Comparator.comparingLong(StoredSpec::time).reversed())
             .map(each -> each.id().atAttempt(1))
             .distinct()
             .toList();
@@ -98,7 +98,7 @@ final class Retirement {
     pulls.stream().findFirst().ifPresent(latest::add);
     fleet.chores().refresh().values().stream()
         .filter(chore -> chore.id().datasource().equals(datasource))
-        .max(Comparator.comparingLong(Chore::submittedAt))
+        .max(Comparator.comparingLong(MaintenanceTask::submittedAt))
         .ifPresent(chore -> latest.add(chore.id()));
     return Multimaps.index(accounts, each -> each.id().atAttempt(1)).asMap().entrySet().stream()
         .filter(task -> !latest.contains(task.getKey()) && !isNeeded(task.getValue()))
@@ -110,15 +110,15 @@ final class Retirement {
         .toList();
   }
 
-  private boolean endedBefore(Collection<Account> attempts, long time) {
+  private boolean endedBefore(Collection<PipelineState> attempts, long time) {
     // An attempt that has yet to report has no account.
-    Account first = attempts.iterator().next();
+    PipelineState first = attempts.iterator().next();
     boolean mayGoOn =
         fleet.specs().known(first.id()) != null
             && attempts.stream().allMatch(each -> each.job() != null && each.job().startedOver());
     return !mayGoOn
         && attempts.stream()
-            .map(Account::job)
+            .map(PipelineState::job)
             .allMatch(
                 job ->
                     job != null
@@ -126,20 +126,20 @@ final class Retirement {
                         && requireNonNullElse(job.endedAt(), 0L) < time);
   }
 
-  private boolean isNeeded(Collection<Account> attempts) {
-    return attempts.stream().map(Account::id).anyMatch(needed::contains);
+  private boolean isNeeded(Collection<PipelineState> attempts) {
+    return attempts.stream().map(PipelineState::id).anyMatch(needed::contains);
   }
 
-  private static boolean isEmptied(Collection<Account> attempts) {
+  private static boolean isEmptied(Collection<PipelineState> attempts) {
     return attempts.stream().allMatch(each -> each.counts().equals(Counts.NONE));
   }
 
-  private static Stream<Account> accounts(Stream<Collection<Account>> tasks) {
+  private static Stream<PipelineState> accounts(Stream<Collection<PipelineState>> tasks) {
     return tasks.flatMap(Collection::stream);
   }
 
   private void send(
-      Topic topic, Stream<Account> accounts, Function<PipelineId, byte @Nullable []> value) {
+      Topic topic, Stream<PipelineState> accounts, Function<PipelineId, byte @Nullable []> value) {
     Map<String, byte @Nullable []> records = new HashMap<>();
     accounts.forEach(each -> records.put(each.id().key(), value.apply(each.id())));
     fleet.broker().send(fleet.topics().name(topic), records);

@@ -1,10 +1,10 @@
 package io.millrace.writer.upkeep;
 
-import io.millrace.catalog.Edit;
-import io.millrace.catalog.RefusedEditException;
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.RefusedUpdateException;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.wire.Chore;
+import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.metadata.Adoption;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,12 +17,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a writer's background work. */
-public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirroring) {
+public record Upkeep(Fleet fleet, Ownership ownership, @Nullable DruidPublisher mirroring) {
   private static final Duration SLOWEST_ROUND = Duration.ofSeconds(10);
   private static final Duration MIRROR_PERIOD = Duration.ofMillis(500);
 
   public Upkeep(Fleet fleet, Ownership ownership) {
-    this(fleet, ownership, Mirroring.of(fleet).map(fleet::own).orElse(null));
+    this(fleet, ownership, DruidPublisher.of(fleet).map(fleet::own).orElse(null));
   }
 
   /** Without {@code background}, it does only what it is asked to. */
@@ -31,12 +31,16 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
     Duration period = Ownership.HOUSEKEEPING_PERIOD;
     Duration prompt = fleet.settings().commitInterval();
     Compactor compactor = new Compactor(fleet, ownership, mirroring);
-    Predicate<Chore> isCompaction = chore -> chore.type().equals(Chore.COMPACT);
-    fleet.every("chores", prompt, new Chores(fleet, ownership, isCompaction.negate(), this::plan));
+    Predicate<MaintenanceTask> isCompaction = chore -> chore.type().equals(MaintenanceTask.COMPACT);
+    fleet.every(
+        "chores",
+        prompt,
+        new MaintenanceTasks(fleet, ownership, isCompaction.negate(), this::plan));
 
     // One thread compacts and sweeps, so that neither can undo the other's work.
     Housekeeper housekeeper = new Housekeeper(fleet, ownership, mirroring);
-    Chores compactions = new Chores(fleet, ownership, isCompaction, compactor::plan);
+    MaintenanceTasks compactions =
+        new MaintenanceTasks(fleet, ownership, isCompaction, compactor::plan);
     Duration round =
         Collections.min(
             List.of(
@@ -83,7 +87,7 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
     }
   }
 
-  private void startMirroring(Mirroring druid) {
+  private void startMirroring(DruidPublisher druid) {
     fleet.every(
         "Druid",
         MIRROR_PERIOD,
@@ -95,8 +99,8 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
         () -> ownership.forEach("replaced segments", Ownership.HOUSEKEEPING_PERIOD, druid::retire));
   }
 
-  private Optional<Edit> plan(Chore chore) throws IOException {
-    if (mirroring != null && chore.edit() instanceof Edit.Kill kill) {
+  private Optional<CatalogUpdate> plan(MaintenanceTask chore) throws IOException {
+    if (mirroring != null && chore.edit() instanceof CatalogUpdate.Kill kill) {
       try {
         mirroring.requireReleased(chore.id().datasource(), kill.interval());
       } catch (IOException | UncheckedIOException e) {
@@ -107,7 +111,7 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable Mirroring mirro
       return Optional.of(chore.edit());
     }
     if (mirroring == null) {
-      throw new RefusedEditException("no Druid is attached; set millrace.druid.metadata-url");
+      throw new RefusedUpdateException("no Druid is attached; set millrace.druid.metadata-url");
     }
     return Optional.of(Adoption.of(mirroring.store(), chore.id().datasource()));
   }

@@ -1,0 +1,249 @@
+package io.millrace.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Maps;
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Segment;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.catalog.SegmentPayload;
+import io.millrace.columns.Interval;
+import io.millrace.columns.SegmentIds;
+import io.millrace.druid.Times;
+import io.millrace.storage.DeepStorage;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes Druid's segments table agree with one datasource's catalog.
+ *
+ * <p>It compares states instead of replaying commits, so one pass catches up after any outage. No
+ * segment reaches Druid by another way, so this is where all of them wait for Druid's own tasks.
+ */
+public final class DruidMetadataSync {
+  private final MetadataStore store;
+  private final DeepStorage storage;
+
+  /** What each row's payload said, so that it is read once. */
+  private final Map<String, Origin> origins = new HashMap<>();
+
+  private enum Writer {
+    OWN,
+    OWN_TOMBSTONE,
+    DRUID
+  }
+
+  /**
+   * What is kept of a payload.
+   *
+   * @param core how many partitions its version needs before it hides others
+   */
+  private record Origin(Writer writer, int partition, int core) {
+    static Origin of(SegmentPayload payload) {
+      Writer own = payload.isTombstone() ? Writer.OWN_TOMBSTONE : Writer.OWN;
+      return new Origin(
+          payload.millraceCommit() == null ? Writer.DRUID : own,
+          payload.partition(),
+          Math.max(1, payload.corePartitions()));
+    }
+  }
+
+  /**
+   * What the mirror needs of a catalog.
+   *
+   * @param adoptedInUse the ids of adopted files that it still refers to
+   */
+  public record View(
+      String datasource,
+      long commit,
+      List<Segment> segments,
+      @Nullable Long adoptedAt,
+      Set<String> adoptedInUse) {
+    public static View of(Catalog catalog) {
+      return new View(
+          catalog.datasource(),
+          catalog.number(),
+          catalog.timeline().segments(),
+          catalog.adoptedAt(),
+          catalog.adoptedAt() == null
+              ? Set.of()
+              : catalog.referenced().stream()
+                  .filter(SegmentFile::isAdopted)
+                  .map(SegmentFile::path)
+                  .collect(Collectors.toSet()));
+    }
+  }
+
+  /**
+   * How a pass ended.
+   *
+   * @param current whether Druid has a row for every listed segment
+   * @param replaced the intervals, by id, of the replaced segments that Druid still uses
+   */
+  public record Outcome(
+      boolean current, @Nullable String complaint, Map<String, Interval> replaced) {
+    public static Outcome behind(String complaint) {
+      return new Outcome(false, complaint, Map.of());
+    }
+  }
+
+  public DruidMetadataSync(MetadataStore store, DeepStorage storage) {
+    this.store = store;
+    this.storage = storage;
+  }
+
+  /** Replaced segments are retired only under segments whose ids are among the {@code loaded}. */
+  public Outcome sync(View view, Set<String> loaded) throws IOException {
+    try {
+      return store.inTransaction(tables -> sync(view, loaded, tables));
+    } catch (IOException | RuntimeException e) {
+      origins.clear();
+      throw e;
+    }
+  }
+
+  private Outcome sync(View view, Set<String> loaded, DruidTables tables) throws SQLException {
+    Map<String, DruidTables.Row> rows =
+        Maps.uniqueIndex(tables.segments(view.datasource), DruidTables.Row::id);
+    learnOrigins(view, rows, tables);
+    Map<String, Segment> listed =
+        Maps.uniqueIndex(view.segments, segment -> segment.id(view.datasource));
+    Optional<DruidTables.Row> foreign =
+        rows.values().stream()
+            .filter(
+                row -> writer(row) == Writer.DRUID && (row.used() || listed.containsKey(row.id())))
+            .findFirst();
+    if (foreign.isPresent()) {
+      return Outcome.behind(
+          "stopped publishing, since something else wrote the segment "
+              + foreign.get().id()
+              + ", whose rows Millrace does not have. Druid goes on serving it. Stop one of the two from writing to this datasource");
+    }
+
+    String holdUp =
+        insertMissing(view, Maps.filterKeys(listed, id -> !rows.containsKey(id)).values(), tables);
+    List<DruidTables.Row> used = rows.values().stream().filter(DruidTables.Row::used).toList();
+    ServedVersions served = versions(used.stream().filter(row -> loaded.contains(row.id())));
+    Map<Boolean, List<DruidTables.Row>> unlisted =
+        rows.values().stream()
+            .filter(row -> !listed.containsKey(row.id()))
+            .collect(Collectors.partitioningBy(row -> isSpent(row, view, used, served)));
+    tables.delete(requireNonNull(unlisted.get(true)).stream().map(DruidTables.Row::id).toList());
+    if (holdUp != null) {
+      return Outcome.behind(holdUp);
+    }
+    return new Outcome(
+        true,
+        rows.values().stream()
+            .filter(
+                row ->
+                    !row.used()
+                        && listed.containsKey(row.id())
+                        && !requireNonNull(listed.get(row.id())).isTombstone())
+            .findFirst()
+            .map(
+                row ->
+                    "Druid has marked "
+                        + row.id()
+                        + " unused. Mark it used in Druid, or drop it in Millrace")
+            .orElse(null),
+        requireNonNull(unlisted.get(false)).stream()
+            .filter(row -> writer(row) == Writer.OWN || view.adoptedInUse.contains(row.id()))
+            .collect(Collectors.toMap(DruidTables.Row::id, DruidTables.Row::interval)));
+  }
+
+  /** Returns why it left some out, if it did. */
+  private @Nullable String insertMissing(View view, Collection<Segment> missing, DruidTables tables)
+      throws SQLException {
+    List<Segment> wanted =
+        missing.stream().filter(segment -> segment.corePartitions() != Segment.CLOSED).toList();
+    if (wanted.isEmpty()) {
+      return null;
+    }
+    if (wanted.stream()
+        .anyMatch(
+            segment -> segment.id(view.datasource).getBytes(UTF_8).length > SegmentIds.MAX_BYTES)) {
+      return "the datasource's name is too long for Druid's segment ids; ingest it under a shorter one";
+    }
+    List<SegmentPayload> inserts =
+        wanted.stream()
+            .filter(
+                segment ->
+                    Math.max(segment.partition(), segment.corePartitions())
+                        <= Segment.MAX_PARTITION)
+            .map(segment -> SegmentPayload.of(view.datasource, segment, storage, view.commit))
+            .toList();
+    Optional<String> druids = DruidIngestion.underWay(tables, view.datasource, view.adoptedAt);
+    if (druids.isPresent()) {
+      return "new segments wait, since they could hide Druid's own rows: " + druids.get();
+    }
+    // Druid's clock may have been ahead, and a row must not look older than the adoption.
+    tables.insert(
+        inserts, Math.max(System.currentTimeMillis(), requireNonNullElse(view.adoptedAt, 0L) + 1));
+    inserts.forEach(each -> origins.put(requireNonNull(each.identifier()), Origin.of(each)));
+    return inserts.size() == wanted.size()
+        ? null
+        : "segments wait for compaction, since Druid takes at most %,d in one interval"
+            .formatted(Segment.MAX_PARTITION);
+  }
+
+  /** A row from before the adoption has no origin here. */
+  private void learnOrigins(View view, Map<String, DruidTables.Row> rows, DruidTables tables)
+      throws SQLException {
+    origins.keySet().retainAll(rows.keySet());
+    Set<String> unknown =
+        rows.values().stream()
+            .filter(row -> !origins.containsKey(row.id()))
+            .filter(row -> view.adoptedAt == null || Times.instant(row.created()) > view.adoptedAt)
+            .map(DruidTables.Row::id)
+            .collect(Collectors.toSet());
+    tables.payloads(view.datasource, unknown, (id, payload) -> origins.put(id, Origin.of(payload)));
+  }
+
+  private @Nullable Writer writer(DruidTables.Row row) {
+    Origin origin = origins.get(row.id());
+    return origin == null ? null : origin.writer;
+  }
+
+  private ServedVersions versions(Stream<DruidTables.Row> loaded) {
+    List<ServedVersions.CorePartition> core = new ArrayList<>();
+    loaded.forEach(
+        row -> {
+          Origin origin = origins.get(row.id());
+          if (origin != null && origin.partition < origin.core) {
+            core.add(new ServedVersions.CorePartition(row, origin.core));
+          }
+        });
+    return new ServedVersions(core);
+  }
+
+  /**
+   * An unused row goes at once, or Druid's own kill would delete a file that a newer version lists
+   * too. So does one that is no longer served, which only an Overlord would mark unused.
+   */
+  private boolean isSpent(
+      DruidTables.Row row, View view, List<DruidTables.Row> used, ServedVersions served) {
+    Writer writer = writer(row);
+    if (!row.used() || served.overshadow(row)) {
+      return writer == null ? view.adoptedInUse.contains(row.id()) : writer != Writer.DRUID;
+    }
+    return writer == Writer.OWN_TOMBSTONE
+        && used.stream()
+            .noneMatch(
+                lower ->
+                    lower.version().compareTo(row.version()) < 0
+                        && lower.interval().overlaps(row.interval()));
+  }
+}

@@ -1,0 +1,27 @@
+package io.millrace.fleet;
+
+import io.millrace.sink.RetryPolicy;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Waits for a server, as one of the process's problems, for as long as that is wanted.
+ *
+ * @param subject ends with " of" and the datasource, so that its status shows the problem
+ */
+public record ReportingRetryPolicy(Fleet fleet, String subject, BooleanSupplier wanted)
+    implements RetryPolicy {
+  @Override
+  public void failed(Exception cause) throws IOException {
+    if (fleet.isClosing() || !wanted.getAsBoolean()) {
+      succeeded();
+      throw new IOException(cause);
+    }
+    fleet.problems().retrying(subject, cause);
+  }
+
+  @Override
+  public void succeeded() {
+    fleet.problems().clear(subject);
+  }
+}

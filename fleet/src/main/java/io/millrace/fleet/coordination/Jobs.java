@@ -1,0 +1,224 @@
+package io.millrace.fleet.coordination;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Segment;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Coverage;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.StageContext;
+import io.millrace.ingest.Findings;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Moves batch jobs through their phases. Each step is taken on counts alone, never on a timer. */
+final class Jobs {
+  private static final int MAX_ATTEMPTS = 5;
+
+  private final StageContext context;
+  private final Committer committer;
+  private final Collection<PipelineState> open;
+  private final PrefixedStore<SegmentFile> uploads;
+  private final PrefixedStore<Interval[]> emptied;
+  private final PrefixedStore<CommitPrecondition> bases;
+
+  /** For each replacing job, the files that others appended while it ran. */
+  private final PrefixedStore<SegmentFile> appendedSince;
+
+  /** {@code open} is a view of the accounts that have something under way. */
+  Jobs(StageContext context, Committer committer, Collection<PipelineState> open) {
+    this.context = context;
+    this.committer = committer;
+    this.open = open;
+    uploads = context.store("upload", SegmentFile.class);
+    emptied = context.store("emptied", Interval[].class);
+    bases = context.store("basis", CommitPrecondition.class);
+    appendedSince = context.store("appended", SegmentFile.class);
+  }
+
+  static PipelineState committing(PipelineState account, Job job) {
+    return account
+        .plus(Counts.of(Counter.COMMITS_BEGUN, 1), Findings.NONE)
+        .with(job.in(Job.Phase.PUBLISHING));
+  }
+
+  /** The job as one of its reports leaves it. */
+  Job apply(Job job, Report report) {
+    String key = report.id().key();
+    if (report instanceof Report.Held held) {
+      held.files().forEach(file -> uploads.put(key + "/" + file.path(), file));
+    } else if (report instanceof Report.Planned planned) {
+      emptied.put(
+          key, requireNonNullElse(planned.emptied(), List.<Interval>of()).toArray(Interval[]::new));
+      if (planned.basis() != null) {
+        bases.put(key, planned.basis());
+      }
+      return new Job(
+          Job.Phase.READING,
+          planned.append(),
+          planned.maxRejects(),
+          planned.maxRejectShare(),
+          job.failure(),
+          null,
+          job.startedOver(),
+          job.undoneAt(),
+          null);
+    } else if (report instanceof Report.Failed failed) {
+      return fail(job, failed);
+    } else if (report instanceof Report.Refused refused) {
+      // A second writer may give up on a chore whose edit the first has already sent.
+      boolean byCatalog = refused.counts().get(Counter.COMMITS_ENDED) > 0;
+      return byCatalog || job.phase() == Job.Phase.PLANNING ? job.refused(refused.reason()) : job;
+    } else if (report.counts().get(Counter.COMMITS_UNDONE) > 0) {
+      return job.undone();
+    }
+    return job;
+  }
+
+  private Job fail(Job job, Report.Failed report) {
+    PipelineId id = report.id();
+    Job failed = job.failed(report.reason());
+    if (!report.startOver() || failed.equals(job) || id.attempt() == MAX_ATTEMPTS) {
+      return failed;
+    }
+    context.send(
+        Topic.SPLITS, id.key().hashCode(), new Message.Plan(id.atAttempt(id.attempt() + 1)));
+    return failed.startingOver();
+  }
+
+  List<PipelineId> replacing(String datasource) {
+    return open.stream()
+        .filter(account -> account.isReplacing(datasource))
+        .map(PipelineState::id)
+        .toList();
+  }
+
+  void appended(PipelineId appender, List<SegmentFile> files) {
+    for (PipelineId job : replacing(appender.datasource())) {
+      files.forEach(file -> appendedSince.put(job.key() + "/" + file.path(), file));
+    }
+  }
+
+  /** Takes every step that the account's counts allow. A stream's account stays as it is. */
+  PipelineState advance(PipelineState start) {
+    PipelineState account = start;
+    while (account.job() != null) {
+      Job job = checked(account, account.job());
+      account = account.with(job);
+      if (!isPhaseComplete(account, job.phase())) {
+        break;
+      }
+      context.commitSoon();
+      Message.Flush flush = new Message.Flush(account.id(), job.failure() != null);
+      account =
+          switch (job.phase()) {
+            case READING -> flush(Hop.PARSED, flush, account.with(job.in(Job.Phase.ROLLING_UP)));
+            case ROLLING_UP -> flush(Hop.ROLLED_UP, flush, account.with(job.in(Job.Phase.WRITING)));
+            case WRITING -> conclude(account, job);
+            default -> account.with(job.in(Job.Phase.ENDED));
+          };
+    }
+    return account;
+  }
+
+  private static boolean isPhaseComplete(PipelineState account, Job.Phase phase) {
+    Counts counts = account.counts();
+    return switch (phase) {
+      case PLANNING, ENDED -> false;
+      case READING ->
+          counts.get(Counter.SPLITS_FINISHED) == counts.get(Counter.SPLITS_PLANNED)
+              && account.pending(Hop.RAW) == 0;
+      case ROLLING_UP -> account.pending(Hop.PARSED) == 0;
+      case WRITING -> account.pending(Hop.ROLLED_UP) == 0;
+      case PUBLISHING ->
+          account.unpublished() == 0
+              && counts.get(Counter.COMMITS_ENDED) >= counts.get(Counter.COMMITS_BEGUN);
+    };
+  }
+
+  /** The job, failed if its counts say that it must. */
+  private static Job checked(PipelineState account, Job job) {
+    Ledger ledger = Ledger.of(List.of(account));
+    if (ledger.lost() != 0 || account.counts().get(Counter.RAW_BYTES_MISSING) != 0) {
+      return job.failed("some of its input was lost between two stages");
+    }
+    // Until all is read, it is too early to say that nothing parses. Of a replay, or of the few
+    // rows of a later pull, it is no surprise.
+    boolean mayAllFail =
+        job.phase() == Job.Phase.READING
+            || account.counts().get(Counter.READ_AGAIN) > 0
+            || (account.id().isPull() && job.append());
+    long read = mayAllFail ? Long.MAX_VALUE : ledger.read();
+    return account
+        .findings()
+        .failure(read, ledger.rejected(), job.maxRejects(), job.maxRejectShare())
+        .map(job::failed)
+        .orElse(job);
+  }
+
+  /**
+   * Every block of the job was committed before this, so each partition sees the flush after them.
+   */
+  private PipelineState flush(Hop hop, Message.Flush flush, PipelineState account) {
+    if (account.pending(hop) != 0) {
+      context.broadcast(hop.topic, flush);
+    }
+    return account;
+  }
+
+  private PipelineState conclude(PipelineState account, Job unchecked) {
+    PipelineId id = account.id();
+    List<SegmentFile> files = take(uploads, id);
+    List<String> appended = take(appendedSince, id).stream().map(SegmentFile::path).toList();
+    List<Interval> intervals = List.of(requireNonNullElse(emptied.get(id.key()), new Interval[0]));
+    emptied.delete(id.key());
+    CommitPrecondition basis = bases.get(id.key());
+    bases.delete(id.key());
+    files.sort(Comparator.comparingInt(file -> file.shard() == null ? 0 : file.shard().ordinal()));
+    Job job =
+        files.size() <= Segment.MAX_PER_JOB
+            ? unchecked
+            : unchecked.failed(
+                "it made over %,d segments; use a coarser segmentGranularity"
+                    .formatted(Segment.MAX_PER_JOB));
+    if (job.failure() != null) {
+      committer.abandon(files);
+      Counts abandoned = Counts.of(Counter.ABANDONED, account.unpublished());
+      return account.plus(abandoned, Findings.NONE).with(job.in(Job.Phase.ENDED));
+    }
+    if (job.append()) {
+      appended(id, files);
+    }
+    CatalogUpdate edit =
+        job.append()
+            ? new CatalogUpdate.Append(files, List.of())
+            : new CatalogUpdate.Replace(files, appended, intervals);
+    committer.submit(id, basis == null ? edit : new CatalogUpdate.Based(edit, basis));
+    return committing(
+        account,
+        job.covering(
+            Coverage.of(
+                Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream()))));
+  }
+
+  private static List<SegmentFile> take(PrefixedStore<SegmentFile> shelf, PipelineId job) {
+    List<SegmentFile> files = shelf.list(job.key() + "/");
+    files.forEach(file -> shelf.delete(job.key() + "/" + file.path()));
+    return files;
+  }
+}

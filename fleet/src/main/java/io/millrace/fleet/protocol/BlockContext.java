@@ -1,0 +1,60 @@
+package io.millrace.fleet.protocol;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.hash.Hashing;
+import io.millrace.columns.Json;
+import io.millrace.columns.Partitioning;
+import io.millrace.pipeline.Pipeline;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the stages after the parser know of a pipeline.
+ *
+ * @param layout a hash of the listed columns; blocks merge only with others of the same
+ * @param epoch see {@link OffsetRange}; 0 for a job
+ * @param toSplitBy the segments' granularity, if the blocks span many, for the roll-up stage to
+ *     gather and split
+ */
+public record BlockContext(
+    PipelineId id,
+    long layout,
+    int maxRowsPerSegment,
+    long publishPeriodMillis,
+    @Nullable Partitioning partitioning,
+    long epoch,
+    @Nullable Boolean parquet,
+    @Nullable String toSplitBy) {
+  public static BlockContext of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
+    return new BlockContext(
+        id,
+        Hashing.farmHashFingerprint64().hashBytes(Json.write(pipeline.schema())).asLong(),
+        pipeline.tuning().maxRowsPerSegment(),
+        requireNonNullElse(pipeline.tuning().publishPeriod(), defaultPeriod).toMillis(),
+        pipeline.tuning().partitioning(),
+        0,
+        pipeline.tuning().parquet(),
+        null);
+  }
+
+  public BlockContext inEpoch(long other) {
+    return with(other, toSplitBy);
+  }
+
+  public BlockContext toBeSplitBy(@Nullable String granularity) {
+    return with(epoch, granularity);
+  }
+
+  private BlockContext with(long newEpoch, @Nullable String granularity) {
+    return new BlockContext(
+        id,
+        layout,
+        maxRowsPerSegment,
+        publishPeriodMillis,
+        partitioning,
+        newEpoch,
+        parquet,
+        granularity);
+  }
+}

@@ -1,0 +1,103 @@
+package io.millrace.fleet.protocol;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a batch job stands. One that has failed still goes through its phases, to clear up.
+ *
+ * @param startedOver whether it has failed, and its next attempt has taken its place
+ * @param undoneAt when it was rolled back, by the same clock as {@code endedAt}
+ * @param coverage known from its commit on
+ */
+public record Job(
+    Phase phase,
+    boolean append,
+    long maxRejects,
+    @Nullable Double maxRejectShare,
+    @Nullable String failure,
+    @Nullable Long endedAt,
+    boolean startedOver,
+    @Nullable Long undoneAt,
+    @Nullable Coverage coverage) {
+  public static final Job SUBMITTED =
+      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false, null, null);
+
+  /** In order. */
+  public enum Phase {
+    PLANNING,
+    READING,
+    ROLLING_UP,
+    WRITING,
+    PUBLISHING,
+    ENDED
+  }
+
+  public Job in(Phase next) {
+    Long ended = next == Phase.ENDED ? System.currentTimeMillis() : null;
+    return with(next, failure, ended, startedOver, undoneAt);
+  }
+
+  /** The catalog has the last word, even on a job that had got as far as its commit. */
+  public Job refused(String reason) {
+    return phase == Phase.ENDED
+        ? this
+        : with(phase, requireNonNullElse(failure, reason), null, startedOver, undoneAt)
+            .in(Phase.ENDED);
+  }
+
+  /** The first failure stands, and none can follow the commit. */
+  public Job failed(String reason) {
+    boolean committed = phase == Phase.PUBLISHING || phase == Phase.ENDED;
+    return failure != null || committed ? this : with(phase, reason, null, false, undoneAt);
+  }
+
+  public Job startingOver() {
+    return with(phase, failure, endedAt, true, undoneAt);
+  }
+
+  public Job covering(Coverage written) {
+    return new Job(
+        phase,
+        append,
+        maxRejects,
+        maxRejectShare,
+        failure,
+        endedAt,
+        startedOver,
+        undoneAt,
+        written);
+  }
+
+  public Job undone() {
+    return with(phase, failure, endedAt, startedOver, System.currentTimeMillis());
+  }
+
+  /** Druid's word for it. */
+  public String status() {
+    if (failure != null) {
+      return "FAILED";
+    }
+    return phase == Phase.ENDED ? "SUCCESS" : "RUNNING";
+  }
+
+  /** True from its commit on. */
+  public boolean hasSucceeded() {
+    return failure == null && (phase == Phase.PUBLISHING || phase == Phase.ENDED);
+  }
+
+  public boolean isOver() {
+    return failure != null || phase == Phase.ENDED;
+  }
+
+  private Job with(
+      Phase next,
+      @Nullable String reason,
+      @Nullable Long ended,
+      boolean again,
+      @Nullable Long undone) {
+    return new Job(
+        next, append, maxRejects, maxRejectShare, reason, ended, again, undone, coverage);
+  }
+}

@@ -1,0 +1,14 @@
+package io.millrace.fleet.protocol;
+
+/**
+ * Offsets of a stream's partition that were read in one epoch.
+ *
+ * <p>No segment mixes epochs. So once all of an epoch's events are in segments, they can be
+ * committed together with offsets that are exactly theirs.
+ */
+public record OffsetRange(
+    String topic, String topicId, int partition, long from, long next, long epoch) {
+  public OffsetRange through(long later) {
+    return new OffsetRange(topic, topicId, partition, from, later, epoch);
+  }
+}

@@ -1,0 +1,64 @@
+package io.millrace.fleet.protocol;
+
+import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Interval;
+import io.millrace.ingest.Findings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a stage did for one pipeline, sent in the transaction that did it. */
+public sealed interface Report extends Message {
+  PipelineId id();
+
+  /** What to add to the pipeline's counters. */
+  Counts counts();
+
+  /** A job's splits are listed, and the list is sealed. */
+  record Planned(
+      PipelineId id,
+      Counts counts,
+      boolean append,
+      long maxRejects,
+      @Nullable Double maxRejectShare,
+      @Nullable List<Interval> emptied,
+      @Nullable CommitPrecondition basis)
+      implements Report {}
+
+  /** A job cannot succeed. With {@code startOver}, another attempt at it may. */
+  record Failed(PipelineId id, Counts counts, String reason, boolean startOver) implements Report {
+    public Failed(PipelineId id, Counts counts, String reason) {
+      this(id, counts, reason, false);
+    }
+  }
+
+  /** An old scheduled pull's counts should pass to its stream, so that it can be forgotten. */
+  record Retired(PipelineId id, Counts counts) implements Report {}
+
+  /** Input was read or parsed, or a commit was published. */
+  record Counted(PipelineId id, Counts counts, Findings findings, @Nullable OffsetRange consumed)
+      implements Report {}
+
+  /** The payload is an edit of the catalog, as compressed JSON. */
+  record Proposed(PipelineId id, Counts counts) implements Report {}
+
+  /** An edit was not made, and so its task has ended. */
+  record Refused(PipelineId id, Counts counts, String reason) implements Report {}
+
+  /**
+   * A task's staged rows changed.
+   *
+   * @param held the events that it now holds for the pipeline
+   * @param files the segments that it uploaded
+   * @param epoch that of the rows that came or went
+   */
+  record Held(
+      PipelineId id,
+      Counts counts,
+      Hop hop,
+      int partition,
+      long held,
+      List<SegmentFile> files,
+      long epoch)
+      implements Report {}
+}

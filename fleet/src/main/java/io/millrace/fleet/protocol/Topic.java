@@ -1,0 +1,72 @@
+package io.millrace.fleet.protocol;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.hash.Hashing;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * The fleet's own topics. Each is named {@code <fleet>.<name>}, such as {@code millrace.rolled-up}.
+ */
+public enum Topic {
+  /** Submitted specs. */
+  SPECS(Kind.TABLE),
+  /** Submitted tasks that change a catalog. */
+  CHORES(Kind.TABLE),
+  /** The files that jobs have yet to read. */
+  SPLITS(Kind.SHARED_WORK),
+  /** Chunks of files. */
+  RAW(Kind.SHARED_WORK),
+  /** Blocks on their way to roll-up. */
+  PARSED(Kind.SHARED_WORK),
+  /** Blocks on their way to a segment. */
+  ROLLED_UP(Kind.SHARED_WORK),
+  /** What every stage did, for the catalog to account. */
+  REPORTS(Kind.ORDERED_WORK),
+  /** Commits on their way to deep storage. */
+  CATALOG(Kind.ORDERED_WORK),
+  /** The account of each pipeline. */
+  LEDGER(Kind.TABLE),
+  /** How far each partition has been processed. Unlike group offsets, these never expire. */
+  CHECKPOINTS(Kind.TABLE),
+  /** Which deep storage the fleet has, and which topic each stream has under a name. */
+  IDENTITIES(Kind.TABLE),
+  /** Each time that a stream's partition was moved by hand. */
+  RESETS(Kind.TABLE),
+  /** What is holding each process up. */
+  NOTICES(Kind.TABLE),
+  /** Rejected events. */
+  REJECTS(Kind.ARCHIVE);
+
+  /** How a topic is partitioned and cleaned. None ever expires by time. */
+  public enum Kind {
+    /** Many partitions, trimmed behind their reader. */
+    SHARED_WORK,
+    /** One partition, trimmed behind its reader. */
+    ORDERED_WORK,
+    /** One partition, compacted. */
+    TABLE,
+    /** One partition, kept. */
+    ARCHIVE
+  }
+
+  public final Kind kind;
+
+  Topic(Kind kind) {
+    this.kind = kind;
+  }
+
+  /**
+   * Where a datasource's records go, counting round the partitions. A key goes by what stands
+   * before its first slash, so all that is about one datasource lies together. It is part of the
+   * format.
+   */
+  public static long slotOf(String key) {
+    return Hashing.murmur3_32_fixed()
+        .hashUnencodedChars(StringUtils.substringBefore(key, "/"))
+        .asInt();
+  }
+
+  public String nameIn(String fleet) {
+    return fleet + "." + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
+  }
+}

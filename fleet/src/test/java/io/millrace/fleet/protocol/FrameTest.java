@@ -1,0 +1,191 @@
+package io.millrace.fleet.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Lineage;
+import io.millrace.catalog.SegmentFile;
+import io.millrace.catalog.Shard;
+import io.millrace.catalog.Watermark;
+import io.millrace.columns.Interval;
+import io.millrace.columns.Partitioning;
+import io.millrace.format.Chunk;
+import io.millrace.format.Framing;
+import io.millrace.format.Header;
+import io.millrace.format.Split;
+import io.millrace.ingest.Findings;
+import io.millrace.ingest.Nulled;
+import io.millrace.ingest.Unvalued;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
+class FrameTest {
+  @Provide
+  Arbitrary<Message> messages() {
+    return Combinators.combine(
+            Arbitraries.strings().ofMaxLength(20),
+            Arbitraries.longs().between(1, Long.MAX_VALUE / 2))
+        .flatAs((text, number) -> Arbitraries.of(everyKind(text, number)));
+  }
+
+  @Property(seed = "1", tries = 500)
+  void decodesWhatItEncoded(@ForAll("messages") Message message, @ForAll byte[] payload) {
+    Frame frame = Frame.decode(Frame.encode(message, payload));
+
+    assertThat(frame.message()).isEqualTo(message);
+    assertThat(frame.payloadBytes()).isEqualTo(payload);
+  }
+
+  @Property(seed = "2")
+  void refusesOtherBytes(@ForAll byte[] bytes) {
+    assertThatThrownBy(() -> Frame.decode(bytes)).isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @Test
+  void readsFormatOne() {
+    String json =
+        "{\"type\":\"Flush\",\"id\":{\"datasource\":\"weir\",\"job\":\"j\"},\"discard\":true}";
+    byte[] stored =
+        ByteBuffer.allocate(5 + json.length())
+            .put((byte) 1)
+            .putInt(json.length())
+            .put(json.getBytes(UTF_8))
+            .array();
+
+    assertThat(Frame.decode(stored).message())
+        .isEqualTo(new Message.Flush(new PipelineId("weir", "j"), true));
+  }
+
+  private static List<Message> everyKind(String text, long number) {
+    PipelineId id = new PipelineId(text, number % 2 == 0 ? null : text);
+    Counts counts = Counts.of(Counter.READ, number).plus(Counter.STORED, 1);
+    Interval interval = new Interval(-number, number);
+    Chunk.Place place = place(text, number);
+    SegmentFile file = file(text, number, interval);
+    Findings findings =
+        new Findings(
+            List.of(new Findings.Reject(text, text)),
+            List.of(new Nulled(text, number, text)),
+            List.of(new Unvalued(text, null)));
+    return List.of(
+        submission(id, text, number),
+        new Message.Plan(id),
+        new Report.Retired(id, counts),
+        new Message.Lane(
+            id,
+            List.of(
+                new Split(
+                    text, number, 1, 2, JsonNodeFactory.instance.objectNode().put("key", text))),
+            place,
+            number,
+            2),
+        new Message.RawChunk(id, text, 4, Chunk.Place.START, 1),
+        new Message.Packed(
+            5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
+        new Message.Run(
+            new BlockContext(
+                id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number, true, text),
+            interval,
+            7,
+            8,
+            number,
+            Deadline.NONE),
+        new Message.Tick(),
+        new Message.Bundle(),
+        new Message.Flush(id, true),
+        new Message.Audit(number, 3),
+        audited(text, number),
+        new Message.Commit(id, counts),
+        new Message.Abandon(List.of(text)),
+        new Report.Planned(
+            id,
+            Counts.NONE,
+            true,
+            number,
+            0.5,
+            List.of(interval),
+            new CommitPrecondition.Pulled(Watermark.NONE, watermark(text))),
+        new Report.Proposed(id, counts),
+        new Report.Refused(id, counts, text),
+        new Report.Failed(id, counts, text, true),
+        new Report.Counted(id, counts, findings, new OffsetRange(text, text, 1, 2, 3, number)),
+        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), number));
+  }
+
+  private static Message audited(String text, long number) {
+    Set<EpochId> epochs = Set.of(new EpochId(PipelineId.stream(text), number));
+    return new Message.Audited(number, Hop.PARSED, 1, Map.of(text, number), epochs);
+  }
+
+  private static Watermark watermark(String text) {
+    return new Watermark(
+        text,
+        text,
+        text,
+        null,
+        text,
+        new Watermark.Hold(text, List.of(text)),
+        new Watermark.Audit(List.of(new Watermark.Count(text, 7)), 1));
+  }
+
+  private static Chunk.Place place(String text, long number) {
+    return new Chunk.Place(
+        number,
+        3,
+        new Header(";", List.of(text), true),
+        Chunk.Content.EVENTS,
+        new Framing.TypedRows(List.of(text), List.of()),
+        new Chunk.Member(1, text),
+        new Chunk.Trail(2, number),
+        text);
+  }
+
+  private static SegmentFile file(String text, long number, Interval interval) {
+    return new SegmentFile(
+        text,
+        interval,
+        interval,
+        1,
+        2,
+        3,
+        List.of(text),
+        List.of(),
+        new Shard.Ranged(1, List.of(text), Collections.singletonList(null), null, true),
+        Lineage.fresh(1, true, number),
+        null,
+        text,
+        new SegmentFile.Layout("t", SegmentFile.Copy.ASKED));
+  }
+
+  private static StoredSpec submission(PipelineId id, String text, long number) {
+    OffsetMove move = new OffsetMove(List.of(), true, text, number);
+    return new StoredSpec(
+        id,
+        text,
+        text,
+        List.of(text),
+        null,
+        true,
+        text,
+        false,
+        number,
+        null,
+        List.of(id),
+        true,
+        true,
+        move);
+  }
+}

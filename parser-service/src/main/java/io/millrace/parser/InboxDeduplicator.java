@@ -1,0 +1,126 @@
+package io.millrace.parser;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.protocol.Delivery;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Pack;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.rejects.RecordOrigin;
+import io.millrace.fleet.stage.StageContext;
+import io.millrace.format.BadEventException;
+import io.millrace.format.Envelope;
+import io.millrace.format.Framing;
+import io.millrace.ingest.Polled;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import io.millrace.sink.RetryPolicy;
+import io.millrace.source.ConnectorContext;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves out the messages that have come before. One that takes another's id is rejected. */
+final class InboxDeduplicator implements Deduplicator {
+  private final MeterRegistry metrics;
+  private final String datasource;
+  private final RecentIds ids;
+  private final ConnectorContext surroundings;
+  private final RetryPolicy patience;
+
+  InboxDeduplicator(Fleet fleet, StageContext context, PipelineId id) {
+    metrics = fleet.metrics();
+    datasource = id.datasource();
+    ids = new RecentIds(context);
+    surroundings = fleet.surroundings(null);
+    patience = SinkWriter.waiting(fleet, "HBase", id);
+  }
+
+  @Override
+  public boolean suits(Pipeline spec, Pack pack) {
+    return spec.source() instanceof Source.Delivered;
+  }
+
+  @Override
+  public Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+    BitSet repeats = new BitSet();
+    Map<Long, String> objections = new HashMap<>();
+    for (int record = 0; record < pack.count(); record++) {
+      byte[] key = pack.envelopes().get(record).key();
+      if (key != null) {
+        String id = new String(key, UTF_8);
+        long content =
+            Hashing.farmHashFingerprint64()
+                .hashBytes(
+                    pack.bytes(), pack.start(record), pack.start(record + 1) - pack.start(record))
+                .asLong();
+        Long earlier = ids.add(id, content);
+        if (earlier != null && earlier == content) {
+          repeats.set(record);
+        } else if (earlier != null) {
+          objections.put(
+              pack.offset(record),
+              "the id \"" + BadEventException.excerpt(id) + "\" came before, with other content");
+        }
+      }
+    }
+    if (spec.source() instanceof Source.Delivered source) {
+      ids.age(pack.envelopes().get(pack.count() - 1).timestamp(), source.idWindow());
+    }
+    metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
+    Polled admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
+    return spec.source() instanceof Source.Replication changes
+        ? ChangedRows.read(
+            admitted,
+            surroundings.connect(connector -> connector.lookup(changes.tables())),
+            patience)
+        : admitted;
+  }
+
+  private record Messages(Pack pack, Map<Long, String> objections) implements Polled {
+    @Override
+    public byte[] bytes() {
+      return pack.bytes();
+    }
+
+    @Override
+    public int count() {
+      return pack.count();
+    }
+
+    @Override
+    public int start(int record) {
+      return pack.start(record);
+    }
+
+    @Override
+    public long offset(int record) {
+      return pack.offset(record);
+    }
+
+    @Override
+    public String origin(int record) {
+      return RecordOrigin.INBOX + "-" + pack.source().partition() + "@" + offset(record);
+    }
+
+    @Override
+    public @Nullable Framing framing(int record) {
+      return Delivery.framingOf(pack.envelopes().get(record));
+    }
+
+    @Override
+    public @Nullable String objection(int record) {
+      return objections.get(offset(record));
+    }
+
+    @Override
+    public @Nullable Envelope envelope(int record) {
+      Envelope envelope = pack.envelopes().get(record);
+      return envelope.headers().isEmpty() || framing(record) != null ? null : envelope;
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.millrace.parser;
+
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Pack;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.StageContext;
+import io.millrace.ingest.Polled;
+import io.millrace.pipeline.Pipeline;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits each record of another cluster once, however often it is relayed: only what goes on from
+ * where its partition has got to. A relay starts from there, so it makes up for whatever is left
+ * out.
+ */
+final class RelayDeduplicator implements Deduplicator {
+  private final Fleet fleet;
+  private final StageContext context;
+  private final String datasource;
+  private final PrefixedStore<Checkpoint> shelf;
+  private final Map<String, Checkpoint> positions = new HashMap<>();
+
+  RelayDeduplicator(Fleet fleet, StageContext context, PipelineId id) {
+    this.fleet = fleet;
+    this.context = context;
+    datasource = id.datasource();
+    shelf = context.store("position", Checkpoint.class);
+  }
+
+  @Override
+  public Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+    String key = Checkpoint.key(Checkpoint.scope(datasource, origin.topicId()), origin.source());
+    Checkpoint at = positions.computeIfAbsent(key, this::restore);
+    long next = at == null ? origin.from() : at.next();
+    boolean goesOn = origin.from() <= next && suits(spec, pack);
+    Pack fresh = pack.keeping(record -> goesOn && pack.offset(record) >= next);
+    if (fresh.count() > 0) {
+      long end = fresh.offset(fresh.count() - 1) + 1;
+      Checkpoint moved =
+          new Checkpoint(
+              origin.topic(), origin.partition(), end, end, at == null ? 0 : at.series());
+      positions.put(key, moved);
+      shelf.put(key, moved);
+      context.put(Topic.CHECKPOINTS, key, moved);
+    }
+    return fresh;
+  }
+
+  /**
+   * The shared checkpoint may lag behind the task's own, and counts only if the stream was moved by
+   * hand.
+   */
+  private @Nullable Checkpoint restore(String key) {
+    Checkpoint own = shelf.get(key);
+    Checkpoint shared = fleet.checkpoints().refresh().get(key);
+    return own != null && (shared == null || shared.series() == own.series()) ? own : shared;
+  }
+}

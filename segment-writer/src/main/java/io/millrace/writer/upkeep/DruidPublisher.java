@@ -1,0 +1,207 @@
+package io.millrace.writer.upkeep;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
+import io.millrace.catalog.Catalog;
+import io.millrace.columns.Interval;
+import io.millrace.fleet.DruidCoordinatorClient;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.MetadataStores;
+import io.millrace.fleet.Problems;
+import io.millrace.metadata.DruidIngestion;
+import io.millrace.metadata.DruidMetadataSync;
+import io.millrace.metadata.MetadataStore;
+import io.millrace.spec.Redaction;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps the attached Druid's metadata store in step with this writer's datasources. */
+public final class DruidPublisher implements AutoCloseable {
+  /** Without a commit, a pass only looks for what others have written. */
+  private static final Duration CHECK_PERIOD = Duration.ofSeconds(15);
+
+  private static final Duration RETRY_PERIOD = Duration.ofSeconds(2);
+
+  private final Fleet fleet;
+  private final MetadataStore store;
+  private final InstantSource clock;
+  private final Map<String, DruidMetadataSync> mirrors = new ConcurrentHashMap<>();
+  private final Map<String, Pass> passes = new ConcurrentHashMap<>();
+
+  /**
+   * The last pass over a datasource.
+   *
+   * @param lastBehind when one last failed to bring Druid up to date
+   * @param replacedSince when each replaced segment that Druid still uses was first seen
+   */
+  private record Pass(
+      long commit,
+      Instant time,
+      DruidMetadataSync.Outcome outcome,
+      Instant lastBehind,
+      Map<String, Instant> replacedSince) {}
+
+  public DruidPublisher(Fleet fleet, MetadataStore store, InstantSource clock) {
+    this.fleet = fleet;
+    this.store = store;
+    this.clock = clock;
+  }
+
+  /** Empty if no Druid is attached. */
+  public static Optional<DruidPublisher> of(Fleet fleet) {
+    return MetadataStores.of(fleet.settings())
+        .map(store -> new DruidPublisher(fleet, store, InstantSource.system()));
+  }
+
+  MetadataStore store() {
+    return store;
+  }
+
+  /** Makes a pass if one is due. Throws if Druid is not as it should be. */
+  public void sync(String datasource) throws IOException {
+    long commit = fleet.catalogs().cached(datasource, Catalog::number);
+    Pass pass = passes.get(datasource);
+    if (pass == null
+        || (pass.outcome.current() && pass.commit != commit)
+        || clock
+            .instant()
+            .isAfter(pass.time.plus(pass.outcome.current() ? CHECK_PERIOD : RETRY_PERIOD))) {
+      pass = pass(datasource, Set.of());
+    }
+    if (pass.outcome.complaint() != null) {
+      throw new IOException(pass.outcome.complaint());
+    }
+  }
+
+  /**
+   * Takes replaced segments from Druid once it serves what replaced them. From Druid 32 its
+   * Coordinator leaves that to the Overlord, and there may be none.
+   */
+  public void retire(String datasource) throws IOException {
+    Pass pass = passes.get(datasource);
+    if (pass != null && !pass.replacedSince.isEmpty()) {
+      Optional<String> overdue = overdue(pass(datasource, loaded(datasource)).replacedSince);
+      if (overdue.isPresent()) {
+        throw new IOException("no file is deleted, since " + stillUsed(overdue.get()));
+      }
+    }
+  }
+
+  /**
+   * Whether Druid has had every commit for some time, and so no longer needs the files that they
+   * hid.
+   */
+  public boolean hasKeptUp(String datasource, Duration time) {
+    Pass pass = passes.get(datasource);
+    return pass != null
+        && pass.outcome.current()
+        && pass.commit == fleet.catalogs().cached(datasource, Catalog::number)
+        && overdue(pass.replacedSince).isEmpty()
+        && clock.instant().isAfter(pass.lastBehind.plus(time));
+  }
+
+  /** Throws while Druid may need one of the hidden files of an interval. */
+  void requireReleased(String datasource, Interval interval) throws IOException {
+    fleet.catalogs().latest(datasource, Catalog::number);
+    DruidMetadataSync.Outcome outcome = pass(datasource, Set.of()).outcome;
+    if (!outcome.replaced().isEmpty()) {
+      outcome = pass(datasource, loaded(datasource)).outcome;
+    }
+    if (!outcome.current()) {
+      throw new IOException("Druid is not up to date: " + outcome.complaint());
+    }
+    for (Map.Entry<String, Interval> each : outcome.replaced().entrySet()) {
+      if (each.getValue().overlaps(interval)) {
+        throw new IOException(stillUsed(each.getKey()));
+      }
+    }
+  }
+
+  /**
+   * Throws while Druid is known to be ingesting into the datasource. Work goes on while its store
+   * is down, since the mirror looks again before it adds a segment.
+   */
+  void requireDruidIdle(String datasource) throws IOException {
+    Optional<String> writer;
+    try {
+      writer =
+          DruidIngestion.underWay(
+              store, datasource, fleet.catalogs().cached(datasource, Catalog::adoptedAt));
+    } catch (IOException e) {
+      return;
+    }
+    if (writer.isPresent()) {
+      throw new IOException(
+          "it waits, since a new version could hide Druid's own rows: " + writer.get());
+    }
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private synchronized Pass pass(String datasource, Set<String> loaded) {
+    DruidMetadataSync.View view = fleet.catalogs().cached(datasource, DruidMetadataSync.View::of);
+    DruidMetadataSync.Outcome outcome = outcome(view, loaded);
+    Instant now = clock.instant();
+    Pass last = passes.getOrDefault(datasource, new Pass(0, now, outcome, now, Map.of()));
+    Pass pass =
+        new Pass(
+            view.commit(),
+            now,
+            outcome,
+            outcome.current() && overdue(last.replacedSince).isEmpty() ? last.lastBehind : now,
+            Maps.toMap(
+                outcome.replaced().keySet(), id -> last.replacedSince.getOrDefault(id, now)));
+    passes.put(datasource, pass);
+    return pass;
+  }
+
+  /** A replaced segment that Druid has used for half the time for which its file is kept. */
+  private Optional<String> overdue(Map<String, Instant> replacedSince) {
+    FleetSettings.Upkeep upkeep = fleet.settings().upkeep();
+    Instant limit =
+        clock
+            .instant()
+            .minus(Comparators.min(upkeep.keepCompacted(), upkeep.keepReplaced()).dividedBy(2));
+    return Maps.filterValues(replacedSince, limit::isAfter).keySet().stream()
+        .min(Comparator.naturalOrder());
+  }
+
+  private Set<String> loaded(String datasource) {
+    return DruidCoordinatorClient.of(fleet.settings())
+        .map(druid -> druid.loaded(datasource))
+        .orElse(Set.of());
+  }
+
+  private String stillUsed(String id) {
+    return "Druid still uses the replaced segment "
+        + id
+        + (fleet.settings().druid().coordinatorUrl().isPresent()
+            ? ", and has not loaded what replaces it"
+            : ". If it has no Overlord, the writers need millrace.druid.coordinator-url");
+  }
+
+  private DruidMetadataSync.Outcome outcome(DruidMetadataSync.View view, Set<String> loaded) {
+    if (view.commit() == 0) {
+      return new DruidMetadataSync.Outcome(true, null, Map.of());
+    }
+    try {
+      return mirrors
+          .computeIfAbsent(view.datasource(), same -> new DruidMetadataSync(store, fleet.storage()))
+          .sync(view, loaded);
+    } catch (IOException | RuntimeException e) {
+      return DruidMetadataSync.Outcome.behind(
+          Redaction.of(Problems.describe(e)) + "; waiting to try again");
+    }
+  }
+}
