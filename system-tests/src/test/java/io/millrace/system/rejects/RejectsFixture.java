@@ -1,0 +1,80 @@
+package io.millrace.system.rejects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.fleet.Submitter;
+import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.rejects.RejectGroup;
+import io.millrace.ingest.Ingested;
+import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.InProcessFleet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A fleet, and a file with bad events to give it. */
+abstract class RejectsFixture {
+  private static final String SPEC =
+      """
+      {'type':'index','dataSchema':{'dataSource':'gauges','timestampSpec':{'column':'ts','format':'%s'},'dimensionsSpec':{'dimensions':['site']},'granularitySpec':{'rollup':false}},
+       'ioConfig':{'inputSource':{'type':'local','files':['%s']},'inputFormat':{'type':'csv','findColumnsFromHeader':true}},'tuningConfig':{%s}}""";
+
+  @TempDir Path folder;
+  InProcessFleet fleet;
+  Path file;
+
+  @BeforeEach
+  void start() throws IOException {
+    fleet = new InProcessFleet(folder);
+    fleet.startAll();
+    file =
+        Files.writeString(
+            folder.resolve("gauges.csv"),
+            "site;ts\nweir;1\nmill;1970-01-02\nrace;1970-01-03\n"
+                + "x".repeat(1 << 20)
+                + ";1970-01-04\nlock;never\npool;2;surplus\n");
+  }
+
+  @AfterEach
+  void stop() {
+    fleet.close();
+  }
+
+  void undoLatest() throws IOException {
+    long change = fleet.catalog("gauges").toUndo(null, 0).number();
+    assertThat(failureOf(new CatalogUpdate.Rollback(change))).isNull();
+  }
+
+  String failureOf(CatalogUpdate edit) {
+    return fleet.edit("gauges", edit).job().failure();
+  }
+
+  void awaitReading(PipelineId job) {
+    Checkout.eventually("the job to be planned")
+        .until(() -> fleet.client().account(job).job().phase() == Job.Phase.READING);
+  }
+
+  String spec(String timeFormat, String tuning) {
+    return Ingested.json(SPEC.formatted(timeFormat, file, tuning));
+  }
+
+  PipelineState replay(String spec) {
+    return fleet.finish(Submitter.forOperator(fleet.fleet()).replay("gauges", spec).id());
+  }
+
+  List<String> groups() {
+    return RejectGroup.list(fleet.fleet(), "gauges").stream()
+        .map(
+            group ->
+                "%s %s %d of %d"
+                    .formatted(group.kind(), group.field(), group.replayable(), group.count()))
+        .toList();
+  }
+}

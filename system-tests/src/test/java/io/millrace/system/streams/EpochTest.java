@@ -1,0 +1,40 @@
+package io.millrace.system.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.system.fixtures.Gauges;
+import io.millrace.system.fixtures.InProcessFleet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A manifest's offsets are those of its rows, however long some of them take. */
+class EpochTest {
+  @TempDir private Path folder;
+
+  @Test
+  void shorteningThePeriodPublishesWhatWaitedUnderTheLongerOne() throws IOException {
+    try (InProcessFleet fleet = new InProcessFleet(folder)) {
+      String topic = fleet.newTopic(1);
+      fleet.startAll();
+      fleet.submitStream(spec(topic, "'publishPeriod':'PT24H'"));
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(0, 100));
+      fleet.awaitLedger("gauges", ledger -> ledger.read() == 100);
+
+      fleet.submitStream(spec(topic, ""));
+      fleet.awaitPublished("gauges", 100);
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(100, 110));
+
+      fleet.awaitPublished("gauges", 110);
+      fleet.published("gauges").assertHolds(LongStream.range(0, 110));
+      assertThat(fleet.catalog("gauges").offsets(topic, null)).isEqualTo(Map.of(0, 110L));
+    }
+  }
+
+  private static String spec(String topic, String tuning) {
+    return Gauges.streamSpec("gauges", topic, InProcessFleet.servers(), true, tuning);
+  }
+}
