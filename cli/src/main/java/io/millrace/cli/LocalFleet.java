@@ -7,11 +7,11 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.Plugins;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.storage.DeepStorage;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -49,9 +49,13 @@ final class LocalFleet {
     return new ConnectorContext(
         Suppliers.memoize(() -> openStorage(dataDir)),
         () -> settings.get().storage(),
-        Suppliers.memoize(() -> Plugins.loaders(settings.get().pluginsDir())),
+        plugins(),
         host -> true,
         file -> {});
+  }
+
+  static Plugins plugins() {
+    return Plugins.in(settings().pluginsDir());
   }
 
   static FleetSettings settings() {

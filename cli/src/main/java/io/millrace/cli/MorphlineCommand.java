@@ -1,11 +1,11 @@
 package io.millrace.cli;
 
-import io.millrace.fleet.Plugins;
 import io.millrace.morphline.Chain;
 import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineException;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.Outcome;
+import io.millrace.plugin.Plugins;
 import io.millrace.solr.SolrSink;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ final class MorphlineCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     MorphlineLog.install(trace);
-    List<ClassLoader> loaders = Plugins.loaders(plugins);
+    List<ClassLoader> loaders = Plugins.in(plugins).loaders();
     MorphlineOptions options =
         MorphlineOptions.trusted()
             .withId(id)

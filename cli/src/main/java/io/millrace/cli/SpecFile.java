@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
+import io.millrace.plugin.Plugins;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.spec.AddaxFile;
 import io.millrace.spec.CompiledSpec;
@@ -42,14 +43,15 @@ final class SpecFile {
   /** Compiles each spec, and shows its warnings. */
   static List<CompiledSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
     Path base = Path.of("").toAbsolutePath();
-    List<CompiledSpec> specs = CompiledSpec.readAll(text, base);
+    Plugins plugins = LocalFleet.plugins();
+    List<CompiledSpec> specs = CompiledSpec.readAll(text, base, plugins);
     specs.forEach(spec -> spec.warnings().forEach(Messages::warn));
     return specs.stream()
         .map(
             spec ->
                 spec.pipeline().transforms().morphline() == null
                     ? spec
-                    : new MorphlineCheck(base, morphlines.get()).apply(spec))
+                    : new MorphlineCheck(base, plugins, morphlines.get()).apply(spec))
         .toList();
   }
 

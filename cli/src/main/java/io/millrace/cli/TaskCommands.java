@@ -57,7 +57,9 @@ final class TaskCommands {
       boolean chore = MaintenanceSpec.read(text, warning -> {}).isPresent();
       if (!chore
           && !once
-          && CompiledSpec.readAll(text, Path.of("").toAbsolutePath()).get(0).isStream()) {
+          && CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), LocalFleet.plugins())
+              .get(0)
+              .isStream()) {
         SupervisorsApi.Accepted accepted =
             api.post(INDEXER + "/supervisor", text, SupervisorsApi.Accepted.class);
         announce(accepted.id(), accepted.warnings());

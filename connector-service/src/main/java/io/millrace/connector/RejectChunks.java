@@ -31,7 +31,8 @@ final class RejectChunks implements SplitReader {
   RejectChunks(Fleet fleet, StoredSpec replay, Chunk.Place from) {
     String datasource = replay.id().datasource();
     standing = new Standing(fleet);
-    specs = new ReplaySpecs(fleet.specs(), replay, standing.replacements(datasource));
+    specs =
+        new ReplaySpecs(fleet.specs(), fleet.plugins(), replay, standing.replacements(datasource));
     place = from;
     start = from.offset();
     log = new RejectLog(fleet, datasource, from.line() - 1, requireNonNull(replay.replayBefore()));

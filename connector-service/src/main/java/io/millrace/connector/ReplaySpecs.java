@@ -7,6 +7,7 @@ import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.format.Framing;
 import io.millrace.pipeline.Source;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.CompiledSpec;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,11 +23,12 @@ final class ReplaySpecs {
   /** What the replay's own spec would read, were it posted. */
   private final Source own;
 
-  ReplaySpecs(Specs specs, StoredSpec replay, List<Framing.Replacement> replacements) {
+  ReplaySpecs(
+      Specs specs, Plugins plugins, StoredSpec replay, List<Framing.Replacement> replacements) {
     this.specs = specs;
     this.replacements = replacements;
     mended = replay.mends() == null ? null : Set.copyOf(replay.mends());
-    own = CompiledSpec.stored(replay.spec(), Path.of(replay.baseDir())).source();
+    own = CompiledSpec.stored(replay.spec(), Path.of(replay.baseDir()), plugins).source();
   }
 
   /** A stream that has moved on to another topic no longer has the spec of its earlier rejects. */

@@ -84,7 +84,8 @@ final class SpecFolder implements Runnable {
   }
 
   private void start(String text, String file) {
-    for (CompiledSpec spec : CompiledSpec.readAll(text, Path.of("").toAbsolutePath())) {
+    for (CompiledSpec spec :
+        CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), fleet.plugins())) {
       String other = wanted.get(PipelineId.stream(spec.pipeline().datasource()));
       if (other != null) {
         throw new SpecException(

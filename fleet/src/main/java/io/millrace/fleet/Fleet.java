@@ -16,6 +16,7 @@ import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.StreamsApp;
+import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.storage.CheckedStorage;
 import io.millrace.storage.DeepStorage;
@@ -64,7 +65,7 @@ public final class Fleet implements AutoCloseable {
   private final SharedStatus notices;
   private final Specs specs;
   private final StreamTopics streamTopics;
-  private final Supplier<List<ClassLoader>> plugins;
+  private final Plugins plugins;
   private final Supplier<Catalogs> catalogs;
   private final Supplier<CheckedStorage> storage;
   private final MeterRegistry metrics;
@@ -79,15 +80,15 @@ public final class Fleet implements AutoCloseable {
 
   public Fleet(FleetSettings settings, Problems problems, MeterRegistry metrics) {
     this.settings = settings;
+    plugins = Plugins.in(settings.pluginsDir());
     this.metrics = metrics;
     this.problems = problems;
     broker = own(new Broker(settings));
     submissions = table(Topic.SPECS, value -> (StoredSpec) Frame.decode(value).message());
     accounts = table(Topic.LEDGER, value -> Json.read(value, PipelineState.class));
     checkpoints = table(Topic.CHECKPOINTS, value -> Json.read(value, Checkpoint.class));
-    specs = new Specs(submissions, problems);
+    specs = new Specs(submissions, problems, plugins);
     streamTopics = own(new StreamTopics(this));
-    plugins = Suppliers.memoize(() -> Plugins.loaders(settings.pluginsDir()));
     identities = table(Topic.IDENTITIES, value -> Json.read(value, Identity.class));
     resets = table(Topic.RESETS, value -> Json.read(value, Reset.class));
     storage = Suppliers.memoize(this::openCheckedStorage);
@@ -101,7 +102,7 @@ public final class Fleet implements AutoCloseable {
   /** Throws {@link IllegalArgumentException} if the settings name no storage that can be used. */
   public static DeepStorage openStorage(FleetSettings settings) {
     return StorageProvider.open(
-        settings.deepStorage(), settings.storage(), Plugins.loaders(settings.pluginsDir()));
+        settings.deepStorage(), settings.storage(), Plugins.in(settings.pluginsDir()).loaders());
   }
 
   /** Waits for the broker, for as long as it takes, and creates the fleet's topics. */
@@ -216,6 +217,10 @@ public final class Fleet implements AutoCloseable {
       throw new KafkaException("the broker has not been reached yet");
     }
     return known;
+  }
+
+  public Plugins plugins() {
+    return plugins;
   }
 
   public Specs specs() {

@@ -10,6 +10,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.plugin.Plugins;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 public final class Specs {
   private final Table<StoredSpec> submissions;
   private final Problems problems;
-  private final LoadingCache<StoredSpec, Pipeline> compiled =
-      CacheBuilder.newBuilder()
-          .weakKeys()
-          .expireAfterAccess(Duration.ofMinutes(10))
-          .build(CacheLoader.from(StoredSpec::compile));
+  private final LoadingCache<StoredSpec, Pipeline> compiled;
 
-  Specs(Table<StoredSpec> submissions, Problems problems) {
+  Specs(Table<StoredSpec> submissions, Problems problems, Plugins plugins) {
+    compiled =
+        CacheBuilder.newBuilder()
+            .weakKeys()
+            .expireAfterAccess(Duration.ofMinutes(10))
+            .build(CacheLoader.from(spec -> spec.compile(plugins)));
     this.problems = problems;
     this.submissions = submissions;
   }

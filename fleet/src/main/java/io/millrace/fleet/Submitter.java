@@ -50,13 +50,15 @@ public final class Submitter {
 
   /** One spec, with its morphline checked. */
   public CompiledSpec read(String text) {
-    return withMorphline(CompiledSpec.read(text, base));
+    return withMorphline(CompiledSpec.read(text, base, fleet.plugins()));
   }
 
   /** Starts each stream that the text has a spec for, or changes its spec. */
   public List<Accepted> streams(String text, @Nullable String specFile) {
     List<CompiledSpec> specs =
-        CompiledSpec.readAll(text, base).stream().map(this::withMorphline).toList();
+        CompiledSpec.readAll(text, base, fleet.plugins()).stream()
+            .map(this::withMorphline)
+            .toList();
     List<Boolean> relayed = specs.stream().map(this::checkStream).toList();
     fleet.specs().refresh();
     specs.forEach(spec -> requireOnlySupervisor(spec, specFile));
@@ -67,7 +69,7 @@ public final class Submitter {
 
   /** Starts a stream again from a spec that was stored, perhaps by laxer rules. */
   public Accepted restore(String text) {
-    CompiledSpec spec = withMorphline(CompiledSpec.readStored(text, base));
+    CompiledSpec spec = withMorphline(CompiledSpec.readStored(text, base, fleet.plugins()));
     return start(spec, checkStream(spec), null);
   }
 
@@ -217,6 +219,7 @@ public final class Submitter {
     allow(spec.needs().stream().filter(need -> !need.ofSource()).toList());
     return new MorphlineCheck(
             base,
+            fleet.plugins(),
             fleet
                 .surroundings(access)
                 .morphlineOptions(wish -> access == null || access.allows(wish)))

@@ -3,8 +3,8 @@ package io.millrace.control.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.Json;
-import io.millrace.fleet.Plugins;
 import io.millrace.fleet.Problems;
+import io.millrace.plugin.Plugins;
 import io.millrace.query.Queries;
 import io.millrace.query.QueryException;
 import io.millrace.query.output.OutputFormat;
@@ -87,7 +87,7 @@ public final class QueryWorker {
     Setup setup = Json.read(in.readLine().getBytes(UTF_8), Setup.class);
     setup.properties.forEach(System::setProperty);
     List<ClassLoader> plugins =
-        Plugins.loaders(Optional.ofNullable(setup.pluginsDir).map(Path::of));
+        Plugins.in(Optional.ofNullable(setup.pluginsDir).map(Path::of)).loaders();
     try (DeepStorage storage = StorageProvider.open(setup.deepStorage, setup.options, plugins)) {
       Queries queries = Queries.confined(storage, setup.memoryMib);
       for (String line = in.readLine(); line != null; line = in.readLine()) {

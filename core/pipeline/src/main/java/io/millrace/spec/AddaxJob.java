@@ -30,9 +30,7 @@ public final class AddaxJob {
     return spec.json().at("/job/setting/dryRun").asBoolean();
   }
 
-  static CompiledSpec compile(JsonNode json, Path base, boolean stored) {
-    Remarks remarks = new Remarks();
-    remarks.stored = stored;
+  static CompiledSpec compile(JsonNode json, Path base, Remarks remarks) {
     SpecNode root = new SpecNode(json, "$", remarks);
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");

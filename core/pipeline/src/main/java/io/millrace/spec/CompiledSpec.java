@@ -27,6 +27,7 @@ import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.TimeField;
 import io.millrace.pipeline.Transforms;
 import io.millrace.pipeline.Tuning;
+import io.millrace.plugin.Plugins;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -57,22 +58,19 @@ public record CompiledSpec(
    * Compiles each spec of a file, or throws {@link SpecException}. Relative paths start at {@code
    * base}.
    */
-  public static List<CompiledSpec> readAll(String text, Path base) {
-    return readAll(text, base, false);
+  public static List<CompiledSpec> readAll(String text, Path base, Plugins plugins) {
+    return readAll(text, base, plugins, false);
   }
 
-  private static List<CompiledSpec> readAll(String text, Path base, boolean stored) {
+  private static List<CompiledSpec> readAll(
+      String text, Path base, Plugins plugins, boolean stored) {
     JsonNode file = parse(text);
     if (file.has("job")) {
-      return List.of(AddaxJob.compile(file, base, stored));
+      return List.of(AddaxJob.compile(file, base, new Remarks(plugins, stored)));
     }
     List<CompiledSpec> specs =
-        LegacySpecConverter.convert(file).stream()
-            .map(
-                each -> {
-                  each.remarks().stored = stored;
-                  return compile(each.json(), each.remarks(), base);
-                })
+        LegacySpecConverter.convert(file, plugins, stored).stream()
+            .map(each -> compile(each.json(), each.remarks(), base))
             .toList();
     requireOneStreamEach(specs);
     return specs;
@@ -92,8 +90,13 @@ public record CompiledSpec(
   }
 
   /** The same, for a file that must hold exactly one. */
+  public static CompiledSpec read(String text, Path base, Plugins plugins) {
+    return only(readAll(text, base, plugins));
+  }
+
+  /** The same, with only what is built in. */
   public static CompiledSpec read(String text, Path base) {
-    return only(readAll(text, base));
+    return read(text, base, Plugins.BUILT_IN);
   }
 
   private static CompiledSpec only(List<CompiledSpec> specs) {
@@ -104,13 +107,13 @@ public record CompiledSpec(
   }
 
   /** Compiles a spec that a fleet has stored. A key that was ignored then still is. */
-  public static CompiledSpec readStored(String text, Path base) {
-    return only(readAll(text, base, true));
+  public static CompiledSpec readStored(String text, Path base, Plugins plugins) {
+    return only(readAll(text, base, plugins, true));
   }
 
   /** The pipeline of such a spec. */
-  public static Pipeline stored(String text, Path base) {
-    return readStored(text, base).pipeline;
+  public static Pipeline stored(String text, Path base, Plugins plugins) {
+    return readStored(text, base, plugins).pipeline;
   }
 
   public boolean isStream() {

@@ -2,6 +2,7 @@ package io.millrace.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.plugin.Plugins;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,11 +17,11 @@ final class LegacySpecConverter {
   /** One spec, and what was noticed in converting it. */
   record Converted(ObjectNode json, Remarks remarks) {}
 
-  static List<Converted> convert(JsonNode file) {
+  static List<Converted> convert(JsonNode file, Plugins plugins, boolean stored) {
     List<Converted> specs = new ArrayList<>();
     JsonNode listed = file.isArray() ? file : file.path("dataSources");
     if (!listed.isContainerNode()) {
-      Remarks remarks = new Remarks();
+      Remarks remarks = new Remarks(plugins, stored);
       remarks.remember(file, "$");
       return List.of(new Converted(task(new SpecNode(file, "$", remarks)), remarks));
     }
@@ -30,7 +31,7 @@ final class LegacySpecConverter {
       String path =
           (file.isArray() ? "$" : "$.dataSources")
               + (listed.isArray() ? "[" + i + "]" : "." + names.get(i));
-      Remarks remarks = new Remarks();
+      Remarks remarks = new Remarks(plugins, stored);
       remarks.remember(each, path);
       SpecNode node = new SpecNode(each, path, remarks);
       if (!file.isArray()) {

@@ -7,6 +7,7 @@ import io.millrace.columns.Partitioning;
 import io.millrace.druid.Granularity;
 import io.millrace.druid.Times;
 import io.millrace.pipeline.Columns;
+import io.millrace.plugin.Plugins;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -46,7 +47,7 @@ public sealed interface MaintenanceSpec {
     if (!type.equals("compact") && !type.equals("kill")) {
       return Optional.empty();
     }
-    Remarks remarks = new Remarks();
+    Remarks remarks = new Remarks(Plugins.BUILT_IN, false);
     SpecNode root = new SpecNode(json, "$", remarks);
     root.accept("type", "id", "context", "resource", "groupId");
     MaintenanceSpec spec = type.equals("kill") ? kill(root) : compact(root);
@@ -58,7 +59,9 @@ public sealed interface MaintenanceSpec {
   /** A metric from the aggregator that a segment's metadata names for it. */
   static Metric storedMetric(JsonNode aggregator) {
     return MetricSpecs.read(
-            new SpecNode(aggregator, "a segment's aggregator", new Remarks()), SpecNode::text)
+            new SpecNode(
+                aggregator, "a segment's aggregator", new Remarks(Plugins.BUILT_IN, false)),
+            SpecNode::text)
         .metric();
   }
 

@@ -1,21 +1,28 @@
 package io.millrace.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.plugin.Plugins;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
 /** What is noticed while one spec is read. */
 final class Remarks {
+  final Plugins plugins;
   final List<String> warnings = new ArrayList<>();
   final List<Need> needs = new ArrayList<>();
   boolean sourceRead;
 
   /** Whether a fleet has accepted the spec before, perhaps by laxer rules. */
-  boolean stored;
+  final boolean stored;
 
   /** Where the user wrote each value, which converting an old spec may have moved. */
   private final IdentityHashMap<JsonNode, String> paths = new IdentityHashMap<>();
+
+  Remarks(Plugins plugins, boolean stored) {
+    this.plugins = plugins;
+    this.stored = stored;
+  }
 
   void remember(JsonNode json, String path) {
     // Jackson shares its nodes of booleans, small numbers and empty text.

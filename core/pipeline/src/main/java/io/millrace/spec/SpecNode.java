@@ -13,6 +13,7 @@ import io.millrace.druid.Filter;
 import io.millrace.druid.SyntaxTree;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Spelling;
+import io.millrace.plugin.Extension;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -260,6 +261,14 @@ final class SpecNode {
 
   void needs(Need.Kind kind, String what) {
     remarks.needs.add(new Need(kind, what, path, !remarks.sourceRead));
+  }
+
+  /** The extension that this value names, such as {@code what} = "the input source". */
+  <T extends Extension> T extension(Class<T> kind, String what) {
+    return remarks
+        .plugins
+        .find(kind, text())
+        .orElseThrow(() -> unsupported(what, remarks.plugins.choices(kind)));
   }
 
   SpecException unsupported(String what, String choices) {

@@ -9,6 +9,7 @@ import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
+import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -68,7 +69,8 @@ class CompiledSpecTest {
 
     assertThatThrownBy(() -> CompiledSpec.read(Ingested.json(spec), Path.of("")))
         .hasMessageEndingWith(key + ": has no effect here; it belongs in " + place);
-    assertThat(CompiledSpec.stored(Ingested.json(spec), Path.of("")).datasource()).isNotEmpty();
+    assertThat(CompiledSpec.stored(Ingested.json(spec), Path.of(""), Plugins.BUILT_IN).datasource())
+        .isNotEmpty();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.ingest.Ingested;
+import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,7 +56,8 @@ class CsvReaderConfigTest {
 
     assertThatThrownBy(() -> CompiledSpec.read(job, Path.of("")))
         .hasMessageContaining("csvReaderConfig." + key);
-    assertThat(CompiledSpec.stored(job, Path.of("")).datasource()).isEqualTo("gauges");
+    assertThat(CompiledSpec.stored(job, Path.of(""), Plugins.BUILT_IN).datasource())
+        .isEqualTo("gauges");
   }
 
   private static Ingested read(String config, String text) {

@@ -3,6 +3,7 @@ package io.millrace.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +28,8 @@ class DatasourceNameTest {
   void aStoredSpecWithALongerNameStillRuns() {
     String name = "n".repeat(200);
 
-    assertThat(CompiledSpec.stored(spec(name, "hour"), BASE).datasource()).isEqualTo(name);
+    assertThat(CompiledSpec.stored(spec(name, "hour"), BASE, Plugins.BUILT_IN).datasource())
+        .isEqualTo(name);
     assertThat(MaintenanceSpec.read(compact(name, "day"), warning -> {})).isPresent();
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.ingest.Ingested;
+import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +29,7 @@ class DedupColumnTest {
     assertThatThrownBy(() -> CompiledSpec.read(spec, Path.of("")))
         .isInstanceOf(SpecException.class)
         .hasMessageContaining("tuningConfig.dedupColumn");
-    assertThat(CompiledSpec.stored(spec, Path.of("")).datasource()).isEqualTo("gauges");
+    assertThat(CompiledSpec.stored(spec, Path.of(""), Plugins.BUILT_IN).datasource())
+        .isEqualTo("gauges");
   }
 }

@@ -8,6 +8,7 @@ import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -179,7 +180,7 @@ class LegacySpecConverterTest {
 
   /** Converting is checked on the way: today's form must compile to the same, and stay as it is. */
   private static List<CompiledSpec> read(String text) {
-    List<CompiledSpec> specs = CompiledSpec.readAll(Ingested.json(text), BASE);
+    List<CompiledSpec> specs = CompiledSpec.readAll(Ingested.json(text), BASE, Plugins.BUILT_IN);
     for (CompiledSpec spec : specs) {
       CompiledSpec again = CompiledSpec.read(spec.json().toString(), BASE);
       assertThat(again.json()).isEqualTo(spec.json());

@@ -45,7 +45,7 @@ public interface RowSink extends RowMaker.Writer, Closeable {
       return new SolrRows(solr.collection());
     }
     if (sink instanceof Sink.Sql table) {
-      return new SqlRows(table, surroundings.plugins());
+      return new SqlRows(table, surroundings.plugins()::loaders);
     }
     if (sink instanceof Sink.Printed lines) {
       return new StandardOutputRows(lines);

@@ -6,10 +6,10 @@ import io.millrace.morphline.Access;
 import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.pipeline.Script;
+import io.millrace.plugin.Plugins;
 import io.millrace.solr.SolrSink;
 import io.millrace.storage.DeepStorage;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public record ConnectorContext(
     Supplier<DeepStorage> storage,
     Supplier<Map<String, String>> s3Options,
-    Supplier<List<ClassLoader>> plugins,
+    Plugins plugins,
     Predicate<String> mayReach,
     Consumer<Path> fileCheck) {
   /** Enough for files on this machine. */
@@ -42,13 +42,14 @@ public record ConnectorContext(
             throw new BadInputException("there is no deep storage to read");
           },
           Map::of,
-          List::of,
+          Plugins.BUILT_IN,
           host -> false,
           file -> {});
 
   /** What the first connector that knows the system makes of it. */
   public <T> T connect(Function<Connector, @Nullable T> wanted) {
-    return Stream.concat(Stream.of(ConnectorContext.class.getClassLoader()), plugins.get().stream())
+    return Stream.concat(
+            Stream.of(ConnectorContext.class.getClassLoader()), plugins.loaders().stream())
         .flatMap(loader -> ServiceLoader.load(Connector.class, loader).stream())
         .map(provider -> wanted.apply(provider.get()))
         .filter(Objects::nonNull)
@@ -58,7 +59,7 @@ public record ConnectorContext(
 
   public MorphlineOptions morphlineOptions(Predicate<Access> policy) {
     return MorphlineOptions.allowing(policy)
-        .withPlugins(plugins.get())
+        .withPlugins(plugins.loaders())
         .withSchemas(locator -> new SolrSink(locator).schema());
   }
 

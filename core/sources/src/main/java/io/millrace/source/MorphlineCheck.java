@@ -12,6 +12,7 @@ import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.pipeline.Script;
 import io.millrace.pipeline.Source;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
  * Compiles a spec's morphline before the spec is accepted, and writes into the spec what the
  * services will need of it: the text of its file, and the HBase columns that it reads.
  */
-public record MorphlineCheck(Path base, MorphlineOptions options) {
+public record MorphlineCheck(Path base, Plugins plugins, MorphlineOptions options) {
   /** Throws {@link SpecException}. */
   public CompiledSpec apply(CompiledSpec spec) {
     Script script = spec.pipeline().transforms().morphline();
@@ -78,7 +79,7 @@ public record MorphlineCheck(Path base, MorphlineOptions options) {
   }
 
   private CompiledSpec recompile(JsonNode json, CompiledSpec first) {
-    CompiledSpec again = CompiledSpec.readStored(json.toString(), base);
+    CompiledSpec again = CompiledSpec.readStored(json.toString(), base, plugins);
     return new CompiledSpec(
         again.pipeline(), again.suspended(), again.json(), first.needs(), first.warnings());
   }

@@ -57,7 +57,7 @@ public final class SqlInput implements BatchInput {
 
   @Override
   public void list(SplitList list) throws IOException {
-    Session session = new Session(source.database(), surroundings.plugins().get());
+    Session session = new Session(source.database(), surroundings.plugins().loaders());
     planner = session;
     try {
       Pulling pulling =
@@ -82,7 +82,7 @@ public final class SqlInput implements BatchInput {
   @Override
   public SplitReader open(Split split, Chunk.Place start) throws IOException {
     Details details = split.details(Details.class).orElseThrow();
-    Session session = new Session(source.database(), surroundings.plugins().get());
+    Session session = new Session(source.database(), surroundings.plugins().loaders());
     SplitReader reader = null;
     try {
       session.begin(details.snapshot);

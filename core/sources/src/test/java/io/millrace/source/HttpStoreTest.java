@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.format.StartOverException;
 import io.millrace.ingest.Ingested;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -102,7 +103,11 @@ class HttpStoreTest {
     return Stored.of(
         CompiledSpec.read(spec, Path.of("")).pipeline(),
         new ConnectorContext(
-            ConnectorContext.LOCAL.storage(), Map::of, List::of, host -> mayRedirect, file -> {}),
+            ConnectorContext.LOCAL.storage(),
+            Map::of,
+            Plugins.BUILT_IN,
+            host -> mayRedirect,
+            file -> {}),
         SplitList.Purpose.JOB);
   }
 

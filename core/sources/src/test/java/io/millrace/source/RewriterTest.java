@@ -22,6 +22,7 @@ import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.MaintenanceSpec;
 import io.millrace.storage.DeepStorage;
@@ -130,7 +131,7 @@ class RewriterTest {
                 Ingested.json("'druid','dataSource':'weir','interval':'1000/3000'"));
 
     ConnectorContext stored =
-        new ConnectorContext(() -> storage, Map::of, List::of, host -> false, file -> {});
+        new ConnectorContext(() -> storage, Map::of, Plugins.BUILT_IN, host -> false, file -> {});
     Stored reread =
         Stored.of(CompiledSpec.read(again, Path.of("")).pipeline(), stored, SplitList.Purpose.JOB);
 

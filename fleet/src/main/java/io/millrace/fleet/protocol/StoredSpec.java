@@ -9,6 +9,7 @@ import com.google.common.base.Ascii;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.columns.Json;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.Redaction;
 import java.nio.file.Path;
@@ -130,8 +131,8 @@ public record StoredSpec(
     return requireNonNullElse(submittedAt, 0L);
   }
 
-  public Pipeline compile() {
-    Pipeline pipeline = CompiledSpec.stored(spec, Path.of(baseDir));
+  public Pipeline compile(Plugins plugins) {
+    Pipeline pipeline = CompiledSpec.stored(spec, Path.of(baseDir), plugins);
     if (replayBefore != null) {
       return pipeline.replaying(replayBefore);
     }

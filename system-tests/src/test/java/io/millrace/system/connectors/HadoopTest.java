@@ -22,6 +22,7 @@ import io.millrace.hdfs.HdfsProvider;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
+import io.millrace.plugin.Plugins;
 import io.millrace.sink.Loader;
 import io.millrace.sink.RetryPolicy;
 import io.millrace.sink.RowSink;
@@ -325,7 +326,7 @@ class HadoopTest {
 
   private void scanWhileRowsChange(ConnectorContext surroundings) throws IOException {
     Pipeline scan =
-        new MorphlineCheck(folder, surroundings.morphlineOptions(access -> true))
+        new MorphlineCheck(folder, Plugins.BUILT_IN, surroundings.morphlineOptions(access -> true))
             .apply(CompiledSpec.read(servers.spec(), folder))
             .pipeline()
             .reading(List.of());

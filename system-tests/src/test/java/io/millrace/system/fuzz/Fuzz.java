@@ -13,6 +13,7 @@ import io.millrace.ingest.Ingester;
 import io.millrace.kudu.WhereFuzz;
 import io.millrace.morphline.Morphline;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
@@ -105,7 +106,7 @@ public final class Fuzz {
         seed,
         input -> {
           try {
-            assertThat(CompiledSpec.readAll(input, Path.of(""))).isNotEmpty();
+            assertThat(CompiledSpec.readAll(input, Path.of(""), Plugins.BUILT_IN)).isNotEmpty();
           } catch (SpecException refusal) {
             assertThat(refusal).message().isNotBlank();
           }

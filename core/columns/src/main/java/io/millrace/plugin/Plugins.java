@@ -1,0 +1,106 @@
+package io.millrace.plugin;
+
+import com.google.common.collect.Iterables;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * The extensions of a process: those on its class path, then those in its plugins folder. Of two
+ * with one type the first counts, so a plugin cannot replace what is built in.
+ */
+public final class Plugins {
+  private static final ClassLoader OWN = Plugins.class.getClassLoader();
+
+  /** Only what is on the class path. */
+  public static final Plugins BUILT_IN = new Plugins(List.of());
+
+  private final List<ClassLoader> loaders;
+  private final Map<Class<?>, Map<String, Extension>> byKind = new ConcurrentHashMap<>();
+
+  private Plugins(List<ClassLoader> loaders) {
+    this.loaders = loaders;
+  }
+
+  /** Gives each jar, or folder of jars, in the folder its own class loader. */
+  public static Plugins in(Optional<Path> folder) {
+    if (folder.isEmpty()) {
+      return BUILT_IN;
+    }
+    List<ClassLoader> loaders = new ArrayList<>();
+    try {
+      for (Path plugin : list(folder.get())) {
+        List<URL> jars = new ArrayList<>();
+        for (Path file : Files.isDirectory(plugin) ? list(plugin) : List.of(plugin)) {
+          if (file.toString().endsWith(".jar")) {
+            jars.add(file.toUri().toURL());
+          }
+        }
+        loaders.add(new URLClassLoader(plugin.toString(), jars.toArray(URL[]::new), OWN));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Plugins(List.copyOf(loaders));
+  }
+
+  /** Those of the plugins folder, which may also hold JDBC drivers and morphline commands. */
+  public List<ClassLoader> loaders() {
+    return loaders;
+  }
+
+  /** The extension of a kind that has this type or alias. */
+  public <T extends Extension> Optional<T> find(Class<T> kind, String type) {
+    return Optional.ofNullable(byType(kind).get(type)).map(kind::cast);
+  }
+
+  /** Every extension of a kind, in the order of their types. */
+  public <T extends Extension> List<T> all(Class<T> kind) {
+    return byType(kind).entrySet().stream()
+        .filter(each -> each.getKey().equals(each.getValue().type()))
+        .map(each -> kind.cast(each.getValue()))
+        .toList();
+  }
+
+  /** The types of a kind as a message lists them: {@code a, b or c}. */
+  public String choices(Class<? extends Extension> kind) {
+    return String.join(", ", all(kind).stream().map(Extension::type).toList())
+        .replaceFirst(", ([^,]*)$", " or $1");
+  }
+
+  private Map<String, Extension> byType(Class<? extends Extension> kind) {
+    return byKind.computeIfAbsent(kind, same -> load(kind));
+  }
+
+  private Map<String, Extension> load(Class<? extends Extension> kind) {
+    Map<String, Extension> found = new TreeMap<>();
+    for (ClassLoader loader : Iterables.concat(List.of(OWN), loaders)) {
+      for (Extension each : ServiceLoader.load(kind, loader)) {
+        found.putIfAbsent(each.type(), each);
+        each.aliases().forEach(alias -> found.putIfAbsent(alias, each));
+      }
+    }
+    return found;
+  }
+
+  /** By name, without the hidden entries through which Kubernetes swaps a volume's content. */
+  private static List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries
+          .filter(entry -> !entry.getFileName().toString().startsWith("."))
+          .sorted()
+          .toList();
+    }
+  }
+}
