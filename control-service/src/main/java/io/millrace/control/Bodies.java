@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.google.common.base.Throwables;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.fleet.Problems;
 import jakarta.ws.rs.BadRequestException;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.Granularity;
+import io.millrace.druid.time.Granularity;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Tally;

@@ -18,7 +18,7 @@ class ArchitectureTest {
   void onlyOnePackageUsesDruid() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.millrace.druid")
+        .resideOutsideOfPackage("io.millrace.druid..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.druid..", "org.joda..")

@@ -10,6 +10,8 @@ import io.millrace.columns.StateColumn;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
 import io.millrace.columns.TooLargeException;
+import io.millrace.druid.aggregator.Picks;
+import io.millrace.druid.expression.DruidLibrary;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

@@ -9,7 +9,7 @@ import io.millrace.catalog.Positions;
 import io.millrace.catalog.RefusedUpdateException;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentPayload;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;

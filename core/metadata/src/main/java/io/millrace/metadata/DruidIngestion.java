@@ -1,6 +1,6 @@
 package io.millrace.metadata;
 
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;

@@ -11,7 +11,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.columns.Interval;
 import io.millrace.columns.SegmentIds;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -8,7 +8,7 @@ import com.google.common.collect.Sets;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

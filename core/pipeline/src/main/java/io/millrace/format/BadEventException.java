@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import io.millrace.druid.TimedRegex;
+import io.millrace.druid.expression.TimedRegex;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

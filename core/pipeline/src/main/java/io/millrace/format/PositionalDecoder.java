@@ -2,7 +2,7 @@ package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.druid.TimedRegex;
+import io.millrace.druid.expression.TimedRegex;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
-import io.millrace.druid.TimedRegex;
+import io.millrace.druid.expression.TimedRegex;
 import io.millrace.pipeline.Format;
 import java.util.regex.Matcher;
 

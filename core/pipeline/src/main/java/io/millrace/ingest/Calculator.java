@@ -1,6 +1,6 @@
 package io.millrace.ingest;
 
-import io.millrace.druid.Arithmetic;
+import io.millrace.druid.expression.Arithmetic;
 import io.millrace.format.Field;
 import java.util.function.Function;
 

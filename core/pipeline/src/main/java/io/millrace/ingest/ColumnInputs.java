@@ -7,7 +7,7 @@ import io.millrace.columns.Metric;
 import io.millrace.columns.NumberText;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.Casts;
+import io.millrace.druid.expression.Casts;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import io.millrace.pipeline.Columns;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import io.millrace.druid.TimedRegex;
-import io.millrace.druid.UnclearTimeException;
+import io.millrace.druid.expression.TimedRegex;
+import io.millrace.druid.time.UnclearTimeException;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import java.util.function.Consumer;

@@ -2,7 +2,7 @@ package io.millrace.ingest;
 
 import io.millrace.columns.DecimalMark;
 import io.millrace.columns.TextDictionary;
-import io.millrace.druid.Scope;
+import io.millrace.druid.expression.Scope;
 import io.millrace.format.Field;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.millrace.ingest;
 
-import io.millrace.druid.TimedRegex;
+import io.millrace.druid.expression.TimedRegex;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Decoder;
 import io.millrace.format.Envelope;

@@ -4,7 +4,7 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Column;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Dimension;
-import io.millrace.druid.States;
+import io.millrace.druid.aggregator.States;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.millrace.ingest;
 
 import io.millrace.columns.NumberText;
-import io.millrace.druid.TimeFormat;
-import io.millrace.druid.UnclearTimeException;
-import io.millrace.druid.UsualTimeFormats;
+import io.millrace.druid.time.TimeFormat;
+import io.millrace.druid.time.UnclearTimeException;
+import io.millrace.druid.time.UsualTimeFormats;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Field;
 import io.millrace.format.Moment;

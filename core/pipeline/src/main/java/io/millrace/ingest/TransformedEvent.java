@@ -1,8 +1,8 @@
 package io.millrace.ingest;
 
 import io.millrace.columns.Schema;
-import io.millrace.druid.Expression;
-import io.millrace.druid.Filter;
+import io.millrace.druid.expression.Expression;
+import io.millrace.druid.expression.Filter;
 import io.millrace.format.Event;
 import io.millrace.format.Field;
 import io.millrace.pipeline.Columns;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import io.millrace.columns.NumberText;
-import io.millrace.druid.ZoneNames;
+import io.millrace.druid.time.ZoneNames;
 import io.millrace.format.BadEventException;
 import io.millrace.format.Moment;
 import java.math.BigDecimal;

@@ -1,6 +1,6 @@
 package io.millrace.pipeline;
 
-import io.millrace.druid.Extractor;
+import io.millrace.druid.expression.Extractor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.millrace.pipeline;
 
 import com.google.common.primitives.Ints;
-import io.millrace.druid.TimedRegex;
+import io.millrace.druid.expression.TimedRegex;
 import io.millrace.format.ValueText;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -1,7 +1,7 @@
 package io.millrace.pipeline;
 
 import io.millrace.columns.Interval;
-import io.millrace.druid.Filter;
+import io.millrace.druid.expression.Filter;
 import io.millrace.morphline.hbase.HBaseColumn;
 import java.net.URI;
 import java.nio.file.Path;

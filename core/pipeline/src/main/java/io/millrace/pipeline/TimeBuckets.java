@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.druid.Granularity;
+import io.millrace.druid.time.Granularity;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.millrace.pipeline;
 
-import io.millrace.druid.Expression;
-import io.millrace.druid.Filter;
+import io.millrace.druid.expression.Expression;
+import io.millrace.druid.expression.Filter;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

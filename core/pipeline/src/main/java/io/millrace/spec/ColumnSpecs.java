@@ -3,7 +3,7 @@ package io.millrace.spec;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.Casts;
+import io.millrace.druid.expression.Casts;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Columns.DimensionRule;
 import io.millrace.pipeline.Columns.ListHandling;

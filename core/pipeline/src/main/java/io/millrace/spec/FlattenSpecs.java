@@ -3,7 +3,7 @@ package io.millrace.spec;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
-import io.millrace.druid.Extractor;
+import io.millrace.druid.expression.Extractor;
 import io.millrace.pipeline.Flatten;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package io.millrace.spec;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.millrace.spec;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Increment;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Secret;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.net.UrlEscapers;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Login;
 import io.millrace.pipeline.Secret;
 import io.millrace.pipeline.Source;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Longs;
 import io.millrace.columns.Interval;
-import io.millrace.druid.Granularity;
-import io.millrace.druid.TimeFormat;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Granularity;
+import io.millrace.druid.time.TimeFormat;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.TimeField;
 import java.util.Comparator;

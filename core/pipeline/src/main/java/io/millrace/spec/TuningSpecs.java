@@ -6,7 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import io.millrace.columns.Interval;
 import io.millrace.druid.Sizes;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;

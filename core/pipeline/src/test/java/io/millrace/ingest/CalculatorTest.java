@@ -2,8 +2,8 @@ package io.millrace.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.druid.Arithmetic;
-import io.millrace.druid.Expression;
+import io.millrace.druid.expression.Arithmetic;
+import io.millrace.druid.expression.Expression;
 import io.millrace.format.Field;
 import java.util.List;
 import java.util.Map;

@@ -7,7 +7,7 @@ import static io.millrace.ingest.Ingested.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.druid.Expression;
+import io.millrace.druid.expression.Expression;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

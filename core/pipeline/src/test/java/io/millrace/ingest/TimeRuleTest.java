@@ -6,7 +6,7 @@ import static io.millrace.ingest.Ingested.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.millrace.druid.TimeFormat;
+import io.millrace.druid.time.TimeFormat;
 import io.millrace.format.Moment;
 import io.millrace.pipeline.Cast;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import static io.millrace.ingest.Ingested.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
 import java.util.Random;

@@ -1,6 +1,6 @@
 package io.millrace.query;
 
-import io.millrace.druid.StoredColumns;
+import io.millrace.druid.reader.StoredColumns;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

@@ -15,7 +15,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.druid.States;
+import io.millrace.druid.aggregator.States;
 import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;

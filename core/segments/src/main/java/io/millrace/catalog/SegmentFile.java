@@ -11,7 +11,7 @@ import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StoredType;
-import io.millrace.druid.SegmentReader;
+import io.millrace.druid.reader.SegmentReader;
 import io.millrace.parquet.ParquetCopy;
 import io.millrace.segment.SegmentZip;
 import io.millrace.storage.DeepStorage;

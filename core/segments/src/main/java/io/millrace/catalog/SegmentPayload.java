@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.millrace.columns.Interval;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.storage.DeepStorage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

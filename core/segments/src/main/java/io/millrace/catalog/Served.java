@@ -3,7 +3,7 @@ package io.millrace.catalog;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
-import io.millrace.druid.SegmentReader;
+import io.millrace.druid.reader.SegmentReader;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.util.LinkedHashMap;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import io.millrace.columns.Interval;
-import io.millrace.druid.SegmentReader;
+import io.millrace.druid.reader.SegmentReader;
 import io.millrace.parquet.ParquetCopy;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.millrace.divide;
 
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Rows;
-import io.millrace.druid.States;
+import io.millrace.druid.aggregator.States;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.Lock;

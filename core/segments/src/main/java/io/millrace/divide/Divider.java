@@ -9,7 +9,7 @@ import io.millrace.columns.Partitioning;
 import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.States;
+import io.millrace.druid.aggregator.States;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.util.ArrayList;

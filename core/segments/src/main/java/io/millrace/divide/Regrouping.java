@@ -7,7 +7,7 @@ import io.millrace.columns.Column;
 import io.millrace.columns.Interval;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Schema;
-import io.millrace.druid.Granularity;
+import io.millrace.druid.time.Granularity;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

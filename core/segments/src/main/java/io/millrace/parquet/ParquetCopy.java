@@ -9,7 +9,7 @@ import io.millrace.columns.StateColumn;
 import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.States;
+import io.millrace.druid.aggregator.States;
 import io.millrace.storage.DeepStorage;
 import java.io.Closeable;
 import java.io.IOException;

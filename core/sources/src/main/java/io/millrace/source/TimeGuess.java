@@ -1,9 +1,9 @@
 package io.millrace.source;
 
 import io.millrace.columns.Interval;
-import io.millrace.druid.TimeFormat;
-import io.millrace.druid.Times;
-import io.millrace.druid.UsualTimeFormats;
+import io.millrace.druid.time.TimeFormat;
+import io.millrace.druid.time.Times;
+import io.millrace.druid.time.UsualTimeFormats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

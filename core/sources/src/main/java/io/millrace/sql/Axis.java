@@ -1,6 +1,6 @@
 package io.millrace.sql;
 
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.format.BadInputException;
 import io.millrace.format.Moment;
 import java.math.BigDecimal;

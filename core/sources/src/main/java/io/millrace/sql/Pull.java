@@ -10,7 +10,7 @@ import com.google.common.hash.Hashing;
 import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Watermark;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.format.BadInputException;
 import io.millrace.pipeline.Increment;
 import io.millrace.pipeline.Source;

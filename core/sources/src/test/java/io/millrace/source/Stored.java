@@ -7,7 +7,7 @@ import io.millrace.columns.Json;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
 import io.millrace.divide.Budget;
-import io.millrace.druid.SegmentReader;
+import io.millrace.druid.reader.SegmentReader;
 import io.millrace.format.Chunk;
 import io.millrace.format.Split;
 import io.millrace.ingest.Findings;

@@ -3,7 +3,7 @@ package io.millrace.system.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.ingest.Ingested;

@@ -13,7 +13,7 @@ import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.metadata.Adoption;

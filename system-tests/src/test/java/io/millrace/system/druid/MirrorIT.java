@@ -8,7 +8,7 @@ import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
-import io.millrace.druid.Times;
+import io.millrace.druid.time.Times;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.metadata.DruidMetadataSync;
 import io.millrace.metadata.MetadataStore;

@@ -3,7 +3,7 @@ package io.millrace.query.output;
 import com.google.common.collect.Lists;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
-import io.millrace.druid.RowPrinter;
+import io.millrace.druid.reader.RowPrinter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
