@@ -21,9 +21,13 @@
     <module>core/druid</module>
     <module>core/morphlines</module>
     <module>plugins/solr</module>
-    <module>core/pipeline</module>
+    <module>core/model</module>
+    <module>core/formats</module>
+    <module>core/ingest</module>
+    <module>core/dialects</module>
     <module>core/sources</module>
     <module>core/segments</module>
+    <module>core/catalog</module>
     <module>core/query</module>
     <module>core/s3</module>
     <module>core/metadata</module>

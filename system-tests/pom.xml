@@ -41,7 +41,7 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
+      <artifactId>millrace-ingest</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-segments</artifactId>
+      <artifactId>millrace-catalog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

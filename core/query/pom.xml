@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-segments</artifactId>
+      <artifactId>millrace-catalog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -33,13 +33,19 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
+      <artifactId>millrace-ingest</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
+      <artifactId>millrace-dialects</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-ingest</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

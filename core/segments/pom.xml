@@ -8,7 +8,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>millrace-segments</artifactId>
-  <description>Segment files, deep storage, the timeline and its manifests.</description>
+  <description>Segment files, and the deep storage that holds them.</description>
 
   <dependencies>
     <dependency>

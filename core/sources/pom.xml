@@ -13,12 +13,17 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
+      <artifactId>millrace-ingest</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-segments</artifactId>
+      <artifactId>millrace-dialects</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-catalog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -50,7 +55,7 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-pipeline</artifactId>
+      <artifactId>millrace-ingest</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

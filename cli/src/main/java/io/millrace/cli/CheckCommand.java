@@ -1,6 +1,6 @@
 package io.millrace.cli;
 
-import io.millrace.spec.MaintenanceSpec;
+import io.millrace.dialect.MaintenanceSpec;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.spec.CompiledSpec;
+import io.millrace.dialect.CompiledSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

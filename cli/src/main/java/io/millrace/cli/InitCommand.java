@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import io.millrace.source.Proposal;
 import io.millrace.source.TimeChoice;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package io.millrace.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Submitter;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.CompiledSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;

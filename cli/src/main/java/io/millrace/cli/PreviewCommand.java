@@ -1,15 +1,15 @@
 package io.millrace.cli;
 
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
+import io.millrace.event.BadEventException;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;

@@ -2,7 +2,7 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.format.Row;
+import io.millrace.event.Row;
 import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.sink.FileRows;
 import io.millrace.sink.RowSink;

@@ -3,8 +3,8 @@ package io.millrace.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.control.TasksApi;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.pipeline.Tuning;
-import io.millrace.spec.CompiledSpec;
 import io.quarkus.runtime.Quarkus;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,12 +2,12 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.dialect.CompiledSpec;
+import io.millrace.dialect.addax.AddaxFile;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.plugin.Plugins;
 import io.millrace.source.MorphlineCheck;
-import io.millrace.spec.AddaxFile;
-import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

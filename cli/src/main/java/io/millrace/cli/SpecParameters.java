@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
-import io.millrace.spec.AddaxFile;
-import io.millrace.spec.LilySpec;
+import io.millrace.dialect.addax.AddaxFile;
+import io.millrace.dialect.lily.LilySpec;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.catalog.Watermark;
 import io.millrace.columns.Json;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.ingest.EmptyColumn;
 import io.millrace.ingest.Findings;
-import io.millrace.ingest.Nulled;
-import io.millrace.ingest.Unvalued;
+import io.millrace.ingest.NulledCount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ final class Summary {
     for (Findings.Reject reject : ledger.firstRejects()) {
       Messages.warn("rejected " + reject.origin() + ": " + reject.reason());
     }
-    for (Nulled nulled : ledger.notNumbers()) {
+    for (NulledCount nulled : ledger.notNumbers()) {
       Messages.warn(
           "column %s is null for %s, such as \"%s\""
               .formatted(
@@ -56,12 +56,12 @@ final class Summary {
                       nulled.count(), "value that is not a number", "values that are not numbers"),
                   nulled.example()));
     }
-    for (Nulled cut : ledger.fractionsCut()) {
+    for (NulledCount cut : ledger.fractionsCut()) {
       Messages.warn(
           "column %s is long, and cut the fraction off %s, such as %s; a double would keep it"
               .formatted(cut.column(), count(cut.count(), "value", "values"), cut.example()));
     }
-    for (Unvalued empty : ledger.neverValued()) {
+    for (EmptyColumn empty : ledger.neverValued()) {
       Messages.warn(
           "column "
               + empty.column()

@@ -9,7 +9,7 @@ import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
-import io.millrace.ingest.Nulled;
+import io.millrace.ingest.NulledCount;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.List;
@@ -37,13 +37,15 @@ class WarningsTest {
   void cutFractionsAreCountedApartFromNulls() {
     Findings findings =
         new Findings(
-            List.of(), List.of(new Nulled("n", 1, "x"), new Nulled("n", 2, "1.5", true)), null);
+            List.of(),
+            List.of(new NulledCount("n", 1, "x"), new NulledCount("n", 2, "1.5", true)),
+            null);
     PipelineState account = PipelineState.empty(PipelineId.stream("d")).plus(Counts.NONE, findings);
 
     Ledger ledger = Json.read(Json.write(Ledger.of(List.of(account, account))), Ledger.class);
 
-    assertThat(ledger.notNumbers()).containsExactly(new Nulled("n", 2, "x"));
-    assertThat(ledger.fractionsCut()).containsExactly(new Nulled("n", 4, "1.5", true));
+    assertThat(ledger.notNumbers()).containsExactly(new NulledCount("n", 2, "x"));
+    assertThat(ledger.fractionsCut()).containsExactly(new NulledCount("n", 4, "1.5", true));
   }
 
   @Test
@@ -52,7 +54,7 @@ class WarningsTest {
 
     Ledger ledger = Json.read(json.getBytes(UTF_8), Ledger.class);
 
-    assertThat(ledger.notNumbers()).containsExactly(new Nulled("n", 1, "x"));
+    assertThat(ledger.notNumbers()).containsExactly(new NulledCount("n", 1, "x"));
     assertThat(ledger.fractionsCut()).isEmpty();
   }
 }

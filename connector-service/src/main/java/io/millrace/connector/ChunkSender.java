@@ -1,11 +1,11 @@
 package io.millrace.connector;
 
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Records;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.format.Chunk;
-import io.millrace.format.Records;
 
 /**
  * Deals a job's chunks to the parsers. Small ones travel together, so that they become one block.

@@ -1,11 +1,11 @@
 package io.millrace.connector;
 
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.StoredSpec;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;
 import io.millrace.sink.Loader;
 import io.millrace.source.SplitReader;

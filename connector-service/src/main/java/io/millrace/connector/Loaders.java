@@ -1,9 +1,9 @@
 package io.millrace.connector;
 
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Reading;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.Loader;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import io.millrace.chunk.Framing;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.protocol.Delivery;
-import io.millrace.format.Framing;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;
+import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Script;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.NotSupportedException;
@@ -42,7 +42,7 @@ record PushRequest(HttpHeaders headers, InputStream body) {
 
   Delivery read(Pipeline pipeline) throws IOException {
     String id = id();
-    Script morphline = pipeline.transforms().morphline();
+    MorphlineSpec morphline = pipeline.transforms().morphline();
     Framing framing =
         morphline != null && morphline.takesBytes() ? null : framing(pipeline.format().payload());
     byte[] events;

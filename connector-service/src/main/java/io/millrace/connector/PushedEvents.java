@@ -2,14 +2,14 @@ package io.millrace.connector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.chunk.Framing;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Decoder;
+import io.millrace.event.Event;
+import io.millrace.event.Flatten;
 import io.millrace.fleet.protocol.Delivery;
-import io.millrace.format.BadEventException;
-import io.millrace.format.Decoder;
 import io.millrace.format.Decoders;
-import io.millrace.format.Event;
-import io.millrace.format.Framing;
 import io.millrace.format.Lines;
-import io.millrace.pipeline.Flatten;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;

@@ -1,6 +1,9 @@
 package io.millrace.connector;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
+import io.millrace.chunk.StartOverException;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
@@ -16,9 +19,6 @@ import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
-import io.millrace.format.StartOverException;
 import io.millrace.ingest.Findings;
 import java.time.Duration;
 import java.util.HashMap;

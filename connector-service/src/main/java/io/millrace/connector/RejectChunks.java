@@ -2,15 +2,15 @@ package io.millrace.connector;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Standing;
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
-import io.millrace.format.Records;
 import io.millrace.source.SplitReader;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,14 @@
 package io.millrace.connector;
 
+import io.millrace.chunk.Framing;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Specs;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.format.Framing;
 import io.millrace.pipeline.Source;
 import io.millrace.plugin.Plugins;
-import io.millrace.spec.CompiledSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

@@ -3,13 +3,14 @@ package io.millrace.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.chunk.Chunk;
 import io.millrace.columns.Json;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.format.Chunk;
-import io.millrace.format.ChunkReader;
+import io.millrace.format.TextChunks;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
@@ -18,7 +19,6 @@ import io.millrace.query.output.OutputFormat;
 import io.millrace.query.output.TimedRows;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.PreviewRows;
-import io.millrace.spec.CompiledSpec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -40,8 +40,8 @@ public record Preview(Ledger ledger, List<JsonNode> rows, List<String> warnings)
     PipelineState account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
     try (TimedRows printer = new TimedRows(OutputFormat.JSONL.open(lines));
         Ingester ingester = new Ingester(pipeline, surroundings::compile);
-        ChunkReader chunks =
-            new ChunkReader(pipeline, new ByteArrayInputStream(events), Chunk.Place.START)) {
+        TextChunks chunks =
+            new TextChunks(pipeline, new ByteArrayInputStream(events), Chunk.Place.START)) {
       PreviewRows rows = new PreviewRows(printer, ROWS_SHOWN);
       for (Chunk chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
         Outcome outcome = ingester.ingest("line", 0, chunk, rows);

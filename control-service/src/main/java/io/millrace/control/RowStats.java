@@ -3,7 +3,7 @@ package io.millrace.control;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.ingest.Nulled;
+import io.millrace.ingest.NulledCount;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -22,7 +22,7 @@ public record RowStats(
     Ledger ledger = Ledger.of(List.of(account));
     long kept = ledger.read() - ledger.filtered() - ledger.rejected();
     long flawed =
-        Math.min(kept, ledger.notNumbers().stream().mapToLong(Nulled::count).max().orElse(0));
+        Math.min(kept, ledger.notNumbers().stream().mapToLong(NulledCount::count).max().orElse(0));
     return new RowStats(
         kept - flawed,
         account.counts().get(Counter.INPUT_BYTES),

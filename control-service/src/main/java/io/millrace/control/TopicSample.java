@@ -2,10 +2,10 @@ package io.millrace.control;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.Envelope;
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Envelope;
 import io.millrace.pipeline.Source;
 import io.millrace.source.Sampler;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.millrace.fleet;
 
 import com.google.common.base.Splitter;
-import io.millrace.format.BadInputException;
-import io.millrace.spec.Need;
+import io.millrace.chunk.BadInputException;
+import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -51,8 +51,8 @@ public record Access(
   }
 
   /** Tells the sender nothing about what exists outside the roots. */
-  public void check(List<Need> needs) {
-    for (Need need : needs) {
+  public void check(List<RequiredAccess> needs) {
+    for (RequiredAccess need : needs) {
       if (!allows(need.kind(), need.what())) {
         throw new SpecException(need.path(), refusal(need.kind(), need.what()));
       }
@@ -65,9 +65,9 @@ public record Access(
     return switch (wish.kind()) {
       case CODE -> code;
       case PLUGIN, RESOURCE -> true;
-      case READ_FILE -> allows(Need.Kind.FILE, what);
-      case WRITE_FILE -> allows(Need.Kind.OUTPUT, what);
-      case VARIABLE -> what.equals("HOSTNAME") || allows(Need.Kind.VARIABLE, what);
+      case READ_FILE -> allows(RequiredAccess.Kind.FILE, what);
+      case WRITE_FILE -> allows(RequiredAccess.Kind.OUTPUT, what);
+      case VARIABLE -> what.equals("HOSTNAME") || allows(RequiredAccess.Kind.VARIABLE, what);
       case URL -> false;
       case SOLR ->
           Splitter.on(',')
@@ -93,7 +93,7 @@ public record Access(
     };
   }
 
-  private boolean allows(Need.Kind kind, String what) {
+  private boolean allows(RequiredAccess.Kind kind, String what) {
     return switch (kind) {
       case FILE -> fileRoots.hold(Path.of(what)) && fileRoots.holdTargetOf(Path.of(what));
       case OUTPUT -> outputRoots.stream().anyMatch(Path.of(what)::startsWith);
@@ -107,7 +107,7 @@ public record Access(
     };
   }
 
-  private String refusal(Need.Kind kind, String what) {
+  private String refusal(RequiredAccess.Kind kind, String what) {
     return switch (kind) {
       case FILE -> fileRoots.refusal(what);
       case OUTPUT ->

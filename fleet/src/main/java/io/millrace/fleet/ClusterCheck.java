@@ -3,7 +3,7 @@ package io.millrace.fleet;
 import com.google.common.base.Splitter;
 import io.millrace.pipeline.Secret;
 import io.millrace.pipeline.Source;
-import io.millrace.spec.Need;
+import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,7 +38,7 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
    * Throws {@link SpecException} if the topics cannot be read, or the spec needs what is not
    * allowed.
    */
-  public boolean isElsewhere(Source.Kafka source, List<Need> needs) {
+  public boolean isElsewhere(Source.Kafka source, List<RequiredAccess> needs) {
     if (!source.isPattern() && fleet.topics().isOwn(source.topics())) {
       // They hold every spec's secrets.
       throw new SpecException(

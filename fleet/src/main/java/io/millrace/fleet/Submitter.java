@@ -2,6 +2,9 @@ package io.millrace.fleet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.dialect.CompiledSpec;
+import io.millrace.dialect.MaintenanceSpec;
+import io.millrace.dialect.addax.AddaxJob;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
@@ -9,11 +12,8 @@ import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;
 import io.millrace.pipeline.Source;
 import io.millrace.source.MorphlineCheck;
-import io.millrace.spec.AddaxJob;
-import io.millrace.spec.CompiledSpec;
-import io.millrace.spec.MaintenanceSpec;
-import io.millrace.spec.Need;
 import io.millrace.spec.Redaction;
+import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -226,7 +226,7 @@ public final class Submitter {
         .apply(spec);
   }
 
-  private void allow(List<Need> needs) {
+  private void allow(List<RequiredAccess> needs) {
     if (access != null) {
       access.check(needs);
     }

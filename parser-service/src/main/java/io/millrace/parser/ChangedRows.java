@@ -3,10 +3,10 @@ package io.millrace.parser;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.Json;
-import io.millrace.format.BadEventException;
-import io.millrace.format.Envelope;
-import io.millrace.format.TableRow;
-import io.millrace.ingest.Polled;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Envelope;
+import io.millrace.format.hbase.TableRow;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.sink.RetryPolicy;
 import io.millrace.source.RowLookup;
 import java.io.ByteArrayOutputStream;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Swaps the notices of changed HBase rows for the rows as they are now, so that their order no
  * longer matters.
  */
-record ChangedRows(Polled notices, byte[] bytes, int[] starts) implements Polled {
-  static Polled read(Polled notices, RowLookup table, RetryPolicy patience) {
+record ChangedRows(PolledRecords notices, byte[] bytes, int[] starts) implements PolledRecords {
+  static PolledRecords read(PolledRecords notices, RowLookup table, RetryPolicy patience) {
     List<TableRow> changed =
         IntStream.range(0, notices.count())
             .mapToObj(

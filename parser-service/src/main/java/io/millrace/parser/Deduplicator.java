@@ -2,7 +2,7 @@ package io.millrace.parser;
 
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
@@ -21,7 +21,7 @@ interface Deduplicator {
   }
 
   /** What it remembers of them commits with their rows. */
-  default Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+  default PolledRecords admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
     return pack;
   }
 }

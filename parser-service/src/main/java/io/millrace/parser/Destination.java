@@ -2,14 +2,14 @@ package io.millrace.parser;
 
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.OffsetRange;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 
 /** Where one task takes the events of a stream, under one spec. */
 interface Destination {
   Pipeline pipeline();
 
-  void take(Polled records, OffsetRange consumed, Deadline deadline, int shards);
+  void take(PolledRecords records, OffsetRange consumed, Deadline deadline, int shards);
 
   /** All the rows that it has sent towards segments. */
   default long rowsSent() {

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.chunk.Framing;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Envelope;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.Message;
@@ -11,10 +14,7 @@ import io.millrace.fleet.protocol.Pack;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.format.BadEventException;
-import io.millrace.format.Envelope;
-import io.millrace.format.Framing;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.sink.RetryPolicy;
@@ -46,7 +46,7 @@ final class InboxDeduplicator implements Deduplicator {
   }
 
   @Override
-  public Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+  public PolledRecords admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
     BitSet repeats = new BitSet();
     Map<Long, String> objections = new HashMap<>();
     for (int record = 0; record < pack.count(); record++) {
@@ -72,7 +72,7 @@ final class InboxDeduplicator implements Deduplicator {
       ids.age(pack.envelopes().get(pack.count() - 1).timestamp(), source.idWindow());
     }
     metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
-    Polled admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
+    PolledRecords admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
     return spec.source() instanceof Source.Replication changes
         ? ChangedRows.read(
             admitted,
@@ -81,7 +81,7 @@ final class InboxDeduplicator implements Deduplicator {
         : admitted;
   }
 
-  private record Messages(Pack pack, Map<Long, String> objections) implements Polled {
+  private record Messages(Pack pack, Map<Long, String> objections) implements PolledRecords {
     @Override
     public byte[] bytes() {
       return pack.bytes();

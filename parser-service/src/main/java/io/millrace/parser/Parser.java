@@ -1,6 +1,8 @@
 package io.millrace.parser;
 
 import com.google.common.math.LongMath;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
 import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
@@ -20,11 +22,9 @@ import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Window;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.ingest.SmallBlocks;
 import io.millrace.pipeline.Pipeline;
 import java.io.UncheckedIOException;
@@ -103,7 +103,7 @@ final class Parser implements Destination {
   }
 
   @Override
-  public void take(Polled pack, OffsetRange consumed, Deadline deadline, int shards) {
+  public void take(PolledRecords pack, OffsetRange consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
     Outcome outcome = ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards));
     tally.report(pipeline, outcome, sent, consumed);

@@ -8,7 +8,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,7 +34,7 @@ final class RelayDeduplicator implements Deduplicator {
   }
 
   @Override
-  public Polled admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
+  public PolledRecords admit(Pipeline spec, Message.Packed.Origin origin, Pack pack) {
     String key = Checkpoint.key(Checkpoint.scope(datasource, origin.topicId()), origin.source());
     Checkpoint at = positions.computeIfAbsent(key, this::restore);
     long next = at == null ? origin.from() : at.next();

@@ -10,7 +10,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Outcome;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.Loader;
 import java.io.IOException;
@@ -53,7 +53,7 @@ final class SinkWriter implements Destination {
   }
 
   @Override
-  public void take(Polled records, OffsetRange consumed, Deadline deadline, int shards) {
+  public void take(PolledRecords records, OffsetRange consumed, Deadline deadline, int shards) {
     try {
       Outcome outcome = loader.load(records);
       tally.report(

@@ -14,7 +14,7 @@ import io.millrace.fleet.protocol.Pack;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
 import java.util.Optional;
@@ -85,7 +85,7 @@ final class StreamStage implements Stage {
               ? new Parser(fleet, context, id, latest)
               : new SinkWriter(fleet, context, id, latest);
     }
-    Polled admitted = admission.admit(latest, origin, pack);
+    PolledRecords admitted = admission.admit(latest, origin, pack);
     if (admitted.count() == 0) {
       return;
     }

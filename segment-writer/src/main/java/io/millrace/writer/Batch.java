@@ -2,10 +2,10 @@ package io.millrace.writer;
 
 import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
-import io.millrace.divide.Budget;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
+import io.millrace.partition.Budget;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.millrace.writer;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.EncodedBlock;
-import io.millrace.divide.Scratch;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.window.Staged;
+import io.millrace.partition.Scratch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

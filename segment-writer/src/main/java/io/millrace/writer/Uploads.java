@@ -1,11 +1,11 @@
 package io.millrace.writer;
 
 import io.millrace.catalog.SegmentFile;
-import io.millrace.catalog.Shard;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.divide.Divider;
 import io.millrace.fleet.Fleet;
+import io.millrace.partition.Divider;
+import io.millrace.segment.Shard;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.millrace.kudu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import java.util.Arrays;
 import org.apache.kudu.ColumnSchema;
 import org.apache.kudu.ColumnTypeAttributes;

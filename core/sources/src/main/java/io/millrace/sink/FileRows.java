@@ -2,7 +2,7 @@ package io.millrace.sink;
 
 import com.google.common.primitives.Bytes;
 import io.millrace.columns.Json;
-import io.millrace.format.Row;
+import io.millrace.event.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,11 +2,11 @@ package io.millrace.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Row;
-import io.millrace.format.Split;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
+import io.millrace.event.Row;
 import io.millrace.ingest.Outcome;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
@@ -67,7 +67,7 @@ public final class Loader implements Closeable {
     return outcome;
   }
 
-  public Outcome load(Polled records) throws IOException {
+  public Outcome load(PolledRecords records) throws IOException {
     return rows.load(records, this::write);
   }
 

@@ -3,10 +3,10 @@ package io.millrace.sink;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
-import io.millrace.format.Chunk;
-import io.millrace.format.Records;
-import io.millrace.format.TableRow;
+import io.millrace.format.hbase.TableRow;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;

@@ -1,6 +1,6 @@
 package io.millrace.sink;
 
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.UnreachableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 

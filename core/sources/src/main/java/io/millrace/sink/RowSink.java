@@ -1,7 +1,7 @@
 package io.millrace.sink;
 
-import io.millrace.format.Row;
-import io.millrace.format.Split;
+import io.millrace.chunk.Split;
+import io.millrace.event.Row;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Sink;
 import io.millrace.source.ConnectorContext;

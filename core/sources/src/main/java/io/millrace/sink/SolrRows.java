@@ -7,8 +7,8 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.Json;
-import io.millrace.format.Moment;
-import io.millrace.format.Row;
+import io.millrace.event.Row;
+import io.millrace.event.TemporalValue;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
 import io.millrace.solr.Refusal;
@@ -114,7 +114,7 @@ final class SolrRows implements RowSink {
     if (value instanceof Map<?, ?>) {
       return new String(Json.write(value), UTF_8);
     }
-    return value instanceof Moment || value instanceof Aggregated ? value.toString() : value;
+    return value instanceof TemporalValue || value instanceof Aggregated ? value.toString() : value;
   }
 
   /** Each character is written as its code, so that no text is taken for query syntax. */

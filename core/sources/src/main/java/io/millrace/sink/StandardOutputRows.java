@@ -1,7 +1,7 @@
 package io.millrace.sink;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Row;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.Row;
 import io.millrace.pipeline.Sink;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;

@@ -3,10 +3,10 @@ package io.millrace.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
-import io.millrace.format.BadInputException;
-import io.millrace.format.LineWriter;
-import io.millrace.format.Row;
-import io.millrace.format.Split;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Split;
+import io.millrace.event.Row;
+import io.millrace.format.positional.LineWriter;
 import io.millrace.pipeline.Sink;
 import java.io.File;
 import java.io.IOException;

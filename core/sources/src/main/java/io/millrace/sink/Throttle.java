@@ -1,8 +1,8 @@
 package io.millrace.sink;
 
 import com.google.common.util.concurrent.RateLimiter;
-import io.millrace.format.Row;
-import io.millrace.format.ValueText;
+import io.millrace.event.Row;
+import io.millrace.event.ValueText;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Pace;
 import java.io.IOException;

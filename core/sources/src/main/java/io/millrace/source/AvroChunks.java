@@ -2,9 +2,9 @@ package io.millrace.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
 import io.millrace.pipeline.Format;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import java.io.Closeable;
 import java.io.IOException;
 

@@ -1,11 +1,11 @@
 package io.millrace.source;
 
-import io.millrace.format.BadInputException;
-import io.millrace.ingest.Scripts;
+import io.millrace.chunk.BadInputException;
+import io.millrace.ingest.MorphlineCompiler;
 import io.millrace.morphline.Access;
 import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
-import io.millrace.pipeline.Script;
+import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.plugin.Plugins;
 import io.millrace.solr.SolrSink;
 import io.millrace.storage.DeepStorage;
@@ -64,7 +64,7 @@ public record ConnectorContext(
   }
 
   /** What a morphline may reach was checked when its spec was accepted. */
-  public Morphline compile(Script script) {
-    return Scripts.compile(script, morphlineOptions(access -> true));
+  public Morphline compile(MorphlineSpec script) {
+    return MorphlineCompiler.compile(script, morphlineOptions(access -> true));
   }
 }

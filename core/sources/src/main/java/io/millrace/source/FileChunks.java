@@ -2,10 +2,10 @@ package io.millrace.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.ChunkReader;
-import io.millrace.format.Chunks;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Chunks;
+import io.millrace.format.TextChunks;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -121,7 +121,7 @@ final class FileChunks implements SplitReader {
               throw new BadInputException("it is " + kind.advice);
             });
     Charset charset = pipeline.format() instanceof Format.Positional row ? row.charset() : UTF_8;
-    return new ChunkReader(pipeline, Unpacking.asUtf8(limited(text), charset), start);
+    return new TextChunks(pipeline, Unpacking.asUtf8(limited(text), charset), start);
   }
 
   private InputStream limited(InputStream content) {

@@ -1,9 +1,9 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.ChunkReader;
-import io.millrace.format.Chunks;
-import io.millrace.format.Split;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Chunks;
+import io.millrace.chunk.Split;
+import io.millrace.format.TextChunks;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -52,8 +52,8 @@ public record FileInput(Pipeline pipeline, FileStore store) implements BatchInpu
             split.name(), piece == null ? split.bytes() : piece.fileBytes, details.remote);
     StoredBytes stored = new StoredBytes(store, file, piece == null ? Long.MAX_VALUE : piece.end);
     if (piece != null) {
-      ChunkReader chunks =
-          new ChunkReader(pipeline, stored, start.equals(Chunk.Place.START) ? piece.start : start);
+      TextChunks chunks =
+          new TextChunks(pipeline, stored, start.equals(Chunk.Place.START) ? piece.start : start);
       return new PieceChunks(
           piece.end == Long.MAX_VALUE ? chunks : chunks.ofRange(), piece.start.offset());
     }
@@ -81,15 +81,15 @@ public record FileInput(Pipeline pipeline, FileStore store) implements BatchInpu
       return List.of();
     }
     Chunk.Place top;
-    try (ChunkReader head =
-        new ChunkReader(
+    try (TextChunks head =
+        new TextChunks(
             pipeline, new StoredBytes(store, file, Chunk.TARGET_BYTES), Chunk.Place.START)) {
       top = head.afterHeader();
     }
     List<Piece> pieces = new ArrayList<>();
     Chunk.Place start = top;
     for (long at = top.offset() + size; at + 2 * PROBE_BYTES < file.bytes(); at += size) {
-      int boundary = ChunkReader.likelyBoundary(format, probe(file, at));
+      int boundary = TextChunks.likelyBoundary(format, probe(file, at));
       if (boundary > 0) {
         long cut = at + boundary;
         pieces.add(new Piece(file.bytes(), start, cut));

@@ -2,7 +2,7 @@ package io.millrace.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import io.millrace.pipeline.Source;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;

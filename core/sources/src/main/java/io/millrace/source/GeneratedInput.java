@@ -1,9 +1,9 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
-import io.millrace.format.RowWriter;
-import io.millrace.format.Split;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.RowWriter;
+import io.millrace.chunk.Split;
 import io.millrace.pipeline.Source;
 import java.util.List;
 import java.util.SplittableRandom;

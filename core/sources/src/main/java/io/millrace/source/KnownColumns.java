@@ -2,8 +2,8 @@ package io.millrace.source;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
+import io.millrace.chunk.BadInputException;
 import io.millrace.columns.Schema;
-import io.millrace.format.BadInputException;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Spelling;

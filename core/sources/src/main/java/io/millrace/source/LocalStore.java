@@ -1,7 +1,7 @@
 package io.millrace.source;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.StartOverException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.StartOverException;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
 import io.millrace.pipeline.Limits;
 import java.io.IOException;
 import java.io.InputStream;

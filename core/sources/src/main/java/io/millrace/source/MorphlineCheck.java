@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.format.BadInputException;
-import io.millrace.ingest.Scripts;
+import io.millrace.chunk.BadInputException;
+import io.millrace.dialect.CompiledSpec;
+import io.millrace.ingest.MorphlineCompiler;
 import io.millrace.morphline.Access;
 import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
-import io.millrace.pipeline.Script;
+import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Source;
 import io.millrace.plugin.Plugins;
-import io.millrace.spec.CompiledSpec;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 public record MorphlineCheck(Path base, Plugins plugins, MorphlineOptions options) {
   /** Throws {@link SpecException}. */
   public CompiledSpec apply(CompiledSpec spec) {
-    Script script = spec.pipeline().transforms().morphline();
+    MorphlineSpec script = spec.pipeline().transforms().morphline();
     if (script == null) {
       return spec;
     }
@@ -53,7 +53,7 @@ public record MorphlineCheck(Path base, Plugins plugins, MorphlineOptions option
         written.put("config", read(requireNonNull(script.file())));
       }
       try (Morphline morphline =
-          Scripts.compile(
+          MorphlineCompiler.compile(
               requireNonNull(recompile(json, spec).pipeline().transforms().morphline()), options)) {
         if (spec.pipeline().source().once() instanceof Source.HBase scan
             && scan.columns().isEmpty()) {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.Chunks;
-import io.millrace.format.Event;
-import io.millrace.format.Framing;
-import io.millrace.format.RowWriter;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Chunks;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.RowWriter;
+import io.millrace.event.Event;
 import io.millrace.format.TimeUnits;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
@@ -64,7 +64,7 @@ final class ParquetChunks extends RecordChunks {
                 .usePageChecksumVerification()
                 .build());
     MessageType stored = file.getFileMetaData().getSchema();
-    Event event = Event.ofInput(pipeline);
+    Event event = pipeline.newInputEvent();
     Map<Boolean, List<Type>> byUse =
         stored.getFields().stream()
             .collect(Collectors.partitioningBy(field -> event.reads(field.getName())));

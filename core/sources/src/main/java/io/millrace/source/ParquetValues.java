@@ -2,7 +2,7 @@ package io.millrace.source;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.millrace.format.Moment;
+import io.millrace.event.TemporalValue;
 import io.millrace.format.TimeUnits;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -32,7 +32,7 @@ record ParquetValues(boolean binaryAsString, TimeUnits units) {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final long MILLIS_PER_DAY = Duration.ofDays(1).toMillis();
 
-  /** With {@code isTime}, a timestamp of any unit gives a {@link Moment}. */
+  /** With {@code isTime}, a timestamp of any unit gives a {@link TemporalValue}. */
   Converter converter(Type type, boolean isTime, Consumer<@Nullable Object> target) {
     return type.isPrimitive()
         ? new Primitive(
@@ -127,7 +127,7 @@ record ParquetValues(boolean binaryAsString, TimeUnits units) {
     }
 
     private void addTime(long millis) {
-      target.accept(isTime ? (Object) new Moment(millis, 0) : (Object) millis);
+      target.accept(isTime ? (Object) new TemporalValue(millis, 0) : (Object) millis);
     }
 
     private boolean isUnsigned() {

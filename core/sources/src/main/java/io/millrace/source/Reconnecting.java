@@ -2,9 +2,9 @@ package io.millrace.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
+import io.millrace.chunk.UnreachableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Chunks;
-import io.millrace.format.Framing;
-import io.millrace.format.Records;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Chunks;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.Records;
 import io.millrace.pipeline.Limits;
 import java.io.IOException;
 import java.util.Arrays;

@@ -3,8 +3,8 @@ package io.millrace.source;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
-import io.millrace.format.Chunk;
-import io.millrace.format.StartOverException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.StartOverException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.millrace.source;
 
-import io.millrace.format.TableRow;
+import io.millrace.format.hbase.TableRow;
 import java.io.IOException;
 import java.util.List;
 

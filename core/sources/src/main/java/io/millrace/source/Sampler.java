@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.Throwables;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Records;
+import io.millrace.chunk.Split;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Schema;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.Envelope;
-import io.millrace.format.Records;
-import io.millrace.format.Split;
+import io.millrace.event.Envelope;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
-import io.millrace.ingest.Polled;
+import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -63,7 +63,7 @@ public final class Sampler {
 
   /** One Kafka record. */
   public record KafkaRecord(byte[] bytes, String origin, long offset, Envelope envelope)
-      implements Polled {
+      implements PolledRecords {
     @Override
     public int count() {
       return 1;

@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.RowWriter;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
 import io.millrace.druid.reader.SegmentReader;
 import io.millrace.druid.reader.StoredRows;
-import io.millrace.format.Chunk;
-import io.millrace.format.Event;
-import io.millrace.format.Framing;
-import io.millrace.format.Moment;
-import io.millrace.format.RowWriter;
+import io.millrace.event.Event;
+import io.millrace.event.TemporalValue;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class SegmentChunks extends RecordChunks implements SplitReader {
     this.segment = segment;
     file = served.file();
     intervals = served.intervals().iterator();
-    Event event = Event.ofInput(pipeline);
+    Event event = pipeline.newInputEvent();
     List<String> used = segment.columns().stream().filter(event::reads).toList();
     Set<String> names = Sets.newLinkedHashSet(List.of(Schema.TIME_NAME));
     if (pipeline.sink() == null && !used.contains(pipeline.time().name())) {
@@ -78,7 +78,7 @@ final class SegmentChunks extends RecordChunks implements SplitReader {
     out.beginRow();
     for (int column = 0; column < stored.size(); column++) {
       Object value = row.value(column);
-      out.add(column < timeColumns ? new Moment((Long) requireNonNull(value), 0) : value);
+      out.add(column < timeColumns ? new TemporalValue((Long) requireNonNull(value), 0) : value);
     }
     out.endRow();
     row.advance();

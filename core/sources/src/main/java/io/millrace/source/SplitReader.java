@@ -1,6 +1,6 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunks;
+import io.millrace.chunk.Chunks;
 
 /** One split that is being cut into chunks. Its failures are the input's, not an event's. */
 public interface SplitReader extends Chunks {

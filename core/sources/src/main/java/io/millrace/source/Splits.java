@@ -1,7 +1,7 @@
 package io.millrace.source;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.sql.SqlInput;

@@ -3,7 +3,7 @@ package io.millrace.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSet;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.millrace.sql;
 
+import io.millrace.chunk.BadInputException;
 import io.millrace.druid.time.Times;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Moment;
+import io.millrace.event.TemporalValue;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.ResultSet;
@@ -65,7 +65,7 @@ record Axis(String sql, ResultColumns.Entry column) {
   /** Null if there is no value, or it is not finite. */
   @Nullable BigDecimal read(ResultSet row, int index) throws SQLException {
     Object value = column.type().read(row, index, false);
-    if (value instanceof Moment moment) {
+    if (value instanceof TemporalValue moment) {
       return seconds(moment.toInstant());
     }
     return value instanceof Number number && Double.isFinite(number.doubleValue())

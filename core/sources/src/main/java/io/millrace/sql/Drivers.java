@@ -1,6 +1,6 @@
 package io.millrace.sql;
 
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import io.millrace.jdbc.MySqlDriver;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Login;

@@ -1,7 +1,7 @@
 package io.millrace.sql;
 
 import io.millrace.catalog.Watermark;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.ResultSet;

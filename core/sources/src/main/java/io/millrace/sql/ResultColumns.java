@@ -1,8 +1,8 @@
 package io.millrace.sql;
 
 import com.google.common.collect.Lists;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Event;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.Event;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.KnownColumns;
@@ -61,7 +61,7 @@ record ResultColumns(List<Entry> all) {
 
   /** Refuses a field that none of a job's queries has, or that one has twice. */
   static void requireFields(Pipeline pipeline, List<ResultColumns> queries) {
-    Event event = Event.ofInput(pipeline);
+    Event event = pipeline.newInputEvent();
     for (ResultColumns query : queries) {
       Set<String> seen = new HashSet<>();
       for (String name : query.names()) {

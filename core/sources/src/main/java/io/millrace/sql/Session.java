@@ -2,9 +2,9 @@ package io.millrace.sql;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
-import io.millrace.format.BadInputException;
-import io.millrace.format.StartOverException;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.StartOverException;
+import io.millrace.chunk.UnreachableException;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.spec.Redaction;
 import java.io.Closeable;

@@ -3,10 +3,10 @@ package io.millrace.sql;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Longs;
-import io.millrace.format.Chunk;
-import io.millrace.format.Event;
-import io.millrace.format.Framing;
-import io.millrace.format.RowWriter;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.RowWriter;
+import io.millrace.event.Event;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.RecordChunks;
@@ -44,7 +44,7 @@ final class SqlChunks extends RecordChunks implements SplitReader {
     this.session = session;
     this.rows = rows;
     this.sieve = sieve;
-    Event event = Event.ofInput(pipeline);
+    Event event = pipeline.newInputEvent();
     used =
         columns.all().stream()
             .filter(column -> event.reads(column.name()))

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableSet;
 import io.millrace.columns.Json;
 import io.millrace.columns.NumberText;
-import io.millrace.format.Moment;
+import io.millrace.event.TemporalValue;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -54,7 +54,7 @@ final class SqlParameters {
           column.type() == SqlType.ARRAY ? array(typed) : text(typed, column.type()),
           Types.OTHER);
     } else if (typed instanceof Number || typed instanceof Boolean || typed instanceof Temporal) {
-      statement.setObject(index, typed instanceof Moment ? typed.toString() : typed);
+      statement.setObject(index, typed instanceof TemporalValue ? typed.toString() : typed);
     } else {
       statement.setString(index, text(typed, column.type()));
     }
@@ -77,7 +77,7 @@ final class SqlParameters {
   private static Object time(Object value, SqlType type) {
     Instant instant;
     try {
-      if (value instanceof Moment moment) {
+      if (value instanceof TemporalValue moment) {
         instant = moment.toInstant();
       } else {
         instant =
@@ -101,7 +101,7 @@ final class SqlParameters {
         || (type == SqlType.JSON && !(value instanceof String))) {
       return new String(Json.write(value), UTF_8);
     }
-    if (value instanceof Moment moment && type == SqlType.WHOLE) {
+    if (value instanceof TemporalValue moment && type == SqlType.WHOLE) {
       return String.valueOf(moment.longValue());
     }
     if (value instanceof byte[] bytes) {

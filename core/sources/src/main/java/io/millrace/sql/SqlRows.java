@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Row;
-import io.millrace.format.Split;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Split;
+import io.millrace.chunk.UnreachableException;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Row;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
 import java.sql.SQLException;

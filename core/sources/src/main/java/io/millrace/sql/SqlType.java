@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import io.millrace.chunk.RowWriter;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
-import io.millrace.format.Moment;
-import io.millrace.format.RowWriter;
+import io.millrace.event.TemporalValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Array;
@@ -181,7 +181,10 @@ enum SqlType {
       }
     }
     Object value = read(row, column, asText);
-    out.add(this == DATE && value instanceof Moment day ? day.shownTo(Moment.Grain.DAY) : value);
+    out.add(
+        this == DATE && value instanceof TemporalValue day
+            ? day.shownTo(TemporalValue.Grain.DAY)
+            : value);
   }
 
   /** MySQL can hold a date such as 2024-00-10. */
@@ -210,7 +213,7 @@ enum SqlType {
       return null;
     }
     return Math.abs(instant.getEpochSecond()) < Interval.ETERNITY.end() / 1_000
-        ? Moment.of(instant)
+        ? TemporalValue.of(instant)
         : row.getString(column);
   }
 

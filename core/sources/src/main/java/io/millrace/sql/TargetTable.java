@@ -1,9 +1,9 @@
 package io.millrace.sql;
 
 import com.google.common.base.Splitter;
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Row;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Row;
 import io.millrace.pipeline.Sink;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;

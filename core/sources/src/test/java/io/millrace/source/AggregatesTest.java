@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.collect.Iterables;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.ingest.Ingested;
-import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Bytes;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.ingest.EmptyColumn;
 import io.millrace.ingest.Ingested;
-import io.millrace.ingest.Unvalued;
 import io.millrace.pipeline.Pipeline;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -112,7 +112,7 @@ class FileChunksTest {
             Ingested.json("{'ts':1,'statn_no':4}\n{'ts':2,'site':'weir'}").getBytes(UTF_8));
 
     assertThat(stored.findings().unvalued())
-        .containsExactly(new Unvalued("station_no", "statn_no"), new Unvalued("n", null));
+        .containsExactly(new EmptyColumn("station_no", "statn_no"), new EmptyColumn("n", null));
   }
 
   private Stored read(Pipeline pipeline, byte[] bytes) throws IOException {

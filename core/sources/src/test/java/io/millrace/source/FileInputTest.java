@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import io.millrace.format.StartOverException;
+import io.millrace.chunk.StartOverException;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.ingest.Ingested;
-import io.millrace.spec.CompiledSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,18 +1,18 @@
 package io.millrace.source;
 
 import com.google.common.collect.Lists;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
-import io.millrace.divide.Budget;
 import io.millrace.druid.reader.SegmentReader;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
+import io.millrace.partition.Budget;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.segment.SegmentZip;
 import java.io.ByteArrayInputStream;

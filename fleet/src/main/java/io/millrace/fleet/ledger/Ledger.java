@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.ingest.EmptyColumn;
 import io.millrace.ingest.Findings;
-import io.millrace.ingest.Nulled;
-import io.millrace.ingest.Unvalued;
+import io.millrace.ingest.NulledCount;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -41,9 +41,9 @@ public record Ledger(
     long segmentsRestored,
     long filesDeleted,
     List<Findings.Reject> firstRejects,
-    List<Nulled> notNumbers,
-    List<Nulled> fractionsCut,
-    List<Unvalued> neverValued) {
+    List<NulledCount> notNumbers,
+    List<NulledCount> fractionsCut,
+    List<EmptyColumn> neverValued) {
 
   public Ledger {
     // The JSON of an earlier release has none.
@@ -129,7 +129,7 @@ public record Ledger(
         counts.get(Counter.FILES_DELETED),
         findings.firstRejects(),
         findings.nulled().stream().filter(each -> !each.cut()).toList(),
-        findings.nulled().stream().filter(Nulled::cut).toList(),
+        findings.nulled().stream().filter(NulledCount::cut).toList(),
         requireNonNullElse(findings.unvalued(), List.of()));
   }
 }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.millrace.chunk.Framing;
 import io.millrace.columns.Json;
+import io.millrace.event.Envelope;
 import io.millrace.fleet.Topics;
-import io.millrace.format.Envelope;
-import io.millrace.format.Framing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,9 +3,9 @@ package io.millrace.fleet.protocol;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Split;
 import io.millrace.columns.Interval;
-import io.millrace.format.Chunk;
-import io.millrace.format.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
-import io.millrace.format.Envelope;
-import io.millrace.ingest.Polled;
+import io.millrace.event.Envelope;
+import io.millrace.ingest.PolledRecords;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Pack(
     TopicPartition source, byte[] bytes, int[] starts, long[] offsets, List<Envelope> envelopes)
-    implements Polled {
+    implements PolledRecords {
   private static final int INDEX_BYTES_PER_RECORD = Integer.BYTES + Long.BYTES;
 
   /** A frame whose payload is the values, any envelopes, the values' lengths, and their offsets. */

@@ -1,7 +1,7 @@
 package io.millrace.fleet.protocol;
 
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.util.function.Function;

@@ -8,17 +8,17 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Lineage;
 import io.millrace.catalog.SegmentFile;
-import io.millrace.catalog.Shard;
 import io.millrace.catalog.Watermark;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.Header;
+import io.millrace.chunk.Split;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Partitioning;
-import io.millrace.format.Chunk;
-import io.millrace.format.Framing;
-import io.millrace.format.Header;
-import io.millrace.format.Split;
+import io.millrace.ingest.EmptyColumn;
 import io.millrace.ingest.Findings;
-import io.millrace.ingest.Nulled;
-import io.millrace.ingest.Unvalued;
+import io.millrace.ingest.NulledCount;
+import io.millrace.segment.Shard;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
@@ -78,8 +78,8 @@ class FrameTest {
     Findings findings =
         new Findings(
             List.of(new Findings.Reject(text, text)),
-            List.of(new Nulled(text, number, text)),
-            List.of(new Unvalued(text, null)));
+            List.of(new NulledCount(text, number, text)),
+            List.of(new EmptyColumn(text, null)));
     return List.of(
         submission(id, text, number),
         new Message.Plan(id),

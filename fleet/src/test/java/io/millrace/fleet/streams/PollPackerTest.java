@@ -3,11 +3,11 @@ package io.millrace.fleet.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.millrace.event.Envelope;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Message.Packed.Lag;
 import io.millrace.fleet.protocol.Pack;
-import io.millrace.format.Envelope;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.millrace.hbase;
 
 import com.google.common.base.Throwables;
-import io.millrace.format.BadInputException;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.UnreachableException;
 import io.millrace.hdfs.Hadoop;
 import io.millrace.pipeline.HBaseCluster;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package io.millrace.hbase;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.millrace.chunk.BadInputException;
 import io.millrace.columns.Json;
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Moment;
-import io.millrace.format.Row;
+import io.millrace.event.BadEventException;
+import io.millrace.event.Row;
+import io.millrace.event.TemporalValue;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
 import java.io.IOException;
@@ -177,7 +177,7 @@ final class HBaseRows implements RowSink {
   }
 
   private static byte[] bytes(Object value) {
-    if (value instanceof Long || value instanceof Moment) {
+    if (value instanceof Long || value instanceof TemporalValue) {
       return Bytes.toBytes(((Number) value).longValue());
     }
     if (value instanceof BigDecimal exact) {

@@ -3,9 +3,9 @@ package io.millrace.hdfs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.StartOverException;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.StartOverException;
+import io.millrace.chunk.UnreachableException;
 import io.millrace.source.Download;
 import io.millrace.source.FileStore;
 import java.io.FileNotFoundException;

@@ -1,8 +1,8 @@
 package io.millrace.kudu;
 
 import com.google.common.base.Ascii;
-import io.millrace.format.BadInputException;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.UnreachableException;
 import io.millrace.pipeline.KuduTable;
 import io.millrace.source.KnownColumns;
 import java.io.Closeable;

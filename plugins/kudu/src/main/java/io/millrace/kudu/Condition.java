@@ -2,9 +2,9 @@ package io.millrace.kudu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
-import io.millrace.format.Moment;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.BadEventException;
+import io.millrace.event.TemporalValue;
 import io.millrace.pipeline.Cast;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -164,7 +164,7 @@ sealed interface Condition {
         if (!time.equals(time.truncatedTo(unit))) {
           return Optional.empty();
         }
-        value = Moment.of(time);
+        value = TemporalValue.of(time);
       }
       try {
         return Optional.of(KuduValues.forColumn(column, value));
@@ -178,7 +178,7 @@ sealed interface Condition {
         return new BigDecimal(value.toString()).compareTo(number);
       }
       if (operand instanceof Instant time) {
-        return ((Moment) value).toInstant().compareTo(time);
+        return ((TemporalValue) value).toInstant().compareTo(time);
       }
       if (operand instanceof Number number) {
         // Adding zero makes -0.0 equal to 0.0.

@@ -2,12 +2,11 @@ package io.millrace.kudu;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
-import io.millrace.format.Event;
-import io.millrace.format.Framing;
-import io.millrace.format.RowWriter;
-import io.millrace.format.Split;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
+import io.millrace.chunk.RowWriter;
+import io.millrace.chunk.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.source.BatchInput;
@@ -63,7 +62,7 @@ final class KuduInput implements BatchInput {
     listed.forEach(name -> Cluster.column(schema, name));
     KnownColumns.require(pipeline, "the table", listed, Set.of());
     Map<Boolean, List<String>> byUse =
-        listed.stream().collect(Collectors.partitioningBy(Event.ofInput(pipeline)::reads));
+        listed.stream().collect(Collectors.partitioningBy(pipeline.newInputEvent()::reads));
     List<String> wanted = requireNonNull(byUse.get(true));
     long snapshot = now(table);
     Condition where = where(schema);

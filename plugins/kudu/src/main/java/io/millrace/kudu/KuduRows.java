@@ -2,8 +2,8 @@ package io.millrace.kudu;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.format.Row;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.UnreachableException;
+import io.millrace.event.Row;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
 import java.io.IOException;

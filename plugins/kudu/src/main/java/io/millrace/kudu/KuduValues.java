@@ -2,9 +2,9 @@ package io.millrace.kudu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.format.BadEventException;
-import io.millrace.format.Moment;
-import io.millrace.format.ValueText;
+import io.millrace.event.BadEventException;
+import io.millrace.event.TemporalValue;
+import io.millrace.event.ValueText;
 import io.millrace.pipeline.Cast;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -28,10 +28,11 @@ final class KuduValues {
       return null;
     }
     return switch (row.getColumnType(column)) {
-      case UNIXTIME_MICROS -> Moment.of(Instant.EPOCH.plus(row.getLong(column), ChronoUnit.MICROS));
+      case UNIXTIME_MICROS ->
+          TemporalValue.of(Instant.EPOCH.plus(row.getLong(column), ChronoUnit.MICROS));
       case DATE ->
-          Moment.of(Instant.EPOCH.plus(row.getInt(column), ChronoUnit.DAYS))
-              .shownTo(Moment.Grain.DAY);
+          TemporalValue.of(Instant.EPOCH.plus(row.getInt(column), ChronoUnit.DAYS))
+              .shownTo(TemporalValue.Grain.DAY);
       default -> row.getObject(column);
     };
   }
@@ -69,10 +70,10 @@ final class KuduValues {
       return Instant.ofEpochMilli(millis);
     }
     Object time =
-        value instanceof Moment
+        value instanceof TemporalValue
             ? value
             : new Cast(Cast.Type.TIMESTAMP, null).read(value.toString());
-    return ((Moment) time).toInstant();
+    return ((TemporalValue) time).toInstant();
   }
 
   /** NaN and the infinities are carried over, but no number becomes one. */

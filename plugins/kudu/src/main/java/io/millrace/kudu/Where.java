@@ -2,8 +2,8 @@ package io.millrace.kudu;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.format.BadEventException;
-import io.millrace.format.BadInputException;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.BadEventException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -3,8 +3,8 @@ package io.millrace.kudu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Moment;
+import io.millrace.chunk.BadInputException;
+import io.millrace.event.TemporalValue;
 import java.time.Instant;
 import java.util.List;
 import org.apache.kudu.ColumnSchema;
@@ -27,7 +27,7 @@ class WhereTest {
     Condition far = WHERE.read("seen < '+300000-01-01'");
 
     assertThat(far.pushed()).isEmpty();
-    assertThat(far.test(name -> Moment.of(Instant.EPOCH))).isTrue();
+    assertThat(far.test(name -> TemporalValue.of(Instant.EPOCH))).isTrue();
     assertThat(WHERE.read("seen < '2025-01-01'").pushed()).isPresent();
   }
 

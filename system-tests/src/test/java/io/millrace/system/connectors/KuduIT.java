@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
-import io.millrace.format.Row;
-import io.millrace.format.UnreachableException;
+import io.millrace.chunk.UnreachableException;
+import io.millrace.event.Row;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.KuduTable;
 import io.millrace.pipeline.Sink;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.Catalog;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.jdbc.MySqlDriver;
 import io.millrace.metadata.DruidMetadataSync;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
-import io.millrace.spec.CompiledSpec;
 import io.millrace.storage.LocalStorage;
 import io.millrace.system.fixtures.Certificates;
 import io.millrace.system.fixtures.Database;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import io.millrace.chunk.UnreachableException;
+import io.millrace.dialect.CompiledSpec;
+import io.millrace.event.Row;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.format.Row;
-import io.millrace.format.UnreachableException;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Sink;
 import io.millrace.sink.RowSink;
-import io.millrace.spec.CompiledSpec;
 import io.millrace.sql.SqlRows;
 import io.millrace.system.fixtures.AddaxJobs;
 import io.millrace.system.fixtures.Database;

@@ -3,15 +3,15 @@ package io.millrace.system.connectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.format.BadInputException;
-import io.millrace.format.Chunk;
+import io.millrace.chunk.BadInputException;
+import io.millrace.chunk.Chunk;
+import io.millrace.dialect.CompiledSpec;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
-import io.millrace.spec.CompiledSpec;
 import io.millrace.system.fixtures.Database;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,0 +1,133 @@
+package io.millrace.dialect.addax;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Longs;
+import io.millrace.dialect.CompiledSpec;
+import io.millrace.pipeline.Format;
+import io.millrace.pipeline.Pace;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Tuning;
+import io.millrace.spec.SpecContext;
+import io.millrace.spec.SpecNode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Compiles an Addax job to the pipeline that any other spec comes to. */
+public final class AddaxJob {
+  private static final Pattern SHAPE =
+      Pattern.compile("(?s)(?=.*\"job\"\\s*:\\s*\\{)(?=.*\"reader\"\\s*:)(?=.*\"content\"\\s*:)");
+  private static final int MAX_CHANNELS = 256;
+
+  private AddaxJob() {}
+
+  /** Tells by the text, which is no JSON until its variables are filled in. */
+  public static boolean isOne(String text) {
+    return SHAPE.matcher(text).lookingAt();
+  }
+
+  /** Whether the job asks only to be checked against its servers. */
+  public static boolean isDryRun(CompiledSpec spec) {
+    return spec.json().at("/job/setting/dryRun").asBoolean();
+  }
+
+  public static CompiledSpec compile(JsonNode json, Path base, SpecContext remarks) {
+    SpecNode root = new SpecNode(json, "$", remarks);
+    SpecNode setting = root.require("job").optional("setting");
+    setting.accept("dryRun");
+    SpecNode content = only(root.require("job").require("content"));
+    Pace pace = pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
+    root.accept("common");
+    AddaxVariables.warnOfUnset(json, remarks);
+
+    AddaxReaders.Reader reader =
+        new AddaxReaders(base, pace.channels()).read(content.require("reader"));
+    remarks.sourceRead = true;
+    AddaxWriters.Writer writer = new AddaxWriters(base).read(content.require("writer"));
+    requireSameWidth(content, writer.columns().size());
+    if (writer.sink() == null && pace.hasRate()) {
+      setting.get("speed").warn("a rate has no effect on a job that writes segments");
+    }
+    Format format =
+        reader
+            .format()
+            .edited(AddaxTransformers.read(content.optional("transformer")), writer.columns());
+    SpecNode spec = writer.spec();
+    Pipeline pipeline =
+        CompiledSpec.pipeline(
+            writer.datasource(), reader.source(), format, null, writer.sink(), spec, spec);
+    pipeline = pipeline.tuned(limited(pipeline.tuning(), setting.optional("errorLimit"), pace));
+    root.checkUnknownKeys();
+    return new CompiledSpec(
+        pipeline, false, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));
+  }
+
+  /** Addax takes a value, or a list of which it uses only the first. */
+  static SpecNode only(SpecNode node) {
+    List<SpecNode> all = oneOrMore(node);
+    if (all.isEmpty()) {
+      throw node.refusal("is empty");
+    }
+    all.stream()
+        .skip(1)
+        .forEach(other -> other.warn("is not used; as in Addax, only the first is"));
+    return all.get(0);
+  }
+
+  public static List<SpecNode> oneOrMore(SpecNode node) {
+    return node.json().isArray() || !node.isPresent() ? node.elements() : List.of(node);
+  }
+
+  /** A list of columns. None stands for all. */
+  public static List<String> names(SpecNode columns) {
+    List<String> names = oneOrMore(columns).stream().map(SpecNode::text).toList();
+    return names.equals(List.of("*")) ? List.of() : names;
+  }
+
+  /** Found now if the job's text shows it, since {@code preSql} may empty a table. */
+  private static void requireSameWidth(SpecNode content, int written) {
+    JsonNode parameter = content.json().at("/reader/parameter");
+    JsonNode read = parameter.path("column");
+    boolean known =
+        !read.isEmpty()
+            && parameter.findValue("querySql") == null
+            && read.valueStream()
+                .noneMatch(each -> CharMatcher.anyOf("*,").matchesAnyOf(each.asText()));
+    if (known && written > 0 && written != read.size()) {
+      throw content.refusal(
+          "the reader has %d columns, and the writer %d".formatted(read.size(), written));
+    }
+  }
+
+  /** With a rate for each channel too, the two rates give the number of channels. */
+  private static Pace pace(SpecNode speed, JsonNode perChannel) {
+    long rows = Math.max(0, speed.get("record").number(0, Long.MIN_VALUE, Long.MAX_VALUE));
+    long bytes = Math.max(0, speed.get("byte").number(0, Long.MIN_VALUE, Long.MAX_VALUE));
+    long channels =
+        Map.of("record", rows, "byte", bytes).entrySet().stream()
+            .filter(rate -> rate.getValue() > 0 && perChannel.path(rate.getKey()).asLong() > 0)
+            .mapToLong(rate -> rate.getValue() / perChannel.path(rate.getKey()).asLong())
+            .min()
+            .orElse(speed.get("channel").number(1, Long.MIN_VALUE, Long.MAX_VALUE));
+    int count = (int) Longs.constrainToRange(channels, 1, MAX_CHANNELS);
+    return new Pace(
+        count,
+        rows > 0 ? rows : Math.max(0, perChannel.path("record").asLong()) * count,
+        bytes > 0 ? bytes : Math.max(0, perChannel.path("byte").asLong()) * count);
+  }
+
+  private static Tuning limited(Tuning tuning, SpecNode limit, Pace pace) {
+    SpecNode rows = limit.optional("record");
+    SpecNode share = limit.optional("percentage");
+    Double fraction = share.parseIfPresent(Double::valueOf);
+    if (fraction != null && !(fraction >= 0 && fraction <= 1)) {
+      throw share.refusal("is a fraction from 0 to 1");
+    }
+    return tuning.limited(
+        rows.number(tuning.maxRejects(), 0, Long.MAX_VALUE),
+        rows.isPresent() ? null : fraction,
+        pace);
+  }
+}

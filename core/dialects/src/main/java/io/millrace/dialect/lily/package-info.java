@@ -1,0 +1,5 @@
+/** The Lily HBase indexer's definitions. */
+@NullMarked
+package io.millrace.dialect.lily;
+
+import org.jspecify.annotations.NullMarked;

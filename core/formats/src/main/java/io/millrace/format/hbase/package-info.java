@@ -1,0 +1,5 @@
+/** The rows of an HBase table. */
+@NullMarked
+package io.millrace.format.hbase;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** JSON objects. */
+@NullMarked
+package io.millrace.format.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Protobuf messages. */
+@NullMarked
+package io.millrace.format.protobuf;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,102 @@
+package io.millrace.pipeline;
+
+import io.millrace.columns.Schema;
+import io.millrace.event.Event;
+import io.millrace.event.Flatten;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where events come from, how they are read and changed, and which columns they fill.
+ *
+ * @param sink null if the rows go into segments
+ */
+public record Pipeline(
+    String datasource,
+    Source source,
+    Format format,
+    TimeField time,
+    Transforms transforms,
+    Columns columns,
+    TimeBuckets buckets,
+    Tuning tuning,
+    @Nullable Sink sink) {
+
+  /** The columns that the spec lists. A block may add dimensions that it discovered. */
+  public Schema schema() {
+    return new Schema(
+        columns.dimensions().stream().map(Columns.DimensionRule::dimension).toList(),
+        columns.metrics().stream().map(Columns.MetricRule::metric).toList(),
+        columns.rollup(),
+        new Schema.Timing(time.name(), time.format(), buckets.query().json()));
+  }
+
+  /** The input fields that something reads by name. */
+  public Set<String> inputFields() {
+    Set<String> names = new LinkedHashSet<>();
+    names.add(time.name());
+    for (Columns.DimensionRule rule : columns.dimensions()) {
+      names.add(rule.dimension().name());
+      names.addAll(rule.coordinates());
+    }
+    columns.metrics().forEach(rule -> names.addAll(rule.inputs()));
+    transforms.expressions().values().forEach(expression -> names.addAll(expression.inputs()));
+    if (transforms.filter() != null) {
+      names.addAll(transforms.filter().inputs());
+    }
+    return names;
+  }
+
+  /** An event with the fields that the pipeline reads. */
+  public Event newEvent() {
+    Columns.Discovery discovery = columns.discovery();
+    return new Event(
+        inputFields(),
+        name -> discovery != null && !discovery.excluded().contains(name),
+        transforms.morphline() == null ? format.flatten() : Flatten.NONE,
+        tuning.limits().columns());
+  }
+
+  /** An event with the fields that are wanted of the input. A morphline may read any. */
+  public Event newInputEvent() {
+    MorphlineSpec morphline = transforms.morphline();
+    if (format instanceof Format.Positional row) {
+      return eventOfAny(name -> row.excluded().stream().noneMatch(name::equalsIgnoreCase));
+    }
+    return morphline == null ? newEvent() : eventOfAny(name -> !morphline.takesBytes());
+  }
+
+  private Event eventOfAny(Predicate<String> wanted) {
+    return new Event(List.of(), wanted, format.flatten(), tuning.limits().columns());
+  }
+
+  /** The pipeline as a job, reading these files instead of its own input if there are any. */
+  public Pipeline reading(List<Path> files) {
+    Source input = files.isEmpty() ? source.once() : Source.LocalFiles.of(files);
+    return new Pipeline(
+        datasource, input, format, time, transforms, columns, buckets, tuning, sink);
+  }
+
+  public Pipeline tuned(Tuning other) {
+    return new Pipeline(
+        datasource, source, format, time, transforms, columns, buckets, other, sink);
+  }
+
+  /** The pipeline, adding what it can of its datasource's rejects. */
+  public Pipeline replaying(long before) {
+    return new Pipeline(
+        datasource,
+        new Source.Rejects(before),
+        format,
+        time,
+        transforms,
+        columns,
+        buckets,
+        tuning.appending(),
+        sink);
+  }
+}

@@ -1,0 +1,158 @@
+package io.millrace.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import io.millrace.pipeline.Login;
+import io.millrace.pipeline.Secret;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the values by which a spec reaches beyond the fleet, and notes each as a {@link
+ * RequiredAccess}.
+ */
+public final class ExternalResources {
+  public static final String DYNAMIC = "druid.dynamic.config.provider";
+
+  private ExternalResources() {}
+
+  public static Path file(SpecNode node, Path base) {
+    return file(node, node.text(), base);
+  }
+
+  public static Path file(SpecNode node, String name, Path base) {
+    Path path = node.convert(() -> base.resolve(name).normalize());
+    node.needs(RequiredAccess.Kind.FILE, path.toString());
+    return path;
+  }
+
+  public static Path folderToWrite(SpecNode node, Path base) {
+    Path path = node.convert(() -> base.resolve(node.text()).normalize());
+    node.needs(RequiredAccess.Kind.OUTPUT, path.toString());
+    return path;
+  }
+
+  /** Its path may be a glob. With no name node, it is on the process's default one. */
+  public static URI hdfs(SpecNode node, String address) {
+    Matcher parts = Pattern.compile("hdfs://([^/]*)(/.*)").matcher(address);
+    if (!parts.matches()) {
+      throw node.refusal("expected hdfs://namenode:port/path");
+    }
+    node.needs(RequiredAccess.Kind.HOST, parts.group(1).isEmpty() ? "hdfs" : parts.group(1));
+    try {
+      return new URI("hdfs", Strings.emptyToNull(parts.group(1)), parts.group(2), null, null);
+    } catch (URISyntaxException e) {
+      throw node.refusal("is not an address: " + e.getReason());
+    }
+  }
+
+  /** Hosts with commas between them, and perhaps a path. */
+  public static String zookeeper(SpecNode node) {
+    for (String host :
+        Splitter.on(',').trimResults().split(StringUtils.substringBefore(node.text(), "/"))) {
+      node.needs(RequiredAccess.Kind.HOST, withPort(host, 2181));
+    }
+    return node.text();
+  }
+
+  public static String withPort(String host, int usualPort) {
+    return host.matches(".*:\\d+") ? host : host + ":" + usualPort;
+  }
+
+  public static URI http(SpecNode node) {
+    return http(node, node.text());
+  }
+
+  public static URI http(SpecNode node, String address) {
+    URI uri = uri(node, address);
+    if (uri.getHost() == null
+        || !Set.of("http", "https").contains(String.valueOf(uri.getScheme()))) {
+      throw node.refusal("expected an http or https address");
+    }
+    host(node, uri, uri.getScheme().equals("http") ? 80 : 443);
+    return uri;
+  }
+
+  public static void host(SpecNode node, URI uri, int usualPort) {
+    node.needs(
+        RequiredAccess.Kind.HOST,
+        uri.getHost() + ":" + (uri.getPort() < 0 ? usualPort : uri.getPort()));
+  }
+
+  public static URI uri(SpecNode node, String address) {
+    refuseHidden(node);
+    try {
+      return new URI(address.strip());
+    } catch (URISyntaxException e) {
+      throw node.refusal("is not an address: " + e.getReason());
+    }
+  }
+
+  /** Text, or one of Druid's password providers. */
+  public static @Nullable Secret secret(SpecNode node) {
+    if (!node.isObject()) {
+      return node.isPresent() ? literal(node) : null;
+    }
+    SpecNode type = node.get("type");
+    return switch (type.text("default")) {
+      case "default" -> literal(node.require("password"));
+      case "environment" -> variable(node.require("variable"));
+      default -> throw type.refusal("unknown password provider; use default or environment");
+    };
+  }
+
+  public static @Nullable Login login(SpecNode name, SpecNode password) {
+    Secret known = secret(name);
+    return known == null
+        ? null
+        : new Login(known, requireNonNullElse(secret(password), new Secret.Literal("")));
+  }
+
+  /** An object's values, with those of its dynamic config provider. */
+  public static Map<String, Secret> secrets(SpecNode map) {
+    Map<String, Secret> values = new LinkedHashMap<>();
+    for (String key : map.keys()) {
+      Secret value = key.equals(DYNAMIC) ? null : secret(map.get(key));
+      if (value != null) {
+        values.put(key, value);
+      }
+    }
+    SpecNode provider = map.get(DYNAMIC);
+    provider.accept("type");
+    provider
+        .get("variables")
+        .keys()
+        .forEach(key -> values.put(key, variable(provider.get("variables").get(key))));
+    provider
+        .get("config")
+        .keys()
+        .forEach(key -> values.put(key, literal(provider.get("config").get(key))));
+    return values;
+  }
+
+  public static void refuseHidden(SpecNode node) {
+    if (node.json().asText().contains(Redaction.HIDDEN)) {
+      throw node.refusal("was hidden when this spec was shown; write the secret again");
+    }
+  }
+
+  private static Secret literal(SpecNode node) {
+    refuseHidden(node);
+    return new Secret.Literal(node.text());
+  }
+
+  private static Secret variable(SpecNode name) {
+    name.needs(RequiredAccess.Kind.VARIABLE, name.text());
+    return new Secret.Environment(name.text());
+  }
+}
