@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.FleetStorage;
 import io.millrace.fleet.Problems;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineState;
@@ -15,6 +16,7 @@ import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.storage.DeepStorage;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.time.Clock;
 import java.util.function.Supplier;
 
 /** The fleet of a single process, before its services start. */
@@ -37,7 +39,7 @@ final class LocalFleet {
   static DeepStorage openStorage(DataDir dataDir) {
     System.setProperty("millrace.deep-storage", literal(dataDir.deepStorage()));
     try {
-      return Fleet.openStorage(settings());
+      return FleetStorage.open(settings(), plugins());
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
     }
@@ -69,7 +71,9 @@ final class LocalFleet {
 
   /** A connected fleet, on which any job whose command has gone is cancelled. */
   static Fleet connect(boolean embedded) throws InterruptedException {
-    Fleet fleet = new Fleet(settings(), new Problems(Messages::warn), new SimpleMeterRegistry());
+    Fleet fleet =
+        new Fleet(
+            settings(), new Problems(Messages::warn), new SimpleMeterRegistry(), Clock.systemUTC());
     fleet.connect();
     if (embedded) {
       cancelInterrupted(new FleetClient(fleet));

@@ -49,7 +49,7 @@ public final class Serving implements QuarkusApplication {
 
   @Override
   public int run(String... args) {
-    while (!fleet.hasStarted()) {
+    while (!fleet.probes().hasStarted()) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
     try {

@@ -30,7 +30,9 @@ final class Backlog {
         Suppliers.memoizeWithExpiration(
             () ->
                 StreamOffsets.lag(
-                    StreamOffsets.places(fleet, List.of(stream))
+                    fleet
+                        .streamOffsets()
+                        .places(List.of(stream))
                         .getOrDefault(stream.id(), Map.of())),
             Duration.ofSeconds(1));
   }

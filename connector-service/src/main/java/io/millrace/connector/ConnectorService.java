@@ -38,7 +38,7 @@ public final class ConnectorService implements Service {
     fleet.every(
         "watching other clusters",
         StreamOffsets.WATCH_PERIOD,
-        () -> StreamOffsets.watch(fleet, StoredSpec::relayed));
+        () -> fleet.streamOffsets().watch(StoredSpec::relayed));
   }
 
   /** The service without streams, for a process that runs one job and ends. */

@@ -19,7 +19,7 @@ public final class HealthApi {
 
   @GET
   public Response health() {
-    boolean ready = fleet.isReady();
+    boolean ready = fleet.probes().isReady();
     return Response.status(ready ? Response.Status.OK : Response.Status.SERVICE_UNAVAILABLE)
         .entity(ready)
         .build();

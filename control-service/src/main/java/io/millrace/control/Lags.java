@@ -24,7 +24,9 @@ final class Lags {
         .forEach(
             (cluster, streams) -> {
               try {
-                StreamOffsets.places(fleet, streams)
+                fleet
+                    .streamOffsets()
+                    .places(streams)
                     .forEach(
                         (id, places) ->
                             lags.merge(

@@ -7,7 +7,7 @@ import io.millrace.catalog.Positions;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.Problems;
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.StreamInput;
 import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
@@ -39,7 +39,7 @@ final class OffsetMoves {
   private final Fleet fleet;
   private final StoredSpec stream;
   private final Source.Kafka source;
-  private final List<StreamOffsets> topics;
+  private final List<StreamInput> topics;
 
   OffsetMoves(Fleet fleet, StoredSpec stream) {
     if (!(fleet.specs().source(stream) instanceof Source.Kafka kafka)) {
@@ -49,7 +49,7 @@ final class OffsetMoves {
     this.fleet = fleet;
     this.stream = stream;
     source = kafka;
-    topics = StreamOffsets.of(fleet, List.of(stream));
+    topics = fleet.streamOffsets().inputs(List.of(stream));
     if (topics.isEmpty()) {
       throw new BadRequestException("the topic " + source.topics() + " does not exist");
     }
@@ -95,8 +95,8 @@ final class OffsetMoves {
           "give partitions.partitionOffsetMap, and " + source.topics() + " as partitions.stream");
     }
     Map<String, Long> left = new TreeMap<>(wanted.partitionOffsetMap());
-    Map<StreamOffsets, Map<Integer, Long>> moves = new HashMap<>();
-    for (StreamOffsets topic : topics) {
+    Map<StreamInput, Map<Integer, Long>> moves = new HashMap<>();
+    for (StreamInput topic : topics) {
       Map<Integer, Long> ends = topic.bounds(false);
       topic
           .bounds(true)
@@ -127,13 +127,13 @@ final class OffsetMoves {
     move(moves);
   }
 
-  private void move(Map<StreamOffsets, Map<Integer, Long>> wanted) {
+  private void move(Map<StreamInput, Map<Integer, Long>> wanted) {
     OffsetMove unfinished = stream.move();
     if (unfinished == null) {
       requireNoReplay();
     }
-    Map<StreamOffsets, Positions> moves = new HashMap<>();
-    for (StreamOffsets topic : topics) {
+    Map<StreamInput, Positions> moves = new HashMap<>();
+    for (StreamInput topic : topics) {
       for (Positions earlier : unfinished == null ? List.<Positions>of() : unfinished.to()) {
         if (earlier.equals(topic.positions(earlier.offsets()))) {
           moves.put(topic, earlier);
@@ -150,7 +150,7 @@ final class OffsetMoves {
             Instant.now().plus(CLAIM).toEpochMilli());
     new FleetClient(fleet).send(stream.moving(move));
     try {
-      StreamOffsets.awaitStop(fleet, moves.keySet());
+      fleet.offsetWriter().awaitStop(moves.keySet());
     } catch (RuntimeException e) {
       // Only a move of which nothing was written can be called off.
       if (unfinished == null) {
@@ -163,7 +163,7 @@ final class OffsetMoves {
           "another order for " + stream.id().datasource() + " has taken the place of this one",
           Response.Status.CONFLICT);
     }
-    moves.forEach((topic, positions) -> topic.moveTo(positions.offsets()));
+    moves.forEach((topic, positions) -> fleet.offsetWriter().moveTo(topic, positions.offsets()));
     end(move);
   }
 

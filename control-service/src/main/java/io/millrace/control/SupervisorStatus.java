@@ -8,6 +8,7 @@ import io.millrace.catalog.Positions;
 import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.FleetStorage;
 import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.streams.AppSpec;
@@ -142,7 +143,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
   /** The status must be had while another cluster is down, since that is when it is needed. */
   private static Map<TopicPartition, StreamOffsets.Place> places(Fleet fleet, StoredSpec stream) {
     try {
-      return StreamOffsets.places(fleet, List.of(stream)).getOrDefault(stream.id(), Map.of());
+      return fleet.streamOffsets().places(List.of(stream)).getOrDefault(stream.id(), Map.of());
     } catch (KafkaException e) {
       if (stream.relayed()) {
         return Map.of();
@@ -165,7 +166,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
         .current(
             subject ->
                 subjects.contains(subject)
-                    || subject.equals(Fleet.STORAGE)
+                    || subject.equals(FleetStorage.SUBJECT)
                     || subject.endsWith(" of " + datasource));
   }
 

@@ -18,12 +18,12 @@ import org.apache.kafka.common.errors.TimeoutException;
  * Checks and writes as one step, whatever other processes do. The subject names the transaction, so
  * starting one fences any other that has made its check and has not yet committed.
  */
-record ConditionalWriter(Broker broker, String fleet) {
+public record ConditionalWriter(Broker broker, String fleet) {
   private static final int MAX_ATTEMPTS = 8;
   private static final int TRANSACTION_MILLIS = 10_000;
 
   /** Writes to a topic of one partition, or throws what the check throws. */
-  void write(String topic, String key, byte[] value, Precondition precondition) {
+  public void write(String topic, String key, byte[] value, Precondition precondition) {
     Map<String, Object> config =
         Map.of(
             ProducerConfig.TRANSACTIONAL_ID_CONFIG,

@@ -1,17 +1,15 @@
 package io.millrace.fleet;
 
-import io.millrace.fleet.streams.StreamsApp;
+import io.millrace.fleet.streams.StreamsApps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
 import org.apache.commons.io.file.PathUtils;
 
 /** Pauses processing while the disk is nearly full, before an embedded broker would fail on it. */
-record DiskWatch(FleetSettings settings, Problems problems, Set<StreamsApp> apps)
-    implements Runnable {
-  static final String SUBJECT = "disk space";
+record DiskWatch(FleetSettings settings, Problems problems, StreamsApps apps) implements Runnable {
+  private static final String SUBJECT = "disk space";
 
   /** NaN if a file went away while it was being counted. */
   static double bytesUnder(Path folder) {
@@ -31,7 +29,7 @@ record DiskWatch(FleetSettings settings, Problems problems, Set<StreamsApp> apps
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    apps.forEach(app -> app.setPaused(full));
+    apps.setPaused(full);
     if (full) {
       problems.report(
           SUBJECT,

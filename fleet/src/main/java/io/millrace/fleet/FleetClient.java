@@ -23,7 +23,39 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Steers a fleet's pipelines, and reads how they are doing. It talks only to the broker. */
-public record FleetClient(Fleet fleet) {
+public final class FleetClient {
+  private final Broker broker;
+  private final Topics topics;
+  private final Specs specs;
+  private final Table<PipelineState> states;
+  private final Table<MaintenanceTask> tasks;
+  private final ConditionalWriter conditional;
+
+  public FleetClient(
+      Broker broker,
+      Topics topics,
+      Specs specs,
+      Table<PipelineState> states,
+      Table<MaintenanceTask> tasks,
+      ConditionalWriter conditional) {
+    this.broker = broker;
+    this.topics = topics;
+    this.specs = specs;
+    this.states = states;
+    this.tasks = tasks;
+    this.conditional = conditional;
+  }
+
+  public FleetClient(Fleet fleet) {
+    this(
+        fleet.broker(),
+        fleet.topics(),
+        fleet.specs(),
+        fleet.accounts(),
+        fleet.chores(),
+        new ConditionalWriter(fleet.broker(), fleet.settings().name()));
+  }
+
   /** Stops reading a stream. Submitting its spec again resumes it. */
   public void suspend(StoredSpec stream) {
     send(stream.fromFile(null).suspending(true));
@@ -40,7 +72,7 @@ public record FleetClient(Fleet fleet) {
 
   PipelineId start(MaintenanceTask chore, @Nullable Precondition precondition) {
     write(Topic.CHORES, chore.id(), Json.write(chore), precondition);
-    fleet.chores().refreshFully();
+    tasks.refreshFully();
     return chore.id();
   }
 
@@ -50,26 +82,23 @@ public record FleetClient(Fleet fleet) {
   }
 
   public void report(Report report, byte... payload) {
-    fleet
-        .broker()
-        .send(
-            fleet.topics().name(Topic.REPORTS),
-            Map.of(report.id().key(), Frame.encode(report, payload)));
+    broker.send(
+        topics.name(Topic.REPORTS), Map.of(report.id().key(), Frame.encode(report, payload)));
   }
 
   public PipelineState account(PipelineId id) {
-    return fleet.accounts().refresh().getOrDefault(id.key(), PipelineState.empty(id));
+    return states.refresh().getOrDefault(id.key(), PipelineState.empty(id));
   }
 
   /** See {@link PipelineState#latest}. */
   public PipelineState latestAttempt(PipelineId job) {
-    return PipelineState.latest(job, fleet.accounts().refresh());
+    return PipelineState.latest(job, states.refresh());
   }
 
   /** The account of every submitted pipeline that matches. */
   public List<PipelineState> accounts(Predicate<StoredSpec> wanted) {
-    Collection<StoredSpec> submissions = fleet.specs().refresh();
-    Map<String, PipelineState> accounts = fleet.accounts().refresh();
+    Collection<StoredSpec> submissions = specs.refresh();
+    Map<String, PipelineState> accounts = states.refresh();
     return submissions.stream()
         .filter(wanted)
         .map(each -> accounts.getOrDefault(each.id().key(), PipelineState.empty(each.id())))
@@ -82,7 +111,7 @@ public record FleetClient(Fleet fleet) {
     Set<String> datasources =
         submitted.stream().map(each -> each.id().datasource()).collect(Collectors.toSet());
     return Stream.concat(
-            fleet.accounts().values().values().stream()
+            states.values().values().stream()
                 .filter(
                     each -> each.holdsForgotten() && datasources.contains(each.id().datasource())),
             submitted.stream())
@@ -105,26 +134,22 @@ public record FleetClient(Fleet fleet) {
   /** It returns once no open transaction hides the submission from those who read it. */
   void send(StoredSpec submission, @Nullable Precondition precondition) {
     write(Topic.SPECS, submission.id(), Frame.encode(submission), precondition);
-    fleet.specs().refreshFully();
+    specs.refreshFully();
   }
 
   private void write(
       Topic topic, PipelineId id, byte[] value, @Nullable Precondition precondition) {
     if (precondition == null) {
-      fleet.broker().send(fleet.topics().name(topic), Map.of(id.key(), value));
+      broker.send(topics.name(topic), Map.of(id.key(), value));
       return;
     }
     Runnable check =
         () -> {
-          fleet.specs().refreshFully();
-          fleet.chores().refreshFully();
+          specs.refreshFully();
+          tasks.refreshFully();
           precondition.check().run();
         };
-    new ConditionalWriter(fleet.broker(), fleet.settings().name())
-        .write(
-            fleet.topics().name(topic),
-            id.key(),
-            value,
-            new Precondition(precondition.subject(), check));
+    conditional.write(
+        topics.name(topic), id.key(), value, new Precondition(precondition.subject(), check));
   }
 }

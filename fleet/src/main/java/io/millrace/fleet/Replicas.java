@@ -34,8 +34,12 @@ public final class Replicas implements AutoCloseable {
   private final Thread poller = new Thread(this::stayInGroup, "millrace-replicas");
 
   public Replicas(Fleet fleet, String service) {
-    broker = fleet.broker();
-    group = fleet.settings().name() + "." + service + "-replicas";
+    this(fleet.broker(), fleet.topics(), fleet.settings().name() + "." + service + "-replicas");
+  }
+
+  public Replicas(Broker broker, Topics topics, String group) {
+    this.broker = broker;
+    this.group = group;
     member =
         broker.newConsumer(
             Map.of(
@@ -51,7 +55,7 @@ public final class Replicas implements AutoCloseable {
                 8_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
                 2_000));
-    member.subscribe(List.of(fleet.topics().name(Topic.SPECS)));
+    member.subscribe(List.of(topics.name(Topic.SPECS)));
     poller.setDaemon(true);
     poller.start();
   }

@@ -9,19 +9,23 @@ import java.util.function.BooleanSupplier;
  *
  * @param subject ends with " of" and the datasource, so that its status shows the problem
  */
-public record ReportingRetryPolicy(Fleet fleet, String subject, BooleanSupplier wanted)
+public record ReportingRetryPolicy(Problems problems, String subject, BooleanSupplier wanted)
     implements RetryPolicy {
+  public ReportingRetryPolicy(Fleet fleet, String subject, BooleanSupplier wanted) {
+    this(fleet.problems(), subject, () -> !fleet.isClosing() && wanted.getAsBoolean());
+  }
+
   @Override
   public void failed(Exception cause) throws IOException {
-    if (fleet.isClosing() || !wanted.getAsBoolean()) {
+    if (!wanted.getAsBoolean()) {
       succeeded();
       throw new IOException(cause);
     }
-    fleet.problems().retrying(subject, cause);
+    problems.retrying(subject, cause);
   }
 
   @Override
   public void succeeded() {
-    fleet.problems().clear(subject);
+    problems.clear(subject);
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.fleet;
 
 import io.millrace.columns.Json;
 import io.millrace.fleet.protocol.Topic;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -27,23 +28,37 @@ public final class SharedStatus {
 
   private static final long FILES_REPEAT_MILLIS = Duration.ofHours(1).toMillis();
 
-  private final Fleet fleet;
+  private final Broker broker;
+  private final Topics topics;
+  private final Problems problems;
+  private final BrokerHealth brokerHealth;
+  private final Clock clock;
   private final Table<Notice> table;
   private final String process = UUID.randomUUID().toString();
   private Notice sent = new Notice(0, Map.of(), null);
   private long filesSentAt;
 
   /** A process's problems by subject, or else its files. */
-  record Notice(long time, Map<String, String> problems, @Nullable List<String> files) {}
+  public record Notice(long time, Map<String, String> problems, @Nullable List<String> files) {}
 
-  SharedStatus(Fleet fleet, Table<Notice> table) {
-    this.fleet = fleet;
+  public SharedStatus(
+      Table<Notice> table,
+      Broker broker,
+      Topics topics,
+      Problems problems,
+      BrokerHealth brokerHealth,
+      Clock clock) {
+    this.broker = broker;
+    this.topics = topics;
+    this.problems = problems;
+    this.brokerHealth = brokerHealth;
+    this.clock = clock;
     this.table = table;
   }
 
   /** Every process's problems, each as its subject and its text. */
   public List<String> current(Predicate<String> subjects) {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     return table.refresh().values().stream()
         .filter(notice -> now - notice.time < EXPIRY_MILLIS)
         .flatMap(notice -> notice.problems.entrySet().stream())
@@ -55,45 +70,39 @@ public final class SharedStatus {
   }
 
   /** The files that any process's settings name. */
-  List<String> files() {
-    long now = System.currentTimeMillis();
+  public List<String> files() {
+    long now = clock.millis();
     return table.refresh().values().stream()
         .filter(notice -> now - notice.time < FILES_EXPIRY_MILLIS)
         .flatMap(notice -> Stream.ofNullable(notice.files).flatMap(List::stream))
         .toList();
   }
 
-  void share() {
-    Notice notice =
-        new Notice(System.currentTimeMillis(), Map.copyOf(fleet.problems().current()), null);
+  public void share() {
+    Notice notice = new Notice(clock.millis(), Map.copyOf(problems.current()), null);
     boolean due =
         !notice.problems.equals(sent.problems)
             || (!notice.problems.isEmpty() && notice.time - sent.time > REPEAT_MILLIS);
-    if (due && !fleet.isBrokerLost()) {
-      fleet
-          .broker()
-          .send(
-              fleet.topics().name(Topic.NOTICES),
-              Collections.singletonMap(
-                  process, notice.problems.isEmpty() ? null : Json.write(notice)));
+    if (due && !brokerHealth.isLost()) {
+      broker.send(
+          topics.name(Topic.NOTICES),
+          Collections.singletonMap(process, notice.problems.isEmpty() ? null : Json.write(notice)));
       sent = notice;
     }
   }
 
   /** Processes with the same files share one key, so that restarts leave no more of them. */
-  public void shareFiles(Config config) {
-    long now = System.currentTimeMillis();
-    if (now - filesSentAt < FILES_REPEAT_MILLIS || fleet.isBrokerLost()) {
+  public void shareFiles(FleetSettings settings, Config config) {
+    long now = clock.millis();
+    if (now - filesSentAt < FILES_REPEAT_MILLIS || brokerHealth.isLost()) {
       return;
     }
-    List<String> files = SettingFiles.of(fleet.settings(), config);
-    fleet
-        .broker()
-        .send(
-            fleet.topics().name(Topic.NOTICES),
-            Map.of(
-                UUID.nameUUIDFromBytes(Json.write(files)).toString(),
-                Json.write(new Notice(now, Map.of(), files))));
+    List<String> files = SettingFiles.of(settings, config);
+    broker.send(
+        topics.name(Topic.NOTICES),
+        Map.of(
+            UUID.nameUUIDFromBytes(Json.write(files)).toString(),
+            Json.write(new Notice(now, Map.of(), files))));
     filesSentAt = now;
   }
 }

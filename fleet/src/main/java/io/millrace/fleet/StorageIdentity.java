@@ -24,11 +24,12 @@ final class StorageIdentity implements CheckedStorage.Check {
   private static final String KEY = "storage";
   private static final String FOLDER = "_millrace/";
 
-  private final DeepStorage storage;
+  private final Supplier<DeepStorage> storage;
   private final Table<Identity> identities;
   private final Table<PipelineState> accounts;
 
-  StorageIdentity(DeepStorage storage, Table<Identity> identities, Table<PipelineState> accounts) {
+  StorageIdentity(
+      Supplier<DeepStorage> storage, Table<Identity> identities, Table<PipelineState> accounts) {
     this.storage = storage;
     this.identities = identities;
     this.accounts = accounts;
@@ -57,7 +58,7 @@ final class StorageIdentity implements CheckedStorage.Check {
       return false;
     }
     if (!exists(latest.marker())) {
-      throw another("its marker " + storage.location(latest.marker()));
+      throw another("its marker " + storage.get().location(latest.marker()));
     }
     return true;
   }
@@ -70,12 +71,14 @@ final class StorageIdentity implements CheckedStorage.Check {
       throw another("the catalogs that the fleet has published");
     }
     String marker = FOLDER + UUID.randomUUID();
-    storage.write(
-        marker,
-        out -> {
-          out.write("Millrace knows its deep storage by this file. Keep it.\n".getBytes(UTF_8));
-          return marker;
-        });
+    storage
+        .get()
+        .write(
+            marker,
+            out -> {
+              out.write("Millrace knows its deep storage by this file. Keep it.\n".getBytes(UTF_8));
+              return marker;
+            });
     var unused =
         fromKafka(
             () -> {
@@ -92,7 +95,7 @@ final class StorageIdentity implements CheckedStorage.Check {
             .distinct()
             .toList();
     for (String datasource : published) {
-      if (new Manifests(storage).load(datasource).number() > 0) {
+      if (new Manifests(storage.get()).load(datasource).number() > 0) {
         return true;
       }
     }
@@ -101,7 +104,7 @@ final class StorageIdentity implements CheckedStorage.Check {
 
   private boolean exists(String path) throws IOException {
     try {
-      storage.open(path).close();
+      storage.get().open(path).close();
       return true;
     } catch (NoSuchFileException e) {
       return false;

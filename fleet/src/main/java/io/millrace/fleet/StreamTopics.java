@@ -22,7 +22,9 @@ import org.apache.kafka.clients.admin.TopicDescription;
 
 /** Finds the topics of streams, and keeps the clients of the other clusters that some are on. */
 public final class StreamTopics implements AutoCloseable {
-  private final Fleet fleet;
+  private final Broker broker;
+  private final Topics topics;
+  private final Specs specs;
   private final LoadingCache<Source.Kafka, Broker> clusters =
       CacheBuilder.newBuilder()
           .expireAfterAccess(Duration.ofMinutes(5))
@@ -30,8 +32,10 @@ public final class StreamTopics implements AutoCloseable {
               unused -> requireNonNull(unused.getValue()).close())
           .build(CacheLoader.from((Source.Kafka source) -> new Broker(source)));
 
-  StreamTopics(Fleet fleet) {
-    this.fleet = fleet;
+  public StreamTopics(Broker broker, Topics topics, Specs specs) {
+    this.broker = broker;
+    this.topics = topics;
+    this.specs = specs;
   }
 
   public static String absence(Source.Kafka source) {
@@ -42,9 +46,9 @@ public final class StreamTopics implements AutoCloseable {
 
   /** The cluster whose offsets a stream goes by. */
   public Broker cluster(StoredSpec stream) {
-    return stream.relayed() && fleet.specs().source(stream) instanceof Source.Kafka kafka
+    return stream.relayed() && specs.source(stream) instanceof Source.Kafka kafka
         ? cluster(kafka)
-        : fleet.broker();
+        : broker;
   }
 
   public Broker cluster(Source.Kafka elsewhere) {
@@ -53,31 +57,31 @@ public final class StreamTopics implements AutoCloseable {
 
   /** The topics whose offsets the streams go by: a user's, or an inbox. */
   public ListMultimap<PipelineId, TopicDescription> sources(Collection<StoredSpec> streams) {
-    ListMultimap<PipelineId, TopicDescription> topics = ArrayListMultimap.create();
+    ListMultimap<PipelineId, TopicDescription> described = ArrayListMultimap.create();
     Multimaps.index(streams, this::cluster)
         .asMap()
         .forEach(
             (cluster, some) ->
-                topics.putAll(describe(cluster, some, stream -> sourceNames(stream, cluster))));
-    return topics;
+                described.putAll(describe(cluster, some, stream -> sourceNames(stream, cluster))));
+    return described;
   }
 
   /** The topics on the fleet's cluster that parsers read. */
   public ListMultimap<PipelineId, TopicDescription> parsed(Collection<StoredSpec> streams) {
     return describe(
-        fleet.broker(),
+        broker,
         streams,
         stream ->
             stream.relayed()
-                ? List.of(fleet.topics().relay(stream.id().datasource()))
-                : sourceNames(stream, fleet.broker()));
+                ? List.of(topics.relay(stream.id().datasource()))
+                : sourceNames(stream, broker));
   }
 
   /** No pattern matches the fleet's own topics. */
   public List<String> names(Source.Kafka source, Broker cluster) {
     return source.isPattern()
         ? cluster.topicNames().stream()
-            .filter(name -> source.reads(name) && !fleet.topics().isOwn(name))
+            .filter(name -> source.reads(name) && !topics.isOwn(name))
             .sorted()
             .toList()
         : List.of(source.topics());
@@ -89,12 +93,12 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   private List<String> sourceNames(StoredSpec stream, Broker cluster) {
-    Source source = fleet.specs().source(stream);
+    Source source = specs.source(stream);
     if (source instanceof Source.Kafka kafka) {
       return names(kafka, cluster);
     }
     return source instanceof Source.Delivered
-        ? List.of(fleet.topics().inbox(stream.id().datasource()))
+        ? List.of(topics.inbox(stream.id().datasource()))
         : List.of();
   }
 
@@ -104,10 +108,10 @@ public final class StreamTopics implements AutoCloseable {
     ListMultimap<PipelineId, String> names = ArrayListMultimap.create();
     streams.forEach(stream -> names.putAll(stream.id(), namer.apply(stream)));
     Map<String, TopicDescription> found = cluster.describe(Set.copyOf(names.values()));
-    ListMultimap<PipelineId, TopicDescription> topics = ArrayListMultimap.create();
+    ListMultimap<PipelineId, TopicDescription> described = ArrayListMultimap.create();
     names.forEach(
         (id, name) ->
-            Optional.ofNullable(found.get(name)).ifPresent(topic -> topics.put(id, topic)));
-    return topics;
+            Optional.ofNullable(found.get(name)).ifPresent(topic -> described.put(id, topic)));
+    return described;
   }
 }

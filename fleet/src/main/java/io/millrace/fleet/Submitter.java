@@ -202,9 +202,9 @@ public final class Submitter {
     }
     if (source instanceof Source.Kafka kafka) {
       Predicate<String> readBefore = readBefore(stream, kafka);
-      StreamOffsets.of(fleet, List.of(stream)).stream()
+      fleet.streamOffsets().inputs(List.of(stream)).stream()
           .filter(each -> !readBefore.test(each.topic().name()))
-          .forEach(each -> each.seed(kafka.fromEarliest()));
+          .forEach(each -> fleet.offsetWriter().seed(each, kafka.fromEarliest()));
     }
     return send(
         stream,

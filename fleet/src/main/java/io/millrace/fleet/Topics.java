@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -28,39 +29,38 @@ public final class Topics {
   private static final String RELAY = ".relay";
 
   private final Broker broker;
+  private final FleetSettings settings;
   private final String fleet;
-  private final int replicas;
   private final Map<String, Integer> partitionCounts = new ConcurrentHashMap<>();
+  private volatile int replicas;
+  private volatile boolean exist;
 
-  private Topics(Broker broker, String fleet, int replicas) {
+  public Topics(Broker broker, FleetSettings settings) {
     this.broker = broker;
-    this.fleet = fleet;
-    this.replicas = replicas;
+    this.settings = settings;
+    fleet = settings.name();
   }
 
   /** Creates the topics that are missing. Safe to run in every replica at once. */
-  static Topics ensure(Broker broker, FleetSettings settings) {
-    String fleet = settings.name();
+  public void ensure() {
     Map<String, TopicDescription> existing =
         broker.describe(Arrays.stream(Topic.values()).map(topic -> topic.nameIn(fleet)).toList());
-    Topics topics =
-        new Topics(broker, fleet, replicasFor(broker, existing.get(Topic.SPECS.nameIn(fleet))));
+    replicas = replicasFor(broker, existing.get(Topic.SPECS.nameIn(fleet)));
     List<NewTopic> missing = new ArrayList<>();
     for (Topic topic : Topic.values()) {
-      String name = topics.name(topic);
+      String name = topic.nameIn(fleet);
       TopicDescription found = existing.get(name);
       int count = found == null ? newPartitions(topic, settings) : found.partitions().size();
-      topics.partitionCounts.put(name, count);
+      partitionCounts.put(name, count);
       if (found == null) {
-        missing.add(
-            new NewTopic(name, count, (short) topics.replicas).configs(topics.config(topic.kind)));
+        missing.add(new NewTopic(name, count, (short) replicas).configs(config(topic.kind)));
       }
     }
     if (!missing.isEmpty()) {
       // If another replica got there first this fails, and the next attempt finds its topics.
       Broker.await(broker.admin().createTopics(missing).all());
     }
-    return topics;
+    exist = true;
   }
 
   /** How many copies a new topic gets. */
@@ -68,7 +68,11 @@ public final class Topics {
     return replicas;
   }
 
+  /** Throws until the topics exist, since a write might have the broker create one wrongly. */
   public String name(Topic topic) {
+    if (!exist) {
+      throw new KafkaException("the broker has not been reached yet");
+    }
     return topic.nameIn(fleet);
   }
 
@@ -110,7 +114,7 @@ public final class Topics {
   }
 
   /** Makes an inbox or a relay topic, unless it is there. */
-  void create(String topic) {
+  public void create(String topic) {
     Map<String, String> config = config(Topic.Kind.SHARED_WORK);
     if (replicas == 1 && topic.endsWith(INBOX)) {
       // A sender is told that its events are durable, and there is no second copy to make them so.

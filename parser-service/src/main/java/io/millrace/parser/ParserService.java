@@ -22,7 +22,7 @@ public final class ParserService implements Service {
     fleet.every(
         "watching topics",
         StreamOffsets.WATCH_PERIOD,
-        () -> StreamOffsets.watch(fleet, stream -> !stream.relayed()));
+        () -> fleet.streamOffsets().watch(stream -> !stream.relayed()));
   }
 
   /** The service without streams, for a process that runs one job and ends. */

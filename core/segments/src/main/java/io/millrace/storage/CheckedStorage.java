@@ -5,12 +5,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Deep storage that is used only while it is the right one. A lost mount leaves an empty folder or
  * none, where a write would succeed and a listing would find nothing.
+ *
+ * @param opener gives the same storage each time, and is first asked when this is first used
  */
-public record CheckedStorage(DeepStorage storage, Check check) implements DeepStorage {
+public record CheckedStorage(Supplier<DeepStorage> opener, Check check) implements DeepStorage {
   /** Knows the right storage. Both methods throw if this is not it. */
   public interface Check {
     void verify() throws IOException;
@@ -23,13 +26,13 @@ public record CheckedStorage(DeepStorage storage, Check check) implements DeepSt
   @Override
   public <T> T write(String path, Content<T> content) throws IOException {
     check.claim();
-    return verified(storage.write(path, content));
+    return verified(opener.get().write(path, content));
   }
 
   @Override
   public InputStream open(String path) throws IOException {
     try {
-      return storage.open(path);
+      return opener.get().open(path);
     } catch (NoSuchFileException e) {
       throw verified(e);
     }
@@ -37,48 +40,48 @@ public record CheckedStorage(DeepStorage storage, Check check) implements DeepSt
 
   @Override
   public InputStream open(ObjectNode loadSpec) throws IOException {
-    return storage.open(loadSpec);
+    return opener.get().open(loadSpec);
   }
 
   @Override
   public List<String> list(String folder) throws IOException {
-    return verified(storage.list(folder));
+    return verified(opener.get().list(folder));
   }
 
   @Override
   public List<Entry> walk(String folder) throws IOException {
-    return verified(storage.walk(folder));
+    return verified(opener.get().walk(folder));
   }
 
   @Override
   public List<String> folders() throws IOException {
-    return verified(storage.folders());
+    return verified(opener.get().folders());
   }
 
   @Override
   public ObjectNode loadSpec(String path) {
-    return storage.loadSpec(path);
+    return opener.get().loadSpec(path);
   }
 
   @Override
   public String location(String path) {
-    return storage.location(path);
+    return opener.get().location(path);
   }
 
   @Override
   public void delete(String path) throws IOException {
     check.verify();
-    storage.delete(path);
+    opener.get().delete(path);
   }
 
   @Override
   public int zipLevel() {
-    return storage.zipLevel();
+    return opener.get().zipLevel();
   }
 
   @Override
   public void close() {
-    storage.close();
+    opener.get().close();
   }
 
   private <T> T verified(T result) throws IOException {

@@ -23,14 +23,14 @@ public final class FleetHealth {
   @Singleton
   @Startup
   HealthCheck started() {
-    return () -> HealthCheckResponse.named("started").status(fleet.hasStarted()).build();
+    return () -> HealthCheckResponse.named("started").status(fleet.probes().hasStarted()).build();
   }
 
   @Produces
   @Singleton
   @Liveness
   HealthCheck alive() {
-    return () -> HealthCheckResponse.named("alive").status(fleet.isAlive()).build();
+    return () -> HealthCheckResponse.named("alive").status(fleet.probes().isAlive()).build();
   }
 
   /** The reply lists every problem, even one that stops a single stream. */
@@ -39,7 +39,8 @@ public final class FleetHealth {
   @Readiness
   HealthCheck ready() {
     return () -> {
-      HealthCheckResponseBuilder reply = HealthCheckResponse.named("ready").status(fleet.isReady());
+      HealthCheckResponseBuilder reply =
+          HealthCheckResponse.named("ready").status(fleet.probes().isReady());
       fleet.problems().current().forEach(reply::withData);
       return reply.build();
     };

@@ -13,6 +13,7 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import org.eclipse.microprofile.config.ConfigProvider;
@@ -30,7 +31,7 @@ public final class ServiceHost {
   private final Thread starter;
 
   ServiceHost(FleetSettings settings, MeterRegistry metrics, @All List<Service> services) {
-    fleet = new Fleet(settings, new Problems(LOG::warn), metrics);
+    fleet = new Fleet(settings, new Problems(LOG::warn), metrics, Clock.systemUTC());
     starter = new Thread(() -> connectAndStart(services), "millrace-start");
   }
 
@@ -56,7 +57,7 @@ public final class ServiceHost {
       fleet.every(
           "files of the settings",
           Duration.ofSeconds(3),
-          () -> fleet.notices().shareFiles(ConfigProvider.getConfig()));
+          () -> fleet.notices().shareFiles(fleet.settings(), ConfigProvider.getConfig()));
       fleet.start(services);
     } catch (InterruptedException e) {
       LOG.info("stopped before the broker was reached");

@@ -1,8 +1,9 @@
 package io.millrace.fleet.streams;
 
 import com.google.common.collect.Sets;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Broker;
 import io.millrace.fleet.Gap;
+import io.millrace.fleet.Table;
 import io.millrace.fleet.protocol.Checkpoint;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,14 +25,17 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * and stops at a gap.
  */
 final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
-  private final Fleet fleet;
+  private final Broker broker;
+  private final Table<Checkpoint> checkpoints;
   private final String scope;
   private final boolean shared;
   private final AppSpec.Packer packer;
 
-  CheckpointedConsumer(Map<String, Object> config, Fleet fleet, AppSpec app) {
+  CheckpointedConsumer(
+      Map<String, Object> config, Broker broker, Table<Checkpoint> checkpoints, AppSpec app) {
     super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-    this.fleet = fleet;
+    this.broker = broker;
+    this.checkpoints = checkpoints;
     scope = app.checkpointScope();
     shared = app.shared();
     packer = app.packers().get();
@@ -75,7 +79,7 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   private Map<TopicPartition, Long> starts(Set<TopicPartition> partitions) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     if (!partitions.isEmpty()) {
-      Map<String, Checkpoint> known = fleet.checkpoints().refreshFully();
+      Map<String, Checkpoint> known = checkpoints.refreshFully();
       for (TopicPartition partition : partitions) {
         Checkpoint checkpoint = known.get(Checkpoint.key(scope, partition));
         starts.put(partition, checkpoint == null ? 0 : checkpoint.next());
@@ -85,7 +89,7 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
-    Gap gap = Gap.of(fleet.broker(), wanted, starts(assignment()));
+    Gap gap = Gap.of(broker, wanted, starts(assignment()));
     return new IllegalStateException(
         shared
             ? gap.describe()

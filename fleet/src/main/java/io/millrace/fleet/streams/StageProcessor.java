@@ -3,7 +3,6 @@ package io.millrace.fleet.streams;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
@@ -13,26 +12,18 @@ import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
-import java.util.Optional;
-import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
-import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Stage} as a Streams processor, and checkpoints after each record. */
 final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing> {
   private static final PipelineId NO_PIPELINE = PipelineId.stream("");
 
-  private final Fleet fleet;
+  private final StageTopology host;
   private final AppSpec app;
   private final AppSpec.Input input;
   private final String storeName;
@@ -41,47 +32,16 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
   private record Running(
       ProcessorContext<byte[], Outgoing> context, StreamsContext task, Stage stage) {}
 
-  private StageProcessor(Fleet fleet, AppSpec app, AppSpec.Input input, String storeName) {
-    this.fleet = fleet;
+  StageProcessor(StageTopology host, AppSpec app, AppSpec.Input input, String storeName) {
+    this.host = host;
     this.app = app;
     this.input = input;
     this.storeName = storeName;
   }
 
-  /** For each input, a source, its stage, and one sink that goes wherever a record says. */
-  static Topology topology(Fleet fleet, AppSpec app) {
-    Topology topology = new Topology();
-    for (AppSpec.Input input : app.inputs()) {
-      String name = StringUtils.substringAfterLast("." + input.topics().get(0), ".");
-      topology
-          .addSource(
-              "read-" + name,
-              new ByteArrayDeserializer(),
-              new ByteArrayDeserializer(),
-              input.topics().toArray(String[]::new))
-          .addProcessor(
-              "stage-" + name, () -> new StageProcessor(fleet, app, input, name), "read-" + name)
-          .<byte[], Outgoing>addSink(
-              "send-" + name,
-              (key, outgoing, context) -> outgoing.topic(),
-              new ByteArraySerializer(),
-              (topic, outgoing) -> outgoing.value(),
-              (topic, key, outgoing, count) -> Optional.of(Set.of(outgoing.partition())),
-              "stage-" + name);
-      if (input.stateful()) {
-        topology.addStateStore(
-            Stores.keyValueStoreBuilder(
-                    Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray())
-                .withLoggingEnabled(fleet.topics().changelogConfig()),
-            "stage-" + name);
-      }
-    }
-    return topology;
-  }
-
   @Override
   public void init(ProcessorContext<byte[], Outgoing> context) {
-    StreamsContext task = new StreamsContext(context, fleet.topics(), fleet.clock(), storeName);
+    StreamsContext task = new StreamsContext(context, host.topics(), host.clock(), storeName);
     running = new Running(context, task, input.stages().apply(task));
   }
 
@@ -102,8 +62,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
       }
       current.stage.handle(frame, at.offset());
       if (frame.message() instanceof Message.Run run) {
-        fleet
-            .metrics()
+        host.metrics()
             .counter("millrace.stage.events", "stage", app.name())
             .increment((double) run.events());
       }
@@ -131,8 +90,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
       String reason = String.valueOf(e.getMessage());
       byte[] bytes = requireNonNullElse(value, new byte[0]);
       task.reject(Reject.internal(NO_PIPELINE, new Findings.Reject(origin, reason), bytes));
-      fleet
-          .problems()
+      host.problems()
           .report("unreadable record", origin + " was moved to the rejects topic: " + reason);
       return null;
     }

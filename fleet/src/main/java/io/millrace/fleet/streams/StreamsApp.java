@@ -1,19 +1,16 @@
 package io.millrace.fleet.streams;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Lifecycle;
+import io.millrace.fleet.Problems;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,9 +25,11 @@ public final class StreamsApp implements AutoCloseable {
   /** An application that runs for this long after a failure has got past it. */
   private static final long RECOVERY_SECONDS = 5;
 
-  private final Fleet fleet;
   private final AppSpec spec;
-  private final ScheduledExecutorService timers;
+  private final StreamsFactory factory;
+  private final Problems problems;
+  private final Lifecycle lifecycle;
+  private final BooleanSupplier mustLeave;
   private final Consumer<StreamsApp> onClose;
   private final AtomicInteger failures = new AtomicInteger();
   private @Nullable KafkaStreams streams;
@@ -38,11 +37,18 @@ public final class StreamsApp implements AutoCloseable {
   private volatile boolean working;
   private volatile boolean closed;
 
-  public StreamsApp(
-      Fleet fleet, AppSpec spec, ScheduledExecutorService timers, Consumer<StreamsApp> onClose) {
-    this.fleet = fleet;
+  StreamsApp(
+      AppSpec spec,
+      StreamsFactory factory,
+      Problems problems,
+      Lifecycle lifecycle,
+      BooleanSupplier mustLeave,
+      Consumer<StreamsApp> onClose) {
     this.spec = spec;
-    this.timers = timers;
+    this.factory = factory;
+    this.problems = problems;
+    this.lifecycle = lifecycle;
+    this.mustLeave = mustLeave;
     this.onClose = onClose;
   }
 
@@ -68,18 +74,12 @@ public final class StreamsApp implements AutoCloseable {
     return !working && failures.get() > 0;
   }
 
-  public synchronized void start() {
+  synchronized void start() {
     if (closed) {
       return;
     }
     try {
-      StreamsSettings settings = new StreamsSettings(fleet, spec);
-      StreamsConfig config = settings.config();
-      OldStores.distrust(
-          Path.of(
-              config.getString(StreamsConfig.STATE_DIR_CONFIG),
-              config.getString(StreamsConfig.APPLICATION_ID_CONFIG)));
-      streams = new KafkaStreams(StageProcessor.topology(fleet, spec), config, settings);
+      streams = factory.create(spec);
       streams.setUncaughtExceptionHandler(
           failure -> {
             failed(failure);
@@ -94,7 +94,7 @@ public final class StreamsApp implements AutoCloseable {
     }
   }
 
-  public synchronized void setPaused(boolean pause) {
+  synchronized void setPaused(boolean pause) {
     paused = pause;
     if (streams != null && paused != streams.isPaused()) {
       if (paused) {
@@ -109,14 +109,14 @@ public final class StreamsApp implements AutoCloseable {
   public void close() {
     closed = true;
     stop();
-    fleet.problems().clear(spec.name());
+    problems.clear(spec.name());
     onClose.accept(this);
   }
 
   private synchronized void stop() {
     if (streams != null) {
       // A static member would keep its partitions until its session timed out.
-      boolean leave = closed && fleet.settings().memberId().isPresent() && !fleet.isBrokerLost();
+      boolean leave = closed && mustLeave.getAsBoolean();
       streams.close(new KafkaStreams.CloseOptions().timeout(CLOSE_PATIENCE).leaveGroup(leave));
       streams = null;
     }
@@ -128,7 +128,7 @@ public final class StreamsApp implements AutoCloseable {
       if (failures.incrementAndGet() == 1) {
         LOG.info("{} failed", spec.name(), failure);
       }
-      fleet.problems().retrying(spec.name(), failure);
+      problems.retrying(spec.name(), failure);
     }
   }
 
@@ -140,7 +140,7 @@ public final class StreamsApp implements AutoCloseable {
           RECOVERY_SECONDS,
           () -> {
             if (working && failures.compareAndSet(failuresSoFar, 0)) {
-              fleet.problems().clear(spec.name());
+              problems.clear(spec.name());
             }
           });
     } else if (state == KafkaStreams.State.ERROR) {
@@ -155,10 +155,6 @@ public final class StreamsApp implements AutoCloseable {
   }
 
   private void later(long seconds, Runnable task) {
-    try {
-      var unused = timers.schedule(task, seconds, TimeUnit.SECONDS);
-    } catch (RejectedExecutionException e) {
-      LOG.debug("the fleet is closing", e);
-    }
+    lifecycle.after(Duration.ofSeconds(seconds), task);
   }
 }

@@ -1,8 +1,11 @@
 package io.millrace.fleet.streams;
 
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Broker;
 import io.millrace.fleet.FleetSettings;
 import io.millrace.fleet.Generation;
+import io.millrace.fleet.Table;
+import io.millrace.fleet.Topics;
+import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,20 +22,26 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
 
 /** The Streams settings and clients of one application. */
-record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier {
+record StreamsSettings(
+    FleetSettings settings,
+    Broker broker,
+    Topics topics,
+    Table<Checkpoint> checkpoints,
+    AppSpec app)
+    implements KafkaClientSupplier {
   private static final int SESSION_MILLIS = 10_000;
   private static final int TRANSACTION_MILLIS = 12_000;
 
   StreamsConfig config() {
-    FleetSettings settings = fleet.settings();
+
     long commitMillis = settings.commitInterval().toMillis();
-    Map<String, Object> config = fleet.broker().clientConfig();
+    Map<String, Object> config = broker.clientConfig();
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, settings.name() + "." + app.name());
     config.put(StreamsConfig.CLIENT_ID_CONFIG, Generation.newClientId(app.name()));
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, commitMillis);
     config.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDir().toAbsolutePath().toString());
-    config.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, fleet.topics().replicas());
+    config.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replicas());
     config.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
     config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     config.put(
@@ -90,7 +99,7 @@ record StreamsSettings(Fleet fleet, AppSpec app) implements KafkaClientSupplier 
     Map<String, Object> leaving = new HashMap<>(config);
     // Streams would have a stopped member keep its partitions until its session times out.
     leaving.put("internal.leave.group.on.close", true);
-    return new CheckpointedConsumer(leaving, fleet, app);
+    return new CheckpointedConsumer(leaving, broker, checkpoints, app);
   }
 
   @Override

@@ -11,7 +11,7 @@ import io.millrace.catalog.Tidying;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.FleetClient;
 import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.StreamInput;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
@@ -70,7 +70,7 @@ final class Housekeeper {
       return;
     }
     Map<String, Checkpoint> checkpoints = fleet.checkpoints().refresh();
-    for (StreamOffsets offsets : StreamOffsets.of(fleet, streams)) {
+    for (StreamInput offsets : fleet.streamOffsets().inputs(streams)) {
       String datasource = offsets.stream().id().datasource();
       Positions read = offsets.positions(offsets.checkpointed(checkpoints));
       if (!fleet

@@ -8,7 +8,6 @@ import io.millrace.catalog.Positions;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Json;
 import io.millrace.control.RowStats;
-import io.millrace.fleet.StreamOffsets;
 import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
@@ -204,7 +203,8 @@ class DruidApiTest {
                     .replaceFirst("\\{", "{\"suspended\":true,"))
             .id();
     StoredSpec stream = fleet.fleet().specs().submission(id);
-    Positions to = StreamOffsets.of(fleet.fleet(), List.of(stream)).get(0).positions(Map.of(0, 7L));
+    Positions to =
+        fleet.fleet().streamOffsets().inputs(List.of(stream)).get(0).positions(Map.of(0, 7L));
 
     fleet.client().send(stream.moving(new OffsetMove(List.of(to), true, "crashed", 0)));
 

@@ -88,7 +88,7 @@ class OperationsTest {
   void aDeadThreadFailsLiveness() throws Exception {
     fleet.startAll();
     ingest(0, 100);
-    assertThat(fleet.fleet().isAlive()).isTrue();
+    assertThat(fleet.fleet().probes().isAlive()).isTrue();
     fleet.restart();
     TopicPartition parsed = new TopicPartition(fleet.fleet().topics().name(Topic.PARSED), 0);
     fleet
@@ -102,7 +102,7 @@ class OperationsTest {
 
     fleet.awaitProblem("ends before offset 1000000");
     Checkout.eventually("liveness to fail")
-        .until(() -> !fleet.fleet().isAlive() && !fleet.fleet().isReady());
+        .until(() -> !fleet.fleet().probes().isAlive() && !fleet.fleet().probes().isReady());
   }
 
   @Test

@@ -204,8 +204,10 @@ class PushTest {
         .until(
             () ->
                 StreamOffsets.lag(
-                        StreamOffsets.places(
-                                fleet.fleet(),
+                        fleet
+                            .fleet()
+                            .streamOffsets()
+                            .places(
                                 List.of(
                                     fleet.fleet().specs().submission(PipelineId.stream("killed"))))
                             .get(PipelineId.stream("killed")))

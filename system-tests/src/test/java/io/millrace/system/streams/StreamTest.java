@@ -170,7 +170,8 @@ class StreamTest {
 
     fleet.awaitProblem("offsets 10 to 19 of " + topic + "-0 were deleted before they were read");
     assertThat(fleet.awaitPublished("gauges", 10).read()).isEqualTo(10);
-    Checkout.eventually("the other datasources to be unaffected").until(fleet.fleet()::isReady);
+    Checkout.eventually("the other datasources to be unaffected")
+        .until(fleet.fleet().probes()::isReady);
   }
 
   @Test

@@ -1,0 +1,35 @@
+package io.millrace.fleet.streams;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.fleet.Broker;
+import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.Problems;
+import io.millrace.fleet.Table;
+import io.millrace.fleet.Topics;
+import io.millrace.fleet.protocol.Checkpoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** Makes the {@link KafkaStreams} of an application, each time that it starts. */
+public record StreamsFactory(
+    FleetSettings settings,
+    Broker broker,
+    Topics topics,
+    Table<Checkpoint> checkpoints,
+    Problems problems,
+    MeterRegistry metrics,
+    Clock clock) {
+  KafkaStreams create(AppSpec app) throws IOException {
+    StreamsSettings clients = new StreamsSettings(settings, broker, topics, checkpoints, app);
+    StreamsConfig config = clients.config();
+    OldStores.distrust(
+        Path.of(
+            config.getString(StreamsConfig.STATE_DIR_CONFIG),
+            config.getString(StreamsConfig.APPLICATION_ID_CONFIG)));
+    return new KafkaStreams(
+        new StageTopology(topics, problems, metrics, clock).of(app), config, clients);
+  }
+}
