@@ -1,10 +1,7 @@
 package io.millrace.morphline;
 
-import com.typesafe.config.Config;
-import io.millrace.morphline.host.Compilation;
-import io.millrace.morphline.host.Flow;
-import io.millrace.morphline.host.Host;
 import java.io.IOException;
+import java.util.function.Consumer;
 import org.kitesdk.morphline.api.Command;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Fields;
@@ -14,18 +11,8 @@ import org.kitesdk.morphline.base.Notifications;
  * The commands of one morphline, for one thread at a time. An {@link IOException} comes only from
  * the {@link Receiver}; the chain stays usable after it.
  */
-public final class Chain implements AutoCloseable {
-  private final Flow flow = new Flow();
-  private final Command first;
-
-  Chain(Compilation compilation, Config config) {
-    first = new Host(compilation, flow).build(config);
-  }
-
-  Chain deliveringTo(Receiver receiver) {
-    flow.deliverTo(receiver);
-    return this;
-  }
+public abstract class Chain implements AutoCloseable {
+  protected Chain() {}
 
   /** Feeds a record that holds only these bytes, as its attachment. */
   public Outcome process(byte[] body) throws IOException {
@@ -35,28 +22,29 @@ public final class Chain implements AutoCloseable {
   }
 
   /** Feeds a record, which the commands may change. */
-  public Outcome process(Record input) throws IOException {
-    return flow.process(first, input);
-  }
+  public abstract Outcome process(Record input) throws IOException;
 
   public void begin() throws IOException {
-    flow.announce(() -> Notifications.notifyBeginTransaction(first));
+    announce(Notifications::notifyBeginTransaction);
   }
 
   public void startSession() throws IOException {
-    flow.announce(() -> Notifications.notifyStartSession(first));
+    announce(Notifications::notifyStartSession);
   }
 
   public void commit() throws IOException {
-    flow.announce(() -> Notifications.notifyCommitTransaction(first));
+    announce(Notifications::notifyCommitTransaction);
   }
 
   public void rollback() throws IOException {
-    flow.announce(() -> Notifications.notifyRollbackTransaction(first));
+    announce(Notifications::notifyRollbackTransaction);
   }
 
   @Override
   public void close() throws IOException {
-    flow.announce(() -> Notifications.notifyShutdown(first));
+    announce(Notifications::notifyShutdown);
   }
+
+  /** Gives the first command a notification. */
+  protected abstract void announce(Consumer<Command> notification) throws IOException;
 }

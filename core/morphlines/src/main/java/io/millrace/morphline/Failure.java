@@ -1,6 +1,5 @@
 package io.millrace.morphline;
 
-import io.millrace.morphline.host.Refusals;
 import org.jspecify.annotations.Nullable;
 import org.kitesdk.morphline.api.Record;
 import org.kitesdk.morphline.base.Fields;
@@ -25,6 +24,6 @@ public record Failure(
         + " ("
         + location
         + ") "
-        + (cause == null ? refusal : "failed: " + Refusals.describe(cause));
+        + (cause == null ? refusal : "failed: " + MorphlineException.describe(cause));
   }
 }

@@ -1,36 +1,21 @@
 package io.millrace.morphline;
 
-import com.typesafe.config.Config;
-import com.typesafe.config.ConfigException;
 import io.millrace.morphline.hbase.HBaseColumn;
-import io.millrace.morphline.host.Compilation;
-import io.millrace.morphline.host.ConfigReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.ServiceLoader;
 
 /** A config that was read and checked. It is thread-safe; each thread starts its own chain. */
-public final class Morphline implements AutoCloseable {
-  private final Compilation compilation;
-  private final Config config;
+public abstract class Morphline implements AutoCloseable {
+  /** Internal. It is found as a service, so that this API does not depend on what implements it. */
+  public interface Engine {
+    Morphline compile(Path file, MorphlineOptions options);
 
-  /** The chain that was built to check the config. It is the first to be handed out. */
-  private final AtomicReference<@Nullable Chain> spare = new AtomicReference<>();
-
-  private Morphline(MorphlineOptions options, Function<ConfigReader, Config> read) {
-    compilation = new Compilation(options);
-    try {
-      config = read.apply(new ConfigReader(compilation));
-      spare.set(new Chain(compilation, config));
-    } catch (ConfigException e) {
-      throw new MorphlineException(String.valueOf(e.getMessage()), e);
-    } catch (StackOverflowError e) {
-      throw new MorphlineException("the config nests too deeply", e);
-    }
+    Morphline compile(String name, String text, MorphlineOptions options);
   }
+
+  protected Morphline() {}
 
   /**
    * Includes are relative to the file, and all other paths to the working directory.
@@ -38,7 +23,7 @@ public final class Morphline implements AutoCloseable {
    * @throws MorphlineException if the config is refused
    */
   public static Morphline compile(Path file, MorphlineOptions options) {
-    return new Morphline(options, reader -> reader.read(file));
+    return engine().compile(file, options);
   }
 
   /**
@@ -47,35 +32,28 @@ public final class Morphline implements AutoCloseable {
    * @throws MorphlineException if the config is refused
    */
   public static Morphline compile(String name, String text, MorphlineOptions options) {
-    return new Morphline(options, reader -> reader.read(name, text));
+    return engine().compile(name, text, options);
   }
 
-  public String id() {
-    return config.getString("id");
-  }
+  public abstract String id();
 
   /** All that the config reached for, in order. */
-  public List<Access> accesses() {
-    return compilation.accesses();
-  }
+  public abstract List<Access> accesses();
 
   /** The columns that {@code extractHBaseCells} reads, for a scan to fetch. */
-  public List<HBaseColumn> hbaseColumns() {
-    return compilation.hbaseColumns();
-  }
+  public abstract List<HBaseColumn> hbaseColumns();
 
   /** A chain with its own state, for one thread at a time. */
-  public Chain start(Receiver receiver) {
-    Chain chain = spare.getAndSet(null);
-    return (chain != null ? chain : new Chain(compilation, config)).deliveringTo(receiver);
-  }
+  public abstract Chain start(Receiver receiver);
 
   /** Frees what checking the config took, if no chain was started. Started chains live on. */
   @Override
-  public void close() throws IOException {
-    Chain chain = spare.getAndSet(null);
-    if (chain != null) {
-      chain.close();
-    }
+  public abstract void close() throws IOException;
+
+  private static Engine engine() {
+    return ServiceLoader.load(Engine.class, Engine.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalStateException("millrace-morphlines has lost its META-INF/services"));
   }
 }

@@ -2,6 +2,8 @@ package io.millrace.morphline.command;
 
 import com.typesafe.config.Config;
 import io.millrace.morphline.Access;
+import io.millrace.morphline.Morphline;
+import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.command.text.EditValues;
 import io.millrace.morphline.command.text.FindReplace;
 import io.millrace.morphline.command.text.Grok;
@@ -19,15 +21,18 @@ import io.millrace.morphline.command.tree.ReadAvro;
 import io.millrace.morphline.command.tree.ReadAvroContainer;
 import io.millrace.morphline.command.tree.ReadJson;
 import io.millrace.morphline.command.tree.ToAvro;
+import io.millrace.morphline.host.Compilation;
+import io.millrace.morphline.host.CompiledMorphline;
 import io.millrace.morphline.host.Definition;
 import io.millrace.morphline.host.PluginClasses;
 import io.millrace.morphline.host.Site;
-import java.util.Collections;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.kitesdk.morphline.api.Command;
 import org.kitesdk.morphline.api.CommandBuilder;
@@ -43,17 +48,14 @@ import org.kitesdk.morphline.stdlib.TryRulesBuilder;
  * The commands that need no plugin. Each is imported by the name of the class that Kite or Lily has
  * for it, also where Millrace runs its own.
  */
-public final class BuiltIns {
+public final class BuiltIns implements Morphline.Engine {
   private static final String KITE = "org.kitesdk.morphline.";
   private static final Set<String> KEEPING_RECORDS =
       Set.of("if", "not", "tryRules", "java", "separateAttachments");
 
-  public static final Map<String, Definition> BY_CLASS =
-      Collections.unmodifiableMap(new BuiltIns().byClass);
-
   private final Map<String, Definition> byClass = new LinkedHashMap<>();
 
-  private BuiltIns() {
+  public BuiltIns() {
     unchanged(
         "stdlib",
         """
@@ -103,10 +105,15 @@ public final class BuiltIns {
         "extractHBaseCells");
   }
 
-  /** Whether the command is known never to look at a record again after passing it on. */
-  public static boolean forgetsRecords(Definition command) {
-    return BY_CLASS.containsKey(command.className())
-        && Collections.disjoint(command.names(), KEEPING_RECORDS);
+  @Override
+  public Morphline compile(Path file, MorphlineOptions options) {
+    return new CompiledMorphline(new Compilation(options, byClass), reader -> reader.read(file));
+  }
+
+  @Override
+  public Morphline compile(String name, String text, MorphlineOptions options) {
+    return new CompiledMorphline(
+        new Compilation(options, byClass), reader -> reader.read(name, text));
   }
 
   private void unchanged(String module, String names) {
@@ -129,7 +136,13 @@ public final class BuiltIns {
   }
 
   private void add(String className, Function<Site, Command> factory, String... names) {
-    byClass.put(className, new Definition(className, List.of(names), factory));
+    byClass.put(
+        className,
+        new Definition(
+            className,
+            List.of(names),
+            Stream.of(names).noneMatch(KEEPING_RECORDS::contains),
+            factory));
   }
 
   private static String builderOf(String module, String name) {

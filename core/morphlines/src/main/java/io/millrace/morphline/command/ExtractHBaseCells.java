@@ -8,6 +8,8 @@ import io.millrace.morphline.Access;
 import io.millrace.morphline.hbase.CellTypes;
 import io.millrace.morphline.hbase.HBaseColumn;
 import io.millrace.morphline.hbase.HBaseRow;
+import io.millrace.morphline.host.BaseCommand;
+import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Compilation;
 import io.millrace.morphline.host.PluginClasses;
 import io.millrace.morphline.host.Site;

@@ -1,5 +1,6 @@
 package io.millrace.morphline.command;
 
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;

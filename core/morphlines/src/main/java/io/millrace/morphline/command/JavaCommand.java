@@ -1,6 +1,7 @@
 package io.millrace.morphline.command;
 
 import io.millrace.morphline.Access;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Compilation;
 import io.millrace.morphline.host.Site;
 import java.util.regex.Pattern;

@@ -1,6 +1,7 @@
 package io.millrace.morphline.command;
 
 import com.typesafe.config.ConfigFactory;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;

@@ -1,6 +1,7 @@
 package io.millrace.morphline.command;
 
 import com.google.common.collect.ListMultimap;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import io.millrace.morphline.solr.SolrSchema;
 import java.util.List;

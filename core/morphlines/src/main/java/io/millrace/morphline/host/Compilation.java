@@ -20,7 +20,11 @@ public final class Compilation {
   private final Set<HBaseColumn> hbaseColumns = new LinkedHashSet<>();
   private final Map<Object, Object> shared = new HashMap<>();
 
-  public Compilation(MorphlineOptions options) {
+  /** The commands that need no plugin, by the name of their class. */
+  final Map<String, Definition> builtIns;
+
+  public Compilation(MorphlineOptions options, Map<String, Definition> builtIns) {
+    this.builtIns = builtIns;
     this.options = options;
     plugins = new PluginClasses(options.plugins());
   }
@@ -70,11 +74,11 @@ public final class Compilation {
     hbaseColumns.add(column);
   }
 
-  public synchronized List<Access> accesses() {
+  synchronized List<Access> accesses() {
     return List.copyOf(accesses);
   }
 
-  public synchronized List<HBaseColumn> hbaseColumns() {
+  synchronized List<HBaseColumn> hbaseColumns() {
     return List.copyOf(hbaseColumns);
   }
 }

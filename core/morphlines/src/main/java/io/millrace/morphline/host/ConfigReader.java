@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConfigReader {
   private final Compilation compilation;
 
-  public ConfigReader(Compilation compilation) {
+  ConfigReader(Compilation compilation) {
     this.compilation = compilation;
   }
 

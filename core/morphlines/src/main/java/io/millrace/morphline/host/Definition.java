@@ -8,6 +8,10 @@ import org.kitesdk.morphline.api.Command;
  * A command that a config can import.
  *
  * @param className the builder's class, by which it is imported
+ * @param forgetsRecords whether it is known never to look at a record again after passing it on
  */
 public record Definition(
-    String className, Collection<String> names, Function<Site, Command> factory) {}
+    String className,
+    Collection<String> names,
+    boolean forgetsRecords,
+    Function<Site, Command> factory) {}

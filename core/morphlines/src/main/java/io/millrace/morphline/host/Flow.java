@@ -34,11 +34,11 @@ public final class Flow {
   /** What the receiver threw. It is kept here since commands on the way up may swallow it. */
   private @Nullable Exception abort;
 
-  public void deliverTo(Receiver receiver) {
+  void deliverTo(Receiver receiver) {
     this.receiver = receiver;
   }
 
-  public Outcome process(Command first, Record input) throws IOException {
+  Outcome process(Command first, Record input) throws IOException {
     emitted = delivered = dropped = failed = read = 0;
     firstFailure = null;
     unshared = null;
@@ -54,7 +54,7 @@ public final class Flow {
   }
 
   /** Sends a notification, on which commands may give records. */
-  public void announce(Runnable notification) throws IOException {
+  void announce(Runnable notification) throws IOException {
     try {
       notification.run();
     } finally {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.codahale.metrics.health.HealthCheckRegistry;
 import com.typesafe.config.Config;
 import io.millrace.morphline.MorphlineException;
-import io.millrace.morphline.command.BuiltIns;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +27,12 @@ public final class Host extends MorphlineContext {
   /** How many of the next commands are conditions of the one that is being built. */
   private int conditionsAhead;
 
-  public Host(Compilation compilation, Flow flow) {
+  Host(Compilation compilation, Flow flow) {
     this.compilation = compilation;
     this.flow = flow;
   }
 
-  public Command build(Config morphline) {
+  Command build(Config morphline) {
     try {
       return new Compiler().compile(morphline, this, flow.end());
     } catch (RuntimeException e) {
@@ -89,7 +88,7 @@ public final class Host extends MorphlineContext {
       Command command =
           definition.factory().apply(new Site(name, config, parent, step.outlet(), this));
       return step.around(
-          command, isCondition || name.equals("tryRules"), BuiltIns.forgetsRecords(definition));
+          command, isCondition || name.equals("tryRules"), definition.forgetsRecords());
     } catch (RuntimeException | LinkageError e) {
       throw Refusals.of(name, config, e);
     } finally {

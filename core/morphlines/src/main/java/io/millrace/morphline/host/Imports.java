@@ -1,7 +1,6 @@
 package io.millrace.morphline.host;
 
 import io.millrace.morphline.Access;
-import io.millrace.morphline.command.BuiltIns;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +22,7 @@ final class Imports {
 
   Imports(Compilation compilation, Collection<String> specs) {
     this.compilation = compilation;
-    List<String> known = new ArrayList<>(BuiltIns.BY_CLASS.keySet());
+    List<String> known = new ArrayList<>(compilation.builtIns.keySet());
     known.addAll(compilation.plugins().scan());
     Set<String> imported = new LinkedHashSet<>();
     for (String spec : specs) {
@@ -51,7 +50,7 @@ final class Imports {
     Definition found = byName.get(name);
     if (found == null) {
       String advice =
-          BuiltIns.BY_CLASS.values().stream()
+          compilation.builtIns.values().stream()
               .filter(each -> each.names().contains(name))
               .findFirst()
               .map(each -> "; add \"" + each.className() + "\" to importCommands")
@@ -65,7 +64,7 @@ final class Imports {
   }
 
   private Optional<Definition> ofClass(String className) {
-    return Optional.ofNullable(BuiltIns.BY_CLASS.get(className.replace(BEFORE_KITE, KITE)))
+    return Optional.ofNullable(compilation.builtIns.get(className.replace(BEFORE_KITE, KITE)))
         .or(() -> compilation.plugins().find(className, CommandBuilder.class).map(this::ofPlugin));
   }
 
@@ -73,6 +72,7 @@ final class Imports {
     return new Definition(
         type.getName(),
         PluginClasses.instantiate(type).getNames(),
+        false,
         site -> {
           compilation.require(Access.Kind.PLUGIN, type.getName());
           Thread thread = Thread.currentThread();

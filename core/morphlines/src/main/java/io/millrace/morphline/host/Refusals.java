@@ -2,7 +2,6 @@ package io.millrace.morphline.host;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import com.google.common.base.Throwables;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigList;
@@ -10,16 +9,12 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigValue;
 import io.millrace.morphline.MorphlineException;
-import java.nio.file.FileSystemException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Words Kite's exceptions for people: with file, line and nearest match, and no config dump. */
@@ -74,22 +69,7 @@ public final class Refusals {
                   .orElse(""));
     }
     // Not chained: Kite's messages quote the config, with the values of its variables.
-    return new MorphlineException(here + describe(failure));
-  }
-
-  /** The messages of a failure and its causes, in one line. */
-  public static String describe(Throwable failure) {
-    List<String> parts = new ArrayList<>();
-    for (Throwable each : Throwables.getCausalChain(failure)) {
-      String message = each.getMessage();
-      boolean needsType =
-          message == null || each instanceof LinkageError || each instanceof FileSystemException;
-      String text = StringUtils.substringBefore(needsType ? each.toString() : message, " near: {");
-      if (parts.stream().noneMatch(part -> part.contains(text))) {
-        parts.add(text);
-      }
-    }
-    return StringUtils.normalizeSpace(String.join(": ", parts));
+    return new MorphlineException(here + MorphlineException.describe(failure));
   }
 
   public static String hint(String written, Collection<String> known) {

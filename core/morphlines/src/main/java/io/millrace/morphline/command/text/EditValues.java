@@ -1,6 +1,6 @@
 package io.millrace.morphline.command.text;
 
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

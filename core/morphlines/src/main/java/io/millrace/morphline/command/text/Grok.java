@@ -2,8 +2,8 @@ package io.millrace.morphline.command.text;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import io.millrace.morphline.command.BaseCommand;
-import io.millrace.morphline.command.Choices;
+import io.millrace.morphline.host.BaseCommand;
+import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Site;
 import io.millrace.regex.WatchedText;
 import java.util.ArrayList;

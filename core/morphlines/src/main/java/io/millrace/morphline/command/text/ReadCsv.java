@@ -1,7 +1,8 @@
 package io.millrace.morphline.command.text;
 
 import com.typesafe.config.Config;
-import io.millrace.morphline.command.Choices;
+import io.millrace.format.Lines;
+import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Site;
 import java.io.IOException;
 import java.util.List;

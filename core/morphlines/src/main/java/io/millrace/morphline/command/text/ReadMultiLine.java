@@ -2,7 +2,8 @@ package io.millrace.morphline.command.text;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.morphline.command.Choices;
+import io.millrace.format.Lines;
+import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Site;
 import io.millrace.regex.WatchedText;
 import java.io.IOException;

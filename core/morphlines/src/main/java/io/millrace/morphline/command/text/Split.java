@@ -2,7 +2,7 @@ package io.millrace.morphline.command.text;
 
 import com.google.common.base.Splitter;
 import com.typesafe.config.Config;
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import io.millrace.regex.WatchedText;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.morphline.command.text;
 
 import com.typesafe.config.Config;
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import io.millrace.regex.WatchedText;
 import java.util.regex.Matcher;

@@ -1,6 +1,6 @@
 package io.millrace.morphline.command.text;
 
-import io.millrace.morphline.command.BaseReader;
+import io.millrace.morphline.host.BaseReader;
 import io.millrace.morphline.host.Site;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;

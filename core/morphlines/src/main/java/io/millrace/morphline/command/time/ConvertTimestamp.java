@@ -1,6 +1,6 @@
 package io.millrace.morphline.command.time;
 
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.millrace.morphline.command.tree;
 
 import com.google.common.base.Splitter;
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.ArrayList;
 import java.util.List;

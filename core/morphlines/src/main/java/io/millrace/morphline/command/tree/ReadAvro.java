@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.millrace.morphline.command.BaseReader;
+import io.millrace.morphline.host.BaseReader;
 import io.millrace.morphline.host.Site;
 import java.io.EOFException;
 import java.io.IOException;

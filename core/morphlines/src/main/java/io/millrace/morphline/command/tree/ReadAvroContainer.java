@@ -1,6 +1,6 @@
 package io.millrace.morphline.command.tree;
 
-import io.millrace.morphline.command.BaseReader;
+import io.millrace.morphline.host.BaseReader;
 import io.millrace.morphline.host.Site;
 import java.io.EOFException;
 import java.io.IOException;

@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.morphline.Access;
-import io.millrace.morphline.command.BaseReader;
+import io.millrace.morphline.host.BaseReader;
 import io.millrace.morphline.host.PluginClasses;
 import io.millrace.morphline.host.Site;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
-import io.millrace.morphline.command.BaseCommand;
+import io.millrace.morphline.host.BaseCommand;
 import io.millrace.morphline.host.Site;
 import java.util.LinkedHashMap;
 import java.util.List;

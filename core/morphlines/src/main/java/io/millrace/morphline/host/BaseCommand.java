@@ -1,7 +1,5 @@
-package io.millrace.morphline.command;
+package io.millrace.morphline.host;
 
-import io.millrace.morphline.host.Flow;
-import io.millrace.morphline.host.Site;
 import org.kitesdk.morphline.base.AbstractCommand;
 
 /** Kite's base class, built from a site. */

@@ -1,4 +1,4 @@
-package io.millrace.morphline.command;
+package io.millrace.morphline.host;
 
 import com.typesafe.config.Config;
 import java.util.List;
