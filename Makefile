@@ -5,7 +5,9 @@ ARCHIVE := cli/target/millrace.jsa
 APPLICATIONS := connector-service parser-service rollup-service segment-writer control-service cli
 SOURCES := $(shell find . -name target -prune -o \( -path '*/src/main/*' -o -name pom.xml \) -type f -print)
 SAMPLE_QUERY := SELECT site, sum(readings) AS readings, sum(litres) AS litres FROM gauges GROUP BY site ORDER BY litres DESC
-SYSTEM_TEST := $(MVN) $(MAVEN_FLAGS) test -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
+# For targets that depend on `build`, which has compiled the main code.
+TEST := $(MVN) $(MAVEN_FLAGS) test -Dmaven.main.skip
+SYSTEM_TEST := $(TEST) -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
 WITH_KUDU = -DkuduBinDir="$$(system-tests/kudu-bin)" -Dtest.jvm=-Djdk.net.hosts.file=$(CURDIR)/target/hosts
 
 REGISTRY ?= localhost:5000/millrace
@@ -77,15 +79,14 @@ manifests:
 	helm template millrace helm/millrace --namespace $(NAMESPACE) --skip-tests \
 		--set api.existingSecret=millrace-api --set storage.existingSecret=millrace-storage >$(MANIFESTS)
 
-## Runs the tests, on real Kafka, S3, HBase, HDFS and Solr servers that come from Maven.
-test:
-	$(MVN) $(MAVEN_FLAGS) package
-	rm -f $(ARCHIVE)
+## Runs every *Test, with real Kafka and S3 servers that come from Maven.
+test: build
+	$(TEST)
 
-## Runs the tests that need system packages: Debian's postgresql, mariadb-server, rabbitmq-server, chromium and
-## chromium-driver. It fetches Kudu.
-test-servers: target/hosts
-	$(SYSTEM_TEST) -Dtest='MirrorIT,DruidIngestionIT,SqlIT,SqlTypesIT,SqlSinkIT,PullIT,LateCommitIT,MySqlTlsIT,RabbitIT,ObjectIT,KuduIT,ConsoleIT' $(WITH_KUDU)
+## Runs every *IT that is not tagged on-request. They are slow, or need Debian's postgresql, mariadb-server,
+## rabbitmq-server, chromium and chromium-driver. It fetches Kudu.
+test-servers: build target/hosts
+	$(SYSTEM_TEST) -Dtest='*IT' -DexcludedGroups=on-request $(WITH_KUDU)
 
 # Kudu's client would otherwise ask the machine's resolver about its servers.
 target/hosts:
@@ -114,7 +115,7 @@ test-morphlines: build
 
 ## The long form of the fault test, and the loss of Kudu's servers. STORAGE is s3 or local.
 test-faults: build target/hosts
-	$(SYSTEM_TEST) -Dtest=FaultTest,KuduFailoverIT -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
+	$(SYSTEM_TEST) -Dtest=FaultIT,KuduFailoverIT -Dfaults=all -Dstorage=$(STORAGE) $(WITH_KUDU)
 
 ## Streams, jobs and compaction under random faults, for MINUTES. Needs Linux with user namespaces, for a disk to fill.
 soak: build

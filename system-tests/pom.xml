@@ -9,6 +9,11 @@
   <artifactId>millrace-system-tests</artifactId>
   <description>Tests of the packaged services and command, on a real broker.</description>
 
+  <properties>
+    <!-- A test mostly waits, so several share two cores. -->
+    <tests-at-once>6</tests-at-once>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -75,6 +80,22 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <properties>
+            <!-- Without a largest size, the pool would start another test whenever one waits. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = ${tests-at-once}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${tests-at-once}
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
+            </configurationParameters>
+          </properties>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

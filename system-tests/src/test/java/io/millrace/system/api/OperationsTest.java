@@ -10,6 +10,7 @@ import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.rollup.RollupService;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.writer.WriterService;
@@ -30,27 +31,17 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** What the operations page tells an operator to rely on, or to do. */
-class OperationsTest {
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
+class OperationsTest extends FleetFixture {
   private String topic;
 
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     topic = fleet.newTopic(1);
     fleet.submitStream(Gauges.streamSpec("gauges", topic, "", true, ""));
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @Test

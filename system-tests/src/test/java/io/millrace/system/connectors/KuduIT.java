@@ -38,9 +38,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Addax jobs on real Kudu and PostgreSQL. {@code make test-servers} runs it. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Isolated("an emulated Kudu misses its own deadlines on a busy machine")
 class KuduIT {
   private static final List<String> USERS =
       List.of(

@@ -7,38 +7,26 @@ import io.millrace.catalog.Watermark;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.system.fixtures.Database;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
-import io.millrace.system.fixtures.InProcessFleet;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Rows that commit behind a pull's look-back, or are undone. {@code make test-servers} runs it. */
-class LateCommitIT {
+class LateCommitIT extends FleetFixture {
   private static final String TABLE =
       "CREATE TABLE gauges (id BIGINT, ts BIGINT, site VARCHAR(20), litres INT)";
 
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
-
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     fleet.startAll();
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @Test

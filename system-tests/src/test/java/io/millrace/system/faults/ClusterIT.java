@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The chart on a real control plane, under load. {@code make test-cluster} sets that up and runs
  * this.
  */
+@Tag("on-request")
 class ClusterIT {
   private static final String CHART = Checkout.ROOT.resolve("helm/millrace").toString();
   private static final String KAFKA = "millrace-kafka.default.svc:9092";

@@ -13,10 +13,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kudu.Type;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A Kudu of three masters and three replicas. {@code make test-faults} runs it. */
+@Isolated("an emulated Kudu misses its own deadlines on a busy machine")
+@Tag("on-request")
 class KuduFailoverIT {
   @Test
   void aScanGoesOnAtOtherReplicasWhicheverServerIsLost(@TempDir Path folder) throws Exception {

@@ -34,11 +34,13 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * The flight recorder notes each write and sync of the embedded broker. Its logs are then cut back
  * to what had been synced when the last acknowledgement came, and its indexes are thrown away.
  */
+@Isolated("the flight recorder notes the writes of the whole JVM")
 class PowerCutTest {
   private static final TopicPartition EVENTS = new TopicPartition("events", 0);
 

@@ -34,6 +34,7 @@ import java.util.stream.LongStream;
 import org.apache.commons.io.input.NullInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
  *
  * <p>The first replica of each stage is never killed, so that a leak has time to show.
  */
+@Tag("on-request")
 class SoakIT {
   private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("minutes", 30));
   private static final Path SMALL_DISK = Path.of(System.getProperty("small-disk"));

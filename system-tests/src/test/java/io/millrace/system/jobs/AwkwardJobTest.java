@@ -6,8 +6,8 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
-import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.Published;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,29 +17,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs whose input takes a way of its own through the fleet. */
-class AwkwardJobTest {
+class AwkwardJobTest extends FleetFixture {
   private static final long IDS_PER_HOUR = Duration.ofHours(1).toMillis() / 10;
-
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
 
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     fleet.startAll();
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @Test

@@ -8,8 +8,8 @@ import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
-import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.Published;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,27 +18,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class JobTest {
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
+class JobTest extends FleetFixture {
 
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     fleet.set("file-roots", folder.resolve("allowed").toString());
     fleet.startAll();
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @ParameterizedTest

@@ -9,6 +9,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.spec.SpecException;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.Ran;
@@ -25,25 +26,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A task's id is taken once, and a datasource has one supervisor. */
-class SubmissionTest {
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
-
-  @BeforeEach
-  void start() {
-    fleet = new InProcessFleet(folder);
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
-  }
+class SubmissionTest extends FleetFixture {
 
   @Test
   void aSecondSupervisorIsRefusedUntilTheFirstIsTerminated() {

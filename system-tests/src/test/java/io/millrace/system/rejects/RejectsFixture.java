@@ -10,29 +10,24 @@ import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Checkout;
-import io.millrace.system.fixtures.InProcessFleet;
+import io.millrace.system.fixtures.FleetFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A fleet, and a file with bad events to give it. */
-abstract class RejectsFixture {
+abstract class RejectsFixture extends FleetFixture {
   private static final String SPEC =
       """
       {'type':'index','dataSchema':{'dataSource':'gauges','timestampSpec':{'column':'ts','format':'%s'},'dimensionsSpec':{'dimensions':['site']},'granularitySpec':{'rollup':false}},
        'ioConfig':{'inputSource':{'type':'local','files':['%s']},'inputFormat':{'type':'csv','findColumnsFromHeader':true}},'tuningConfig':{%s}}""";
 
-  @TempDir Path folder;
-  InProcessFleet fleet;
   Path file;
 
   @BeforeEach
   void start() throws IOException {
-    fleet = new InProcessFleet(folder);
     fleet.startAll();
     file =
         Files.writeString(
@@ -40,11 +35,6 @@ abstract class RejectsFixture {
             "site;ts\nweir;1\nmill;1970-01-02\nrace;1970-01-03\n"
                 + "x".repeat(1 << 20)
                 + ";1970-01-04\nlock;never\npool;2;surplus\n");
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   void undoLatest() throws IOException {

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.fleet.Broker;
 import io.millrace.fleet.TopicIdentities;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,28 +21,18 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Events that a stream can no longer read stop it, and are named. */
-class GapTest {
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
+class GapTest extends FleetFixture {
   private String topic;
 
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     topic = fleet.newTopic(1);
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @ParameterizedTest

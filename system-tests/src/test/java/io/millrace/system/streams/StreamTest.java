@@ -3,7 +3,6 @@ package io.millrace.system.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Ledger;
@@ -13,6 +12,7 @@ import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.Published;
@@ -36,25 +36,15 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class StreamTest {
-  @TempDir private Path folder;
-  private InProcessFleet fleet;
+class StreamTest extends FleetFixture {
   private String topic;
 
   @BeforeEach
   void start() {
-    fleet = new InProcessFleet(folder);
     topic = fleet.newTopic(1);
-  }
-
-  @AfterEach
-  void stop() {
-    fleet.close();
   }
 
   @Test
@@ -229,7 +219,7 @@ class StreamTest {
     fleet.awaitProblem("MiB free; paused");
     submit(true, "");
     produce(Gauges.events(0, 100));
-    await()
+    Checkout.eventually("nothing to be stored")
         .during(Duration.ofSeconds(5))
         .until(() -> fleet.client().ledger("gauges").orElseThrow().stored() == 0);
 

@@ -56,13 +56,15 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** HBase, HDFS and Solr, as sources and as sinks. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class HadoopTest {
+@Order(2)
+class HadoopIT {
   private static final int ROWS = 12_000;
 
   private Indexing servers;

@@ -44,6 +44,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -53,7 +54,8 @@ import org.junit.jupiter.api.io.TempDir;
  * <p>One topic feeds a datasource that rolls up and one that does not. With {@code -Dfaults=all}
  * there are ten times the events, every stage is scaled and frozen, and S3 is gone for a minute.
  */
-class FaultTest {
+@Order(1)
+class FaultIT {
   private static final boolean LONG_FORM = "all".equals(System.getProperty("faults"));
   private static final boolean ON_S3 = System.getProperty("storage", "s3").equals("s3");
   private static final long EVENTS = LONG_FORM ? 2_000_000 : 200_000;
@@ -252,7 +254,7 @@ class FaultTest {
   }
 
   private static void restart(List<Replica> victims) {
-    victims.parallelStream().forEach(Replica::kill);
+    Replica.killAll(victims);
     victims.forEach(Replica::start);
     victims.forEach(replica -> replica.api().awaitReady());
   }
@@ -268,7 +270,7 @@ class FaultTest {
         .pollInterval(Duration.ofMillis(1))
         .ignoreExceptions()
         .until(() -> !before.containsAll(uploads()));
-    replicas.get(WRITER).parallelStream().forEach(Replica::kill);
+    Replica.killAll(replicas.get(WRITER));
     Set<String> interrupted = new HashSet<>(Sets.difference(uploads(), before));
     restart(replicas.get(WRITER));
     awaitAllPublished("the kill");
