@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.pipeline.Source;
 import java.io.Closeable;

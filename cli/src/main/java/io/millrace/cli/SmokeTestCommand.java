@@ -2,9 +2,9 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.settings.FleetSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

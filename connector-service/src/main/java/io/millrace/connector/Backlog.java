@@ -2,7 +2,7 @@ package io.millrace.connector;
 
 import com.google.common.base.Suppliers;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.protocol.StoredSpec;
 import java.time.Duration;
 import java.util.List;

@@ -2,10 +2,10 @@ package io.millrace.connector;
 
 import com.google.common.base.Suppliers;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
-import io.millrace.fleet.StreamOffsets;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.inputs.StreamOffsets;
+import io.millrace.fleet.kafka.Replicas;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Replicas;
+import io.millrace.fleet.kafka.Replicas;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Source;
 import java.io.IOException;

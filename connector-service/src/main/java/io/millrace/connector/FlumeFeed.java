@@ -1,10 +1,10 @@
 package io.millrace.connector;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.net.InetSocketAddress;

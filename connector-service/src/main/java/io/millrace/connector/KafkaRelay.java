@@ -2,12 +2,12 @@ package io.millrace.connector;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Gap;
-import io.millrace.fleet.Replicas;
-import io.millrace.fleet.StreamTopics;
-import io.millrace.fleet.TopicIdentities;
+import io.millrace.fleet.inputs.StreamTopics;
+import io.millrace.fleet.inputs.TopicIdentities;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Gap;
+import io.millrace.fleet.kafka.Replicas;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;

@@ -3,7 +3,7 @@ package io.millrace.connector;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ReportingRetryPolicy;
+import io.millrace.fleet.process.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.ingest.Outcome;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.millrace.chunk.Framing;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;

@@ -2,7 +2,7 @@ package io.millrace.connector;
 
 import io.millrace.chunk.Framing;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Specs;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.RecordOrigin;

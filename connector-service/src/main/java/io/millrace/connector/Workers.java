@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;

@@ -2,8 +2,8 @@ package io.millrace.control;
 
 import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.ledger.Lag;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,7 +1,7 @@
 package io.millrace.control;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
 import jakarta.ws.rs.GET;

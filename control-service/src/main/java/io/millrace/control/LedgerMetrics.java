@@ -4,7 +4,7 @@ import com.google.common.collect.Multimaps;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineState;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
-import io.millrace.fleet.MountedFiles;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.settings.MountedFiles;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Multimaps;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;

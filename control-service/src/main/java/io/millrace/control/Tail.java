@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.EncodedBlock;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;

@@ -11,7 +11,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.FleetClient;
+import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Job;

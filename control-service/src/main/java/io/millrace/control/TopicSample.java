@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.chunk.BadInputException;
 import io.millrace.event.Envelope;
-import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.pipeline.Source;
 import io.millrace.source.Sampler;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package io.millrace.edge;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
-import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.Loopback;
+import io.millrace.fleet.settings.FleetSettings;
+import io.millrace.fleet.settings.Loopback;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;

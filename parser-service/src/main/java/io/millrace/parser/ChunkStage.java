@@ -10,7 +10,7 @@ import com.google.common.util.concurrent.ExecutionError;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.chunk.Records;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Frame;

@@ -1,9 +1,9 @@
 package io.millrace.parser;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Replicas;
 import io.millrace.fleet.Service;
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.inputs.StreamOffsets;
+import io.millrace.fleet.kafka.Replicas;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
 import jakarta.inject.Singleton;

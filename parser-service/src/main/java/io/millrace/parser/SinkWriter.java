@@ -1,8 +1,8 @@
 package io.millrace.parser;
 
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.ReportingRetryPolicy;
 import io.millrace.fleet.ledger.Tally;
+import io.millrace.fleet.process.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.OffsetRange;

@@ -8,7 +8,7 @@ import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
 import io.millrace.druid.aggregator.States;
 import io.millrace.druid.time.Granularity;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;

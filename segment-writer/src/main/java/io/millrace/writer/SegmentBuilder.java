@@ -9,7 +9,7 @@ import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.window.Staged;

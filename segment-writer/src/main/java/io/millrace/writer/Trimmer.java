@@ -1,8 +1,8 @@
 package io.millrace.writer;
 
 import com.google.common.collect.Maps;
-import io.millrace.fleet.Broker;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Topic;
 import java.util.Arrays;

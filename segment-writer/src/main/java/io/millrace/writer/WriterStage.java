@@ -2,7 +2,7 @@ package io.millrace.writer;
 
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Frame;

@@ -3,7 +3,7 @@ package io.millrace.control.query;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
-import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.settings.FleetSettings;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.millrace.fleet.coordination;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Manifests;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.fleet.Problems;
-import io.millrace.fleet.Specs;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Compressed;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;

@@ -7,7 +7,7 @@ import com.google.common.collect.Maps;
 import io.millrace.chunk.Framing;
 import io.millrace.columns.Json;
 import io.millrace.event.Envelope;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

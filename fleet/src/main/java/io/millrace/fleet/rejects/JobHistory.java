@@ -17,7 +17,7 @@ import com.google.common.collect.TreeRangeSet;
 import io.millrace.chunk.Framing;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Specs;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Coverage;

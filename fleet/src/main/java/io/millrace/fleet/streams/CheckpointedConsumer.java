@@ -1,9 +1,9 @@
 package io.millrace.fleet.streams;
 
 import com.google.common.collect.Sets;
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.Gap;
-import io.millrace.fleet.Table;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Gap;
+import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.protocol.Checkpoint;
 import java.time.Duration;
 import java.util.HashMap;

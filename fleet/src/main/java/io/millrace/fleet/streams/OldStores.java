@@ -1,7 +1,7 @@
 package io.millrace.fleet.streams;
 
-import io.millrace.fleet.MountedFiles;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.settings.MountedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.millrace.fleet.streams;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.millrace.fleet.Problems;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.process.Problems;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.Set;

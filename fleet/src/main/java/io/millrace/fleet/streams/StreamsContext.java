@@ -3,7 +3,7 @@ package io.millrace.fleet.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.Json;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;

@@ -1,12 +1,12 @@
 package io.millrace.fleet.streams;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.Problems;
-import io.millrace.fleet.Table;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Checkpoint;
+import io.millrace.fleet.settings.FleetSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -1,12 +1,12 @@
 package io.millrace.fleet.streams;
 
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.FleetSettings;
-import io.millrace.fleet.Generation;
-import io.millrace.fleet.Table;
-import io.millrace.fleet.Topics;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Generation;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.settings.FleetSettings;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;

@@ -5,7 +5,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
 import io.millrace.catalog.Catalog;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.Problems;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Topic;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
-import io.millrace.fleet.Broker;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.Topic;

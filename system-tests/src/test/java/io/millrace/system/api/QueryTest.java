@@ -2,7 +2,7 @@ package io.millrace.system.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.Checkout;

@@ -3,7 +3,7 @@ package io.millrace.system.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import io.millrace.fleet.Broker;
+import io.millrace.fleet.kafka.Broker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.math.Quantiles;
 import io.millrace.cli.EmbeddedBroker;
-import io.millrace.fleet.Broker;
+import io.millrace.fleet.kafka.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -11,7 +11,7 @@ import io.millrace.catalog.Compaction;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Verification;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;

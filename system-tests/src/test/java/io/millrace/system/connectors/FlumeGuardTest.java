@@ -8,7 +8,7 @@ import com.google.common.net.InetAddresses;
 import io.millrace.connector.ConnectorService;
 import io.millrace.connector.FlumeFeed;
 import io.millrace.connector.FlumeGuard;
-import io.millrace.fleet.FleetSettings;
+import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.system.fixtures.Certificates;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.columns.Json;
 import io.millrace.connector.FlumeFeed;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.spec.SpecException;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;

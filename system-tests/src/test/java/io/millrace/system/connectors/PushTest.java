@@ -3,7 +3,7 @@ package io.millrace.system.connectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fleet.StreamOffsets;
+import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.parser.ParserService;

@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.EmbeddedBroker;
-import io.millrace.fleet.Broker;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.system.fixtures.Checkout;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -3,8 +3,8 @@ package io.millrace.system.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.fleet.Precondition;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.kafka.Precondition;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.spec.SpecException;

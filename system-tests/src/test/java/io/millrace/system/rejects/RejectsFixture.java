@@ -3,7 +3,7 @@ package io.millrace.system.rejects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;

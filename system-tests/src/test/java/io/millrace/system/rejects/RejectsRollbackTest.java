@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Interval;
 import io.millrace.connector.ConnectorService;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineId;

@@ -3,7 +3,7 @@ package io.millrace.system.rejects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.rejects.RejectGroup;

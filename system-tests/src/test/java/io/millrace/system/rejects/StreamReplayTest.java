@@ -3,8 +3,8 @@ package io.millrace.system.rejects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.streams.AppSpec;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.TopicIdentities;
+import io.millrace.fleet.inputs.TopicIdentities;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.FleetFixture;
 import io.millrace.system.fixtures.Gauges;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.millrace.cli.EmbeddedBroker;
-import io.millrace.fleet.Broker;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;

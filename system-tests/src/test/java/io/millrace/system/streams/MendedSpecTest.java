@@ -3,7 +3,7 @@ package io.millrace.system.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Gauges;

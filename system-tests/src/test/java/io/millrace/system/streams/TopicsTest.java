@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.catalog.Positions;
-import io.millrace.fleet.Broker;
-import io.millrace.fleet.Submitter;
+import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.ingest.Ingested;
 import io.millrace.rollup.RollupService;
 import io.millrace.system.fixtures.BrokerProcess;

@@ -1,8 +1,0 @@
-package io.millrace.fleet;
-
-/**
- * What a spec that is sent to the API may reach. It changes as other processes name their files.
- */
-public interface AccessPolicy {
-  Access current();
-}

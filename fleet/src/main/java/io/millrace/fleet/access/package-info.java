@@ -1,0 +1,5 @@
+/** What a spec may reach. */
+@NullMarked
+package io.millrace.fleet.access;
+
+import org.jspecify.annotations.NullMarked;

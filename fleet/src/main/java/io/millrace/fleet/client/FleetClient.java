@@ -1,0 +1,161 @@
+package io.millrace.fleet.client;
+
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.columns.Json;
+import io.millrace.fleet.Fleet;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.ConditionalWriter;
+import io.millrace.fleet.kafka.Precondition;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Compressed;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.Topic;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Steers a fleet's pipelines, and reads how they are doing. It talks only to the broker. */
+public final class FleetClient {
+  private final Broker broker;
+  private final Topics topics;
+  private final Specs specs;
+  private final Table<PipelineState> states;
+  private final Table<MaintenanceTask> tasks;
+  private final ConditionalWriter conditional;
+
+  public FleetClient(
+      Broker broker,
+      Topics topics,
+      Specs specs,
+      Table<PipelineState> states,
+      Table<MaintenanceTask> tasks,
+      ConditionalWriter conditional) {
+    this.broker = broker;
+    this.topics = topics;
+    this.specs = specs;
+    this.states = states;
+    this.tasks = tasks;
+    this.conditional = conditional;
+  }
+
+  public FleetClient(Fleet fleet) {
+    this(
+        fleet.broker(),
+        fleet.topics(),
+        fleet.specs(),
+        fleet.accounts(),
+        fleet.chores(),
+        new ConditionalWriter(fleet.broker(), fleet.settings().name()));
+  }
+
+  /** Stops reading a stream. Submitting its spec again resumes it. */
+  public void suspend(StoredSpec stream) {
+    send(stream.fromFile(null).suspending(true));
+  }
+
+  /** Fails a job, unless it has already committed. */
+  public void cancel(PipelineId job, String reason) {
+    report(new Report.Failed(job, Counts.NONE, reason));
+  }
+
+  public PipelineId start(MaintenanceTask chore) {
+    return start(chore, null);
+  }
+
+  public PipelineId start(MaintenanceTask chore, @Nullable Precondition precondition) {
+    write(Topic.CHORES, chore.id(), Json.write(chore), precondition);
+    tasks.refreshFully();
+    return chore.id();
+  }
+
+  /** Hands an edit to the catalog. */
+  public void propose(PipelineId id, CatalogUpdate edit) {
+    report(new Report.Proposed(id, Counts.NONE), Compressed.write(edit));
+  }
+
+  public void report(Report report, byte... payload) {
+    broker.send(
+        topics.name(Topic.REPORTS), Map.of(report.id().key(), Frame.encode(report, payload)));
+  }
+
+  public PipelineState account(PipelineId id) {
+    return states.refresh().getOrDefault(id.key(), PipelineState.empty(id));
+  }
+
+  /** See {@link PipelineState#latest}. */
+  public PipelineState latestAttempt(PipelineId job) {
+    return PipelineState.latest(job, states.refresh());
+  }
+
+  /** The account of every submitted pipeline that matches. */
+  public List<PipelineState> accounts(Predicate<StoredSpec> wanted) {
+    Collection<StoredSpec> submissions = specs.refresh();
+    Map<String, PipelineState> accounts = states.refresh();
+    return submissions.stream()
+        .filter(wanted)
+        .map(each -> accounts.getOrDefault(each.id().key(), PipelineState.empty(each.id())))
+        .toList();
+  }
+
+  /** What the ledgers add up: the accounts of streams, of jobs, and of the forgotten jobs. */
+  public List<PipelineState> ledgerAccounts() {
+    List<PipelineState> submitted = accounts(any -> true);
+    Set<String> datasources =
+        submitted.stream().map(each -> each.id().datasource()).collect(Collectors.toSet());
+    return Stream.concat(
+            states.values().values().stream()
+                .filter(
+                    each -> each.holdsForgotten() && datasources.contains(each.id().datasource())),
+            submitted.stream())
+        .toList();
+  }
+
+  public Optional<Ledger> ledger(String datasource) {
+    List<PipelineState> accounts =
+        ledgerAccounts().stream()
+            .filter(each -> each.id().datasource().equals(datasource))
+            .toList();
+    return accounts.isEmpty() ? Optional.empty() : Optional.of(Ledger.ofDatasource(accounts));
+  }
+
+  /** Puts a submission in force as it is. */
+  public void send(StoredSpec submission) {
+    send(submission, null);
+  }
+
+  /** It returns once no open transaction hides the submission from those who read it. */
+  public void send(StoredSpec submission, @Nullable Precondition precondition) {
+    write(Topic.SPECS, submission.id(), Frame.encode(submission), precondition);
+    specs.refreshFully();
+  }
+
+  private void write(
+      Topic topic, PipelineId id, byte[] value, @Nullable Precondition precondition) {
+    if (precondition == null) {
+      broker.send(topics.name(topic), Map.of(id.key(), value));
+      return;
+    }
+    Runnable check =
+        () -> {
+          specs.refreshFully();
+          tasks.refreshFully();
+          precondition.check().run();
+        };
+    conditional.write(
+        topics.name(topic), id.key(), value, new Precondition(precondition.subject(), check));
+  }
+}

@@ -1,0 +1,112 @@
+package io.millrace.fleet.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Source;
+import io.millrace.plugin.Plugins;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The submitted specs, compiled on demand. */
+public final class Specs {
+  private final Table<StoredSpec> submissions;
+  private final Problems problems;
+  private final LoadingCache<StoredSpec, Pipeline> compiled;
+
+  public Specs(Table<StoredSpec> submissions, Problems problems, Plugins plugins) {
+    compiled =
+        CacheBuilder.newBuilder()
+            .weakKeys()
+            .expireAfterAccess(Duration.ofMinutes(10))
+            .build(CacheLoader.from(spec -> spec.compile(plugins)));
+    this.problems = problems;
+    this.submissions = submissions;
+  }
+
+  public Collection<StoredSpec> refresh() {
+    return submissions.refresh().values();
+  }
+
+  /** See {@link Table#refreshFully}. */
+  public void refreshFully() {
+    submissions.refreshFully();
+  }
+
+  /** See {@link Table#recent}. */
+  public Collection<StoredSpec> recent(Duration period) {
+    return submissions.recent(period).values();
+  }
+
+  /** The streams that should be running. A spec that no longer compiles stops only its own. */
+  public List<StoredSpec> activeStreams() {
+    List<StoredSpec> streams = new ArrayList<>();
+    for (StoredSpec each : refresh()) {
+      if (each.id().isJob()) {
+        continue;
+      }
+      String subject = "spec of " + each.id().datasource();
+      try {
+        if (!each.suspended()) {
+          var unused = pipeline(each);
+          streams.add(each);
+        }
+        problems.clear(subject);
+      } catch (UncheckedExecutionException e) {
+        problems.report(subject, "refused: " + Problems.describe(e));
+      }
+    }
+    return streams;
+  }
+
+  /** One that an earlier release accepted may not. */
+  public boolean compiles(StoredSpec submission) {
+    try {
+      var unused = pipeline(submission);
+      return true;
+    } catch (UncheckedExecutionException e) {
+      return false;
+    }
+  }
+
+  public Source source(StoredSpec submission) {
+    return pipeline(submission).source();
+  }
+
+  /** A pipeline's submission as of the last refresh. */
+  public @Nullable StoredSpec known(PipelineId id) {
+    return submissions.values().get(id.key());
+  }
+
+  /** Whether a pipeline has a submission, as no chore does. */
+  public boolean has(PipelineId id) {
+    return known(id) != null || submissions.refresh().containsKey(id.key());
+  }
+
+  /** The same object for as long as the spec is in use and unchanged. */
+  public Pipeline pipeline(StoredSpec submission) {
+    return compiled.getUnchecked(submission);
+  }
+
+  public Pipeline pipeline(PipelineId id) {
+    return pipeline(submission(id));
+  }
+
+  public StoredSpec submission(PipelineId id) {
+    StoredSpec known = known(id);
+    return requireNonNull(
+        known != null ? known : submissions.refresh().get(id.key()),
+        "the specs topic has no " + id.key());
+  }
+}
