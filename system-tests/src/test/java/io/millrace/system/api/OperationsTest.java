@@ -25,7 +25,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -173,8 +172,7 @@ class OperationsTest extends FleetFixture {
   /** Returns its first partition. */
   private TopicPartition newInbox(String datasource, int partitions) {
     String name = fleet.fleet().topics().inbox(datasource);
-    Broker.await(
-        fleet.admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    InProcessFleet.createTopic(fleet.admin(), name, partitions);
     fleet.produce(Collections.nCopies(10, new ProducerRecord<>(name, 0, null, new byte[1])));
     return new TopicPartition(name, 0);
   }

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -120,15 +119,9 @@ class GapTest extends FleetFixture {
 
   private void recreate() {
     Broker.await(fleet.admin().deleteTopics(List.of(topic)).all());
-    Checkout.eventually("the topic to be made again")
-        .until(
-            () ->
-                Broker.await(
-                        fleet
-                            .admin()
-                            .createTopics(List.of(new NewTopic(topic, 1, (short) 1)))
-                            .all())
-                    == null);
+    Checkout.eventually("the topic to go")
+        .until(() -> !fleet.admin().listTopics().names().get().contains(topic));
+    InProcessFleet.createTopic(fleet.admin(), topic, 1);
   }
 
   private void submit() {

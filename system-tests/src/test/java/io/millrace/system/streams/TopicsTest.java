@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.admin.Submitter;
-import io.millrace.fleet.kafka.Broker;
 import io.millrace.ingest.Ingested;
 import io.millrace.rollup.RollupService;
 import io.millrace.system.fixtures.BrokerProcess;
@@ -18,11 +17,9 @@ import io.millrace.system.fixtures.Replica;
 import io.millrace.writer.WriterService;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -120,7 +117,7 @@ class TopicsTest {
   }
 
   private static void create(Admin admin, String topic) {
-    Broker.await(admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all());
+    InProcessFleet.createTopic(admin, topic, 2);
   }
 
   private static String spec(String pattern, String servers) {
