@@ -154,8 +154,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
 
   private static List<String> problems(Fleet fleet, StoredSpec stream) {
     String datasource = stream.id().datasource();
-    Set<String> subjects =
-        Sets.newHashSet("publishing", "segment building", "datasource " + datasource);
+    Set<String> subjects = Sets.newHashSet("publishing", "datasource " + datasource);
     fleet
         .streamTopics()
         .parsed(List.of(stream))

@@ -45,7 +45,7 @@ final class Merger {
   /** Returns what became of the events. */
   Counts passOn(List<Staged> staged, List<byte[]> encoded, Deadline deadline) {
     Window.Key key = staged.get(0).key();
-    String granularity = key.flow().toSplitBy();
+    String granularity = key.context().toSplitBy();
     if (granularity != null) {
       return sendSplit(staged, encoded, Granularity.parse(granularity), deadline);
     }

@@ -20,6 +20,6 @@ public final class RollupService implements Service {
             new AppSpec.Input(
                 List.of(fleet.topics().name(Topic.PARSED)),
                 true,
-                task -> new RollupStage(task, commitInterval))));
+                task -> new RollupStage(task, commitInterval, fleet.problems()))));
   }
 }

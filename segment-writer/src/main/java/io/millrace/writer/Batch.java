@@ -18,16 +18,16 @@ record Batch(Window.Key key, List<Slice> slices) {
 
   private static final long MAX_BYTES = 1L << 30;
 
-  /** One round's blocks are copied to a scratch file, which this keeps from growing further. */
-  private static final long MAX_ROUND_BYTES = 1L << 30;
+  /** One attempt's blocks are copied to a scratch file, which this keeps from growing further. */
+  static final long MAX_ATTEMPT_BYTES = 1L << 30;
 
   /** Rows {@code from} to {@code to} of a staged block. */
   record Slice(Staged block, int from, int to) {}
 
   static boolean isFull(Window window) {
-    BlockContext flow = window.key().flow();
-    return flow.partitioning() == null
-        && (window.rows() >= maxRows(flow) || window.bytes() >= MAX_BYTES);
+    BlockContext context = window.key().context();
+    return context.partitioning() == null
+        && (window.rows() >= maxRows(context) || window.bytes() >= MAX_BYTES);
   }
 
   /** The full batches of each window, and the rest of it too if it is due. */
@@ -37,7 +37,7 @@ record Batch(Window.Key key, List<Slice> slices) {
     for (Window window : windows) {
       for (Batch batch : cut(window, isDue.test(window))) {
         bytes += batch.bytes();
-        if (bytes > MAX_ROUND_BYTES && !batches.isEmpty()) {
+        if (bytes > MAX_ATTEMPT_BYTES && !batches.isEmpty()) {
           return batches;
         }
         batches.add(batch);
@@ -65,12 +65,12 @@ record Batch(Window.Key key, List<Slice> slices) {
   }
 
   private static List<Batch> cut(Window window, boolean toTheEnd) {
-    if (window.key().flow().partitioning() != null) {
+    if (window.key().context().partitioning() != null) {
       List<Slice> all =
           window.blocks().stream().map(block -> new Slice(block, 0, block.run().rows())).toList();
       return List.of(new Batch(window.key(), all));
     }
-    long maxRows = maxRows(window.key().flow());
+    long maxRows = maxRows(window.key().context());
     List<Batch> batches = new ArrayList<>();
     List<Slice> slices = new ArrayList<>();
     long rows = 0;
@@ -96,8 +96,8 @@ record Batch(Window.Key key, List<Slice> slices) {
     return batches;
   }
 
-  private static long maxRows(BlockContext flow) {
-    long perSegment = flow.maxRowsPerSegment();
+  private static long maxRows(BlockContext context) {
+    long perSegment = context.maxRowsPerSegment();
     long wholeSegments = perSegment * LongMath.divide(MIN_ROWS, perSegment, RoundingMode.CEILING);
     return Math.min(wholeSegments, Budget.ofHeap().rows());
   }

@@ -4,53 +4,70 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.window.Staged;
 import io.millrace.ingest.Findings;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches of one partition that are being built. The builder adds results, and the stage takes
- * them.
+ * Batches of one pipeline and partition that are being built. Its datasource's thread adds results,
+ * and the stage takes them.
  */
 final class BuildAttempt {
-  enum State {
-    BUILDING,
-    DONE,
-    FAILED
-  }
-
   /** What became of some staged rows. */
-  sealed interface Result {
-    PipelineId id();
-  }
+  sealed interface Result {}
 
   /** The rows are in uploaded segments. */
-  record Built(PipelineId id, List<Staged.Portion> portions, List<SegmentFile> files)
-      implements Result {}
+  record Built(List<Staged.Portion> portions, List<SegmentFile> files) implements Result {}
 
   /** The block cannot be merged, or with no bytes is no longer in its topic. */
-  record SetAside(PipelineId id, long offset, Findings.Reject reject, byte @Nullable [] bytes)
-      implements Result {}
+  record SetAside(long offset, Findings.Reject reject, byte @Nullable [] bytes) implements Result {}
+
+  private record StorageCall(Thread thread, Instant giveUpAt) {}
 
   private static final long GATHER_MILLIS = 1_000;
 
-  private final TopicPartition partition;
-  private final List<Batch> batches;
-  private final ConcurrentLinkedQueue<Result> results = new ConcurrentLinkedQueue<>();
-  private volatile State state = State.BUILDING;
-  private volatile boolean cancelled;
-  private volatile long takenAt = System.currentTimeMillis();
+  /** Building is part of an upload, so storage has this long, and more for each byte. */
+  private static final Duration STORAGE_PATIENCE = Duration.ofSeconds(30);
 
-  BuildAttempt(TopicPartition partition, List<Batch> batches) {
+  private static final long SLOWEST_BYTES_PER_SECOND = 100_000;
+  private static final int MAX_PATIENCE_FACTOR = 10;
+
+  private final PipelineId id;
+  private final int partition;
+  private final List<Batch> batches;
+  private final int earlierFailures;
+  private final Clock clock;
+  private final Queue<Result> results = new ConcurrentLinkedQueue<>();
+  private volatile boolean ended;
+  private volatile boolean cancelled;
+  private volatile @Nullable Throwable failure;
+  private volatile long takenAt;
+  private @Nullable StorageCall call;
+
+  BuildAttempt(
+      PipelineId id, int partition, List<Batch> batches, int earlierFailures, Clock clock) {
+    this.id = id;
     this.partition = partition;
     this.batches = batches;
+    this.earlierFailures = earlierFailures;
+    this.clock = clock;
+    takenAt = clock.millis();
   }
 
-  TopicPartition partition() {
+  PipelineId id() {
+    return id;
+  }
+
+  int partition() {
     return partition;
   }
 
@@ -58,18 +75,26 @@ final class BuildAttempt {
     return batches;
   }
 
-  State state() {
-    return state;
+  long bytes() {
+    return batches.stream().mapToLong(Batch::bytes).sum();
+  }
+
+  /** Once this is true, no more results come. */
+  boolean hasEnded() {
+    return ended;
+  }
+
+  @Nullable Throwable failure() {
+    return failure;
   }
 
   /** Taking results costs a transaction, so those of small segments are left to gather. */
   boolean hasNews() {
-    return state != State.BUILDING
-        || (!results.isEmpty() && System.currentTimeMillis() - takenAt > GATHER_MILLIS);
+    return ended || isStalled() || (!results.isEmpty() && clock.millis() - takenAt > GATHER_MILLIS);
   }
 
   List<Result> takeResults() {
-    takenAt = System.currentTimeMillis();
+    takenAt = clock.millis();
     return Stream.generate(results::poll).takeWhile(Objects::nonNull).toList();
   }
 
@@ -77,18 +102,57 @@ final class BuildAttempt {
     results.add(result);
   }
 
-  void end(State outcome) {
-    state = outcome;
+  /** The first cause is the one that is told. */
+  synchronized void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+  }
+
+  void end() {
+    ended = true;
   }
 
   void cancel() {
     cancelled = true;
   }
 
-  /** Stops the builder if the partition has moved. */
+  /** Stops the building if the partition has moved, or storage has been given up on. */
   void checkCancelled() {
     if (cancelled) {
       throw new CancellationException();
     }
+  }
+
+  /** Makes a call that {@link #interruptIfStalled} may end. Each retry is given longer. */
+  void callStorage(long bytes, IORunnable work) throws IOException {
+    Duration patience =
+        STORAGE_PATIENCE
+            .plusSeconds(bytes / SLOWEST_BYTES_PER_SECOND)
+            .multipliedBy(Math.min(earlierFailures + 1, MAX_PATIENCE_FACTOR));
+    synchronized (this) {
+      call = new StorageCall(Thread.currentThread(), clock.instant().plus(patience));
+    }
+    try {
+      work.run();
+    } finally {
+      synchronized (this) {
+        call = null;
+        // An interrupt would close the spool, which other attempts read too.
+        var unused = Thread.interrupted();
+      }
+    }
+  }
+
+  synchronized void interruptIfStalled() {
+    if (call != null && isStalled()) {
+      fail(new IOException("deep storage does not answer"));
+      cancel();
+      call.thread.interrupt();
+    }
+  }
+
+  private synchronized boolean isStalled() {
+    return !cancelled && call != null && clock.instant().isAfter(call.giveUpAt);
   }
 }

@@ -1,149 +1,108 @@
 package io.millrace.writer;
 
-import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Lineage;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
-import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.window.Staged;
 import io.millrace.ingest.Findings;
 import io.millrace.partition.Budget;
 import io.millrace.partition.Divider;
 import io.millrace.partition.Scratch;
+import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
+import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Turns batches into uploaded segments, on one thread, which bounds its memory. A stream thread
- * never waits for it.
- */
-final class SegmentBuilder implements AutoCloseable {
+/** Turns batches into uploaded segments. */
+final class SegmentBuilder {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentBuilder.class);
-  private static final String SUBJECT = "segment building";
 
-  private final Fleet fleet;
-  private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(
-          new ThreadFactoryBuilder().setNameFormat("millrace-builder").setDaemon(true).build());
-  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final DeepStorage storage;
+  private final Catalogs catalogs;
+  private final Path scratchFolder;
+  private final MeterRegistry metrics;
+  private final Clock clock;
 
-  /** Is emptied for each round. */
-  private final Map<String, Boolean> hadParquet = new HashMap<>();
-
-  SegmentBuilder(Fleet fleet) {
-    this.fleet = fleet;
-
-    consumer =
-        fleet
-            .broker()
-            .newConsumer(
-                Map.of(
-                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                    "earliest",
-                    ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
-                    4 << 20));
+  SegmentBuilder(
+      DeepStorage storage,
+      Catalogs catalogs,
+      Path scratchFolder,
+      MeterRegistry metrics,
+      Clock clock) {
+    this.storage = storage;
+    this.catalogs = catalogs;
+    this.scratchFolder = scratchFolder;
+    this.metrics = metrics;
+    this.clock = clock;
   }
 
-  BuildAttempt start(int partition, List<Batch> batches) {
-    BuildAttempt round =
-        new BuildAttempt(
-            new TopicPartition(fleet.topics().name(Topic.ROLLED_UP), partition), batches);
-    thread.execute(() -> run(round));
-    return round;
+  void build(BuildAttempt attempt, Spool spool) throws IOException {
+    // What does not depend on the rows is done first, so that no block is blamed for it.
+    AtomicBoolean hadParquet = new AtomicBoolean();
+    if (attempt.batches().stream().anyMatch(batch -> batch.key().context().parquet() == null)) {
+      String datasource = attempt.id().datasource();
+      attempt.callStorage(
+          0, () -> hadParquet.set(catalogs.latest(datasource, Catalog::writesParquet)));
+    }
+    for (Batch batch : attempt.batches()) {
+      SegmentFile.Copy parquet =
+          SegmentFile.Copy.of(batch.key().context().parquet(), hadParquet::get);
+      buildOrDivide(attempt, spool, batch, parquet);
+    }
   }
 
-  /** Stops a round, and deletes the uploads that its stage never announced. */
-  void cancel(BuildAttempt round) {
-    round.cancel();
-    thread.execute(
-        () -> {
-          for (BuildAttempt.Result result : round.takeResults()) {
-            if (result instanceof BuildAttempt.Built built) {
-              Uploads.delete(fleet.storage(), built.files());
-            }
-          }
-        });
-  }
-
-  @Override
-  public void close() {
-    thread.execute(() -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
-    MoreExecutors.shutdownAndAwaitTermination(thread, Duration.ofSeconds(20));
-  }
-
-  private void run(BuildAttempt round) {
-    BuildAttempt.State outcome = BuildAttempt.State.FAILED;
-    hadParquet.clear();
-    try (Scratch scratch = new Scratch(fleet.settings().stateDir())) {
-      Spool spool = new Spool(consumer, round, scratch);
-      for (Batch batch : round.batches()) {
-        buildOrDivide(round, spool, batch);
+  /** Deletes the uploads that have not been taken from an attempt. */
+  void undo(BuildAttempt attempt) {
+    for (BuildAttempt.Result result : attempt.takeResults()) {
+      if (result instanceof BuildAttempt.Built built) {
+        Uploads.delete(storage, built.files());
       }
-      outcome = BuildAttempt.State.DONE;
-      fleet.problems().clear(SUBJECT);
-    } catch (CancellationException e) {
-      LOG.debug("a round of {} ended early", round.partition(), e);
-    } catch (IOException | RuntimeException e) {
-      fleet.problems().retrying(SUBJECT, e);
-    } finally {
-      round.end(outcome);
     }
   }
 
   /** Halves a batch that fails, until it fits in memory or the block at fault stands alone. */
-  private void buildOrDivide(BuildAttempt round, Spool spool, Batch batch) throws IOException {
-    // What does not depend on the rows stays outside the try, so that no block is blamed for it.
-    BlockContext flow = batch.key().flow();
-    Uploads uploads =
-        new Uploads(
-            fleet,
-            flow.id().datasource(),
-            batch.key().interval(),
-            parquet(flow),
-            round::checkCancelled);
+  private void buildOrDivide(
+      BuildAttempt attempt, Spool spool, Batch batch, SegmentFile.Copy parquet) throws IOException {
     try {
-      round.add(build(spool, batch, uploads));
-    } catch (UncheckedIOException | CancellationException e) {
+      attempt.add(build(attempt, spool, batch, parquet));
+    } catch (UncheckedIOException e) {
       throw e;
     } catch (RuntimeException e) {
+      attempt.checkCancelled();
       Batch.Slice first = batch.slices().get(0);
       // A divider has already tried fewer rows at a time.
       boolean fewerMayFit =
           e instanceof TooLargeException
               && first.to() - first.from() > 1
-              && flow.partitioning() == null;
+              && batch.key().context().partitioning() == null;
       if (batch.slices().size() == 1 && !fewerMayFit) {
-        round.add(setAside(round, spool, first, e));
-        throw new CancellationException("the next round starts from what is left");
+        attempt.add(
+            setAside(spool.origin(attempt.partition(), first.block()), spool, first.block(), e));
+        throw new CancellationException("the next attempt starts from what is left");
       }
       for (Batch half : batch.halves()) {
-        buildOrDivide(round, spool, half);
+        buildOrDivide(attempt, spool, half, parquet);
       }
     }
   }
 
-  private BuildAttempt.Built build(Spool spool, Batch batch, Uploads uploads) throws IOException {
+  private BuildAttempt.Built build(
+      BuildAttempt attempt, Spool spool, Batch batch, SegmentFile.Copy parquet) throws IOException {
     List<EncodedBlock> blocks = new ArrayList<>();
     List<Rows> parts = new ArrayList<>();
     List<Staged.Portion> portions = new ArrayList<>();
@@ -157,40 +116,37 @@ final class SegmentBuilder implements AutoCloseable {
       parts.add(part);
       portions.add(new Staged.Portion(slice.block().offset(), part.count(), part.events()));
     }
-    BlockContext flow = batch.key().flow();
+    BlockContext context = batch.key().context();
+    PipelineId id = context.id();
+    int maxRows = context.maxRowsPerSegment();
+    Uploads uploads =
+        new Uploads(
+            storage,
+            metrics,
+            id.datasource(),
+            batch.key().interval(),
+            parquet,
+            attempt::checkCancelled);
+    Divider.Target target =
+        (sorted, shard) -> attempt.callStorage(batch.bytes(), () -> uploads.write(sorted, shard));
     List<SegmentFile> files =
         uploads.of(
-            target -> {
-              if (flow.partitioning() == null) {
-                Budget.forInput(batch.bytes(), parts.stream().mapToLong(Rows::count).sum())
-                    .build(parts, sorted -> cut(sorted, flow.maxRowsPerSegment(), target));
+            unwatched -> {
+              if (context.partitioning() == null) {
+                Budget.buildBySize(parts, batch.bytes(), sorted -> cut(sorted, maxRows, target));
                 return;
               }
-              try (Scratch scratch = new Scratch(fleet.settings().stateDir())) {
-                new Divider(scratch, Budget.ofHeap(), flow.maxRowsPerSegment(), target)
-                    .divide(blocks, flow.partitioning());
+              try (Scratch scratch = new Scratch(scratchFolder)) {
+                new Divider(scratch, Budget.ofHeap(), maxRows, target)
+                    .divide(blocks, context.partitioning());
               }
             });
     Lineage lineage =
-        flow.id().isJob() && (!flow.id().isPull() || flow.partitioning() != null)
+        id.isJob() && (!id.isPull() || context.partitioning() != null)
             ? null
-            : Lineage.fresh(
-                flow.maxRowsPerSegment(),
-                blocks.get(0).schema().rollup(),
-                System.currentTimeMillis());
+            : Lineage.fresh(maxRows, blocks.get(0).schema().rollup(), clock.millis());
     return new BuildAttempt.Built(
-        flow.id(),
-        portions,
-        files.stream().map(file -> file.with(lineage, flow.id().job())).toList());
-  }
-
-  private SegmentFile.Copy parquet(BlockContext flow) {
-    return SegmentFile.Copy.of(
-        flow.parquet(),
-        () ->
-            hadParquet.computeIfAbsent(
-                flow.id().datasource(),
-                name -> fleet.catalogs().latest(name, Catalog::writesParquet)));
+        portions, files.stream().map(file -> file.with(lineage, id.job())).toList());
   }
 
   private static void cut(Rows sorted, int maxRows, Divider.Target target) throws IOException {
@@ -201,18 +157,16 @@ final class SegmentBuilder implements AutoCloseable {
   }
 
   private static BuildAttempt.SetAside setAside(
-      BuildAttempt round, Spool spool, Batch.Slice slice, RuntimeException cause) {
-    Staged block = slice.block();
-    LOG.error("setting aside {}@{}", round.partition(), block.offset(), cause);
+      String origin, Spool spool, Staged block, RuntimeException cause) {
+    LOG.error("setting aside {}", origin, cause);
     String reason =
         spool.has(block)
             ? "a block of %d events cannot be merged: %s"
                 .formatted(block.events(), Problems.describe(cause))
             : "a block of %d events was deleted from its topic".formatted(block.events());
     return new BuildAttempt.SetAside(
-        block.run().flow().id(),
         block.offset(),
-        new Findings.Reject(round.partition() + "@" + block.offset(), reason),
+        new Findings.Reject(origin, reason),
         spool.has(block) ? spool.source(block).read(0, block.bytes()).array() : null);
   }
 }

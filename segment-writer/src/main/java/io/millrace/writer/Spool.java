@@ -3,55 +3,64 @@ package io.millrace.writer;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.EncodedBlock;
-import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.window.Staged;
 import io.millrace.partition.Scratch;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeSet;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
-/** A scratch copy of a round's blocks. */
+/** A scratch copy of the blocks of some attempts. The first that needs it fills it, in one pass. */
 final class Spool {
-  private static final Duration POLL = Duration.ofMillis(200);
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-
+  private final BlockLog log;
+  private final Path folder;
+  private final SortedSet<Long> offsets = new TreeSet<>();
+  private final AtomicInteger users;
   private final Map<Long, EncodedBlock.Source> byOffset = new HashMap<>();
+  private volatile @Nullable Scratch scratch;
 
-  /** Copies the round's blocks from their topic, in one pass. */
-  Spool(KafkaConsumer<byte[], byte[]> consumer, BuildAttempt round, Scratch scratch)
-      throws IOException {
-    TreeSet<Long> wanted = new TreeSet<>();
-    round
-        .batches()
-        .forEach(batch -> batch.slices().forEach(slice -> wanted.add(slice.block().offset())));
-    TopicPartition partition = round.partition();
-    consumer.assign(List.of(partition));
-    consumer.seek(partition, wanted.first());
-    Instant giveUp = Instant.now().plus(PATIENCE);
-    while (!wanted.isEmpty()) {
-      round.checkCancelled();
-      if (Instant.now().isAfter(giveUp)) {
-        throw new IOException("cannot read staged blocks from " + partition);
-      }
-      if (consumer.position(partition) < wanted.first()) {
-        consumer.seek(partition, wanted.first());
-      }
-      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-        if (wanted.contains(record.offset())) {
-          byOffset.put(record.offset(), scratch.append(Frame.decode(record.value()).payload()));
-        }
-        giveUp = Instant.now().plus(PATIENCE);
-      }
-      // What the consumer has passed without returning was deleted by someone else.
-      wanted.headSet(consumer.position(partition)).clear();
+  Spool(BlockLog log, Path folder, List<BuildAttempt> attempts) {
+    this.log = log;
+    this.folder = folder;
+    users = new AtomicInteger(attempts.size());
+    attempts.stream()
+        .flatMap(attempt -> attempt.batches().stream())
+        .flatMap(batch -> batch.slices().stream())
+        .forEach(slice -> offsets.add(slice.block().offset()));
+  }
+
+  synchronized void fill(BuildAttempt attempt) throws IOException {
+    attempt.checkCancelled();
+    if (scratch != null) {
+      return;
     }
+    Scratch copy = new Scratch(folder);
+    try {
+      log.read(
+          attempt.partition(),
+          offsets,
+          (offset, block) -> {
+            attempt.checkCancelled();
+            byOffset.put(offset, copy.append(block));
+          });
+      scratch = copy;
+    } finally {
+      if (scratch == null) {
+        byOffset.clear();
+        copy.close();
+      }
+    }
+  }
+
+  /** Names a block for people. */
+  String origin(int partition, Staged block) {
+    return log.name() + "-" + partition + "@" + block.offset();
   }
 
   boolean has(Staged block) {
@@ -61,5 +70,12 @@ final class Spool {
   /** Failures to read are {@link UncheckedIOException}s. */
   EncodedBlock.Source source(Staged block) {
     return requireNonNull(byOffset.get(block.offset()));
+  }
+
+  /** Each attempt calls this once, and the last frees the disk. */
+  void leave() {
+    if (users.decrementAndGet() == 0) {
+      IOUtils.closeQuietly(scratch);
+    }
   }
 }

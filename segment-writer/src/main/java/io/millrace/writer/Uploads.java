@@ -1,9 +1,9 @@
 package io.millrace.writer;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.fleet.Fleet;
 import io.millrace.partition.Divider;
 import io.millrace.segment.Shard;
 import io.millrace.storage.DeepStorage;
@@ -19,7 +19,8 @@ import org.slf4j.LoggerFactory;
 public final class Uploads implements Divider.Target {
   private static final Logger LOG = LoggerFactory.getLogger(Uploads.class);
 
-  private final Fleet fleet;
+  private final DeepStorage storage;
+  private final MeterRegistry metrics;
   private final String datasource;
   private final Interval interval;
   private final SegmentFile.Copy parquet;
@@ -32,13 +33,15 @@ public final class Uploads implements Divider.Target {
   }
 
   public Uploads(
-      Fleet fleet,
+      DeepStorage storage,
+      MeterRegistry metrics,
       String datasource,
       Interval interval,
       SegmentFile.Copy parquet,
       Runnable checkCancelled) {
     this.parquet = parquet;
-    this.fleet = fleet;
+    this.storage = storage;
+    this.metrics = metrics;
     this.datasource = datasource;
     this.interval = interval;
     this.checkCancelled = checkCancelled;
@@ -59,7 +62,7 @@ public final class Uploads implements Divider.Target {
       work.writeTo(this);
       return files;
     } catch (IOException | RuntimeException e) {
-      delete(fleet.storage(), files);
+      delete(storage, files);
       throw e;
     }
   }
@@ -68,10 +71,7 @@ public final class Uploads implements Divider.Target {
   public void write(Rows sorted, @Nullable Shard shard) throws IOException {
     checkCancelled.run();
     long began = System.nanoTime();
-    files.add(SegmentFile.upload(fleet.storage(), datasource, interval, sorted, shard, parquet));
-    fleet
-        .metrics()
-        .timer("millrace.segment.upload")
-        .record(Duration.ofNanos(System.nanoTime() - began));
+    files.add(SegmentFile.upload(storage, datasource, interval, sorted, shard, parquet));
+    metrics.timer("millrace.segment.upload").record(Duration.ofNanos(System.nanoTime() - began));
   }
 }

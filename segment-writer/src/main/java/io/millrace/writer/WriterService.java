@@ -6,12 +6,15 @@ import io.millrace.fleet.Service;
 import io.millrace.fleet.coordination.CatalogLoader;
 import io.millrace.fleet.coordination.Coordinator;
 import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.writer.catalog.PublishStage;
 import io.millrace.writer.upkeep.Ownership;
 import io.millrace.writer.upkeep.Upkeep;
 import jakarta.inject.Singleton;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -28,10 +31,38 @@ public final class WriterService implements Service {
     return fleet -> start(fleet, false);
   }
 
+  private static Stage owning(Ownership ownership, int partition, Stage stage) {
+    ownership.gain(partition);
+    return new Stage() {
+      @Override
+      public void handle(Frame frame, long offset) {
+        stage.handle(frame, offset);
+      }
+
+      @Override
+      public long oldestNeeded() {
+        return stage.oldestNeeded();
+      }
+
+      @Override
+      public void close() {
+        ownership.lose(partition);
+        stage.close();
+      }
+    };
+  }
+
   private static void start(Fleet fleet, boolean background) {
     Topics topics = fleet.topics();
-    SegmentBuilder ofJobs = fleet.own(new SegmentBuilder(fleet));
-    SegmentBuilder ofStreams = fleet.own(new SegmentBuilder(fleet));
+    Path scratch = fleet.settings().stateDir();
+    BuildThreads builders =
+        fleet.own(
+            new BuildThreads(
+                fleet.own(
+                    new TopicBlockLog(fleet.broker(), topics.name(Topic.ROLLED_UP), fleet.clock())),
+                scratch,
+                new SegmentBuilder(
+                    fleet.storage(), fleet.catalogs(), scratch, fleet.metrics(), fleet.clock())));
     Manifests manifests = new Manifests(fleet.storage());
     CatalogLoader loader = fleet.own(new CatalogLoader(manifests, fleet.problems()));
     Ownership ownership = new Ownership(fleet);
@@ -41,7 +72,12 @@ public final class WriterService implements Service {
             new AppSpec.Input(
                 List.of(topics.name(Topic.ROLLED_UP)),
                 true,
-                task -> new WriterStage(fleet, task, ofJobs, ofStreams, ownership)),
+                task ->
+                    owning(
+                        ownership,
+                        task.partition(),
+                        new WriterStage(
+                            task, builders, fleet.settings().commitInterval(), fleet.problems()))),
             new AppSpec.Input(
                 List.of(topics.name(Topic.REPORTS)),
                 true,

@@ -1,7 +1,7 @@
 package io.millrace.writer;
 
+import com.google.common.collect.Sets;
 import io.millrace.catalog.SegmentFile;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
@@ -12,50 +12,52 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Reject;
+import io.millrace.fleet.stage.Backoff;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
+import io.millrace.fleet.window.LagWatch;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
 import io.millrace.fleet.window.Windows;
 import io.millrace.ingest.Findings;
-import io.millrace.writer.upkeep.Ownership;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * Lists the blocks of one partition by interval, and has them built when there are enough or their
- * time has come.
+ * time has come. Each pipeline has attempts of its own, and one whose attempt fails is parked for a
+ * while.
  *
  * <p>Only offsets are staged. The blocks stay in the topic until their segment commits, so they
  * need no changelog, and a task moves to another replica without copying them.
  */
 final class WriterStage implements Stage {
-  private static final long RETRY_MILLIS = 2_000;
+  /** Keeps a tick short, however many windows a pipeline has. */
+  private static final int MAX_WINDOWS_PER_ATTEMPT = 500;
 
   private final StageContext context;
-  private final Ownership ownership;
+  private final BuildThreads threads;
   private final Problems problems;
   private final Windows windows;
+  private final LagWatch lagWatch;
+  private final Map<PipelineId, BuildAttempt> attempts = new HashMap<>();
+  private final Map<PipelineId, Parked> parked = new HashMap<>();
 
-  /**
-   * A job's large segments are built beside a stream's small ones, so that they do not hold those
-   * up.
-   */
-  private final List<Track> tracks;
+  private record Parked(int failures, Instant until) {}
 
   WriterStage(
-      Fleet fleet,
-      StageContext context,
-      SegmentBuilder ofJobs,
-      SegmentBuilder ofStreams,
-      Ownership ownership) {
-    this.ownership = ownership;
-    ownership.gain(context.partition());
+      StageContext context, BuildThreads threads, Duration commitInterval, Problems problems) {
     this.context = context;
-    tracks = List.of(new Track(ofJobs, true), new Track(ofStreams, false));
-    problems = fleet.problems();
-    windows = new Windows(context, Hop.ROLLED_UP, fleet.settings().commitInterval());
-    context.tickWhen(Topic.ROLLED_UP, () -> tracks.stream().anyMatch(Track::hasWork));
+    this.threads = threads;
+    this.problems = problems;
+    windows = new Windows(context, Hop.ROLLED_UP, commitInterval, Batch::isFull);
+    lagWatch = new LagWatch("segments", windows, problems, context.clock());
+    context.tickWhen(Topic.ROLLED_UP, this::hasWork);
   }
 
   @Override
@@ -79,18 +81,70 @@ final class WriterStage implements Stage {
 
   @Override
   public void close() {
-    ownership.lose(context.partition());
-    tracks.forEach(Track::cancel);
+    attempts.values().forEach(threads::cancel);
+    Sets.union(attempts.keySet(), parked.keySet()).forEach(id -> problems.clear(subject(id)));
+    lagWatch.clear();
+  }
+
+  private boolean hasWork() {
+    return attempts.values().stream().anyMatch(BuildAttempt::hasNews)
+        || windows.waiting().stream().anyMatch(this::mayStart);
+  }
+
+  private boolean mayStart(PipelineId id) {
+    Parked rest = parked.get(id);
+    return !attempts.containsKey(id)
+        && (rest == null || !context.clock().instant().isBefore(rest.until));
   }
 
   private void work() {
     context.commitSoon();
-    tracks.forEach(Track::work);
+    List.copyOf(attempts.values()).forEach(this::follow);
+    threads.start(
+        windows.waiting().stream()
+            .filter(this::mayStart)
+            .flatMap(id -> plan(id).stream())
+            .toList());
+    lagWatch.check();
+  }
+
+  private Optional<BuildAttempt> plan(PipelineId id) {
+    List<Window> ready = new ArrayList<>(windows.ready(id, MAX_WINDOWS_PER_ATTEMPT));
+    ready.removeIf(windows::discardIfFailed);
+    List<Batch> batches = Batch.plan(ready, windows::isDue);
+    if (batches.isEmpty()) {
+      unpark(id);
+      return Optional.empty();
+    }
+    BuildAttempt attempt =
+        new BuildAttempt(id, context.partition(), batches, failures(id), context.clock());
+    attempts.put(id, attempt);
+    return Optional.of(attempt);
+  }
+
+  private void follow(BuildAttempt attempt) {
+    PipelineId id = attempt.id();
+    attempt.interruptIfStalled();
+    boolean ended = attempt.hasEnded();
+    attempt.takeResults().forEach(result -> commit(id, result));
+    Throwable failure = attempt.failure();
+    if (failure != null) {
+      problems.retrying(subject(id), failure);
+    }
+    if (!ended) {
+      return;
+    }
+    attempts.remove(id);
+    if (failure == null) {
+      unpark(id);
+    } else {
+      int failures = failures(id) + 1;
+      parked.put(id, new Parked(failures, context.clock().instant().plus(Backoff.after(failures))));
+    }
   }
 
   /** One transaction lets go of the blocks and announces the segments that were made of them. */
-  private void commit(BuildAttempt.Result result) {
-    PipelineId id = result.id();
+  private void commit(PipelineId id, BuildAttempt.Result result) {
     if (result instanceof BuildAttempt.Built built) {
       long events = built.files().stream().mapToLong(SegmentFile::events).sum();
       windows.release(built.portions(), Counts.of(Counter.UPLOADED, events), built.files());
@@ -111,53 +165,18 @@ final class WriterStage implements Stage {
     }
   }
 
-  /** The rounds of jobs or of streams, one after another. */
-  private final class Track {
-    private final SegmentBuilder builder;
-    private final boolean ofJobs;
-    private @Nullable BuildAttempt round;
-    private long notBefore;
+  private int failures(PipelineId id) {
+    Parked rest = parked.get(id);
+    return rest == null ? 0 : rest.failures;
+  }
 
-    Track(SegmentBuilder builder, boolean ofJobs) {
-      this.builder = builder;
-      this.ofJobs = ofJobs;
+  private void unpark(PipelineId id) {
+    if (parked.remove(id) != null) {
+      problems.clear(subject(id));
     }
+  }
 
-    boolean hasWork() {
-      return round != null
-          ? round.hasNews()
-          : System.currentTimeMillis() >= notBefore && windows.any(this::isReady);
-    }
-
-    void work() {
-      if (round != null) {
-        BuildAttempt.State state = round.state();
-        round.takeResults().forEach(WriterStage.this::commit);
-        if (state == BuildAttempt.State.BUILDING) {
-          return;
-        }
-        round = null;
-        notBefore =
-            state == BuildAttempt.State.FAILED ? System.currentTimeMillis() + RETRY_MILLIS : 0;
-      }
-      if (ofJobs) {
-        windows.discardFailed();
-      }
-      List<Batch> batches = Batch.plan(windows.matching(this::isReady), windows::isDue);
-      if (!batches.isEmpty() && System.currentTimeMillis() >= notBefore) {
-        round = builder.start(context.partition(), batches);
-      }
-    }
-
-    void cancel() {
-      if (round != null) {
-        builder.cancel(round);
-      }
-    }
-
-    private boolean isReady(Window window) {
-      return window.key().flow().id().isJob() == ofJobs
-          && (windows.isDue(window) || Batch.isFull(window));
-    }
+  private static String subject(PipelineId id) {
+    return "segment building of " + id.datasource();
   }
 }

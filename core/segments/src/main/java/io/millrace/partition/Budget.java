@@ -5,8 +5,7 @@ import io.millrace.columns.Rows;
 import io.millrace.druid.aggregator.States;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Semaphore;
 
 /**
  * The memory that building one segment may take.
@@ -23,8 +22,13 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
   /** A small build has this share of the budget, and turns of its own. */
   private static final int SMALL_SHARE = 4;
 
-  private static final Lock TURN = new ReentrantLock(true);
-  private static final Lock SMALL_TURN = new ReentrantLock(true);
+  /** A small build weighs from 1 to this, by its size. */
+  private static final int HEAVIEST = 4;
+
+  private static final Semaphore TURN = new Semaphore(1, true);
+
+  /** Light builds run side by side, so that one whose storage hangs does not stop the rest. */
+  private static final Semaphore SMALL_TURNS = new Semaphore(HEAVIEST + 2, true);
 
   /** Takes sorted rows. */
   public interface Writer {
@@ -36,8 +40,9 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
     return new Budget(heap / HEAP_BYTES_PER_ROW, Math.min(heap / 4, 1 << 30), heap / 8, 8 << 20);
   }
 
-  /** Blocks of a few bytes need not wait for a large build to end. */
-  public static Budget forInput(long bytes, long rows) {
+  /** Like {@link #build}, but blocks of a few bytes need not wait for a large build to end. */
+  public static void buildBySize(List<? extends Rows> parts, long bytes, Writer writer)
+      throws IOException {
     Budget whole = ofHeap();
     Budget small =
         new Budget(
@@ -45,7 +50,13 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
             whole.dictionaryBytes / SMALL_SHARE,
             whole.cacheBytes / SMALL_SHARE,
             whole.groupBytes);
-    return bytes <= small.cacheBytes && rows <= small.rows / 2 ? small : whole;
+    long rows = parts.stream().mapToLong(Rows::count).sum();
+    double load = Math.max((double) bytes / small.cacheBytes, 2.0 * rows / small.rows);
+    if (load <= 1) {
+      small.build(parts, writer, SMALL_TURNS, Math.max(1, (int) Math.ceil(load * HEAVIEST)));
+    } else {
+      whole.build(parts, writer);
+    }
   }
 
   /**
@@ -53,12 +64,16 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
    * Throws {@link TooLargeException}, at once or when a column is read, if the rows do not fit.
    */
   public void build(List<? extends Rows> parts, Writer writer) throws IOException {
-    Lock turn = rows <= ofHeap().rows / SMALL_SHARE ? SMALL_TURN : TURN;
-    turn.lock();
+    build(parts, writer, TURN, 1);
+  }
+
+  private void build(List<? extends Rows> parts, Writer writer, Semaphore turns, int weight)
+      throws IOException {
+    turns.acquireUninterruptibly(weight);
     try {
       writer.write(States.sorted(new Concatenation(parts, dictionaryBytes), cacheBytes));
     } finally {
-      turn.unlock();
+      turns.release(weight);
     }
   }
 }

@@ -52,8 +52,8 @@ public final class Router {
    */
   public long toWriter(Window.Key key, Rows rows, Deadline deadline) {
     long slot = 0;
-    if (!deadline.firm() && key.flow().partitioning() == null) {
-      long rowsPerSlot = Math.max(MIN_ROWS_PER_SLOT, 4L * key.flow().maxRowsPerSegment());
+    if (!deadline.firm() && key.context().partitioning() == null) {
+      long rowsPerSlot = Math.max(MIN_ROWS_PER_SLOT, 4L * key.context().maxRowsPerSegment());
       slot = backlogRows.getUnchecked(key).getAndAdd(rows.count()) / rowsPerSlot;
     }
     return send(Topic.ROLLED_UP, home(key, deadline) + slot, key, rows, deadline);
@@ -72,11 +72,11 @@ public final class Router {
     long hash =
         Hashing.murmur3_32_fixed()
             .newHasher()
-            .putUnencodedChars(key.flow().id().key())
+            .putUnencodedChars(key.context().id().key())
             .putLong(key.interval().start())
             .hash()
             .padToLong();
-    return hash + (deadline.firm() ? deadline.at() / key.flow().publishPeriodMillis() : 0);
+    return hash + (deadline.firm() ? deadline.at() / key.context().publishPeriodMillis() : 0);
   }
 
   /** Throws {@link TooLargeException}, having sent nothing, if one row alone fits no record. */
@@ -88,7 +88,7 @@ public final class Router {
           topic,
           slot,
           new Message.Run(
-              key.flow(),
+              key.context(),
               key.interval(),
               piece.rows,
               rows.schema().columnCount(),

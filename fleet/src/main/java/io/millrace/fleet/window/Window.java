@@ -15,15 +15,19 @@ public final class Window {
   private static final long MAX_BACKLOG_WAIT_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final Key key;
+  private final long graceMillis;
   private final NavigableMap<Long, Staged> blocks = new TreeMap<>();
   private final TreeMultiset<Long> firmTimes = TreeMultiset.create();
   private long rows;
   private long bytes;
+  private long readyAt;
 
   /** What blocks must share to be merged. */
-  public record Key(BlockContext flow, Interval interval) {}
+  public record Key(BlockContext context, Interval interval) {}
 
-  Window(Key key) {
+  /** Blocks of the same deadline may still be on their way for {@code graceMillis} after it. */
+  Window(Key key, long graceMillis) {
+    this.graceMillis = graceMillis;
     this.key = key;
   }
 
@@ -59,21 +63,34 @@ public final class Window {
     return flush != null && flush.discard();
   }
 
-  /**
-   * Whether it is time to pass the rows on.
-   *
-   * @param grace how long blocks of the same deadline may still be on their way
-   */
-  public boolean isDue(long now, long grace) {
-    if (key.flow.id().isJob()) {
-      return newest().flush() != null;
+  /** When it is time to pass the rows on, or {@link Long#MAX_VALUE} if only a flush can tell. */
+  long dueAt() {
+    if (key.context.id().isJob()) {
+      return newest().flush() == null ? Long.MAX_VALUE : 0;
     }
-    if (isFlushed()) {
-      return true;
-    }
+    return isFlushed() ? 0 : deadline();
+  }
+
+  /** When a stream's rows are due, unless they are flushed. */
+  long deadline() {
+    Staged oldest = blocks.firstEntry().getValue();
     long due = firmTimes.isEmpty() ? time(newest()) : firmTimes.elementSet().first();
-    long longestWait = Math.max(MAX_BACKLOG_WAIT_MILLIS, key.flow.publishPeriodMillis());
-    return now >= Math.min(due, blocks.firstEntry().getValue().arrivedAt() + longestWait) + grace;
+    long longestWait = Math.max(MAX_BACKLOG_WAIT_MILLIS, key.context.publishPeriodMillis());
+    return Math.min(due, oldest.arrivedAt() + longestWait) + graceMillis;
+  }
+
+  /** When it is due, or became full. */
+  long readyAt() {
+    return readyAt;
+  }
+
+  /** Works out {@link #readyAt}, after its blocks have changed. */
+  void settle(boolean full) {
+    readyAt = full ? Math.min(dueAt(), newest().arrivedAt()) : dueAt();
+  }
+
+  long oldestOffset() {
+    return blocks.firstKey();
   }
 
   void add(Staged block) {

@@ -2,7 +2,6 @@ package io.millrace.fleet.window;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
@@ -15,8 +14,8 @@ import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,31 +23,41 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The blocks that a task has staged: listed in its store, and indexed in memory. */
+/**
+ * The blocks that a task has staged: listed in its store, and indexed in memory by pipeline. Asking
+ * what is ready costs the same however many windows a pipeline has.
+ */
 public final class Windows {
   private final StageContext context;
   private final Hop hop;
-  private final PrefixedStore<Staged> shelf;
-  private final long grace;
-  private final Map<Window.Key, Window> windows = new LinkedHashMap<>();
+  private final PrefixedStore<Staged> store;
+  private final long graceMillis;
+  private final Predicate<Window> isFull;
   private final NavigableMap<Long, Staged> byOffset = new TreeMap<>();
-  private final Map<String, Long> eventsByPipeline = new HashMap<>();
 
-  /** The windows of the task that reads a hop, as its store has them. */
-  public Windows(StageContext context, Hop hop, Duration commitInterval) {
+  /** The pipeline whose rows were passed on last comes last. */
+  private final Map<PipelineId, PipelineWindows> pipelines = new LinkedHashMap<>();
+
+  /**
+   * The windows of the task that reads a hop, as its store has them.
+   *
+   * @param isFull whether a window is ready before it is due
+   */
+  public Windows(StageContext context, Hop hop, Duration commitInterval, Predicate<Window> isFull) {
     this.context = context;
     this.hop = hop;
+    this.isFull = isFull;
     // A block is seen only when its sender commits.
-    grace = commitInterval.toMillis() * 3 / 2;
-    shelf = context.store("staged", Staged.class);
-    shelf.forEach("", this::index);
+    graceMillis = commitInterval.toMillis() * 3 / 2;
+    store = context.store("staged", Staged.class);
+    store.forEach("", block -> index(pipelineOf(block), block));
   }
 
   public @Nullable Window get(Window.Key key) {
-    return windows.get(key);
+    PipelineWindows pipeline = pipelines.get(key.context().id());
+    return pipeline == null ? null : pipeline.get(key);
   }
 
   public Staged block(long offset) {
@@ -57,105 +66,110 @@ public final class Windows {
 
   /** Stages a block, and counts it as received. */
   public void add(Message.Run run, long offset, int bytes) {
-    put(new Staged(offset, run, bytes, System.currentTimeMillis(), 0, run.events(), null));
+    Staged block = new Staged(offset, run, bytes, now(), 0, run.events(), null);
+    put(pipelineOf(block), block);
     report(run.flow(), Counts.of(hop.received, run.events()), List.of());
   }
 
   /** Lets go of rows of one window, and reports what became of them. */
   public void release(List<Staged.Portion> portions, Counts outcome, List<SegmentFile> files) {
-    BlockContext flow = block(portions.get(0).offset()).run().flow();
+    BlockContext of = block(portions.get(0).offset()).run().flow();
+    PipelineWindows pipeline = requireNonNull(pipelines.remove(of.id()));
     for (Staged.Portion portion : portions) {
-      Staged block = block(portion.offset());
-      unindex(block);
+      Staged block = requireNonNull(byOffset.remove(portion.offset()));
+      pipeline.remove(block);
       if (portion.rows() < block.rows()) {
-        put(block.without(portion));
+        put(pipeline, block.without(portion));
       } else {
-        shelf.delete(block.offset());
+        store.delete(block.offset());
       }
     }
-    report(flow, outcome, files);
+    if (!pipeline.isEmpty()) {
+      pipelines.put(of.id(), pipeline);
+    }
+    report(of, outcome, files);
   }
 
   /** Makes a pipeline's windows due. */
   public void flush(Message.Flush flush) {
-    for (Staged block : List.copyOf(byOffset.values())) {
-      if (block.run().flow().id().equals(flush.id())) {
-        unindex(block);
-        put(block.flushed(flush));
+    PipelineWindows pipeline = pipelines.get(flush.id());
+    if (pipeline == null) {
+      return;
+    }
+    for (Staged block : pipeline.all().flatMap(window -> window.blocks().stream()).toList()) {
+      if (!flush.equals(block.flush())) {
+        pipeline.remove(block);
+        put(pipeline, block.flushed(flush));
       }
     }
   }
 
-  /** Throws away the windows of failed jobs, and returns their blocks. */
-  public List<Staged> discardFailed() {
-    List<Staged> discarded = new ArrayList<>();
-    for (Window window : matching(Window::isDiscarded)) {
-      List<Staged> blocks = List.copyOf(window.blocks());
-      long events = blocks.stream().mapToLong(Staged::events).sum();
-      release(
-          Lists.transform(blocks, Staged::whole), Counts.of(Counter.DISCARDED, events), List.of());
-      discarded.addAll(blocks);
+  /** Throws a window away if its job has failed, and tells whether it did. */
+  public boolean discardIfFailed(Window window) {
+    if (!window.isDiscarded()) {
+      return false;
     }
-    return discarded;
+    List<Staged.Portion> all = window.blocks().stream().map(Staged::whole).toList();
+    long events = all.stream().mapToLong(Staged.Portion::events).sum();
+    release(all, Counts.of(Counter.DISCARDED, events), List.of());
+    return true;
   }
 
   public void answer(Message.Audit audit) {
-    Set<EpochId> epochs =
-        windows.keySet().stream()
-            .map(Window.Key::flow)
-            .filter(flow -> !flow.id().isJob())
-            .map(flow -> new EpochId(flow.id(), flow.epoch()))
-            .collect(Collectors.toSet());
-    context.answer(audit, hop, eventsByPipeline, epochs);
+    Map<String, Long> held = new HashMap<>();
+    Set<EpochId> epochs = new HashSet<>();
+    pipelines.forEach(
+        (id, pipeline) -> {
+          held.put(id.key(), pipeline.events());
+          if (!id.isJob()) {
+            pipeline.epochs().forEach(epoch -> epochs.add(new EpochId(id, epoch)));
+          }
+        });
+    context.answer(audit, hop, held, epochs);
   }
 
   public boolean isDue(Window window) {
-    return window.isDue(System.currentTimeMillis(), grace);
+    return window.dueAt() <= now();
   }
 
-  public boolean any(Predicate<Window> test) {
-    return windows.values().stream().anyMatch(test);
+  /** The pipelines with a window that is due or full. The one that was served last comes last. */
+  public List<PipelineId> waiting() {
+    return pipelines.keySet().stream().filter(id -> !ready(id, 1).isEmpty()).toList();
   }
 
-  /** Oldest first. */
-  public List<Window> matching(Predicate<Window> test) {
-    return windows.values().stream().filter(test).toList();
+  /** The first of a pipeline's windows that are due or full. */
+  public List<Window> ready(PipelineId id, int limit) {
+    PipelineWindows pipeline = pipelines.get(id);
+    return pipeline == null ? List.of() : pipeline.ready(now()).limit(limit).toList();
   }
 
   public long oldestOffset() {
     return byOffset.isEmpty() ? Long.MAX_VALUE : byOffset.firstKey();
   }
 
-  private void report(BlockContext flow, Counts counts, List<SegmentFile> files) {
-    PipelineId id = flow.id();
-    long held = eventsByPipeline.getOrDefault(id.key(), 0L);
+  private long now() {
+    return context.clock().millis();
+  }
+
+  private void report(BlockContext of, Counts counts, List<SegmentFile> files) {
+    PipelineWindows pipeline = pipelines.get(of.id());
+    long held = pipeline == null ? 0 : pipeline.events();
     context.report(
-        new Report.Held(id, counts, hop, context.partition(), held, files, flow.epoch()));
+        new Report.Held(of.id(), counts, hop, context.partition(), held, files, of.epoch()));
   }
 
-  private void put(Staged block) {
-    shelf.put(block.offset(), block);
-    index(block);
+  private PipelineWindows pipelineOf(Staged block) {
+    return pipelines.computeIfAbsent(
+        block.run().flow().id(), id -> new PipelineWindows(graceMillis, isFull));
   }
 
-  private void index(Staged block) {
+  private void put(PipelineWindows pipeline, Staged block) {
+    store.put(block.offset(), block);
+    index(pipeline, block);
+  }
+
+  private void index(PipelineWindows pipeline, Staged block) {
     byOffset.put(block.offset(), block);
-    windows.computeIfAbsent(block.key(), Window::new).add(block);
-    hold(block, block.events());
-  }
-
-  private void unindex(Staged block) {
-    byOffset.remove(block.offset());
-    Window window = requireNonNull(windows.get(block.key()));
-    window.remove(block);
-    if (window.blocks().isEmpty()) {
-      windows.remove(block.key());
-    }
-    hold(block, -block.events());
-  }
-
-  private void hold(Staged block, long events) {
-    eventsByPipeline.merge(
-        block.run().flow().id().key(), events, (a, b) -> a + b == 0 ? null : a + b);
+    pipeline.add(block);
   }
 }

@@ -230,7 +230,13 @@ final class Compactor {
               orders,
               (order, scratch, blocks) -> {
                 upload(
-                        new Uploads(fleet, id.datasource(), order.region(), copied, checkCancelled),
+                        new Uploads(
+                            fleet.storage(),
+                            fleet.metrics(),
+                            id.datasource(),
+                            order.region(),
+                            copied,
+                            checkCancelled),
                         target ->
                             new Divider(scratch, Budget.ofHeap(), maxRows, target)
                                 .divide(blocks, partitioning))
