@@ -48,7 +48,8 @@ class LostStorageTest {
 
       Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(100, 200));
 
-      fleet.awaitProblem("segment building: deep storage is gone, or is not this fleet's");
+      fleet.awaitProblem(
+          "segment building of gauges: deep storage is gone, or is not this fleet's");
       assertThat(fleet.client().ledger("gauges").orElseThrow().stored()).isEqualTo(100);
       assertThatThrownBy(() -> fleet.catalog("gauges"))
           .hasMessageContaining("deep storage is gone");

@@ -203,7 +203,7 @@ class StreamTest extends FleetFixture {
     fleet.startAll();
     produce(Gauges.events(0, 100));
 
-    fleet.awaitProblem("segment building: ");
+    fleet.awaitProblem("segment building of ");
     assertThat(fleet.awaitLedger("gauges", ledger -> ledger.read() == 100).inFlight())
         .isEqualTo(100);
     Files.delete(obstacle);
