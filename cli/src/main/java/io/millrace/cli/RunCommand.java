@@ -17,8 +17,8 @@ import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.format.positional.PositionalFormat;
 import io.millrace.parser.ParserService;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
@@ -133,7 +133,7 @@ final class RunCommand implements Callable<Integer> {
               });
       if (addax != null) {
         addax.show(job.ledger(), job.bytesRead());
-        if (pipeline.format() instanceof Format.Positional row && !row.edits().isEmpty()) {
+        if (pipeline.format() instanceof PositionalFormat row && !row.edits().isEmpty()) {
           addax.showTransformed(job.ledger());
         }
       }

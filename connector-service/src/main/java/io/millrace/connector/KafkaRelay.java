@@ -14,7 +14,6 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.streams.PollPacker;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.time.Instant;
@@ -179,7 +178,7 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
     private void copy(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
       Message.Packed.Lag lag =
           lags.classify(partition, consumer.currentLag(partition).orElse(0), records.size());
-      boolean envelopes = fleet.specs().pipeline(stream).format() instanceof Format.Kafka;
+      boolean envelopes = fleet.specs().pipeline(stream).format().readsEnvelope();
       int from = 0;
       long bytes = 0;
       for (int at = 0; at < records.size(); at++) {

@@ -9,7 +9,6 @@ import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;
-import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
@@ -42,9 +41,9 @@ record PushRequest(HttpHeaders headers, InputStream body) {
 
   Delivery read(Pipeline pipeline) throws IOException {
     String id = id();
-    MorphlineSpec morphline = pipeline.transforms().morphline();
+
     Framing framing =
-        morphline != null && morphline.takesBytes() ? null : framing(pipeline.format().payload());
+        pipeline.transforms().takesBytes() ? null : framing(pipeline.format().payload());
     byte[] events;
     try {
       events = (isGzipped() ? new GZIPInputStream(body, 64 << 10) : body).readNBytes(MAX_BYTES + 1);
@@ -86,8 +85,8 @@ record PushRequest(HttpHeaders headers, InputStream body) {
             .strip();
     return switch (type) {
       case "application/json", "application/x-ndjson", "application/jsonl" ->
-          format instanceof Format.JsonObjects ? null : new Framing.JsonText();
-      case "text/csv" -> format instanceof Format.Delimited ? null : new Framing.CsvText();
+          format.hasMediaType("application/json") ? null : new Framing.JsonText();
+      case "text/csv" -> format.hasMediaType(type) ? null : new Framing.CsvText();
       case "application/x-jackson-smile" ->
           throw new NotSupportedException("Smile is not read; send JSON");
       default -> null;

@@ -8,12 +8,12 @@ import io.millrace.event.Decoder;
 import io.millrace.event.Event;
 import io.millrace.event.Flatten;
 import io.millrace.fleet.protocol.Delivery;
-import io.millrace.format.Decoders;
-import io.millrace.format.Lines;
+import io.millrace.ingest.FramedDecoders;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Counts the events of a request as the parser will, without reading their fields. */
 final class PushedEvents implements Decoder.Listener {
@@ -22,25 +22,22 @@ final class PushedEvents implements Decoder.Listener {
   private long undecodable;
   private String firstFault = "";
 
-  /** A binary message is one event. */
   PushedEvents(Pipeline pipeline, Delivery request) {
     String start =
         new String(request.body(), 0, Math.min(request.body().length, 200), UTF_8).strip();
     Format format = pipeline.format().payload();
     opening =
         start.startsWith("[")
-                && !(format instanceof Format.JsonObjects
+                && !(format.hasMediaType("application/json")
                     || request.framing() instanceof Framing.JsonText)
             ? "text"
             : start;
-    if (format instanceof Format.TableRows) {
-      count = Lines.count(request.body(), 0, request.body().length);
-    } else if (request.framing() == null
-        && (format instanceof Format.Avro || format instanceof Format.Protobuf)) {
-      count = 1;
+    OptionalLong known = format.countEvents(request.body());
+    if (request.framing() == null && known.isPresent()) {
+      count = known.getAsLong();
     } else {
       Event noFields = new Event(List.of(), name -> false, Flatten.NONE, 0);
-      new Decoders(pipeline, format, noFields)
+      new FramedDecoders(pipeline, noFields)
           .open(request.body(), null, request.framing(), this)
           .decode(0, request.body().length);
     }

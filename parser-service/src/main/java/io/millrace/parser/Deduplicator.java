@@ -3,7 +3,6 @@ package io.millrace.parser;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
 import io.millrace.ingest.PolledRecords;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 
@@ -17,7 +16,7 @@ interface Deduplicator {
   default boolean suits(Pipeline spec, Pack pack) {
     return spec.source() instanceof Source.Kafka kafka
         && kafka.reads(pack.source().topic())
-        && !(spec.format() instanceof Format.Kafka && pack.envelopes().isEmpty());
+        && !(spec.format().readsEnvelope() && pack.envelopes().isEmpty());
   }
 
   /** What it remembers of them commits with their rows. */

@@ -17,7 +17,6 @@ import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.PollPacker;
 import io.millrace.fleet.streams.StreamsApp;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import java.util.HashMap;
 import java.util.List;
@@ -155,8 +154,7 @@ final class StreamSupervisor {
             relay
                 ? (polled, lags) -> polled
                 : new PollPacker(
-                    () ->
-                        inbox || fleet.specs().pipeline(plan.id).format() instanceof Format.Kafka));
+                    () -> inbox || fleet.specs().pipeline(plan.id).format().readsEnvelope()));
   }
 
   private static String subject(PipelineId id) {

@@ -33,7 +33,7 @@ public final class RowDecoder implements Decoder {
   private final Field unread = new Field("");
   private @Nullable Slot @Nullable [] slots;
 
-  RowDecoder(Framing.TypedRows rows, byte[] input, Event event, Listener listener) {
+  public RowDecoder(Framing.TypedRows rows, byte[] input, Event event, Listener listener) {
     this.rows = rows;
     this.input = ByteBuffer.wrap(input);
     this.event = event;

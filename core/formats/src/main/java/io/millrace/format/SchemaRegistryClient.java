@@ -3,6 +3,7 @@ package io.millrace.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -10,7 +11,9 @@ import com.google.common.net.UrlEscapers;
 import com.google.common.primitives.Ints;
 import io.millrace.columns.Json;
 import io.millrace.event.BadEventException;
-import io.millrace.pipeline.SchemaRegistryConfig;
+import io.millrace.pipeline.Secret;
+import io.millrace.spec.ExternalResources;
+import io.millrace.spec.SpecNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -22,6 +25,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
@@ -33,8 +37,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks a schema registry. What it does not have makes a {@link BadEventException}. If it cannot
  * answer, that is an {@link UncheckedIOException}, since the event is not at fault.
+ *
+ * @param urls tried in order
+ * @param userInfo {@code name:password}, for basic authentication
  */
-public record SchemaRegistryClient(SchemaRegistryConfig registry) {
+public record SchemaRegistryClient(
+    List<URI> urls, @Nullable Secret userInfo, Map<String, Secret> headers) {
   /** The magic byte and the id. */
   public static final int PREFIX_BYTES = 1 + Integer.BYTES;
 
@@ -59,6 +67,37 @@ public record SchemaRegistryClient(SchemaRegistryConfig registry) {
 
   /** Another schema, and what the one that uses it calls it. */
   public record Reference(String name, String subject, int version) {}
+
+  /** Reads a decoder of the type {@code schema_registry}. */
+  public static SchemaRegistryClient read(SpecNode decoder) {
+    decoder.accept("capacity");
+    List<SpecNode> listed = decoder.get("urls").elements();
+    List<URI> urls =
+        (listed.isEmpty() ? List.of(decoder.require("url")) : listed)
+            .stream()
+                .flatMap(
+                    node ->
+                        Splitter.on(',')
+                            .splitToStream(node.text())
+                            .map(address -> ExternalResources.http(node, address)))
+                .toList();
+    Map<String, Secret> config = ExternalResources.secrets(decoder.get("config"));
+    Secret userInfo =
+        urls.get(0).getUserInfo() == null ? null : new Secret.Literal(urls.get(0).getUserInfo());
+    for (Map.Entry<String, Secret> setting : config.entrySet()) {
+      if (setting.getKey().endsWith("basic.auth.user.info")) {
+        userInfo = setting.getValue();
+      } else if (!setting.getKey().endsWith("basic.auth.credentials.source")) {
+        decoder
+            .get("config")
+            .warn(
+                setting.getKey()
+                    + " has no effect: only basic.auth.user.info has, and TLS uses the JVM's trust store");
+      }
+    }
+    return new SchemaRegistryClient(
+        urls, userInfo, ExternalResources.secrets(decoder.get("headers")));
+  }
 
   /** The id that follows a record's first byte. */
   public static int id(byte[] input, int from, int to, int magic) {
@@ -135,7 +174,7 @@ public record SchemaRegistryClient(SchemaRegistryConfig registry) {
 
   private Entry ask(String path, String absence) {
     String failure = "";
-    for (URI url : registry.urls()) {
+    for (URI url : urls) {
       try {
         byte[] reply = download(request(url, path));
         if (reply != null) {
@@ -158,12 +197,11 @@ public record SchemaRegistryClient(SchemaRegistryConfig registry) {
   private HttpRequest.Builder request(URI url, String path) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(Strings.CS.removeEnd(url.toString(), "/") + path));
-    registry.headers().forEach((name, value) -> request.header(name, value.reveal().strip()));
-    if (registry.userInfo() != null) {
+    headers.forEach((name, value) -> request.header(name, value.reveal().strip()));
+    if (userInfo != null) {
       request.header(
           "Authorization",
-          "Basic "
-              + Base64.getEncoder().encodeToString(registry.userInfo().reveal().getBytes(UTF_8)));
+          "Basic " + Base64.getEncoder().encodeToString(userInfo.reveal().getBytes(UTF_8)));
     }
     return request;
   }

@@ -6,10 +6,6 @@ import io.millrace.chunk.Chunk.Place;
 import io.millrace.chunk.Chunks;
 import io.millrace.chunk.Header;
 import io.millrace.chunk.StartOverException;
-import io.millrace.format.csv.DelimitedBoundaries;
-import io.millrace.format.csv.HeaderFinder;
-import io.millrace.format.json.JsonBoundaries;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -22,7 +18,7 @@ public final class TextChunks implements Chunks {
   private static final int READ_BUFFER_BYTES = 64 << 10;
 
   private final Pipeline pipeline;
-  private final Format format;
+  private final TextFormat format;
   private final InputStream text;
   private final int chunkBytes;
   private Place place;
@@ -30,7 +26,7 @@ public final class TextChunks implements Chunks {
   private boolean ended;
   private boolean isRange;
 
-  /** The text must be at its start. */
+  /** The pipeline's format must be a {@link TextFormat}, and the text at its start. */
   public TextChunks(Pipeline pipeline, InputStream text, Place start) throws IOException {
     this(pipeline, text, start, Chunk.TARGET_BYTES);
   }
@@ -40,7 +36,7 @@ public final class TextChunks implements Chunks {
     this.pipeline = pipeline;
     this.text = text;
     this.chunkBytes = chunkBytes;
-    format = pipeline.format().payload();
+    format = (TextFormat) pipeline.format().payload();
     place = start;
     text.skipNBytes(start.offset());
   }
@@ -56,8 +52,11 @@ public final class TextChunks implements Chunks {
 
   /** The header of the text and where its first event starts, if it has a header. */
   public Place afterHeader() throws IOException {
-    if (place.header() == null && format instanceof Format.Delimited delimited) {
-      readHeader(delimited);
+    if (place.header() == null && format instanceof TextFormat.WithHeader headed) {
+      fill(Chunk.TARGET_BYTES);
+      Header.Found found = headed.findHeader(pipeline, buffer);
+      place = place.with(found.header());
+      take(found.bodyStart(), Content.EVENTS, Content.EVENTS);
     }
     return place;
   }
@@ -66,12 +65,9 @@ public final class TextChunks implements Chunks {
    * A place between two events in bytes from the middle of a text, or 0 if none is seen. Where
    * quotes may hold line breaks it is a guess.
    */
-  public static int likelyBoundary(Format format, byte[] bytes) {
+  public static int likelyBoundary(TextFormat format, byte[] bytes) {
     // The last byte may be the first half of a CRLF.
-    int cut =
-        format.payload() instanceof Format.JsonObjects
-            ? JsonBoundaries.lastLineBoundary(bytes, 0, bytes.length - 1)
-            : Lines.lastStart(bytes, 0, bytes.length - 1);
+    int cut = format.likelyBoundary(bytes, bytes.length - 1);
     return cut == 0 ? 0 : Lines.after(bytes, cut - 1, bytes.length);
   }
 
@@ -113,13 +109,6 @@ public final class TextChunks implements Chunks {
     text.close();
   }
 
-  private void readHeader(Format.Delimited delimited) throws IOException {
-    fill(Chunk.TARGET_BYTES);
-    HeaderFinder.Found found = HeaderFinder.find(pipeline, delimited, buffer, 0, buffer.length);
-    place = place.with(found.header());
-    take(found.bodyStart(), Content.EVENTS, Content.EVENTS);
-  }
-
   private void requireWholeEvents() {
     if (isRange && place.header() != null && lastBoundary(buffer.length) < buffer.length) {
       throw new StartOverException("it was split inside a quoted field");
@@ -127,13 +116,7 @@ public final class TextChunks implements Chunks {
   }
 
   private int lastBoundary(int to) {
-    Header header = place.header();
-    if (header != null && format instanceof Format.Delimited delimited) {
-      return DelimitedBoundaries.of(pipeline, delimited, header).lastBoundary(buffer, 0, to);
-    }
-    return format instanceof Format.Regex
-        ? Lines.lastStart(buffer, 0, to)
-        : JsonBoundaries.lastBoundary(buffer, 0, to);
+    return format.lastBoundary(pipeline, place.header(), buffer, to);
   }
 
   private int withLineFeed(int cut) {

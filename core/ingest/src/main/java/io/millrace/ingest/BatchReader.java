@@ -10,12 +10,11 @@ import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.event.Decoder;
 import io.millrace.event.Event;
-import io.millrace.format.Decoders;
 import io.millrace.format.Lines;
+import io.millrace.format.csv.DelimitedFormat;
 import io.millrace.format.csv.HeaderFinder;
 import io.millrace.format.morphline.MorphlineStep;
 import io.millrace.morphline.Morphline;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -41,7 +40,7 @@ final class BatchReader implements Closeable {
 
   private final Pipeline pipeline;
   private final EventProcessor intake;
-  private final Decoders decoders;
+  private final FramedDecoders decoders;
   private final @Nullable MorphlineStep morphline;
   private final Decoder.Listener listener;
 
@@ -51,7 +50,7 @@ final class BatchReader implements Closeable {
     this.intake = intake;
     MorphlineSpec script = pipeline.transforms().morphline();
     Event decoded = script == null ? intake.event : pipeline.newInputEvent();
-    decoders = new Decoders(pipeline, pipeline.format().payload(), decoded);
+    decoders = new FramedDecoders(pipeline, decoded);
     morphline =
         script == null
             ? null
@@ -136,11 +135,11 @@ final class BatchReader implements Closeable {
   /** A row under the top of its record needs the header there to be read again. */
   private Provenance provenance(PolledRecords records, int record, int position) {
     Framing framing = records.framing(record);
+    DelimitedFormat format = DelimitedFormat.of(pipeline, framing).orElse(null);
     Header header =
         position > records.start(record)
                 && !(framing instanceof Framing.JsonText)
-                && Decoders.formatOf(pipeline.format().payload(), framing)
-                    instanceof Format.Delimited format
+                && format != null
                 && (format.hasHeader() || format.skipLines() > 0)
             ? HeaderFinder.atTop(
                 pipeline, format, records.bytes(), records.start(record), records.start(record + 1))

@@ -7,7 +7,7 @@ import io.millrace.event.Decoder;
 import io.millrace.event.Envelope;
 import io.millrace.event.Event;
 import io.millrace.format.kafka.EnvelopeReader;
-import io.millrace.pipeline.Format;
+import io.millrace.format.kafka.KafkaFormat;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
@@ -54,14 +54,14 @@ abstract class EventProcessor implements Decoder.Listener {
     event = pipeline.newEvent();
     transformed = new TransformedEvent(pipeline, event);
     envelopes =
-        pipeline.format() instanceof Format.Kafka kafka
+        pipeline.format() instanceof KafkaFormat kafka
             ? new EnvelopeReader(pipeline, kafka, event)
             : null;
     Lateness window = pipeline.tuning().lateness();
     lateness =
         window.equals(Lateness.ANY) ? null : new LatenessCheck(window, pipeline.time().name());
     limits = pipeline.tuning().limits();
-    replayable = !(pipeline.format() instanceof Format.TableRows);
+    replayable = pipeline.format().isReplayable();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.millrace.chunk;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** An input that is being cut into chunks. */
@@ -11,4 +12,9 @@ public interface Chunks extends Closeable {
 
   /** Where the next chunk starts. */
   Chunk.Place place();
+
+  /** How much has been read, from 0 to 1, of an input that is not read from start to end. */
+  default OptionalDouble shareRead() {
+    return OptionalDouble.empty();
+  }
 }

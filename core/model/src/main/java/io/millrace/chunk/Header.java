@@ -9,6 +9,9 @@ import java.util.List;
  * @param quoted whether the header shows that quotes enclose values, even if the spec says TSV
  */
 public record Header(String separator, List<String> columns, boolean spaced, boolean quoted) {
+  /** A header, where it starts, and where the records under it do. */
+  public record Found(Header header, int start, int bodyStart) {}
+
   public Header(String separator, List<String> columns, boolean spaced) {
     this(separator, columns, spaced, false);
   }

@@ -55,7 +55,7 @@ public final class TemporalValue extends Number {
     return Math.floorMod(millis, 1_000) * 1_000_000 + nanosOfMilli;
   }
 
-  Grain grain() {
+  public Grain grain() {
     return grain;
   }
 

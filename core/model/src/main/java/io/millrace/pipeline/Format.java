@@ -1,196 +1,70 @@
 package io.millrace.pipeline;
 
-import com.fasterxml.jackson.core.JsonParser.Feature;
-import com.google.protobuf.Descriptors;
-import io.millrace.chunk.Header;
-import io.millrace.event.BadEventException;
-import io.millrace.event.Field;
+import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Chunks;
+import io.millrace.chunk.Decoders;
+import io.millrace.chunk.InputFile;
+import io.millrace.event.Event;
 import io.millrace.event.Flatten;
-import io.millrace.morphline.hbase.HBaseColumn;
-import java.net.URI;
-import java.nio.charset.Charset;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.util.OptionalLong;
+import java.util.Set;
 
-/** How bytes become fields. */
-public sealed interface Format {
+/**
+ * How bytes become events. It holds the settings of one spec and no state, so threads share it.
+ *
+ * <p>Most formats start from {@code LineFormat}, {@code TextFormat} or {@code BinaryFormat}.
+ */
+public interface Format {
+  /** Cuts a file into chunks of whole events, from a place that an earlier reading gave. */
+  Chunks chunks(Pipeline pipeline, InputFile file, Chunk.Place start) throws IOException;
+
+  /** Makes the decoders of one thread, which all fill this event. */
+  Decoders decoders(Pipeline pipeline, Event event);
+
   default Flatten flatten() {
     return Flatten.NONE;
   }
 
-  /** The format of the bytes themselves. */
+  /** The format of the bytes themselves, if this one only adds to it. */
   default Format payload() {
     return this;
   }
 
-  /** JSON objects. The features relax or tighten Jackson's parser. */
-  record JsonObjects(Map<Feature, Boolean> features, Flatten flatten) implements Format {}
-
-  /**
-   * CSV or TSV.
-   *
-   * @param quoted whether double quotes protect separators and line breaks, as in CSV
-   * @param columns the names to use when there is no header
-   * @param listSeparator splits a field into a multi-value
-   * @param parseNumbers whether text that is a number is read as one
-   */
-  record Delimited(
-      String separator,
-      boolean quoted,
-      List<String> columns,
-      boolean hasHeader,
-      int skipLines,
-      String listSeparator,
-      boolean parseNumbers)
-      implements Format {
-    public boolean hasQuoting(Header header) {
-      return quoted || header.quoted();
-    }
-
-    /** Whether the numbers under a header may have decimal commas. */
-    public boolean hasCommaDecimals(Header header) {
-      return header.separator().equals(";") && !separator.equals(";");
-    }
-
-    /** Takes the space that follows a separator from the text of a field. */
-    public void dropSpace(Field field, Header header) {
-      String text = field.text();
-      if (text.startsWith(" \"") && hasQuoting(header)) {
-        throw BadEventException.malformed(
-            "a space stands before the opening quote of \"" + field.name() + "\"");
-      }
-      if (text.startsWith(" ")) {
-        field.set(text.length() == 1 ? null : text.substring(1));
-      }
-    }
-
-    public Delimited separatedBy(String other) {
-      return new Delimited(
-          other, quoted, columns, hasHeader, skipLines, listSeparator, parseNumbers);
-    }
+  /** Whether a record's key, headers, time or topic become fields. */
+  default boolean readsEnvelope() {
+    return false;
   }
 
-  /** Lines that match a pattern, whose groups are the columns. */
-  record Regex(Pattern pattern, List<String> columns, String listSeparator) implements Format {}
-
   /**
-   * Avro records.
-   *
-   * @param unionsByType whether paths see a union's value under the name of its type
+   * Whether it reads a push of this type, {@code application/json} or {@code text/csv}. If not, the
+   * push is read as plain JSON or CSV.
    */
-  record Avro(AvroSchemas schemas, boolean binaryAsString, boolean unionsByType, Flatten flatten)
-      implements Format {}
-
-  /** Where the schema of an Avro record is found. */
-  sealed interface AvroSchemas {
-    /** Every record has this one. */
-    record Single(Schema schema) implements AvroSchemas {}
-
-    /** A record starts with the byte 1 and one of these ids. */
-    record Listed(Map<Integer, Schema> byId) implements AvroSchemas {}
-
-    /** A record starts with the byte 0 and an id of the registry. */
-    record Registered(SchemaRegistryConfig registry) implements AvroSchemas {}
-
-    /** A container file has its own, and is read through {@code reader} if there is one. */
-    record InFile(@Nullable Schema reader) implements AvroSchemas {}
+  default boolean hasMediaType(String type) {
+    return false;
   }
 
-  /** Protobuf messages. */
-  record Protobuf(ProtobufTypes types, Flatten flatten) implements Format {}
-
-  /** Where the type of a Protobuf message is found. With no name, it is a descriptor's first. */
-  sealed interface ProtobufTypes {
-    /** A descriptor that the spec holds. */
-    record Inline(Descriptors.Descriptor type) implements ProtobufTypes {}
-
-    /** A descriptor in a file, or behind an HTTP address. */
-    record Located(URI descriptor, @Nullable String name) implements ProtobufTypes {}
-
-    /** A message starts with Confluent's framing. */
-    record Registered(SchemaRegistryConfig registry) implements ProtobufTypes {}
+  /** Whether its decoder is also given typed rows, and what was pushed as plain JSON or CSV. */
+  default boolean readsAnyFraming() {
+    return false;
   }
 
-  /** Parquet files. */
-  record Parquet(boolean binaryAsString, Flatten flatten) implements Format {}
-
-  /** Each file or message is one event, which only a morphline can read. */
-  record Whole() implements Format {}
-
-  /**
-   * The rows of an HBase table.
-   *
-   * @param keyField gets the key of the row or, {@code perCell}, of the cell
-   */
-  record TableRows(
-      String keyField,
-      boolean hexKeys,
-      boolean perCell,
-      @Nullable String rowField,
-      @Nullable String familyField,
-      @Nullable String tableField,
-      List<CellField> fields)
-      implements Format {}
-
-  /**
-   * A field that takes the cells of a column. One whose name ends in {@code *} gets the rest of
-   * each qualifier added.
-   */
-  record CellField(String name, HBaseColumn column, boolean ofQualifier, String type) {}
-
-  /**
-   * Rows whose values are known by their places, as in Addax.
-   *
-   * @param picks the values of a row of text; with none, each field as it is
-   * @param excluded the columns of a table that are not read, in any letter case
-   * @param names for the edited values; with none, the source's or the sink's own
-   */
-  record Positional(
-      Format payload,
-      Charset charset,
-      @Nullable String nullText,
-      Blanks blanks,
-      List<Pick> picks,
-      List<String> excluded,
-      List<RowEdit> edits,
-      List<String> names)
-      implements Format {
-    public Positional edited(List<RowEdit> changes, List<String> newNames) {
-      return new Positional(payload, charset, nullText, blanks, picks, excluded, changes, newNames);
-    }
+  /** How many events a push holds, if that is known without decoding it. */
+  default OptionalLong countEvents(byte[] body) {
+    return OptionalLong.empty();
   }
 
-  /** Whether unquoted values lose the blanks around them, and whether an empty line is a row. */
-  record Blanks(boolean trims, boolean keepsEmptyLines) {
-    public static final Blanks USUAL = new Blanks(false, false);
+  /** Whether an event that was rejected may be read again later. */
+  default boolean isReplayable() {
+    return true;
   }
 
-  /** A constant, or else the field under a name, or else the one at an index. */
-  record Pick(int index, @Nullable String name, @Nullable Object constant, Cast cast) {}
+  /** A format whose values are known by their places in a row, as in Addax. */
+  interface Positional extends Format {
+    /** Whether a column of a table is left unread. */
+    boolean excludes(String column);
 
-  /** The source has typed rows of its own, as a database has. */
-  record Rows(Flatten flatten) implements Format {}
-
-  /**
-   * A Kafka record's value, with its key, headers, time and topic as further fields.
-   *
-   * @param headerEncoding without one, headers are not read
-   */
-  record Kafka(
-      Format payload,
-      @Nullable Format key,
-      @Nullable Charset headerEncoding,
-      String headerPrefix,
-      String keyName,
-      String timeName,
-      String topicName)
-      implements Format {
-    @Override
-    public Flatten flatten() {
-      return payload.flatten();
-    }
+    /** The columns that are picked from a text by their names. */
+    Set<String> pickedNames();
   }
 }

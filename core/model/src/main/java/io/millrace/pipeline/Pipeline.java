@@ -65,7 +65,7 @@ public record Pipeline(
   public Event newInputEvent() {
     MorphlineSpec morphline = transforms.morphline();
     if (format instanceof Format.Positional row) {
-      return eventOfAny(name -> row.excluded().stream().noneMatch(name::equalsIgnoreCase));
+      return eventOfAny(name -> !row.excludes(name));
     }
     return morphline == null ? newEvent() : eventOfAny(name -> !morphline.takesBytes());
   }

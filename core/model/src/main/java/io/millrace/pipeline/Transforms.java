@@ -14,4 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record Transforms(
     Map<String, Expression> expressions,
     @Nullable Filter filter,
-    @Nullable MorphlineSpec morphline) {}
+    @Nullable MorphlineSpec morphline) {
+  /** Whether a morphline gets the bytes of each event, so that no format reads their fields. */
+  public boolean takesBytes() {
+    return morphline != null && morphline.takesBytes();
+  }
+}

@@ -1,17 +1,16 @@
 package io.millrace.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;
-import io.millrace.format.TextChunks;
-import io.millrace.pipeline.Format;
+import io.millrace.chunk.InputFile;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.io.IOUtils;
@@ -71,8 +70,10 @@ final class FileChunks implements SplitReader {
 
   @Override
   public long storedBytesRead() {
-    return current instanceof ParquetChunks parquet && archive == null
-        ? (long) (parquet.shareRead() * (double) storedSize)
+    OptionalDouble share =
+        current == null || archive != null ? OptionalDouble.empty() : current.shareRead();
+    return share.isPresent()
+        ? (long) (share.getAsDouble() * (double) storedSize)
         : stored.position();
   }
 
@@ -101,27 +102,29 @@ final class FileChunks implements SplitReader {
 
   private Chunks open(InputStream content, @Nullable Path file, Chunk.Place start)
       throws IOException {
-    Format format = pipeline.format().payload();
-    if (format instanceof Format.Parquet parquet) {
-      return ParquetChunks.open(pipeline, parquet, limited(content), file, start);
-    }
-    if (format instanceof Format.Avro avro
-        && avro.schemas() instanceof Format.AvroSchemas.InFile container) {
-      return new AvroChunks(container, limited(content), start);
-    }
-    if (format instanceof Format.Avro
-        || format instanceof Format.Protobuf
-        || format instanceof Format.Whole) {
-      return new MessageChunks(content, start);
-    }
-    InputStream text = HadoopText.decompress(content);
-    FileKind.of(text)
-        .ifPresent(
-            kind -> {
-              throw new BadInputException("it is " + kind.advice);
-            });
-    Charset charset = pipeline.format() instanceof Format.Positional row ? row.charset() : UTF_8;
-    return new TextChunks(pipeline, Unpacking.asUtf8(limited(text), charset), start);
+    InputFile input =
+        new InputFile() {
+          @Override
+          public InputStream bytes() {
+            return limited(content);
+          }
+
+          @Override
+          public InputStream text(Charset charset) throws IOException {
+            InputStream text = HadoopText.decompress(content);
+            Optional<FileKind> kind = FileKind.of(text);
+            if (kind.isPresent()) {
+              throw new BadInputException("it is " + kind.get().advice);
+            }
+            return Unpacking.asUtf8(limited(text), charset);
+          }
+
+          @Override
+          public Optional<Path> path() {
+            return Optional.ofNullable(file);
+          }
+        };
+    return pipeline.format().chunks(pipeline, input, start);
   }
 
   private InputStream limited(InputStream content) {

@@ -4,7 +4,7 @@ import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;
 import io.millrace.chunk.Split;
 import io.millrace.format.TextChunks;
-import io.millrace.pipeline.Format;
+import io.millrace.format.TextFormat;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -69,12 +69,7 @@ public record FileInput(Pipeline pipeline, FileStore store) implements BatchInpu
 
   private List<Piece> pieces(FileStore.Entry file) throws IOException {
     long size = Math.max(2L * PROBE_BYTES, pipeline.tuning().splitBytes());
-    Format format = pipeline.format().payload();
-    boolean text =
-        format instanceof Format.JsonObjects
-            || format instanceof Format.Delimited
-            || format instanceof Format.Regex;
-    if (!text
+    if (!(pipeline.format().payload() instanceof TextFormat format)
         || file.bytes() - PROBE_BYTES <= size
         || !StoredBytes.isSeekable(file)
         || !Unpacking.isBareText(probe(file, 0))) {

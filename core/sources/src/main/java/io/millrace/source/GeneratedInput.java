@@ -4,6 +4,7 @@ import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.RowWriter;
 import io.millrace.chunk.Split;
+import io.millrace.format.RecordChunks;
 import io.millrace.pipeline.Source;
 import java.util.List;
 import java.util.SplittableRandom;

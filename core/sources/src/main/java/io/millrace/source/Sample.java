@@ -9,7 +9,7 @@ import io.millrace.chunk.Split;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
 import io.millrace.event.Event;
-import io.millrace.format.Decoders;
+import io.millrace.ingest.FramedDecoders;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import java.io.IOException;
@@ -90,7 +90,7 @@ public record Sample(
           }
         };
     Decoder decoder =
-        new Decoders(pipeline, pipeline.format().payload(), event)
+        new FramedDecoders(pipeline, event)
             .open(chunk.bytes(), chunk.place().header(), chunk.place().framing(), listener);
     if (chunk.place().framing() == null) {
       decoder.decode(0, chunk.bytes().length);

@@ -14,6 +14,7 @@ import io.millrace.druid.reader.SegmentReader;
 import io.millrace.druid.reader.StoredRows;
 import io.millrace.event.Event;
 import io.millrace.event.TemporalValue;
+import io.millrace.format.RecordChunks;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import java.io.IOException;

@@ -7,7 +7,9 @@ import com.google.common.base.Strings;
 import io.millrace.dialect.druid.KuduSpecs;
 import io.millrace.dialect.druid.SourceSpecs;
 import io.millrace.dialect.druid.SqlSpecs;
-import io.millrace.event.Flatten;
+import io.millrace.format.RowsFormat;
+import io.millrace.format.csv.DelimitedFormat;
+import io.millrace.format.positional.PositionalFormat;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Jdbc;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
 record AddaxReaders(Path base, int channels) {
   private static final Pattern TABLE_RANGE = Pattern.compile("(.*)\\[(\\d{1,4})-(\\d{1,4})](.*)");
 
-  record Reader(Source source, Format.Positional format) {}
+  record Reader(Source source, PositionalFormat format) {}
 
   Reader read(SpecNode reader) {
     SpecNode name = reader.require("name");
@@ -86,12 +88,12 @@ record AddaxReaders(Path base, int channels) {
     return separator;
   }
 
-  private static Format.Positional typed(List<String> excluded) {
-    return new Format.Positional(
-        new Format.Rows(Flatten.NONE),
+  private static PositionalFormat typed(List<String> excluded) {
+    return new PositionalFormat(
+        new RowsFormat(),
         UTF_8,
         null,
-        Format.Blanks.USUAL,
+        PositionalFormat.Blanks.USUAL,
         List.of(),
         excluded,
         List.of(),
@@ -108,7 +110,7 @@ record AddaxReaders(Path base, int channels) {
   private Reader text(SpecNode parameter) {
     parameter.accept("compress");
     SpecNode columns = parameter.require("column");
-    List<Format.Pick> picks =
+    List<PositionalFormat.Pick> picks =
         columns.json().path(0).asText().equals("*")
             ? List.of()
             : columns.elements().stream().map(AddaxReaders::pick).toList();
@@ -116,7 +118,7 @@ record AddaxReaders(Path base, int channels) {
     boolean hasHeader = parameter.optional("skipHeader").flag(false) || named;
     CsvReaderConfig csv = CsvReaderConfig.read(parameter);
     Format lines =
-        new Format.Delimited(
+        new DelimitedFormat(
             csv.separator(),
             csv.quoted(),
             List.of(),
@@ -126,7 +128,7 @@ record AddaxReaders(Path base, int channels) {
             false);
     return new Reader(
         new SourceSpecs(base).hadoopPaths(parameter.require("path")),
-        new Format.Positional(
+        new PositionalFormat(
             lines,
             charset(parameter),
             parameter.optional("nullFormat").parseIfPresent(Function.identity()),
@@ -137,13 +139,13 @@ record AddaxReaders(Path base, int channels) {
             List.of()));
   }
 
-  private static Format.Pick pick(SpecNode column) {
+  private static PositionalFormat.Pick pick(SpecNode column) {
     Cast cast = cast(column, "format");
     if (Stream.of("index", "name", "value").filter(key -> column.get(key).isPresent()).count()
         != 1) {
       throw column.refusal("needs one of index, name and value");
     }
-    return new Format.Pick(
+    return new PositionalFormat.Pick(
         (int) column.get("index").number(0, 0, Integer.MAX_VALUE),
         column.get("name").parseIfPresent(Function.identity()),
         column.get("value").parseIfPresent(cast::read),

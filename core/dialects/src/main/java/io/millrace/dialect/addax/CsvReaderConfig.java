@@ -1,11 +1,11 @@
 package io.millrace.dialect.addax;
 
-import io.millrace.pipeline.Format;
+import io.millrace.format.positional.PositionalFormat;
 import io.millrace.spec.SpecException;
 import io.millrace.spec.SpecNode;
 
 /** The {@code csvReaderConfig} of a DataX text reader, which holds settings of JavaCSV. */
-record CsvReaderConfig(String separator, boolean quoted, Format.Blanks blanks) {
+record CsvReaderConfig(String separator, boolean quoted, PositionalFormat.Blanks blanks) {
   static CsvReaderConfig read(SpecNode parameter) {
     String separator = AddaxReaders.separator(parameter, ",");
     try {
@@ -15,7 +15,7 @@ record CsvReaderConfig(String separator, boolean quoted, Format.Blanks blanks) {
         throw e;
       }
       // It was accepted when the whole key was ignored.
-      return new CsvReaderConfig(separator, true, Format.Blanks.USUAL);
+      return new CsvReaderConfig(separator, true, PositionalFormat.Blanks.USUAL);
     }
   }
 
@@ -39,7 +39,7 @@ record CsvReaderConfig(String separator, boolean quoted, Format.Blanks blanks) {
     return new CsvReaderConfig(
         separator,
         quoted,
-        new Format.Blanks(
+        new PositionalFormat.Blanks(
             config.get("trimWhitespace").flag(false), !config.get("skipEmptyRecords").flag(true)));
   }
 

@@ -1,16 +1,12 @@
 package io.millrace.dialect.druid;
 
 import com.google.common.base.Strings;
-import io.millrace.morphline.hbase.CellTypes;
 import io.millrace.morphline.hbase.HBaseColumn;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.HBaseCluster;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.ExternalResources;
 import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecNode;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -47,31 +43,5 @@ final class HBaseSpecs {
         source.get("columns").elements().stream()
             .map(column -> column.parse(HBaseColumn::parse))
             .toList());
-  }
-
-  static Format format(SpecNode spec) {
-    spec.get("type").oneOf("hbase");
-    List<Format.CellField> fields = new ArrayList<>();
-    for (SpecNode field : spec.get("fields").elements()) {
-      SpecNode type = field.get("type");
-      if (CellTypes.named(type.text("string")).isEmpty()) {
-        throw type.unsupported(
-            "type", "string, int, long, short, float, double, boolean, bigdecimal or byte[]");
-      }
-      fields.add(
-          new Format.CellField(
-              field.require("name").text(),
-              field.require("column").parse(HBaseColumn::parse),
-              field.get("source").oneOf("value", "qualifier").equals("qualifier"),
-              type.text("string")));
-    }
-    return new Format.TableRows(
-        spec.get("keyField").text("id"),
-        spec.get("keyFormat").oneOf("string", "hex").equals("hex"),
-        spec.get("eventPer").oneOf("row", "cell").equals("cell"),
-        spec.get("rowField").parseIfPresent(Function.identity()),
-        spec.get("familyField").parseIfPresent(Function.identity()),
-        spec.get("tableField").parseIfPresent(Function.identity()),
-        fields);
   }
 }

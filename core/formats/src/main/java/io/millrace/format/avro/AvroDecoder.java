@@ -37,7 +37,7 @@ public final class AvroDecoder extends PlannedDecoder {
 
   @Override
   protected void readEvent(int from, int to) {
-    read(schemas.of(input, from, to), from + schemas.prefixBytes(), to);
+    read(schemas.lookup().of(input, from, to), from + schemas.prefixBytes(), to);
   }
 
   @Override

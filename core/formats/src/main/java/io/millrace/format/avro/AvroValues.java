@@ -6,7 +6,6 @@ import io.millrace.event.BadEventException;
 import io.millrace.event.Field;
 import io.millrace.event.TemporalValue;
 import io.millrace.format.TimeUnits;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.EOFException;
 import java.io.IOException;
@@ -36,7 +35,7 @@ public final class AvroValues {
 
   private static final long PLAIN_MILLIS_TO = 10_000_000_000_000L;
 
-  private final Format.Avro format;
+  private final AvroFormat format;
   private final TimeUnits units;
   private final boolean timeTakesMillis;
   private final byte[] input;
@@ -48,7 +47,7 @@ public final class AvroValues {
   /** An element may take no bytes at all, so their number has a limit of its own. */
   private long elementsLeft;
 
-  public AvroValues(Pipeline pipeline, Format.Avro format, byte[] input) {
+  public AvroValues(Pipeline pipeline, AvroFormat format, byte[] input) {
     this.format = format;
     this.input = input;
     maxDepth = pipeline.tuning().limits().depth();

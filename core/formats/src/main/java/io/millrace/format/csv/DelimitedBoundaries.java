@@ -6,7 +6,6 @@ import io.millrace.chunk.Header;
 import io.millrace.format.Lines;
 import io.millrace.format.SwarBytes;
 import io.millrace.pipeline.Format;
-import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
 
 /** Finds where CSV and TSV records end, minding line breaks inside quotes. */
@@ -41,12 +40,12 @@ public final class DelimitedBoundaries {
     separatorEnd = utf8[utf8.length - 1];
   }
 
-  public static DelimitedBoundaries of(Pipeline pipeline, Format.Delimited format, Header header) {
-    MorphlineSpec morphline = pipeline.transforms().morphline();
+  public static DelimitedBoundaries of(Pipeline pipeline, DelimitedFormat format, Header header) {
+
     boolean isTsv =
         !format.hasQuoting(header)
             && !(pipeline.format() instanceof Format.Positional)
-            && (morphline == null || !morphline.takesBytes());
+            && !pipeline.transforms().takesBytes();
     return isTsv
         ? new DelimitedBoundaries(header.separator(), Quotes.JOIN_LINES)
         : new DelimitedBoundaries(header.separator(), format.hasQuoting(header));

@@ -15,7 +15,6 @@ import io.millrace.event.Event;
 import io.millrace.event.Field;
 import io.millrace.event.Slot;
 import io.millrace.format.Lines;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashSet;
 import java.util.List;
@@ -33,7 +32,7 @@ public final class DelimitedDecoder implements Decoder {
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
 
   private final Pipeline pipeline;
-  private final Format.Delimited format;
+  private final DelimitedFormat format;
   private final RecordHeaders headers;
   private final byte[] input;
   private final @Nullable Header sharedHeader;
@@ -73,7 +72,7 @@ public final class DelimitedDecoder implements Decoder {
     Header header = sharedHeader;
     int at = Lines.skipByteOrderMark(input, from, to);
     if (header == null) {
-      HeaderFinder.Found found = headers.read(input, from, to, listener);
+      Header.Found found = headers.read(input, from, to, listener);
       header = found.header();
       at = found.bodyStart();
       if (at == to) {

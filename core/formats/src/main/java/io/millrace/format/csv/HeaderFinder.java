@@ -9,7 +9,6 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.millrace.chunk.Header;
 import io.millrace.chunk.Provenance;
-import io.millrace.format.Decoders;
 import io.millrace.format.Lines;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
@@ -17,10 +16,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
@@ -36,22 +33,18 @@ public final class HeaderFinder {
 
   private static final ImmutableList<String> CSV_SEPARATORS = ImmutableList.of(",", ";");
 
-  /** A header, where it starts, and where the records under it do. */
-  public record Found(Header header, int start, int bodyStart) {}
-
   private HeaderFinder() {}
 
   public static Header atTop(
-      Pipeline pipeline, Format.Delimited format, byte[] bytes, int from, int to) {
-    return find(pipeline, format, bytes, from, to).header;
+      Pipeline pipeline, DelimitedFormat format, byte[] bytes, int from, int to) {
+    return find(pipeline, format, bytes, from, to).header();
   }
 
   /** The header that a rejected row had, for a spec that may have changed since. */
   public static @Nullable Header again(Pipeline pipeline, Provenance row) {
     Header known = row.header();
-    if (known == null
-        || !(Decoders.formatOf(pipeline.format().payload(), row.framing())
-            instanceof Format.Delimited format)) {
+    DelimitedFormat format = DelimitedFormat.of(pipeline, row.framing()).orElse(null);
+    if (known == null || format == null) {
       return null;
     }
     if (!format.hasHeader()) {
@@ -71,25 +64,26 @@ public final class HeaderFinder {
    * <p>The header is the first line that names the time column, or for a sink any listed one, under
    * any of the usual separators. If none does, it is the first line that the spec does not skip.
    */
-  public static Found find(
-      Pipeline pipeline, Format.Delimited format, byte[] bytes, int from, int to) {
+  public static Header.Found find(
+      Pipeline pipeline, DelimitedFormat format, byte[] bytes, int from, int to) {
     int start = Lines.skipByteOrderMark(bytes, from, to);
     for (int i = 0; i < format.skipLines(); i++) {
       start = Lines.after(bytes, Lines.end(bytes, start, to), to);
     }
     if (!format.hasHeader()) {
-      return new Found(new Header(format.separator(), format.columns(), false), start, start);
+      return new Header.Found(
+          new Header(format.separator(), format.columns(), false), start, start);
     }
-    Found first = null;
+    Header.Found first = null;
     for (int i = 0; i < LINES_SEARCHED && start < to; i++) {
       int lineEnd = Lines.end(bytes, start, to);
       if (Lines.skipBlank(bytes, start, lineEnd) < lineEnd) {
-        Found best = bestSplit(pipeline, format, bytes, start, to);
+        Header.Found best = bestSplit(pipeline, format, bytes, start, to);
         Set<String> signs =
             pipeline.sink() == null && !(pipeline.format() instanceof Format.Positional)
                 ? Set.of(pipeline.time().name())
                 : wanted(pipeline);
-        if (best.header.columns().stream().anyMatch(signs::contains)) {
+        if (best.header().columns().stream().anyMatch(signs::contains)) {
           return best;
         }
         first = requireNonNullElse(first, best);
@@ -97,12 +91,12 @@ public final class HeaderFinder {
       start = Lines.after(bytes, lineEnd, to);
     }
     return requireNonNullElse(
-        first, new Found(new Header(format.separator(), List.of(), false), start, start));
+        first, new Header.Found(new Header(format.separator(), List.of(), false), start, start));
   }
 
   /** Splits a line by the separator that yields the most wanted names; the spec's wins a tie. */
-  private static Found bestSplit(
-      Pipeline pipeline, Format.Delimited format, byte[] bytes, int start, int to) {
+  private static Header.Found bestSplit(
+      Pipeline pipeline, DelimitedFormat format, byte[] bytes, int start, int to) {
     Set<String> wanted = wanted(pipeline);
     return Stream.concat(Stream.of(format.separator()), USUAL_SEPARATORS.stream())
         .distinct()
@@ -122,14 +116,14 @@ public final class HeaderFinder {
                   Strings.CI.contains(line, '"' + pipeline.time().name() + '"')
                       || (!separator.equals(format.separator())
                           && CSV_SEPARATORS.contains(separator));
-              return new Found(
+              return new Header.Found(
                   new Header(separator, respell(names, wanted), spaced, quoted),
                   start,
                   Lines.after(bytes, end, to));
             })
         .max(
             Comparator.comparingLong(
-                found -> found.header.columns().stream().filter(wanted::contains).count()))
+                found -> found.header().columns().stream().filter(wanted::contains).count()))
         .orElseThrow();
   }
 
@@ -140,10 +134,7 @@ public final class HeaderFinder {
 
   private static Set<String> wanted(Pipeline pipeline) {
     return pipeline.format() instanceof Format.Positional row
-        ? row.picks().stream()
-            .map(Format.Pick::name)
-            .filter(Objects::nonNull)
-            .collect(Collectors.toSet())
+        ? row.pickedNames()
         : pipeline.inputFields();
   }
 

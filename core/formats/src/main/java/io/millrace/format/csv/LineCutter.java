@@ -3,19 +3,17 @@ package io.millrace.format.csv;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
 import io.millrace.format.Lines;
-import io.millrace.pipeline.Format;
 
 /**
  * Finds the lines or CSV records of a text without reading their fields, for a morphline that does.
  */
-public record LineCutter(RecordHeaders headers, byte[] input, boolean isBody, Listener listener)
+public record LineCutter(
+    RecordHeaders headers, boolean keepsEmptyLines, byte[] input, boolean isBody, Listener listener)
     implements Decoder {
   @Override
   public void decode(int from, int to) {
-    Format.Delimited format = headers.format();
-    boolean keepsEmptyLines =
-        headers.pipeline().format() instanceof Format.Positional row
-            && row.blanks().keepsEmptyLines();
+    DelimitedFormat format = headers.format();
+
     DelimitedBoundaries framing = new DelimitedBoundaries(format.separator(), format.quoted());
     int at =
         isBody

@@ -8,7 +8,6 @@ import io.millrace.chunk.Header;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
 import io.millrace.format.Lines;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
 import java.util.Set;
@@ -20,13 +19,13 @@ import java.util.regex.Pattern;
  *
  * @param readsAnyName whether columns that the spec does not name are read too
  */
-public record RecordHeaders(Pipeline pipeline, Format.Delimited format, boolean readsAnyName) {
+public record RecordHeaders(Pipeline pipeline, DelimitedFormat format, boolean readsAnyName) {
   /** A number, a date or a time, but not a name such as {@code pm2.5}. */
   private static final Pattern VALUE = Pattern.compile("^\\W*\\d|\\d\\W\\d\\d");
 
   /** Rejects what it must, and returns the header and where the rows that are left start. */
-  public HeaderFinder.Found read(byte[] input, int from, int to, Decoder.Listener listener) {
-    HeaderFinder.Found found = HeaderFinder.find(pipeline, format, input, from, to);
+  public Header.Found read(byte[] input, int from, int to, Decoder.Listener listener) {
+    Header.Found found = HeaderFinder.find(pipeline, format, input, from, to);
     if (!format.hasHeader() && format.skipLines() == 0) {
       return found;
     }
@@ -45,7 +44,7 @@ public record RecordHeaders(Pipeline pipeline, Format.Delimited format, boolean 
       }
       at = Lines.after(input, end, last);
     }
-    return headed ? found : new HeaderFinder.Found(header, to, to);
+    return headed ? found : new Header.Found(header, to, to);
   }
 
   /** Whether the spec could read anything under these names. */

@@ -12,7 +12,6 @@ import de.siegmar.fastcsv.reader.RecordType;
 import io.millrace.chunk.Header;
 import io.millrace.event.BadEventException;
 import io.millrace.format.SwarBytes;
-import io.millrace.pipeline.Format;
 import java.io.Reader;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -56,7 +55,7 @@ public final class RecordSplitter extends CsvCallbackHandler<RecordSplitter> {
   private boolean mayHaveLists;
   private boolean hasQuotes;
 
-  public RecordSplitter(byte[] input, Header header, Format.Delimited format) {
+  public RecordSplitter(byte[] input, Header header, DelimitedFormat format) {
     this.input = input;
     cells = input;
     separator = header.separator().getBytes(UTF_8);

@@ -11,10 +11,9 @@ import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
 import io.millrace.event.Event;
 import io.millrace.event.Row;
-import io.millrace.format.morphline.RecordValues;
+import io.millrace.format.RecordValues;
 import io.millrace.morphline.hbase.CellTypes;
 import io.millrace.morphline.hbase.HBaseRow;
-import io.millrace.pipeline.Format;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,7 +31,7 @@ import org.kitesdk.morphline.base.Fields;
  * becomes a delete.
  */
 public record TableRowDecoder(
-    Format.TableRows format, boolean attach, byte[] input, Event event, Listener listener)
+    HBaseFormat format, boolean attach, byte[] input, Event event, Listener listener)
     implements Decoder {
   @Override
   public void decode(int from, int to) {
@@ -108,7 +107,7 @@ public record TableRowDecoder(
     listener.offer(from, to);
   }
 
-  private void map(Format.CellField field, HBaseRow row) {
+  private void map(HBaseFormat.CellField field, HBaseRow row) {
     ListMultimap<String, Object> values = LinkedListMultimap.create();
     for (HBaseRow.Cell cell : field.column().select(row)) {
       String name =

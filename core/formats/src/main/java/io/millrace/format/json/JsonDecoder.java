@@ -12,7 +12,6 @@ import io.millrace.event.Field;
 import io.millrace.event.Slot;
 import io.millrace.format.Lines;
 import io.millrace.format.SchemaRegistryClient;
-import io.millrace.pipeline.Format;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonDecoder implements Decoder {
   private static final int MAX_REMEMBERED_KEYS = 10_000;
 
-  private final Format.JsonObjects format;
+  private final JsonFormat format;
   private final byte[] input;
   private final Event event;
   private final Listener listener;
@@ -67,7 +66,7 @@ public final class JsonDecoder implements Decoder {
   }
 
   public JsonDecoder(
-      Format.JsonObjects format, byte[] input, int maxDepth, Event event, Listener listener) {
+      JsonFormat format, byte[] input, int maxDepth, Event event, Listener listener) {
     this.format = format;
     this.input = input;
     this.maxDepth = maxDepth;

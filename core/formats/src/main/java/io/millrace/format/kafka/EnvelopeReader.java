@@ -1,13 +1,13 @@
 package io.millrace.format.kafka;
 
 import com.google.common.collect.Lists;
+import io.millrace.chunk.Decoders;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
 import io.millrace.event.Envelope;
 import io.millrace.event.Event;
 import io.millrace.event.Field;
 import io.millrace.event.Flatten;
-import io.millrace.format.Decoders;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Adds a record's key, headers, time and topic to its event. The payload's own fields come first.
  */
 public final class EnvelopeReader implements Decoder.Listener {
-  private final Format.Kafka format;
+  private final KafkaFormat format;
   private final Event event;
   private final Event keyEvent;
   private final @Nullable Decoders keyDecoders;
@@ -27,7 +27,7 @@ public final class EnvelopeReader implements Decoder.Listener {
   private @Nullable Object key;
   private boolean keyRead;
 
-  public EnvelopeReader(Pipeline pipeline, Format.Kafka format, Event event) {
+  public EnvelopeReader(Pipeline pipeline, KafkaFormat format, Event event) {
     this.format = format;
     this.event = event;
     Format keyFormat = format.key();
@@ -37,7 +37,7 @@ public final class EnvelopeReader implements Decoder.Listener {
             name -> true,
             keyFormat == null ? Flatten.NONE : keyFormat.flatten(),
             pipeline.tuning().limits().columns());
-    keyDecoders = keyFormat == null ? null : new Decoders(pipeline, keyFormat, keyEvent);
+    keyDecoders = keyFormat == null ? null : keyFormat.decoders(pipeline, keyEvent);
   }
 
   /** Empties the event, for a record that has no value. */

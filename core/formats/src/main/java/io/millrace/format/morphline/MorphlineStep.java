@@ -12,6 +12,8 @@ import io.millrace.event.Envelope;
 import io.millrace.event.Event;
 import io.millrace.event.Field;
 import io.millrace.event.Row;
+import io.millrace.format.RecordValues;
+import io.millrace.format.hbase.HBaseFormat;
 import io.millrace.morphline.Chain;
 import io.millrace.morphline.Failure;
 import io.millrace.morphline.Morphline;
@@ -19,7 +21,6 @@ import io.millrace.morphline.Outcome;
 import io.millrace.morphline.Receiver;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
 import java.io.Closeable;
@@ -74,7 +75,7 @@ public final class MorphlineStep implements Decoder.Listener, Closeable {
     this.decoded = decoded;
     this.event = event;
     this.listener = listener;
-    fieldsComeLast = pipeline.format() instanceof Format.TableRows;
+    fieldsComeLast = pipeline.format() instanceof HBaseFormat;
   }
 
   /** A batch of input is one transaction of the morphline. */

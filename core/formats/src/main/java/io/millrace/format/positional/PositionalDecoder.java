@@ -13,12 +13,12 @@ import io.millrace.event.Row;
 import io.millrace.format.Lines;
 import io.millrace.format.RowDecoder;
 import io.millrace.format.csv.CommaDecimals;
+import io.millrace.format.csv.DelimitedFormat;
 import io.millrace.format.csv.HeaderFinder;
 import io.millrace.format.csv.LineCutter;
 import io.millrace.format.csv.RecordHeaders;
 import io.millrace.format.csv.RecordSplitter;
 import io.millrace.pipeline.Cast;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowEdit;
 import io.millrace.pipeline.Sink;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a row as a list of values, edits them, and only then gives them their names. */
 public final class PositionalDecoder implements Decoder, Decoder.Listener {
   private final Pipeline pipeline;
-  private final Format.Positional format;
+  private final PositionalFormat format;
   private final byte[] input;
   private final ByteBuffer typedInput;
   private final @Nullable Header sharedHeader;
@@ -45,10 +45,11 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
   private int count;
 
   /** The input, if it is text, and the index of each pick in it. */
-  private record Text(Format.Delimited format, Header header, RecordSplitter cells, int[] picked) {}
+  private record Text(DelimitedFormat format, Header header, RecordSplitter cells, int[] picked) {}
 
   public PositionalDecoder(
       Pipeline pipeline,
+      PositionalFormat format,
       byte[] input,
       @Nullable Header header,
       @Nullable Framing framing,
@@ -60,7 +61,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
     this.event = event;
     this.listener = listener;
     typedInput = ByteBuffer.wrap(input);
-    format = (Format.Positional) pipeline.format();
+    this.format = format;
     sharedHeader = header;
     nullText = format.nullText() == null ? null : format.nullText().getBytes(UTF_8);
     lines = pipeline.sink() instanceof Sink.Text text ? new LineWriter(text.style()) : null;
@@ -71,7 +72,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
     if (framing instanceof Framing.TypedRows rows) {
       sourceNames = rows.columns();
       offer(from, to);
-    } else if (format.payload() instanceof Format.Delimited delimited) {
+    } else if (format.payload() instanceof DelimitedFormat delimited) {
       Header header =
           sharedHeader != null
               ? sharedHeader
@@ -88,6 +89,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
                   .toArray());
       new LineCutter(
               new RecordHeaders(pipeline, delimited.separatedBy(header.separator()), false),
+              format.blanks().keepsEmptyLines(),
               input,
               sharedHeader != null,
               this)
@@ -160,7 +162,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
 
   private void readText(Text row, int from, int to) {
     row.cells.split(from, to);
-    List<Format.Pick> picks = format.picks();
+    List<PositionalFormat.Pick> picks = format.picks();
     setCount(picks.isEmpty() ? row.cells.cellCount() : picks.size());
     for (int i = 0; i < count; i++) {
       if (picks.isEmpty()) {
@@ -171,7 +173,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
     }
   }
 
-  private void pick(Text row, Format.Pick pick, int index, Field value) {
+  private void pick(Text row, PositionalFormat.Pick pick, int index, Field value) {
     if (pick.constant() != null) {
       value.set(pick.constant());
       return;

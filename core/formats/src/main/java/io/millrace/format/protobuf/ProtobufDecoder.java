@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>As in Druid, a field goes by its JSON name. A spec may also use the name in the .proto file.
  */
 public final class ProtobufDecoder extends PlannedDecoder {
-  private final ProtobufTypeSource types;
+  private final ProtobufTypeSource.Lookup types;
   private final String timeField;
   private final byte[] input;
   private final ProtobufValues values;
@@ -53,7 +53,7 @@ public final class ProtobufDecoder extends PlannedDecoder {
   private record Default(Slot slot, Field value) {}
 
   public ProtobufDecoder(
-      ProtobufTypeSource types,
+      ProtobufTypeSource.Lookup types,
       String timeField,
       byte[] input,
       int maxDepth,

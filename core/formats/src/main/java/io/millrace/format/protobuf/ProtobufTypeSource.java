@@ -1,5 +1,7 @@
 package io.millrace.format.protobuf;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
 import com.google.protobuf.CodedInputStream;
@@ -10,7 +12,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.millrace.chunk.BadInputException;
 import io.millrace.event.BadEventException;
 import io.millrace.format.SchemaRegistryClient;
-import io.millrace.pipeline.Format;
+import io.millrace.spec.ExternalResources;
+import io.millrace.spec.SpecNode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -21,47 +24,84 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the type of a Protobuf message. */
-public final class ProtobufTypeSource {
+/** Reads where the types of Protobuf messages come from, and fetches them. */
+final class ProtobufTypeSource {
   /** Asks the registry for a descriptor, though some give the text of a .proto file anyway. */
   private static final String SERIALIZED = "?format=serialized";
 
-  private final Format.ProtobufTypes types;
-  private final Supplier<Descriptor> fixed = Suppliers.memoize(this::load);
-  private final IntFunction<FileDescriptor> byId = SchemaRegistryClient.remembering(this::lookUp);
-
-  public ProtobufTypeSource(Format.ProtobufTypes types) {
-    this.types = types;
+  /** Finds the type of each message. */
+  interface Lookup {
+    /** Moves {@code in}, which starts where the range does, past any framing. */
+    Descriptor of(byte[] input, int from, int to, CodedInputStream in) throws IOException;
   }
 
-  /**
-   * The type of the message in a range, with {@code in}, which starts there, moved past any
-   * framing.
-   */
-  public Descriptor of(byte[] input, int from, int to, CodedInputStream in) throws IOException {
-    if (!(types instanceof Format.ProtobufTypes.Registered)) {
-      return fixed.get();
-    }
-    FileDescriptor file = byId.apply(SchemaRegistryClient.id(input, from, to, 0));
-    in.skipRawBytes(SchemaRegistryClient.PREFIX_BYTES);
-    // The path to the type through the file's nested types. An empty one means the first type.
-    int steps = in.readSInt32();
-    Descriptor type = file.getMessageTypes().get(steps == 0 ? 0 : in.readSInt32());
-    for (int step = 1; step < steps; step++) {
-      type = type.getNestedTypes().get(in.readSInt32());
-    }
-    return type;
+  private ProtobufTypeSource() {}
+
+  /** Reads a {@code protoBytesDecoder}. Each lookup remembers what it has fetched. */
+  static Supplier<Lookup> read(SpecNode decoder, Path base) {
+    SpecNode type = decoder.require("type");
+    String name = decoder.get("protoMessageType").parseIfPresent(Function.identity());
+    return switch (type.text()) {
+      case "inline" -> {
+        Descriptor inline =
+            decoder
+                .require("descriptorString")
+                .parse(
+                    text ->
+                        ProtobufDescriptors.messageType(
+                            Base64.getMimeDecoder().decode(text), name));
+        yield () -> fixed(() -> inline);
+      }
+      case "file" -> {
+        URI location = location(decoder.require("descriptor"), base);
+        yield () -> fixed(Suppliers.memoize(() -> load(location, name)));
+      }
+      case "schema_registry" -> {
+        SchemaRegistryClient registry = SchemaRegistryClient.read(decoder);
+        yield () -> registered(SchemaRegistryClient.remembering(id -> lookUp(registry, id)));
+      }
+      default -> throw type.unsupported("decoder", "file, inline or schema_registry");
+    };
   }
 
-  private Descriptor load() {
-    if (types instanceof Format.ProtobufTypes.Inline inline) {
-      return inline.type();
+  private static URI location(SpecNode descriptor, Path base) {
+    String text = descriptor.text();
+    if (text.startsWith("http:") || text.startsWith("https:")) {
+      return ExternalResources.http(descriptor);
     }
-    Format.ProtobufTypes.Located located = (Format.ProtobufTypes.Located) types;
-    URI uri = located.descriptor();
+    String file =
+        text.startsWith("file:")
+            ? requireNonNullElse(
+                ExternalResources.uri(descriptor, text).getPath(), text.substring("file:".length()))
+            : text;
+    return ExternalResources.file(descriptor, file, base).toUri();
+  }
+
+  private static Lookup fixed(Supplier<Descriptor> type) {
+    return (input, from, to, in) -> type.get();
+  }
+
+  /** A message starts with Confluent's framing. */
+  private static Lookup registered(IntFunction<FileDescriptor> byId) {
+    return (input, from, to, in) -> {
+      FileDescriptor file = byId.apply(SchemaRegistryClient.id(input, from, to, 0));
+      in.skipRawBytes(SchemaRegistryClient.PREFIX_BYTES);
+      // The path to the type through the file's nested types. An empty one means the first type.
+      int steps = in.readSInt32();
+      Descriptor type = file.getMessageTypes().get(steps == 0 ? 0 : in.readSInt32());
+      for (int step = 1; step < steps; step++) {
+        type = type.getNestedTypes().get(in.readSInt32());
+      }
+      return type;
+    };
+  }
+
+  private static Descriptor load(URI uri, @Nullable String name) {
     try {
       byte[] bytes =
           uri.getScheme().equals("file")
@@ -70,7 +110,7 @@ public final class ProtobufTypeSource {
       if (bytes == null) {
         throw new NoSuchFileException(uri.getPath());
       }
-      return ProtobufDescriptors.messageType(bytes, located.name());
+      return ProtobufDescriptors.messageType(bytes, name);
     } catch (IOException | IllegalArgumentException e) {
       throw new BadInputException(
           "cannot use the descriptor %s: %s"
@@ -80,9 +120,7 @@ public final class ProtobufTypeSource {
     }
   }
 
-  private FileDescriptor lookUp(int id) {
-    SchemaRegistryClient registry =
-        new SchemaRegistryClient(((Format.ProtobufTypes.Registered) types).registry());
+  private static FileDescriptor lookUp(SchemaRegistryClient registry, int id) {
     Map<String, SchemaRegistryClient.Reference> references = new HashMap<>();
     BiFunction<String, SchemaRegistryClient.Entry, FileDescriptorProto> parse =
         (name, entry) -> {

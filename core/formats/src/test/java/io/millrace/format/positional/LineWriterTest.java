@@ -11,8 +11,8 @@ import io.millrace.event.Row;
 import io.millrace.event.TemporalValue;
 import io.millrace.format.Lines;
 import io.millrace.format.csv.DelimitedBoundaries;
+import io.millrace.format.csv.DelimitedFormat;
 import io.millrace.format.csv.RecordSplitter;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Sink;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -88,7 +88,7 @@ class LineWriterTest {
         new RecordSplitter(
             text,
             new Header(separator, List.of(), false),
-            new Format.Delimited(separator, true, List.of(), false, 0, "|", false));
+            new DelimitedFormat(separator, true, List.of(), false, 0, "|", false));
     List<List<String>> rows = new ArrayList<>();
     for (int at = 0, end; at < text.length; at = end + 1) {
       end = new DelimitedBoundaries(separator, true).recordEnd(text, at, text.length);

@@ -1,4 +1,4 @@
-package io.millrace.format.morphline;
+package io.millrace.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
@@ -23,7 +23,7 @@ public final class RecordValues {
     return values.size() == 1 ? plain(values.get(0)) : values.isEmpty() ? null : plain(values);
   }
 
-  static void addTo(Record record, String name, @Nullable Object value) {
+  public static void addTo(Record record, String name, @Nullable Object value) {
     if (value instanceof List<?> values) {
       values.stream().filter(Objects::nonNull).forEach(each -> record.put(name, each));
     } else if (value != null) {
@@ -32,7 +32,7 @@ public final class RecordValues {
   }
 
   /** What a reject keeps of a record that was only part of its input. */
-  static byte[] describe(Record record) {
+  public static byte[] describe(Record record) {
     Map<String, @Nullable Object> fields = new TreeMap<>();
     record
         .getFields()
@@ -41,7 +41,7 @@ public final class RecordValues {
     return Json.write(Maps.filterValues(fields, Objects::nonNull));
   }
 
-  static boolean isAttachment(String field) {
+  public static boolean isAttachment(String field) {
     return field.startsWith("_attachment_");
   }
 

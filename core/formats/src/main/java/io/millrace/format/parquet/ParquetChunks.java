@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
@@ -10,8 +10,8 @@ import io.millrace.chunk.Chunks;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.RowWriter;
 import io.millrace.event.Event;
+import io.millrace.format.RecordChunks;
 import io.millrace.format.TimeUnits;
-import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.apache.parquet.ParquetReadOptions;
@@ -41,7 +42,7 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns of a Parquet file that a spec uses, as typed rows. */
-final class ParquetChunks extends RecordChunks {
+public final class ParquetChunks extends RecordChunks {
   private final ParquetFileReader file;
   private final Closeable cleanUp;
   private final MessageColumnIO columns;
@@ -52,7 +53,7 @@ final class ParquetChunks extends RecordChunks {
   private long rowsRead;
 
   private ParquetChunks(
-      Pipeline pipeline, Format.Parquet format, Path path, Closeable cleanUp, Chunk.Place start)
+      Pipeline pipeline, ParquetFormat format, Path path, Closeable cleanUp, Chunk.Place start)
       throws IOException {
     super(start);
     this.cleanUp = cleanUp;
@@ -101,7 +102,7 @@ final class ParquetChunks extends RecordChunks {
   /** Parquet is read from its end, so what is not a plain file on this machine is copied to one. */
   static Chunks open(
       Pipeline pipeline,
-      Format.Parquet format,
+      ParquetFormat format,
       InputStream content,
       @Nullable Path local,
       Chunk.Place start)
@@ -122,8 +123,9 @@ final class ParquetChunks extends RecordChunks {
     }
   }
 
-  double shareRead() {
-    return (double) rowsRead / (double) Math.max(1, file.getRecordCount());
+  @Override
+  public OptionalDouble shareRead() {
+    return OptionalDouble.of((double) rowsRead / (double) Math.max(1, file.getRecordCount()));
   }
 
   @Override

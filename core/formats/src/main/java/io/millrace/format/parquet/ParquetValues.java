@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.format.parquet;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;

@@ -1,4 +1,4 @@
-package io.millrace.dialect.druid;
+package io.millrace.format;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads {@code flattenSpec}. */
-final class FlattenSpecs {
+public final class FlattenSpecs {
   private static final String NAME = "[\\p{L}_][\\p{L}\\p{N}_]*+";
   private static final Pattern PATH_STEP =
       Pattern.compile("\\G(?:\\.([\\p{L}\\p{N}_-]++)(?!\\()|\\.?\\['([^'\\\\,]+)'])");
@@ -23,7 +23,7 @@ final class FlattenSpecs {
 
   private FlattenSpecs() {}
 
-  static Flatten read(SpecNode format) {
+  public static Flatten read(SpecNode format) {
     SpecNode spec = format.get("flattenSpec");
     Map<String, Flatten.Rule> rules = new LinkedHashMap<>();
     for (SpecNode field : spec.get("fields").elements()) {

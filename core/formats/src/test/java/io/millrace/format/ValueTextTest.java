@@ -1,10 +1,11 @@
-package io.millrace.event;
+package io.millrace.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.chunk.Records;
 import io.millrace.chunk.RowWriter;
-import io.millrace.format.RowDecoder;
+import io.millrace.event.TemporalValue;
+import io.millrace.event.ValueText;
 import io.millrace.pipeline.Cast;
 import java.sql.Timestamp;
 import java.time.Instant;

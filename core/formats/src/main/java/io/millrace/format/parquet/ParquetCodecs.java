@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.format.parquet;
 
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;

@@ -1,4 +1,4 @@
-package io.millrace.dialect.druid;
+package io.millrace.format.morphline;
 
 import com.google.common.base.Strings;
 import com.typesafe.config.Config;
@@ -15,6 +15,8 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigResolveOptions;
 import com.typesafe.config.ConfigValue;
 import io.millrace.event.Flatten;
+import io.millrace.format.csv.DelimitedFormat;
+import io.millrace.format.json.JsonFormat;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Secret;
@@ -69,17 +71,17 @@ public final class MorphlineSpecs {
     Config csv = reader("readCSV");
     Config text = csv != null ? csv : reader("readLine");
     if (json != null) {
-      return new Format.JsonObjects(Map.of(), Flatten.NONE);
+      return new JsonFormat(Map.of(), Flatten.NONE);
     }
     String quote = text == null ? "" : setting(text, "quoteChar", "");
     if (text == null
         || !ONE_BYTE_BREAKS.matcher(setting(text, "charset", "UTF-8")).matches()
         || !"\"".contains(quote)) {
-      return new Format.Whole();
+      return new MorphlineFormat();
     }
     int skipped =
         Set.of("true", "yes", "on").contains(setting(text, "ignoreFirstLine", "")) ? 1 : 0;
-    return new Format.Delimited(
+    return new DelimitedFormat(
         Strings.padEnd(setting(text, "separator", ","), 1, ','),
         !quote.isEmpty(),
         List.of("line"),
@@ -107,7 +109,7 @@ public final class MorphlineSpecs {
         ExternalResources.secrets(spec.get("variables")),
         fields,
         takesBytes,
-        takesBytes && cutter() instanceof Format.Delimited text && text.skipLines() > 0,
+        takesBytes && cutter() instanceof DelimitedFormat text && text.skipLines() > 0,
         commands);
   }
 

@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.format;
 
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
@@ -10,7 +10,7 @@ import java.io.InputStream;
  * As in Druid, a file of Protobuf or of streamed Avro is one message. So is a morphline's whole
  * attachment.
  */
-final class MessageChunks extends RecordChunks {
+public final class MessageChunks extends RecordChunks {
   private final InputStream file;
   private boolean read;
 

@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.format;
 
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;

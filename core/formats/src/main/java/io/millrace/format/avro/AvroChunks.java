@@ -1,18 +1,19 @@
-package io.millrace.source;
+package io.millrace.format.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
-import io.millrace.pipeline.Format;
+import io.millrace.format.RecordChunks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.util.Arrays;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -22,7 +23,7 @@ import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts an Avro container file into its records, which stay encoded. */
-final class AvroChunks extends RecordChunks {
+public final class AvroChunks extends RecordChunks {
   private final DataFileStream<Object> file;
   private final Framing framing;
   private final @Nullable Schema readerSchema;
@@ -32,18 +33,21 @@ final class AvroChunks extends RecordChunks {
   private long leftInBlock;
   private long toSkip;
 
-  AvroChunks(Format.AvroSchemas.InFile settings, InputStream content, Chunk.Place start)
+  AvroChunks(@Nullable Schema readerSchema, InputStream content, Chunk.Place start)
       throws IOException {
     super(start);
-    if (!FileKind.of(content).equals(Optional.of(FileKind.AVRO))) {
+    content.mark(DataFileConstants.MAGIC.length);
+    if (!Arrays.equals(
+        content.readNBytes(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
       throw new BadInputException("it is not an Avro container file");
     }
+    content.reset();
     try {
       file = new DataFileStream<>(content, new GenericDatumReader<>());
     } catch (AvroRuntimeException e) {
       throw new BadInputException("its header cannot be read: " + e.getMessage());
     }
-    readerSchema = settings.reader();
+    this.readerSchema = readerSchema;
     Schema result = requireNonNullElse(readerSchema, file.getSchema());
     resolver = new GenericDatumReader<>(file.getSchema(), result);
     framing = new Framing.AvroRecords(result.toString());
