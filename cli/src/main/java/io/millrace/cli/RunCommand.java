@@ -7,7 +7,6 @@ import io.millrace.chunk.BadInputException;
 import io.millrace.connector.ConnectorService;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.dialect.MaintenanceSpec;
-import io.millrace.dialect.addax.AddaxJob;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.client.FleetClient;
@@ -83,7 +82,7 @@ final class RunCommand implements Callable<Integer> {
     boolean chore = MaintenanceSpec.read(text, Messages::warn).isPresent();
     CompiledSpec job = chore ? null : batchSpec();
     summary.checkWritable();
-    if (job != null && AddaxJob.isDryRun(job)) {
+    if (job != null && job.isDryRun()) {
       tryOut(job.pipeline().reading(files));
     } else if (job != null
         && job.pipeline().sink() != null

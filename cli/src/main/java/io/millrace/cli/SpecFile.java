@@ -2,8 +2,8 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.dialect.AddaxFile;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.dialect.addax.AddaxFile;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.morphline.solr.SolrSchema;
 import io.millrace.plugin.Plugins;

@@ -1,6 +1,6 @@
 package io.millrace.cli;
 
-import io.millrace.dialect.addax.AddaxFile;
+import io.millrace.dialect.AddaxFile;
 import io.millrace.dialect.lily.LilySpec;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -6,6 +6,7 @@ import io.millrace.columns.Metric;
 import io.millrace.columns.Partitioning;
 import io.millrace.dialect.druid.MetricSpecs;
 import io.millrace.dialect.druid.PartitionSpecs;
+import io.millrace.dialect.druid.PipelineSpecs;
 import io.millrace.dialect.druid.TimeSpecs;
 import io.millrace.dialect.druid.TuningSpecs;
 import io.millrace.druid.time.Granularity;
@@ -80,7 +81,8 @@ public sealed interface MaintenanceSpec {
                 root.refuseIfSet(
                     key,
                     "is not supported; a kill deletes every hidden file of its interval, and no other"));
-    return new Kill(CompiledSpec.datasource(root), root.require("interval").parse(Times::interval));
+    return new Kill(
+        PipelineSpecs.datasource(root), root.require("interval").parse(Times::interval));
   }
 
   private static Compact compact(SpecNode root) {
@@ -104,7 +106,7 @@ public sealed interface MaintenanceSpec {
     PartitionSpecs partitions = new PartitionSpecs(tuning);
     Compact compact =
         new Compact(
-            CompiledSpec.datasource(root),
+            PipelineSpecs.datasource(root),
             ids.isEmpty() ? input.require("interval").parse(Times::interval) : Interval.ETERNITY,
             ids,
             buckets.isPresent() ? TimeSpecs.granularity(buckets, "day") : null,
@@ -116,7 +118,7 @@ public sealed interface MaintenanceSpec {
                 false),
             TuningSpecs.parquet(tuning));
     if (compact.granularity != null && compact.granularity.bucket(0).equals(Interval.ETERNITY)) {
-      CompiledSpec.requireRoomInIds(root.get("dataSource"), compact.granularity);
+      PipelineSpecs.requireRoomInIds(root.get("dataSource"), compact.granularity);
     }
     TuningSpecs.warnOfIdleKeys(tuning);
     return compact;

@@ -9,12 +9,14 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.millrace.ingest.Ingested;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 class JsonSchemaTest {
@@ -43,9 +45,14 @@ class JsonSchemaTest {
   @Test
   void everyKeyThatItOffersIsOneThatIsRead() throws IOException {
     StringBuilder readers = new StringBuilder();
-    try (Stream<Path> files = Files.list(Path.of("src/main/java/io/millrace/spec"))) {
+    try (Stream<Path> files =
+        Stream.of("core", "connectors", "plugins")
+            .map(CHECKOUT::resolve)
+            .filter(Files::exists)
+            .flatMap(JsonSchemaTest::mainSources)) {
       for (Path file : files.toList()) {
-        readers.append(Files.readString(file));
+        String source = Files.readString(file);
+        readers.append(source.contains("SpecNode") ? source : "");
       }
     }
 
@@ -65,5 +72,11 @@ class JsonSchemaTest {
 
   private static String text() throws IOException {
     return Files.readString(CHECKOUT.resolve("docs/spec.schema.json"));
+  }
+
+  private static Stream<Path> mainSources(Path folder) {
+    return FileUtils.listFiles(folder.toFile(), new String[] {"java"}, true).stream()
+        .map(File::toPath)
+        .filter(file -> file.toString().contains("/src/main/"));
   }
 }

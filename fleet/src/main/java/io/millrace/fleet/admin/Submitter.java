@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.dialect.MaintenanceSpec;
-import io.millrace.dialect.addax.AddaxJob;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.client.FleetClient;
@@ -120,7 +119,7 @@ public final class Submitter {
           "$.type",
           "a batch job must have the type index_parallel, index, compact or kill; a stream goes to /druid/indexer/v1/supervisor");
     }
-    if (AddaxJob.isDryRun(spec)) {
+    if (spec.isDryRun()) {
       throw new SpecException("$.job.setting.dryRun", "needs `millrace run`");
     }
     allow(spec.needs());

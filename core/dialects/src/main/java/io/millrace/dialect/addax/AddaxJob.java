@@ -3,12 +3,11 @@ package io.millrace.dialect.addax;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
-import io.millrace.dialect.CompiledSpec;
+import io.millrace.dialect.druid.PipelineSpecs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Tuning;
-import io.millrace.spec.SpecContext;
 import io.millrace.spec.SpecNode;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,23 +27,17 @@ public final class AddaxJob {
     return SHAPE.matcher(text).lookingAt();
   }
 
-  /** Whether the job asks only to be checked against its servers. */
-  public static boolean isDryRun(CompiledSpec spec) {
-    return spec.json().at("/job/setting/dryRun").asBoolean();
-  }
-
-  public static CompiledSpec compile(JsonNode json, Path base, SpecContext remarks) {
-    SpecNode root = new SpecNode(json, "$", remarks);
+  public static Pipeline read(SpecNode root, Path base) {
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");
     SpecNode content = only(root.require("job").require("content"));
     Pace pace = pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
     root.accept("common");
-    AddaxVariables.warnOfUnset(json, remarks);
+    AddaxVariables.warnOfUnset(root.json(), root.remarks());
 
     AddaxReaders.Reader reader =
         new AddaxReaders(base, pace.channels()).read(content.require("reader"));
-    remarks.sourceRead = true;
+    root.remarks().sourceRead = true;
     AddaxWriters.Writer writer = new AddaxWriters(base).read(content.require("writer"));
     requireSameWidth(content, writer.columns().size());
     if (writer.sink() == null && pace.hasRate()) {
@@ -56,12 +49,9 @@ public final class AddaxJob {
             .edited(AddaxTransformers.read(content.optional("transformer")), writer.columns());
     SpecNode spec = writer.spec();
     Pipeline pipeline =
-        CompiledSpec.pipeline(
+        PipelineSpecs.pipeline(
             writer.datasource(), reader.source(), format, null, writer.sink(), spec, spec);
-    pipeline = pipeline.tuned(limited(pipeline.tuning(), setting.optional("errorLimit"), pace));
-    root.checkUnknownKeys();
-    return new CompiledSpec(
-        pipeline, false, json, List.copyOf(remarks.needs), List.copyOf(remarks.warnings));
+    return pipeline.tuned(limited(pipeline.tuning(), setting.optional("errorLimit"), pace));
   }
 
   /** Addax takes a value, or a list of which it uses only the first. */

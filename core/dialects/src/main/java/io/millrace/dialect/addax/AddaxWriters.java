@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
-import io.millrace.dialect.CompiledSpec;
 import io.millrace.dialect.druid.KuduSpecs;
+import io.millrace.dialect.druid.PipelineSpecs;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Sink;
 import io.millrace.spec.ExternalResources;
@@ -49,7 +49,7 @@ record AddaxWriters(Path base) {
       case "kuduwriter" -> toSink(name, KuduSpecs.sink(parameter), columns);
       case "millracewriter" ->
           new Writer(
-              CompiledSpec.datasource(parameter.require("dataSchema")), null, columns, parameter);
+              PipelineSpecs.datasource(parameter.require("dataSchema")), null, columns, parameter);
       default ->
           throw name.unsupported(
               "writer",

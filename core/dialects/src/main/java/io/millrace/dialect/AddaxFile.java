@@ -1,11 +1,12 @@
-package io.millrace.dialect.addax;
+package io.millrace.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.columns.Json;
-import io.millrace.dialect.CompiledSpec;
+import io.millrace.dialect.addax.AddaxJob;
+import io.millrace.dialect.addax.AddaxVariables;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.nio.file.Files;
