@@ -1,7 +1,6 @@
 package io.millrace.morphline.command.text;
 
 import com.typesafe.config.Config;
-import io.millrace.format.Lines;
 import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Site;
 import java.io.IOException;

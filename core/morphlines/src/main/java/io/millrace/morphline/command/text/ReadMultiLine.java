@@ -2,7 +2,6 @@ package io.millrace.morphline.command.text;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.format.Lines;
 import io.millrace.morphline.host.Choices;
 import io.millrace.morphline.host.Site;
 import io.millrace.regex.WatchedText;
