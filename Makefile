@@ -93,9 +93,9 @@ target/hosts:
 	mkdir -p target
 	echo "127.0.0.1 localhost $$(uname -n)" >$@
 
-## Queries, compaction, rollback and adoption with a real Druid. Needs Linux, Python 3 and 6 GB of memory.
+## Queries, compaction, rollback and adoption with a real Druid. Needs Python 3, and an idle Linux with 6 GB of memory.
 test-druid: build
-	bench/with_druid.py
+	$(SYSTEM_TEST) -Dtest='**/realdruid/*IT' -Dpatience-seconds=600
 
 ## Druid's conformance cases, from the SUITES in the folder CASES. THROUGH is preview, or run to go through segments.
 test-cases: build

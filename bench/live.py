@@ -17,18 +17,13 @@ def require(condition, failure):
         sys.exit(failure)
 
 
-def failure_of(fleet, call, path, body):
-    """Starts a task, on Druid or on Millrace, and returns why it failed if it did."""
+def run_task(fleet, call, body, path="/druid/indexer/v1/task"):
     task = call(path, body)["task"]
 
     def ended():
         status = call(f"/druid/indexer/v1/task/{task}/status")["status"]
         return status if status["statusCode"] != "RUNNING" else None
-    return fleet.wait("the task " + task, ended)["errorMsg"]
-
-
-def run_task(fleet, call, body, path="/druid/indexer/v1/task"):
-    failure = failure_of(fleet, call, path, body)
+    failure = fleet.wait("the task " + task, ended)["errorMsg"]
     require(failure is None, f"a task failed: {failure}")
 
 
