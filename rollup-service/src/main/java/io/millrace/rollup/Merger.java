@@ -1,5 +1,7 @@
 package io.millrace.rollup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.EncodedBlock;
@@ -14,6 +16,7 @@ import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Staged;
@@ -45,9 +48,8 @@ final class Merger {
   /** Returns what became of the events. */
   Counts passOn(List<Staged> staged, List<byte[]> encoded, Deadline deadline) {
     Window.Key key = staged.get(0).key();
-    String granularity = key.context().toSplitBy();
-    if (granularity != null) {
-      return sendSplit(staged, encoded, Granularity.parse(granularity), deadline);
+    if (key.context().toSplitBy() != null) {
+      return sendSplit(staged, encoded, deadline);
     }
     long events = sendMerged(key, () -> join(encoded), deadline);
     if (events == 0) {
@@ -61,41 +63,38 @@ final class Merger {
   /**
    * No writer can take these blocks as they are, so if they cannot be cut, their job fails here.
    */
-  private Counts sendSplit(
-      List<Staged> staged, List<byte[]> encoded, Granularity granularity, Deadline deadline) {
-    BlockContext flow = staged.get(0).run().flow().toBeSplitBy(null);
-    Map<Interval, Rows> segments;
-    try {
-      segments = Block.of(join(encoded)).byTime(granularity::bucket);
-    } catch (RuntimeException e) {
-      // Damaged bytes and a fault in this code throw alike, so the reason blames neither.
-      LOG.error("cannot cut a window of {} into segments", flow.id().key(), e);
-      long discarded = staged.stream().mapToLong(Staged::events).sum();
-      String reason = "%d events cannot be merged: %s".formatted(discarded, Problems.describe(e));
-      context.report(new Report.Failed(flow.id(), Counts.NONE, reason));
-      return Counts.of(Counter.DISCARDED, discarded);
-    }
+  private Counts sendSplit(List<Staged> staged, List<byte[]> encoded, Deadline deadline) {
+    BlockContext whole = staged.get(0).run().flow();
     long events = 0;
-    for (Map.Entry<Interval, Rows> segment : segments.entrySet()) {
-      Window.Key key = new Window.Key(flow, segment.getKey());
-      long merged = sendMerged(key, segment::getValue, deadline);
-      events += merged > 0 ? merged : router.toWriter(key, segment.getValue(), deadline);
+    try {
+      Granularity granularity = Granularity.parse(requireNonNull(whole.toSplitBy()));
+      for (Map.Entry<Interval, Rows> segment :
+          Block.of(join(encoded)).byTime(granularity::bucket).entrySet()) {
+        Window.Key key = new Window.Key(whole.toBeSplitBy(null), segment.getKey());
+        long merged = sendMerged(key, segment::getValue, deadline);
+        events += merged > 0 ? merged : router.toWriter(key, segment.getValue(), deadline);
+      }
+      return Counts.of(Counter.ROLLED_UP_SENT, events);
+    } catch (RuntimeException | Error e) {
+      Faults.rethrowUnlessOwn(e);
+      // Damaged bytes and a fault in this code throw alike, so the reason blames neither.
+      LOG.error("cannot cut a window of {} into segments", whole.id().key(), e);
+      long discarded = staged.stream().mapToLong(Staged::events).sum() - events;
+      String reason = "%d events cannot be merged: %s".formatted(discarded, Problems.describe(e));
+      context.report(new Report.Failed(whole.id(), Counts.NONE, reason));
+      return Counts.of(Counter.ROLLED_UP_SENT, events).plus(Counter.DISCARDED, discarded);
     }
-    return Counts.of(Counter.ROLLED_UP_SENT, events);
   }
 
   /** Returns the events sent: none if the rows cannot be merged, or would then fit no record. */
   private long sendMerged(Window.Key key, Supplier<Rows> rows, Deadline deadline) {
-    Block merged;
     try {
-      merged = States.rolledUp(rows.get());
-    } catch (RuntimeException e) {
-      LOG.warn("cannot merge a window; passing its rows on as they are", e);
-      return 0;
-    }
-    try {
-      return router.toWriter(key, merged, deadline);
+      return router.toWriter(key, States.rolledUp(rows.get()), deadline);
     } catch (TooLargeException e) {
+      return 0;
+    } catch (RuntimeException | Error e) {
+      Faults.rethrowUnlessOwn(e);
+      LOG.warn("cannot merge a window; passing its rows on as they are", e);
       return 0;
     }
   }

@@ -1,7 +1,6 @@
 package io.millrace.fleet.streams;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Problems;
 import java.time.Clock;
 import java.util.Optional;
@@ -14,7 +13,8 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.state.Stores;
 
 /** Lays out the stages of an application as a Streams topology. */
-public record StageTopology(Topics topics, Problems problems, MeterRegistry metrics, Clock clock) {
+public record StageTopology(
+    TopicLayout topics, Problems problems, MeterRegistry metrics, Clock clock) {
   /** For each input, a source, its stage, and one sink that goes wherever a record says. */
   public Topology of(AppSpec app) {
     Topology topology = new Topology();

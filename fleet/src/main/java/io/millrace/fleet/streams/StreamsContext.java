@@ -3,7 +3,6 @@ package io.millrace.fleet.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.Json;
-import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;
@@ -26,13 +25,16 @@ final class StreamsContext implements StageContext {
   private static final long TICK_PATIENCE_MILLIS = 5_000;
 
   private final ProcessorContext<byte[], Outgoing> context;
-  private final Topics topics;
+  private final TopicLayout topics;
   private final Clock clock;
   private final String storeName;
   private long tickSentAt;
 
   StreamsContext(
-      ProcessorContext<byte[], Outgoing> context, Topics topics, Clock clock, String storeName) {
+      ProcessorContext<byte[], Outgoing> context,
+      TopicLayout topics,
+      Clock clock,
+      String storeName) {
     this.context = context;
     this.topics = topics;
     this.clock = clock;

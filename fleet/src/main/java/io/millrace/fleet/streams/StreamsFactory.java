@@ -30,6 +30,8 @@ public record StreamsFactory(
             config.getString(StreamsConfig.STATE_DIR_CONFIG),
             config.getString(StreamsConfig.APPLICATION_ID_CONFIG)));
     return new KafkaStreams(
-        new StageTopology(topics, problems, metrics, clock).of(app), config, clients);
+        new StageTopology(TopicLayout.of(topics), problems, metrics, clock).of(app),
+        config,
+        clients);
   }
 }
