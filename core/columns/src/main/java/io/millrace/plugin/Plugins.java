@@ -73,10 +73,9 @@ public final class Plugins {
         .toList();
   }
 
-  /** The types of a kind as a message lists them: {@code a, b or c}. */
+  /** The types and aliases of a kind as a message lists them: {@code a, b or c}. */
   public String choices(Class<? extends Extension> kind) {
-    return String.join(", ", all(kind).stream().map(Extension::type).toList())
-        .replaceFirst(", ([^,]*)$", " or $1");
+    return String.join(", ", byType(kind).keySet()).replaceFirst(", ([^,]*)$", " or $1");
   }
 
   private Map<String, Extension> byType(Class<? extends Extension> kind) {

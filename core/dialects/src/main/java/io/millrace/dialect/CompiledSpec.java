@@ -64,14 +64,13 @@ public record CompiledSpec(
       String text, Path base, Plugins plugins, boolean stored) {
     JsonNode file = parse(text);
     if (file.has("job")) {
-      SpecNode root = new SpecNode(file, "$", new SpecContext(plugins, stored));
-      return List.of(of(root, false, AddaxJob.read(root, base)));
+      SpecNode root = new SpecNode(file, "$", new SpecContext(base, plugins, stored));
+      return List.of(of(root, false, AddaxJob.read(root)));
     }
     List<CompiledSpec> specs =
-        LegacySpecConverter.convert(file, plugins, stored).stream()
+        LegacySpecConverter.convert(file, () -> new SpecContext(base, plugins, stored)).stream()
             .map(each -> new SpecNode(each.json(), "$", each.remarks()))
-            .map(
-                root -> of(root, root.get("suspended").flag(false), PipelineSpecs.read(root, base)))
+            .map(root -> of(root, root.get("suspended").flag(false), PipelineSpecs.read(root)))
             .toList();
     requireOneStreamEach(specs);
     return specs;

@@ -16,6 +16,7 @@ import io.millrace.plugin.Plugins;
 import io.millrace.spec.SpecContext;
 import io.millrace.spec.SpecException;
 import io.millrace.spec.SpecNode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -55,7 +56,7 @@ public sealed interface MaintenanceSpec {
     if (!type.equals("compact") && !type.equals("kill")) {
       return Optional.empty();
     }
-    SpecContext remarks = new SpecContext(Plugins.BUILT_IN, false);
+    SpecContext remarks = new SpecContext(Path.of(""), Plugins.BUILT_IN, false);
     SpecNode root = new SpecNode(json, "$", remarks);
     root.accept("type", "id", "context", "resource", "groupId");
     MaintenanceSpec spec = type.equals("kill") ? kill(root) : compact(root);
@@ -68,7 +69,9 @@ public sealed interface MaintenanceSpec {
   static Metric storedMetric(JsonNode aggregator) {
     return MetricSpecs.read(
             new SpecNode(
-                aggregator, "a segment's aggregator", new SpecContext(Plugins.BUILT_IN, false)),
+                aggregator,
+                "a segment's aggregator",
+                new SpecContext(Path.of(""), Plugins.BUILT_IN, false)),
             SpecNode::text)
         .metric();
   }

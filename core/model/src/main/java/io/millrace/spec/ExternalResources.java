@@ -26,18 +26,19 @@ public final class ExternalResources {
 
   private ExternalResources() {}
 
-  public static Path file(SpecNode node, Path base) {
-    return file(node, node.text(), base);
+  /** A file or folder to read. */
+  public static Path file(SpecNode node) {
+    return file(node, node.text());
   }
 
-  public static Path file(SpecNode node, String name, Path base) {
-    Path path = node.convert(() -> base.resolve(name).normalize());
+  public static Path file(SpecNode node, String name) {
+    Path path = node.convert(() -> node.remarks().base.resolve(name).normalize());
     node.needs(RequiredAccess.Kind.FILE, path.toString());
     return path;
   }
 
-  public static Path folderToWrite(SpecNode node, Path base) {
-    Path path = node.convert(() -> base.resolve(node.text()).normalize());
+  public static Path folderToWrite(SpecNode node) {
+    Path path = node.convert(() -> node.remarks().base.resolve(node.text()).normalize());
     node.needs(RequiredAccess.Kind.OUTPUT, path.toString());
     return path;
   }
@@ -98,8 +99,20 @@ public final class ExternalResources {
     }
   }
 
-  /** Text, or one of Druid's password providers. */
-  public static @Nullable Secret secret(SpecNode node) {
+  /**
+   * The secret under a key, which is hidden wherever the spec is shown. One that its key does not
+   * give away is stored as a password provider, so it stays hidden if its plugin is removed.
+   */
+  public static @Nullable Secret secret(SpecNode parent, String key) {
+    Secret secret = provided(parent.get(key));
+    if (secret instanceof Secret.Literal literal && !Redaction.hides(key)) {
+      parent.object().putObject(key).put("type", "default").put("password", literal.reveal());
+    }
+    return secret;
+  }
+
+  /** Text, or one of Druid's password providers. It is shown unless its key is a secret's. */
+  public static @Nullable Secret provided(SpecNode node) {
     if (!node.isObject()) {
       return node.isPresent() ? literal(node) : null;
     }
@@ -111,18 +124,19 @@ public final class ExternalResources {
     };
   }
 
-  public static @Nullable Login login(SpecNode name, SpecNode password) {
-    Secret known = secret(name);
+  public static @Nullable Login login(SpecNode parent, String nameKey, String passwordKey) {
+    Secret known = provided(parent.get(nameKey));
+    Secret password = secret(parent, passwordKey);
     return known == null
         ? null
-        : new Login(known, requireNonNullElse(secret(password), new Secret.Literal("")));
+        : new Login(known, requireNonNullElse(password, new Secret.Literal("")));
   }
 
   /** An object's values, with those of its dynamic config provider. */
   public static Map<String, Secret> secrets(SpecNode map) {
     Map<String, Secret> values = new LinkedHashMap<>();
     for (String key : map.keys()) {
-      Secret value = key.equals(DYNAMIC) ? null : secret(map.get(key));
+      Secret value = key.equals(DYNAMIC) ? null : provided(map.get(key));
       if (value != null) {
         values.put(key, value);
       }

@@ -2,15 +2,14 @@ package io.millrace.spec;
 
 import io.millrace.pipeline.Format;
 import io.millrace.plugin.Extension;
-import java.nio.file.Path;
 
 /** A {@code type} of {@code inputFormat}. */
 public interface FormatType extends Extension {
   /** Reads the {@code inputFormat} object. Relative paths start at {@code base}. */
-  Format read(SpecNode spec, Path base);
+  Format read(SpecNode spec);
 
   /** Reads a format of any type that is built in or in a plugin. */
-  static Format readAny(SpecNode spec, Path base) {
-    return spec.require("type").extension(FormatType.class, "format").read(spec, base);
+  static Format readAny(SpecNode spec) {
+    return spec.require("type").extension(FormatType.class, "format").read(spec);
   }
 }

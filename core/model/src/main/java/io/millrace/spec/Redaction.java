@@ -34,6 +34,10 @@ public final class Redaction {
         .replaceAll("$1" + HIDDEN);
   }
 
+  static boolean hides(String key) {
+    return SECRET_KEY.matcher(key).matches();
+  }
+
   /** No rule finds every secret in a config, so its text and its variables are all hidden. */
   private static void hideMorphlines(JsonNode json, String key) {
     if (json instanceof ObjectNode morphline
@@ -69,12 +73,12 @@ public final class Redaction {
       ObjectNode copy = nodes.objectNode();
       for (Map.Entry<String, JsonNode> member : json.properties()) {
         String key = member.getKey();
-        boolean untouched = key.equals("type") || key.equals("dataSchema") || key.equals("data");
+        boolean untouched =
+            key.equals("type")
+                || key.equals("dataSchema")
+                || (key.equals("data") && !member.getValue().has("password"));
         copy.set(
-            key,
-            untouched
-                ? member.getValue()
-                : copy(member.getValue(), secret || SECRET_KEY.matcher(key).matches()));
+            key, untouched ? member.getValue() : copy(member.getValue(), secret || hides(key)));
       }
       return copy;
     }

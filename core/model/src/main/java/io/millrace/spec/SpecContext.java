@@ -2,13 +2,18 @@ package io.millrace.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.plugin.Plugins;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
 /** What is noticed while one spec is read. */
 public final class SpecContext {
-  final Plugins plugins;
+  public final Plugins plugins;
+
+  /** Where relative paths start. */
+  final Path base;
+
   public final List<String> warnings = new ArrayList<>();
   public final List<RequiredAccess> needs = new ArrayList<>();
   public boolean sourceRead;
@@ -19,7 +24,8 @@ public final class SpecContext {
   /** Where the user wrote each value, which converting an old spec may have moved. */
   private final IdentityHashMap<JsonNode, String> paths = new IdentityHashMap<>();
 
-  public SpecContext(Plugins plugins, boolean stored) {
+  public SpecContext(Path base, Plugins plugins, boolean stored) {
+    this.base = base;
     this.plugins = plugins;
     this.stored = stored;
   }

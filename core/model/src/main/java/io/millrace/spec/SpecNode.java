@@ -264,7 +264,7 @@ public final class SpecNode {
   }
 
   /** The extension that this value names, such as {@code what} = "the input source". */
-  <T extends Extension> T extension(Class<T> kind, String what) {
+  public <T extends Extension> T extension(Class<T> kind, String what) {
     return remarks
         .plugins
         .find(kind, text())

@@ -9,7 +9,6 @@ import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Tuning;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -27,7 +26,7 @@ public final class AddaxJob {
     return SHAPE.matcher(text).lookingAt();
   }
 
-  public static Pipeline read(SpecNode root, Path base) {
+  public static Pipeline read(SpecNode root) {
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");
     SpecNode content = only(root.require("job").require("content"));
@@ -35,10 +34,9 @@ public final class AddaxJob {
     root.accept("common");
     AddaxVariables.warnOfUnset(root.json(), root.remarks());
 
-    AddaxReaders.Reader reader =
-        new AddaxReaders(base, pace.channels()).read(content.require("reader"));
+    AddaxReaders.Reader reader = new AddaxReaders(pace.channels()).read(content.require("reader"));
     root.remarks().sourceRead = true;
-    AddaxWriters.Writer writer = new AddaxWriters(base).read(content.require("writer"));
+    AddaxWriters.Writer writer = new AddaxWriters().read(content.require("writer"));
     requireSameWidth(content, writer.columns().size());
     if (writer.sink() == null && pace.hasRate()) {
       setting.get("speed").warn("a rate has no effect on a job that writes segments");

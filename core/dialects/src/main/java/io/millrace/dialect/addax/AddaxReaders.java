@@ -14,9 +14,9 @@ import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Jdbc;
 import io.millrace.pipeline.Source;
+import io.millrace.spec.ExternalResources;
 import io.millrace.spec.SpecNode;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Maps Addax's readers onto sources. */
-record AddaxReaders(Path base, int channels) {
+record AddaxReaders(int channels) {
   private static final Pattern TABLE_RANGE = Pattern.compile("(.*)\\[(\\d{1,4})-(\\d{1,4})](.*)");
 
   record Reader(Source source, PositionalFormat format) {}
@@ -62,10 +62,10 @@ record AddaxReaders(Path base, int channels) {
     if (password.json().asText().startsWith("${enc:")) {
       throw password.refusal("an encrypted password is not supported; use an environment provider");
     }
+    parameter.require("username");
     return SqlSpecs.database(
             AddaxJob.only(connection.require("jdbcUrl")),
-            parameter.require("username"),
-            password,
+            ExternalResources.login(parameter, "username", "password"),
             connection.get("driver"))
         .withSession(parameter.optional("session").texts());
   }
@@ -127,7 +127,7 @@ record AddaxReaders(Path base, int channels) {
             "\u0001",
             false);
     return new Reader(
-        new SourceSpecs(base).hadoopPaths(parameter.require("path")),
+        new SourceSpecs().hadoopPaths(parameter.require("path")),
         new PositionalFormat(
             lines,
             charset(parameter),

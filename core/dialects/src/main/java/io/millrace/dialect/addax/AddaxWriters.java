@@ -12,7 +12,6 @@ import io.millrace.spec.ExternalResources;
 import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecNode;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +22,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Maps Addax's writers onto sinks, or onto a datasource. */
-record AddaxWriters(Path base) {
+record AddaxWriters() {
   private static final Pattern UPSERT = Pattern.compile("(?i)(replace|update)\\s*(?:\\((.*)\\))?");
 
   /**
@@ -120,7 +119,7 @@ record AddaxWriters(Path base) {
     }
     String ending = FilenameUtils.getExtension(name.text());
     return new Sink.TextFiles(
-        ExternalResources.folderToWrite(parameter.require("path"), base),
+        ExternalResources.folderToWrite(parameter.require("path")),
         FilenameUtils.removeExtension(name.text()),
         ending.isEmpty() ? usualEnding : "." + ending,
         earlier,

@@ -6,10 +6,9 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 
 /** Reads {@code inputFormat}. */
-public record FormatSpecs(Path base) {
+public record FormatSpecs() {
   public Format of(Source source, SpecNode io) {
     if (source.parts().stream().allMatch(Source.HBase.class::isInstance)) {
       return HBaseFormat.read(io.get("inputFormat"));
@@ -25,6 +24,6 @@ public record FormatSpecs(Path base) {
       io.accept("inputFormat");
       return new RowsFormat();
     }
-    return FormatType.readAny(io.require("inputFormat"), base);
+    return FormatType.readAny(io.require("inputFormat"));
   }
 }

@@ -19,7 +19,6 @@ import io.millrace.pipeline.TimeField;
 import io.millrace.pipeline.Transforms;
 import io.millrace.pipeline.Tuning;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineSpecs {
   private PipelineSpecs() {}
 
-  public static Pipeline read(SpecNode root, Path base) {
+  public static Pipeline read(SpecNode root) {
     SpecNode spec = root.get("spec");
     root.accept("$schema", "id", "context", "resource", "groupId", "dataSource");
     // Druid repeats the parts of a supervisor beside its spec when it shows one.
@@ -40,16 +39,16 @@ public final class PipelineSpecs {
     io.accept("type");
     String datasource = datasource(schema);
     Source source =
-        new SourceSpecs(base)
+        new SourceSpecs()
             .read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
     root.remarks().sourceRead = true;
-    MorphlineSpec morphline = MorphlineSpecs.read(schema.get("transformSpec"), io, base);
-    Sink sink = io.get("sink").isPresent() ? SinkSpecs.read(io.get("sink"), morphline, base) : null;
+    MorphlineSpec morphline = MorphlineSpecs.read(schema.get("transformSpec"), io);
+    Sink sink = io.get("sink").isPresent() ? SinkSpecs.read(io.get("sink"), morphline) : null;
     if (morphline != null && morphline.loadsSolr() && !(sink instanceof Sink.Solr)) {
       throw io.get("sink")
           .refusal("the morphline has loadSolr, so this must be {\"type\": \"solr\"}");
     }
-    Format format = new FormatSpecs(base).of(source.once(), io);
+    Format format = new FormatSpecs().of(source.once(), io);
     Pipeline pipeline = pipeline(datasource, source, format, morphline, sink, spec, io);
     SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
     return pipeline;

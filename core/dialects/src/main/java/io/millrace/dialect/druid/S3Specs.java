@@ -37,7 +37,7 @@ final class S3Specs {
         objects,
         prefixes,
         source.get("objectGlob").parseIfPresent(Function.identity()),
-        ExternalResources.login(properties.get("accessKeyId"), properties.get("secretAccessKey")),
+        ExternalResources.login(properties, "accessKeyId", "secretAccessKey"),
         options(source));
   }
 

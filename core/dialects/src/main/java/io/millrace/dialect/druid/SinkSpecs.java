@@ -9,7 +9,6 @@ import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.TimeField;
 import io.millrace.spec.ExternalResources;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +23,7 @@ public final class SinkSpecs {
   private SinkSpecs() {}
 
   /** A morphline with no commands has not been read yet, or has a fault that compiling names. */
-  public static Sink read(SpecNode sink, @Nullable MorphlineSpec morphline, Path base) {
+  public static Sink read(SpecNode sink, @Nullable MorphlineSpec morphline) {
     SpecNode type = sink.require("type");
     return switch (type.text()) {
       case "solr" ->
@@ -40,7 +39,7 @@ public final class SinkSpecs {
           new Sink.Folder(
               ExternalResources.hdfs(sink.require("path"), sink.require("path").text()));
       case "local" ->
-          new Sink.Folder(ExternalResources.folderToWrite(sink.require("path"), base).toUri());
+          new Sink.Folder(ExternalResources.folderToWrite(sink.require("path")).toUri());
       case "sql" ->
           new Sink.Sql(
               SqlSpecs.database(sink.require("database")),

@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Reads where an {@code ioConfig} takes its events from. */
-public record SourceSpecs(Path base) {
+public record SourceSpecs() {
   private static final CharMatcher GLOB = CharMatcher.anyOf("*?[{");
 
   public Source read(SpecNode type, SpecNode io) {
     return switch (type.text("index_parallel")) {
       case "index_parallel", "index" -> batch(io.require("inputSource"));
-      case "kafka" -> StreamSpecs.kafka(io, base);
+      case "kafka" -> StreamSpecs.kafka(io);
       case "push" -> StreamSpecs.push(io);
       case "rabbitmq" -> StreamSpecs.rabbit(io);
       case "flume" -> StreamSpecs.flume(io);
@@ -53,8 +53,7 @@ public record SourceSpecs(Path base) {
           new Source.Http(
               source.require("uris").elements().stream().map(ExternalResources::http).toList(),
               ExternalResources.login(
-                  source.get("httpAuthenticationUsername"),
-                  source.get("httpAuthenticationPassword")),
+                  source, "httpAuthenticationUsername", "httpAuthenticationPassword"),
               ExternalResources.secrets(source.get("requestHeaders")));
       case "s3" -> S3Specs.read(source);
       case "hdfs" -> hadoopPaths(source.require("paths"));
@@ -78,15 +77,11 @@ public record SourceSpecs(Path base) {
 
   private Source localFiles(SpecNode source) {
     List<Path> files =
-        source.get("files").elements().stream()
-            .map(file -> ExternalResources.file(file, base))
-            .toList();
+        source.get("files").elements().stream().map(file -> ExternalResources.file(file)).toList();
     SpecNode baseDir = files.isEmpty() ? source.require("baseDir") : source.get("baseDir");
     SpecNode filter = baseDir.isPresent() ? source.require("filter") : source.get("filter");
     return new Source.LocalFiles(
-        baseDir.isPresent() ? ExternalResources.file(baseDir, base) : null,
-        filter.text("*"),
-        files);
+        baseDir.isPresent() ? ExternalResources.file(baseDir) : null, filter.text("*"), files);
   }
 
   public Source hadoopPaths(SpecNode paths) {
@@ -119,7 +114,7 @@ public record SourceSpecs(Path base) {
     int glob = GLOB.indexIn(local);
     int rootEnd = glob < 0 ? local.length() : local.lastIndexOf('/', glob) + 1;
     return new Source.LocalGlob(
-        ExternalResources.file(node, local.substring(0, rootEnd), base), local.substring(rootEnd));
+        ExternalResources.file(node, local.substring(0, rootEnd)), local.substring(rootEnd));
   }
 
   private static Source segments(SpecNode source) {

@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Increment;
 import io.millrace.pipeline.Jdbc;
+import io.millrace.pipeline.Login;
 import io.millrace.pipeline.Secret;
 import io.millrace.pipeline.Source;
 import io.millrace.spec.ExternalResources;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an {@code sql} input source. */
 public final class SqlSpecs {
@@ -106,12 +108,11 @@ public final class SqlSpecs {
     config.accept("createTables", "host", "port", "dbcp");
     return database(
         config.require("connectURI"),
-        config.get("user"),
-        config.get("password"),
+        ExternalResources.login(config, "user", "password"),
         database.get("driverClassName"));
   }
 
-  public static Jdbc database(SpecNode url, SpecNode user, SpecNode password, SpecNode driver) {
+  public static Jdbc database(SpecNode url, @Nullable Login login, SpecNode driver) {
     if (!url.text().startsWith("jdbc:")) {
       throw url.refusal("expected a JDBC address, such as jdbc:postgresql://host:5432/database");
     }
@@ -133,7 +134,7 @@ public final class SqlSpecs {
     }
     return new Jdbc(
         new Secret.Literal(url.text()),
-        ExternalResources.login(user, password),
+        login,
         driver.parseIfPresent(Function.identity()),
         List.of());
   }

@@ -13,7 +13,6 @@ import io.millrace.spec.ExternalResources;
 import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SpecNode;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +33,7 @@ final class StreamSpecs {
 
   private StreamSpecs() {}
 
-  static Source kafka(SpecNode io, Path base) {
+  static Source kafka(SpecNode io) {
     SpecNode listed = io.get("consumerProperties");
     Map<String, Secret> properties = new TreeMap<>();
     for (String key : listed.keys()) {
@@ -52,7 +51,7 @@ final class StreamSpecs {
                 properties.put(
                     key,
                     new Secret.Literal(
-                        ExternalResources.file(listed.get(key), file.reveal(), base).toString()));
+                        ExternalResources.file(listed.get(key), file.reveal()).toString()));
               } else if (CLIENT_PROPERTY.matcher(key).matches() && !key.endsWith(".location")) {
                 properties.put(key, value);
               } else if (!key.equals("bootstrap.servers") || !listed.get(key).isPresent()) {
@@ -114,10 +113,10 @@ final class StreamSpecs {
         "requestedHeartbeat",
         "connectionTimeout",
         "clientProperties");
-    Secret password = ExternalResources.secret(connection.get("password"));
+    Secret password = ExternalResources.secret(connection, "password");
     Secret user =
         requireNonNullElse(
-            ExternalResources.secret(connection.get("username")), new Secret.Literal("guest"));
+            ExternalResources.provided(connection.get("username")), new Secret.Literal("guest"));
     boolean hasLogin = password != null || connection.get("username").isPresent();
     return new Source.Rabbit(
         new Secret.Literal(rabbitAddress(connection)),

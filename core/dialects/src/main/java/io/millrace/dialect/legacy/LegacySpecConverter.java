@@ -2,7 +2,6 @@ package io.millrace.dialect.legacy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.plugin.Plugins;
 import io.millrace.spec.SpecContext;
 import io.millrace.spec.SpecException;
 import io.millrace.spec.SpecNode;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +20,11 @@ public final class LegacySpecConverter {
   /** One spec, and what was noticed in converting it. */
   public record Converted(ObjectNode json, SpecContext remarks) {}
 
-  public static List<Converted> convert(JsonNode file, Plugins plugins, boolean stored) {
+  public static List<Converted> convert(JsonNode file, Supplier<SpecContext> contexts) {
     List<Converted> specs = new ArrayList<>();
     JsonNode listed = file.isArray() ? file : file.path("dataSources");
     if (!listed.isContainerNode()) {
-      SpecContext remarks = new SpecContext(plugins, stored);
+      SpecContext remarks = contexts.get();
       remarks.remember(file, "$");
       return List.of(new Converted(task(new SpecNode(file, "$", remarks)), remarks));
     }
@@ -34,7 +34,7 @@ public final class LegacySpecConverter {
       String path =
           (file.isArray() ? "$" : "$.dataSources")
               + (listed.isArray() ? "[" + i + "]" : "." + names.get(i));
-      SpecContext remarks = new SpecContext(plugins, stored);
+      SpecContext remarks = contexts.get();
       remarks.remember(each, path);
       SpecNode node = new SpecNode(each, path, remarks);
       if (!file.isArray()) {

@@ -13,7 +13,6 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,7 @@ public record AvroFormat(
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return of(spec, AvroSchemaSource.read(spec.require("avroBytesDecoder")), false, null);
     }
   }
@@ -53,7 +52,7 @@ public record AvroFormat(
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       SpecNode schema = spec.get("schema");
       return of(
           spec,

@@ -14,7 +14,6 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +48,7 @@ public record DelimitedFormat(
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return DelimitedFormat.read(spec, ",", true);
     }
   }
@@ -62,7 +61,7 @@ public record DelimitedFormat(
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return DelimitedFormat.read(
           spec, Separators.read(spec.get("delimiter"), "\t"), spec.get("quotedFields").flag(false));
     }

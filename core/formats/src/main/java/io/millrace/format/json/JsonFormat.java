@@ -11,7 +11,6 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ public record JsonFormat(Map<JsonParser.Feature, Boolean> features, Flatten flat
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       spec.accept("keepNullColumns", "assumeNewlineDelimited", "useJsonNodeReader");
       SpecNode listed = spec.get("featureSpec");
       Map<JsonParser.Feature, Boolean> features = new EnumMap<>(JsonParser.Feature.class);

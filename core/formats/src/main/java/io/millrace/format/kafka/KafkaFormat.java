@@ -15,7 +15,6 @@ import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,15 +39,15 @@ public record KafkaFormat(
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       SpecNode headers = spec.get("headerFormat");
       headers.get("type").oneOf("string");
       Charset encoding =
           requireNonNullElse(headers.get("encoding").parseIfPresent(Charset::forName), UTF_8);
       SpecNode key = spec.get("keyFormat");
       return new KafkaFormat(
-          FormatType.readAny(spec.require("valueFormat"), base).payload(),
-          key.isPresent() ? FormatType.readAny(key, base).payload() : null,
+          FormatType.readAny(spec.require("valueFormat")).payload(),
+          key.isPresent() ? FormatType.readAny(key).payload() : null,
           headers.isPresent() ? encoding : null,
           spec.get("headerColumnPrefix").text(spec.get("headerLabelPrefix").text("kafka.header.")),
           spec.get("keyColumnName").text("kafka.key"),

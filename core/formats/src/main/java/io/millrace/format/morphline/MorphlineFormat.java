@@ -7,7 +7,6 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 
 /**
  * Each file or message is one event, which only a morphline can read. Where its first command reads
@@ -22,7 +21,7 @@ public record MorphlineFormat() implements BinaryFormat {
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return new MorphlineSpecs(spec).cutter();
     }
   }

@@ -24,7 +24,6 @@ import io.millrace.spec.ExternalResources;
 import io.millrace.spec.SpecNode;
 import java.io.File;
 import java.net.URL;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +50,7 @@ public final class MorphlineSpecs {
   }
 
   /** The one of {@code inputFormat}, or else of {@code transformSpec}. */
-  public static @Nullable MorphlineSpec read(SpecNode transforms, SpecNode io, Path base) {
+  public static @Nullable MorphlineSpec read(SpecNode transforms, SpecNode io) {
     SpecNode format = io.get("inputFormat");
     SpecNode payload =
         format.get("type").text("").equals("kafka") ? format.get("valueFormat") : format;
@@ -61,7 +60,7 @@ public final class MorphlineSpecs {
       throw step.refusal("a pipeline has one morphline, and the inputFormat is one already");
     }
     return isFormat || step.isPresent()
-        ? new MorphlineSpecs(isFormat ? payload : step).script(base, isFormat)
+        ? new MorphlineSpecs(isFormat ? payload : step).script(isFormat)
         : null;
   }
 
@@ -91,7 +90,7 @@ public final class MorphlineSpecs {
         false);
   }
 
-  private MorphlineSpec script(Path base, boolean takesBytes) {
+  private MorphlineSpec script(boolean takesBytes) {
     SpecNode config = spec.get("config");
     SpecNode file = config.isPresent() ? spec.get("file") : spec.require("file");
     ExternalResources.refuseHidden(config);
@@ -103,7 +102,7 @@ public final class MorphlineSpecs {
     collectKeys(morphline.root(), commands);
     return new MorphlineSpec(
         file.text("config"),
-        file.isPresent() ? ExternalResources.file(file, base) : null,
+        file.isPresent() ? ExternalResources.file(file) : null,
         config.isPresent() ? new Secret.Literal(config.text()) : null,
         Strings.emptyToNull(spec.get("id").text("")),
         ExternalResources.secrets(spec.get("variables")),

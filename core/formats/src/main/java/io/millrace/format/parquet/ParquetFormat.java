@@ -13,7 +13,6 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
 import java.io.IOException;
-import java.nio.file.Path;
 
 /** Parquet files. Their chunks hold typed rows, as those of a database do. */
 public record ParquetFormat(boolean binaryAsString, Flatten flatten) implements Format {
@@ -25,7 +24,7 @@ public record ParquetFormat(boolean binaryAsString, Flatten flatten) implements 
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return new ParquetFormat(spec.get("binaryAsString").flag(false), FlattenSpecs.read(spec));
     }
   }

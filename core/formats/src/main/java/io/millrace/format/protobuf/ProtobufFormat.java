@@ -9,7 +9,6 @@ import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.function.Supplier;
 
 /** Protobuf messages. */
@@ -23,10 +22,9 @@ public record ProtobufFormat(Supplier<ProtobufTypeSource.Lookup> types, Flatten 
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       return new ProtobufFormat(
-          ProtobufTypeSource.read(spec.require("protoBytesDecoder"), base),
-          FlattenSpecs.read(spec));
+          ProtobufTypeSource.read(spec.require("protoBytesDecoder")), FlattenSpecs.read(spec));
     }
   }
 

@@ -43,7 +43,7 @@ final class ProtobufTypeSource {
   private ProtobufTypeSource() {}
 
   /** Reads a {@code protoBytesDecoder}. Each lookup remembers what it has fetched. */
-  static Supplier<Lookup> read(SpecNode decoder, Path base) {
+  static Supplier<Lookup> read(SpecNode decoder) {
     SpecNode type = decoder.require("type");
     String name = decoder.get("protoMessageType").parseIfPresent(Function.identity());
     return switch (type.text()) {
@@ -58,7 +58,7 @@ final class ProtobufTypeSource {
         yield () -> fixed(() -> inline);
       }
       case "file" -> {
-        URI location = location(decoder.require("descriptor"), base);
+        URI location = location(decoder.require("descriptor"));
         yield () -> fixed(Suppliers.memoize(() -> load(location, name)));
       }
       case "schema_registry" -> {
@@ -69,7 +69,7 @@ final class ProtobufTypeSource {
     };
   }
 
-  private static URI location(SpecNode descriptor, Path base) {
+  private static URI location(SpecNode descriptor) {
     String text = descriptor.text();
     if (text.startsWith("http:") || text.startsWith("https:")) {
       return ExternalResources.http(descriptor);
@@ -79,7 +79,7 @@ final class ProtobufTypeSource {
             ? requireNonNullElse(
                 ExternalResources.uri(descriptor, text).getPath(), text.substring("file:".length()))
             : text;
-    return ExternalResources.file(descriptor, file, base).toUri();
+    return ExternalResources.file(descriptor, file).toUri();
   }
 
   private static Lookup fixed(Supplier<Descriptor> type) {

@@ -10,7 +10,6 @@ import io.millrace.format.Separators;
 import io.millrace.pipeline.Format;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +26,7 @@ public record RegexFormat(Pattern pattern, List<String> columns, String listSepa
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       Pattern pattern = spec.require("pattern").parse(Pattern::compile);
       List<String> columns = spec.get("columns").texts();
       if (columns.isEmpty()) {
