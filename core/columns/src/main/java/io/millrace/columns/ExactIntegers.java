@@ -17,6 +17,11 @@ import java.math.BigInteger;
 public final class ExactIntegers {
   private ExactIntegers() {}
 
+  /** Whether a long can hold its whole part. The least long is left out, as is NaN. */
+  public static boolean fitsLong(double value) {
+    return Math.abs(value) < 0x1p63;
+  }
+
   /** A long, or else text. */
   public static Object of(BigInteger whole) {
     return whole.bitLength() < Long.SIZE ? (Object) whole.longValue() : whole.toString();

@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import io.millrace.columns.ExactIntegers;
 import io.millrace.druid.expression.Arithmetic;
 import io.millrace.event.Field;
 import java.util.function.Function;
@@ -11,7 +12,6 @@ import java.util.function.Function;
 abstract class Calculator {
   private static final int MAX_TEXT_LENGTH = 18;
   private static final int MAX_EXACT_LENGTH = 16;
-  private static final double LONG_LIMIT = 0x1p63;
 
   protected final Field result = new Field("");
 
@@ -88,7 +88,7 @@ abstract class Calculator {
         result.setDouble(asDouble(value));
       } else if (value.kind() == Field.Kind.LONG) {
         result.setLong(value.longValue());
-      } else if (Math.abs(value.doubleValue()) < LONG_LIMIT) {
+      } else if (ExactIntegers.fitsLong(value.doubleValue())) {
         result.setLong((long) value.doubleValue());
       } else {
         result.setNull();

@@ -2,6 +2,7 @@ package io.millrace.ingest;
 
 import com.google.common.base.Ascii;
 import io.millrace.columns.Aggregated;
+import io.millrace.columns.ExactIntegers;
 import io.millrace.columns.NumberText;
 import io.millrace.columns.ValueType;
 import io.millrace.event.BadEventException;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * cuts off.
  */
 final class NumberConverter {
-  private static final double LONG_LIMIT = 0x1p63;
 
   private final String name;
   private final ValueType type;
@@ -129,7 +129,7 @@ final class NumberConverter {
         throw outOfRange(value);
       }
       bits = Double.doubleToLongBits(stored);
-    } else if (Math.abs(value) >= LONG_LIMIT) {
+    } else if (!ExactIntegers.fitsLong(value)) {
       throw outOfRange(value);
     } else {
       bits = (long) value;

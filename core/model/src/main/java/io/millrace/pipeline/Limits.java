@@ -12,7 +12,6 @@ import java.time.Duration;
  */
 public record Limits(
     int eventBytes, int depth, int columns, long decompressedBytes, Duration regexTime) {
-  public static final int MAX_EXPRESSION_DEPTH = 1_000;
 
   /** No setting allows more, so that any one row fits a record of the fleet's topics. */
   public static final int MAX_EVENT_BYTES = 6 << 20;

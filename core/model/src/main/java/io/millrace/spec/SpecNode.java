@@ -10,8 +10,7 @@ import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
 import io.millrace.druid.expression.Expression;
 import io.millrace.druid.expression.Filter;
-import io.millrace.druid.expression.SyntaxTree;
-import io.millrace.pipeline.Limits;
+import io.millrace.druid.expression.SizeLimits;
 import io.millrace.pipeline.Spelling;
 import io.millrace.plugin.Extension;
 import java.time.format.DateTimeParseException;
@@ -34,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  * <p>An object remembers which keys were asked for. What is left over at the end is unknown.
  */
 public final class SpecNode {
-  private static final String TOO_DEEP =
-      "nests over %,d operators, calls or brackets deep; split it, or use an in filter or case_searched"
-          .formatted(Limits.MAX_EXPRESSION_DEPTH);
 
   private final JsonNode json;
   private final String path;
@@ -211,22 +207,11 @@ public final class SpecNode {
   }
 
   public Expression expression() {
-    requireShallow(json);
-    return parse(Expression::parse);
+    return parse(text -> Expression.parse(remarks.stored ? text : SizeLimits.checked(text)));
   }
 
   public Filter filter() {
-    json.findValues("expression").forEach(this::requireShallow);
-    return convert(() -> Filter.parse(json));
-  }
-
-  /** Druid's evaluator recurses, so a deeper expression could overflow a thread's stack. */
-  private void requireShallow(JsonNode expression) {
-    if (!remarks.stored
-        && convert(() -> new SyntaxTree(expression.asText()).depth())
-            > Limits.MAX_EXPRESSION_DEPTH) {
-      throw refusal(TOO_DEEP);
-    }
+    return convert(() -> Filter.parse(remarks.stored ? json : SizeLimits.checked(json)));
   }
 
   /** Runs a conversion whose failure is this node's fault. */
@@ -237,7 +222,7 @@ public final class SpecNode {
       throw refusal(
           requireNonNullElse(e.getMessage(), "is not valid").lines().findFirst().orElse(""));
     } catch (StackOverflowError e) {
-      throw refusal(TOO_DEEP);
+      throw refusal(SizeLimits.TOO_DEEP);
     }
   }
 

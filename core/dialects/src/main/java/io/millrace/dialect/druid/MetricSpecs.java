@@ -155,6 +155,10 @@ public final class MetricSpecs {
             : spec.require("combine").text();
     Set<String> fields = new LinkedHashSet<>(listed);
     fields.addAll(Sets.difference(fold.expression().inputs(), Set.of(accumulator)));
+    spec.require("initialValue").expression();
+    if (spec.get("combine").isPresent()) {
+      spec.get("combine").expression();
+    }
     Aggregate.Reduction reduction =
         new Aggregate.Reduction(
             List.copyOf(fields),

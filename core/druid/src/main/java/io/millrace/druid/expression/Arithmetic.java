@@ -1,11 +1,12 @@
 package io.millrace.druid.expression;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.druid.math.expr.Expr;
+import org.apache.druid.math.expr.Parser;
 import org.jspecify.annotations.Nullable;
 
 /** The shape of an expression that only casts, adds, subtracts, multiplies and divides. */
@@ -24,34 +25,38 @@ public sealed interface Arithmetic {
 
   /** Druid hides the classes of its operators, so each part is known by how it prints. */
   static Optional<Arithmetic> of(Expr expr) {
-    List<Expr> operandsFirst = new ArrayList<>();
-    expr.visit(
-        part -> {
-          operandsFirst.add(part);
-          return part;
-        });
     Deque<String> texts = new ArrayDeque<>();
     Deque<Arithmetic> shapes = new ArrayDeque<>();
-    for (Expr part : operandsFirst) {
-      Arithmetic shape = null;
-      if (part.isIdentifier()) {
-        shape = new Named(part.getBindingIfIdentifier());
-      } else if (part.isLiteral() && !part.isNullLiteral()) {
-        shape = new Constant(part.getLiteralValue());
-      } else if (shapes.size() >= 2) {
-        shape = binary(part.stringify(), texts, shapes);
-      }
-      if (shape == null) {
-        return Optional.empty();
-      }
-      texts.push(part.stringify());
-      shapes.push(shape);
-    }
-    return Optional.of(shapes.pop());
+    AtomicBoolean isArithmetic = new AtomicBoolean(true);
+    // It stands for each operation that is known, which keeps the text of the next one short.
+    Expr known = Parser.identifier("known");
+    expr.visit(
+        part -> {
+          Arithmetic shape = isArithmetic.get() ? shape(part, texts, shapes) : null;
+          if (shape == null) {
+            isArithmetic.set(false);
+            return part;
+          }
+          Expr shown = part.isLiteral() || part.isIdentifier() ? part : known;
+          texts.push(shown.stringify());
+          shapes.push(shape);
+          return shown;
+        });
+    return isArithmetic.get() ? Optional.of(shapes.pop()) : Optional.empty();
   }
 
-  private static @Nullable Arithmetic binary(
-      String text, Deque<String> texts, Deque<Arithmetic> shapes) {
+  private static @Nullable Arithmetic shape(
+      Expr part, Deque<String> texts, Deque<Arithmetic> shapes) {
+    if (part.isIdentifier()) {
+      return new Named(part.getBindingIfIdentifier());
+    }
+    if (part.isLiteral() && !part.isNullLiteral()) {
+      return new Constant(part.getLiteralValue());
+    }
+    if (shapes.size() < 2) {
+      return null;
+    }
+    String text = part.stringify();
     String rightText = texts.pop();
     String leftText = texts.pop();
     Arithmetic right = shapes.pop();

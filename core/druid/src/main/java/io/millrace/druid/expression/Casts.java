@@ -1,6 +1,7 @@
 package io.millrace.druid.expression;
 
 import com.google.common.base.Ascii;
+import io.millrace.columns.ExactIntegers;
 import io.millrace.columns.NumberText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -81,7 +82,7 @@ public final class Casts {
   }
 
   static void requireLong(double value) {
-    if (!(Math.abs(value) < 0x1p63)) {
+    if (!ExactIntegers.fitsLong(value)) {
       throw outsideLongs(value);
     }
   }

@@ -94,6 +94,9 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
     onText = ON_TEXT.contains(name);
     // A literal in quotes says that text is meant.
     ordersFields = ORDERING.contains(name) && operands().stream().noneMatch(Expr::isLiteral);
+    // Druid remembers this. Asked for first at the top of a long chain, it would overflow the
+    // stack.
+    var unused = analyzeInputs();
   }
 
   /** {@code name} is an operator, or a function's name in lower case. */

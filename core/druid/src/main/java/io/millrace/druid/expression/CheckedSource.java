@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.Parser;
 import org.apache.druid.math.expr.antlr.ExprParser;
 
@@ -19,22 +20,19 @@ final class CheckedSource {
   private CheckedSource() {}
 
   static String of(String expression) {
-    return rewrite(expression, false);
+    return of(Parser.parse(expression, DruidLibrary.macros(), false), false);
   }
 
-  /** For an expression whose result is read as a number. */
-  static String ofNumber(String expression) {
-    return rewrite(expression, true);
-  }
-
-  private static String rewrite(String expression, boolean numeric) {
+  /** {@code numeric} says whether the expression's result is read as a number. */
+  static String of(Expr unflattened, boolean numeric) {
+    Sums sums = new Sums(numeric);
     // Druid's parser forgives some slips, which its own spelling of the result no longer has.
-    String regular = Parser.parse(expression, DruidLibrary.macros(), false).stringify();
-    return new SyntaxTree(regular).fold((node, rewritten) -> rewrite(node, rewritten, numeric));
+    return new SyntaxTree(unflattened.stringify())
+        .fold((node, rewritten) -> rewrite(node, rewritten, sums.isSum(node)));
   }
 
   private static String rewrite(
-      ParseTree node, Function<ParseTree, String> rewritten, boolean numeric) {
+      ParseTree node, Function<ParseTree, String> rewritten, boolean isSum) {
     if (node instanceof ExprParser.LongExprContext) {
       requireLong(node);
     }
@@ -67,7 +65,7 @@ final class CheckedSource {
         && node.getChildCount() == 3
         && isCovered(node.getChild(1))) {
       return checked(
-          Sums.isSum(node, numeric) ? CheckedOperation.SUM : node.getChild(1).getText(),
+          isSum ? CheckedOperation.SUM : node.getChild(1).getText(),
           rewritten.apply(first) + ", " + rewritten.apply(node.getChild(2)));
     }
     return SyntaxTree.children(node).stream().map(rewritten).collect(Collectors.joining(" "));

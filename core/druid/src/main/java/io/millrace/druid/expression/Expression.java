@@ -1,5 +1,7 @@
 package io.millrace.druid.expression;
 
+import com.google.common.base.Suppliers;
+import io.millrace.columns.ExactIntegers;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,21 +17,26 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression in Druid's language. */
 public final class Expression {
-  private final String text;
+  private final Expr written;
   private final Expr unchecked;
+  private final String checkedText;
   private final Expr expr;
+  private final Set<String> inputs;
+  private final Supplier<Expression> forNumericColumn = Suppliers.memoize(this::readAsNumber);
 
-  private Expression(String text, boolean numeric) {
-    this.text = text;
-    String checked = numeric ? CheckedSource.ofNumber(text) : CheckedSource.of(text);
-    unchecked = Parser.parse(text, DruidLibrary.macros());
-    expr = Parser.parse(checked, DruidLibrary.macros());
+  private Expression(Expr written, String checkedText) {
+    this.written = written;
+    this.checkedText = checkedText;
+    unchecked = Parser.flatten(written);
+    expr = Parser.parse(checkedText, DruidLibrary.macros());
+    inputs = expr.analyzeInputs().getRequiredBindings();
   }
 
   /** Throws {@link IllegalArgumentException} with the cause if the text is not an expression. */
   public static Expression parse(String text) {
     try {
-      return new Expression(text, false);
+      Expr written = Parser.parse(text, DruidLibrary.macros(), false);
+      return new Expression(written, CheckedSource.of(written, false));
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
@@ -47,12 +54,12 @@ public final class Expression {
 
   /** The fields that it reads. */
   public Set<String> inputs() {
-    return expr.analyzeInputs().getRequiredBindings();
+    return inputs;
   }
 
   /** The same, but it fails rather than give the joined text of two numbers. */
   public Expression forNumericColumn() {
-    return new Expression(text, true);
+    return forNumericColumn.get();
   }
 
   /** Its shape, if it is no more than arithmetic. */
@@ -82,31 +89,26 @@ public final class Expression {
       }
       double real = result.asDouble();
       boolean isLong =
-          result.type().is(ExprType.LONG) || (real == Math.rint(real) && Math.abs(real) < 0x1p63);
+          result.type().is(ExprType.LONG)
+              || (real == Math.rint(real) && ExactIntegers.fitsLong(real));
       return whole && isLong ? (Object) result.asLong() : (Object) real;
     };
   }
 
-  private Supplier<ExprEval<?>> evaluation(Scope scope) {
-    Bindings bindings =
-        new Bindings(inputs().stream().collect(Collectors.toMap(name -> name, scope::field)));
-    // A lambda's parameters look like fields, so an expression with one is remembered only whole.
-    Expr remembering =
-        expr.stringify().contains("->")
-            ? remember(expr, scope, bindings)
-            : expr.visit(part -> remember(part, scope, bindings));
-    return () -> remembering.eval(bindings);
+  private Expression readAsNumber() {
+    String numeric = CheckedSource.of(written, true);
+    return numeric.equals(checkedText) ? this : new Expression(written, numeric);
   }
 
-  /** Each part that reads one field, such as a cast, runs once per distinct value of it. */
-  private static Expr remember(Expr part, Scope scope, Bindings bindings) {
-    Expr.BindingAnalysis analysis = part.analyzeInputs();
-    Set<String> inputs = analysis.getRequiredBindings();
-    if (inputs.size() != 1 || part.isIdentifier()) {
-      return part;
+  private Supplier<ExprEval<?>> evaluation(Scope scope) {
+    Bindings bindings =
+        new Bindings(inputs.stream().collect(Collectors.toMap(name -> name, scope::field)));
+    if (inputs.size() == 1 && !expr.isIdentifier()) {
+      return scope.oncePerValue(inputs.iterator().next(), () -> expr.eval(bindings));
     }
-    return new Remembered(
-        part, analysis, scope.oncePerValue(inputs.iterator().next(), () -> part.eval(bindings)));
+    // A lambda's parameters look like fields, so an expression with one is remembered only whole.
+    Expr remembering = checkedText.contains("->") ? expr : Part.remembering(expr, scope, bindings);
+    return () -> remembering.eval(bindings);
   }
 
   public record Bindings(Map<String, Supplier<@Nullable Object>> fields)
@@ -124,34 +126,6 @@ public final class Expression {
     private ExprEval<?> eval(String name) {
       Supplier<@Nullable Object> field = fields.get(name);
       return ExprEval.bestEffortOf(field == null ? null : field.get());
-    }
-  }
-
-  private record Remembered(Expr part, Expr.BindingAnalysis analysis, Supplier<ExprEval<?>> result)
-      implements Expr {
-    @Override
-    public ExprEval<?> eval(ObjectBinding bindings) {
-      return result.get();
-    }
-
-    @Override
-    public String stringify() {
-      return part.stringify();
-    }
-
-    @Override
-    public Expr visit(Shuttle shuttle) {
-      return shuttle.visit(this);
-    }
-
-    @Override
-    public BindingAnalysis analyzeInputs() {
-      return analysis;
-    }
-
-    @Override
-    public @Nullable ExpressionType getOutputType(InputBindingInspector inspector) {
-      return part.getOutputType(inspector);
     }
   }
 }

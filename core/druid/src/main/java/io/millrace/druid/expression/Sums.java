@@ -2,8 +2,12 @@ package io.millrace.druid.expression;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.druid.math.expr.antlr.ExprParser;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a {@code +} that is meant to add from one that may be meant to join texts. */
 final class Sums {
@@ -11,37 +15,48 @@ final class Sums {
   private static final ImmutableSet<String> CHOICES =
       ImmutableSet.of("case_searched", "case_simple", "coalesce", "greatest", "if", "least", "nvl");
 
-  private Sums() {}
+  private final boolean numeric;
+  private final Set<ParseTree> joiningLiteral = Sets.newIdentityHashSet();
+  private final IdentityHashMap<ParseTree, Boolean> readAsNumber = new IdentityHashMap<>();
 
   /** {@code numeric} says whether the result of the whole expression is read as a number. */
-  static boolean isSum(ParseTree node, boolean numeric) {
-    return operation(node).equals("+") && !joinsLiteral(node) && isReadAsNumber(node, numeric);
+  Sums(boolean numeric) {
+    this.numeric = numeric;
   }
 
-  private static boolean joinsLiteral(ParseTree node) {
-    return node instanceof ExprParser.StringContext
-        || ((node instanceof ExprParser.NestedExprContext || operation(node).equals("+"))
-            && SyntaxTree.children(node).stream().anyMatch(Sums::joinsLiteral));
-  }
-
-  private static boolean isReadAsNumber(ParseTree node, boolean numeric) {
-    for (ParseTree user = node.getParent(); user != null; user = user.getParent()) {
-      if (user instanceof ExprParser.NestedExprContext
-          || user instanceof ExprParser.FnArgsContext) {
-        continue;
-      }
-      String name = operation(user);
-      if (name.equals("cast") && user instanceof ExprParser.FunctionExprContext cast) {
-        return Casts.isNumeric(cast.fnArgs().getChild(2).getText());
-      }
-      if (CheckedOperation.takesOnlyNumbers(name) || hasNumberOperand(user)) {
-        return true;
-      }
-      if (!name.equals("+") && !CHOICES.contains(name)) {
-        return false;
-      }
+  /** To be asked of every node, after those below it. */
+  boolean isSum(ParseTree node) {
+    boolean isPlus = operation(node).equals("+");
+    if (node instanceof ExprParser.StringContext
+        || ((isPlus || node instanceof ExprParser.NestedExprContext)
+            && SyntaxTree.children(node).stream().anyMatch(joiningLiteral::contains))) {
+      joiningLiteral.add(node);
+      return false;
     }
-    return numeric;
+    return isPlus && readsNumbers(node.getParent());
+  }
+
+  private boolean readsNumbers(@Nullable ParseTree user) {
+    if (user == null) {
+      return numeric;
+    }
+    if (!readAsNumber.containsKey(user)) {
+      readAsNumber.put(user, decide(user));
+    }
+    return readAsNumber.get(user);
+  }
+
+  private boolean decide(ParseTree user) {
+    if (user instanceof ExprParser.NestedExprContext || user instanceof ExprParser.FnArgsContext) {
+      return readsNumbers(user.getParent());
+    }
+    String name = operation(user);
+    if (name.equals("cast") && user instanceof ExprParser.FunctionExprContext cast) {
+      return Casts.isNumeric(cast.fnArgs().getChild(2).getText());
+    }
+    return CheckedOperation.takesOnlyNumbers(name)
+        || hasNumberOperand(user)
+        || ((name.equals("+") || CHOICES.contains(name)) && readsNumbers(user.getParent()));
   }
 
   private static boolean hasNumberOperand(ParseTree node) {

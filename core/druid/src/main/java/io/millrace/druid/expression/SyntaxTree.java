@@ -15,20 +15,24 @@ import org.apache.druid.math.expr.antlr.ExprLexer;
 import org.apache.druid.math.expr.antlr.ExprParser;
 
 /** An expression as Druid's grammar reads it. A chain of operators is as deep as it is long. */
-public final class SyntaxTree {
+final class SyntaxTree {
   private final ParseTree root;
 
   /** It reports no error: Druid's own parser does that. */
-  public SyntaxTree(String expression) {
-    ExprLexer lexer = new ExprLexer(new ANTLRInputStream(expression));
-    ExprParser parser = new ExprParser(new CommonTokenStream(lexer));
-    lexer.removeErrorListeners();
+  SyntaxTree(String expression) {
+    ExprParser parser = new ExprParser(new CommonTokenStream(lexer(expression)));
     parser.removeErrorListeners();
     root = parser.expr();
   }
 
+  static ExprLexer lexer(String expression) {
+    ExprLexer lexer = new ExprLexer(new ANTLRInputStream(expression));
+    lexer.removeErrorListeners();
+    return lexer;
+  }
+
   /** How many operators, calls and brackets its deepest value is inside. */
-  public int depth() {
+  int depth() {
     return this.<Integer>fold(
             (node, depths) ->
                 children(node).stream().mapToInt(depths::apply).max().orElse(0)

@@ -21,7 +21,7 @@ interface TimeFormat {
     }
     TimeFormat general = new LenientFormat(pattern, zone, locale);
     return locale.equals(Locale.US) || locale.equals(Locale.ENGLISH)
-        ? FixedWidthFormat.before(general, pattern, zone)
+        ? JavaTimeFormat.before(general, pattern, zone)
         : general;
   }
 

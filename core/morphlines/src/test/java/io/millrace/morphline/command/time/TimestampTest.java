@@ -30,6 +30,9 @@ class TimestampTest {
         "MMM dd, yyyy",
         "MMM d HH:mm:ss",
         "MM-dd",
+        "yyyy-MM",
+        "ddMMyyyy HHmmssSSS",
+        "yyyy-MM-dd-dd",
         "yyyy-MM-dd''HH");
   }
 
