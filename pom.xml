@@ -20,7 +20,6 @@
     <module>core/jdbc</module>
     <module>core/druid</module>
     <module>core/morphlines</module>
-    <module>plugins/solr</module>
     <module>core/model</module>
     <module>core/formats</module>
     <module>core/ingest</module>
@@ -29,12 +28,18 @@
     <module>core/segments</module>
     <module>core/catalog</module>
     <module>core/query</module>
-    <module>core/s3</module>
     <module>core/metadata</module>
-    <module>plugins/hdfs</module>
-    <module>plugins/kudu</module>
-    <module>plugins/hbase</module>
+    <module>connectors/files</module>
+    <module>connectors/s3</module>
+    <module>connectors/sql</module>
+    <module>connectors/solr</module>
+    <module>connectors/solr-sink</module>
+    <module>connectors/hdfs</module>
+    <module>connectors/hbase</module>
+    <module>connectors/kudu</module>
+    <module>connectors/all</module>
     <module>plugins/hbase-endpoint</module>
+    <module>preview</module>
     <module>fleet</module>
     <module>edge</module>
     <module>parser-service</module>

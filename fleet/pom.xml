@@ -12,7 +12,13 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-sources</artifactId>
+      <artifactId>millrace-connectors</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-files</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

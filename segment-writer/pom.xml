@@ -38,12 +38,6 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-hdfs</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
       <artifactId>millrace-fleet</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -53,28 +53,13 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
   }
 
   /** A warning, if a datasource's stream stops reading what it did. */
-  static Optional<String> replacement(String datasource, Source before, Source now) {
-    return describe(before).equals(describe(now))
+  static Optional<String> replacement(
+      String datasource, Source.Endless before, Source.Endless now) {
+    return before.description().equals(now.description())
         ? Optional.empty()
         : Optional.of(
             "%s was fed by %s, and is now fed by %s instead: a datasource has one stream"
-                .formatted(datasource, describe(before), describe(now)));
-  }
-
-  private static String describe(Source source) {
-    if (source instanceof Source.Kafka kafka) {
-      return "the Kafka topic " + kafka.topics();
-    }
-    if (source instanceof Source.Rabbit rabbit) {
-      return "the RabbitMQ queue " + rabbit.queue();
-    }
-    if (source instanceof Source.Flume flume) {
-      return "Flume on port " + flume.port();
-    }
-    if (source instanceof Source.Replication changes) {
-      return "the HBase table " + changes.tables().tables();
-    }
-    return source instanceof Source.Pulls ? "SQL pulls" : "HTTP pushes";
+                .formatted(datasource, before.description(), now.description()));
   }
 
   private static Optional<Source> remembered(Fleet fleet, String datasource) {
@@ -96,7 +81,9 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
                   .flatMap(
                       before ->
                           replacement(
-                              spec.pipeline().datasource(), before, spec.pipeline().source()));
+                              spec.pipeline().datasource(),
+                              (Source.Endless) before,
+                              (Source.Endless) spec.pipeline().source()));
           submitter.streams(spec.json().toString(), null);
           warning.ifPresent(Messages::warn);
           Messages.say(

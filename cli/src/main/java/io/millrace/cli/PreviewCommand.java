@@ -4,6 +4,7 @@ import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.event.BadEventException;
+import io.millrace.files.LocalFiles;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
@@ -14,8 +15,8 @@ import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.preview.PreviewRows;
 import io.millrace.query.output.TimedRows;
-import io.millrace.source.PreviewRows;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
@@ -59,7 +60,7 @@ final class PreviewCommand implements Callable<Integer> {
     if (limit < 0) {
       throw new CommandException("--limit cannot be negative");
     }
-    Pipeline pipeline = specs.one().pipeline().reading(InputFiles.of(files));
+    Pipeline pipeline = LocalFiles.insteadOf(specs.one().pipeline(), InputFiles.of(files));
     summary.checkWritable();
     if (pipeline.sink() != null) {
       previewSink(pipeline);

@@ -3,9 +3,9 @@ package io.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.event.Row;
+import io.millrace.files.FileRows;
 import io.millrace.morphline.solr.SolrUpdate;
-import io.millrace.sink.FileRows;
-import io.millrace.sink.RowSink;
+import io.millrace.pipeline.RowSink;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

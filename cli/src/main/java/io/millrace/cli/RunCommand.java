@@ -7,6 +7,8 @@ import io.millrace.chunk.BadInputException;
 import io.millrace.connector.ConnectorService;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.dialect.MaintenanceSpec;
+import io.millrace.files.LocalFiles;
+import io.millrace.files.LocalSource;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.client.FleetClient;
@@ -19,10 +21,10 @@ import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.positional.PositionalFormat;
 import io.millrace.parser.ParserService;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
-import io.millrace.sink.RowSink;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
@@ -83,12 +85,11 @@ final class RunCommand implements Callable<Integer> {
     CompiledSpec job = chore ? null : batchSpec();
     summary.checkWritable();
     if (job != null && job.isDryRun()) {
-      tryOut(job.pipeline().reading(files));
+      tryOut(LocalFiles.insteadOf(job.pipeline(), files));
     } else if (job != null
         && job.pipeline().sink() != null
-        && !(job.pipeline().source().once() instanceof Source.Sql query
-            && query.increment() != null)) {
-      load(job.pipeline().reading(files));
+        && !job.pipeline().source().once().isIncremental()) {
+      load(LocalFiles.insteadOf(job.pipeline(), files));
     } else {
       runOnFleet(job == null ? text : job.json().toString(), chore);
     }
@@ -102,8 +103,8 @@ final class RunCommand implements Callable<Integer> {
       var unused = input.list(SplitList.Purpose.GLANCE);
     }
     Sink sink = pipeline.sink();
-    if (sink != null && !(sink instanceof Sink.Sql table && !table.before().isEmpty())) {
-      try (RowSink probe = RowSink.of(sink, surroundings)) {
+    if (sink != null && !sink.preparesJob()) {
+      try (RowSink probe = sink.open(surroundings.plugins())) {
         probe.check();
       }
     }
@@ -117,7 +118,7 @@ final class RunCommand implements Callable<Integer> {
           new DirectRun(
               pipeline,
               surroundings,
-              () -> RowSink.of(requireNonNull(pipeline.sink()), surroundings),
+              () -> requireNonNull(pipeline.sink()).open(surroundings.plugins()),
               addax == null ? rejects : rejects.andThen(addax::showDirty));
       try {
         job.run(SplitList.Purpose.JOB_UNDIVIDED, () -> false);
@@ -167,14 +168,15 @@ final class RunCommand implements Callable<Integer> {
 
   private CompiledSpec batchSpec() throws IOException {
     CompiledSpec spec = specs.one();
-    Source source = spec.pipeline().reading(files).source();
+    Source source = LocalFiles.insteadOf(spec.pipeline(), files).source();
     if (source instanceof Source.Endless) {
       throw new CommandException(
           specs + " is a supervisor spec. Give it to `millrace serve`, or name files to read");
     }
-    if (source instanceof Source.LocalFiles || source instanceof Source.LocalGlob) {
+    if (source instanceof LocalSource) {
       // A mistyped path is refused now, not after the broker has started.
-      try (Splits splits = new Splits(spec.pipeline().reading(files), ConnectorContext.LOCAL)) {
+      try (Splits splits =
+          new Splits(LocalFiles.insteadOf(spec.pipeline(), files), ConnectorContext.LOCAL)) {
         var unused = splits.list(SplitList.Purpose.GLANCE);
       }
     }

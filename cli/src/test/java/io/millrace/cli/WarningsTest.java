@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class WarningsTest {
   @Test
   void aStreamThatLosesItsSourceIsSaid() {
-    Source kafka = new Source.Kafka("levels", false, "127.0.0.1:9092", Map.of(), false);
+    Source.Kafka kafka = new Source.Kafka("levels", false, "127.0.0.1:9092", Map.of(), false);
 
     assertThat(LocalServer.replacement("gauges", kafka, kafka)).isEmpty();
     assertThat(LocalServer.replacement("gauges", kafka, new Source.Push(null, Duration.ZERO)))

@@ -25,10 +25,10 @@ import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
-import io.millrace.sink.RowSink;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import java.io.IOException;
@@ -113,7 +113,7 @@ final class Planner {
                   : SplitList.Purpose.JOB_UNDIVIDED);
       Sink sink = fleet.specs().pipeline(job).sink();
       if (sink != null) {
-        try (RowSink probe = RowSink.of(sink, fleet.surroundings(null))) {
+        try (RowSink probe = sink.open(fleet.surroundings(null).plugins())) {
           probe.beginJob(list.splits());
         }
       }
@@ -159,7 +159,7 @@ final class Planner {
     List<Split> splits = list.splits();
     long bytes = splits.stream().mapToLong(Split::bytes).sum();
     List<Split> closing =
-        pipeline.sink() instanceof Sink.Sql table && !table.after().isEmpty()
+        pipeline.sink() != null && pipeline.sink().closesJob()
             ? List.of(Split.closing(splits.size()))
             : List.of();
     Counts planned =

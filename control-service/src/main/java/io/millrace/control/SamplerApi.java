@@ -15,6 +15,7 @@ import io.millrace.columns.Schema;
 import io.millrace.columns.ValueType;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.BadEventException;
+import io.millrace.files.LocalFiles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.admin.ClusterCheck;
@@ -22,7 +23,7 @@ import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.process.Problems;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
-import io.millrace.source.Sampler;
+import io.millrace.preview.Sampler;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
 import io.millrace.spec.SpecException;
@@ -108,7 +109,7 @@ public final class SamplerApi {
           .read(sampler, rows);
     } else {
       access.check(spec.needs());
-      readSplits(spec.pipeline().reading(List.of()), access, sampler);
+      readSplits(LocalFiles.insteadOf(spec.pipeline(), List.of()), access, sampler);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.millrace.control;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.Positions;
@@ -103,7 +102,7 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
         now,
         new Payload(
             datasource,
-            name(source),
+            ((Source.Endless) source).name(),
             places.size(),
             1,
             active,
@@ -126,18 +125,6 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
             ? partition.topic() + ":"
             : "")
         + partition.partition();
-  }
-
-  private static String name(Source source) {
-    if (source instanceof Source.Kafka kafka) {
-      return kafka.topics();
-    }
-    if (source instanceof Source.Rabbit rabbit) {
-      return rabbit.queue();
-    }
-    return source instanceof Source.Pulls
-        ? "sql"
-        : Ascii.toLowerCase(source.getClass().getSimpleName());
   }
 
   /** The status must be had while another cluster is down, since that is when it is needed. */

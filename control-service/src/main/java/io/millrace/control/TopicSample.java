@@ -7,7 +7,7 @@ import io.millrace.event.Envelope;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.pipeline.Source;
-import io.millrace.source.Sampler;
+import io.millrace.preview.Sampler;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

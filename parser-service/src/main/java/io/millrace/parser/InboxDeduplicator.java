@@ -18,7 +18,7 @@ import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.sink.RetryPolicy;
-import io.millrace.source.ConnectorContext;
+import io.millrace.source.RowLookup;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,14 +29,14 @@ final class InboxDeduplicator implements Deduplicator {
   private final MeterRegistry metrics;
   private final String datasource;
   private final RecentIds ids;
-  private final ConnectorContext surroundings;
+
   private final RetryPolicy patience;
 
   InboxDeduplicator(Fleet fleet, StageContext context, PipelineId id) {
     metrics = fleet.metrics();
     datasource = id.datasource();
     ids = new RecentIds(context);
-    surroundings = fleet.surroundings(null);
+
     patience = SinkWriter.waiting(fleet, "HBase", id);
   }
 
@@ -73,11 +73,9 @@ final class InboxDeduplicator implements Deduplicator {
     }
     metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
     PolledRecords admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
-    return spec.source() instanceof Source.Replication changes
-        ? ChangedRows.read(
-            admitted,
-            surroundings.connect(connector -> connector.lookup(changes.tables())),
-            patience)
+    return spec.source() instanceof Source.Replication
+            && spec.source().once() instanceof RowLookup tables
+        ? ChangedRows.read(admitted, tables, patience)
         : admitted;
   }
 

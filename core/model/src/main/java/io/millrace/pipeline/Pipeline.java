@@ -3,7 +3,6 @@ package io.millrace.pipeline;
 import io.millrace.columns.Schema;
 import io.millrace.event.Event;
 import io.millrace.event.Flatten;
-import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -74,9 +73,8 @@ public record Pipeline(
     return new Event(List.of(), wanted, format.flatten(), tuning.limits().columns());
   }
 
-  /** The pipeline as a job, reading these files instead of its own input if there are any. */
-  public Pipeline reading(List<Path> files) {
-    Source input = files.isEmpty() ? source.once() : Source.LocalFiles.of(files);
+  /** The same pipeline, with other input. */
+  public Pipeline reading(Source input) {
     return new Pipeline(
         datasource, input, format, time, transforms, columns, buckets, tuning, sink);
   }

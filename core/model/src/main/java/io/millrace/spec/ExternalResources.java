@@ -3,7 +3,7 @@ package io.millrace.spec;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
+import com.google.common.net.HostAndPort;
 import io.millrace.pipeline.Login;
 import io.millrace.pipeline.Secret;
 import java.net.URI;
@@ -12,8 +12,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -43,20 +41,6 @@ public final class ExternalResources {
     return path;
   }
 
-  /** Its path may be a glob. With no name node, it is on the process's default one. */
-  public static URI hdfs(SpecNode node, String address) {
-    Matcher parts = Pattern.compile("hdfs://([^/]*)(/.*)").matcher(address);
-    if (!parts.matches()) {
-      throw node.refusal("expected hdfs://namenode:port/path");
-    }
-    node.needs(RequiredAccess.Kind.HOST, parts.group(1).isEmpty() ? "hdfs" : parts.group(1));
-    try {
-      return new URI("hdfs", Strings.emptyToNull(parts.group(1)), parts.group(2), null, null);
-    } catch (URISyntaxException e) {
-      throw node.refusal("is not an address: " + e.getReason());
-    }
-  }
-
   /** Hosts with commas between them, and perhaps a path. */
   public static String zookeeper(SpecNode node) {
     for (String host :
@@ -64,6 +48,13 @@ public final class ExternalResources {
       node.needs(RequiredAccess.Kind.HOST, withPort(host, 2181));
     }
     return node.text();
+  }
+
+  /** A server written as {@code host} or {@code host:port}. Its name is not looked up. */
+  public static HostAndPort host(SpecNode node, int usualPort) {
+    HostAndPort server = node.parse(HostAndPort::fromString).withDefaultPort(usualPort);
+    node.needs(RequiredAccess.Kind.HOST, server.toString());
+    return server;
   }
 
   public static String withPort(String host, int usualPort) {

@@ -18,6 +18,9 @@ public final class SpecContext {
   public final List<RequiredAccess> needs = new ArrayList<>();
   public boolean sourceRead;
 
+  /** Whether the spec's morphline may name the sink's target itself. */
+  public boolean morphlineMayLoad;
+
   /** Whether a fleet has accepted the spec before, perhaps by laxer rules. */
   public final boolean stored;
 

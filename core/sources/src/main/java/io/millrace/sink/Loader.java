@@ -9,6 +9,7 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.ingest.RowMaker;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.RowSink;
 import io.millrace.source.ConnectorContext;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,7 +36,7 @@ public final class Loader implements Closeable {
     this(
         pipeline,
         surroundings,
-        RowSink.of(requireNonNull(pipeline.sink()), surroundings),
+        requireNonNull(pipeline.sink()).open(surroundings.plugins()),
         new Throttle(pipeline.tuning().pace()),
         patience);
   }
@@ -47,7 +48,7 @@ public final class Loader implements Closeable {
       Throttle throttle,
       RetryPolicy patience) {
     rows = new RowMaker(pipeline, surroundings::compile);
-    recheck = Recheck.of(pipeline, surroundings);
+    recheck = Recheck.of(pipeline);
     this.sink = sink;
     this.throttle = throttle;
     this.patience = patience;

@@ -8,9 +8,6 @@ import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.format.hbase.TableRow;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Sink;
-import io.millrace.pipeline.Source;
-import io.millrace.source.ConnectorContext;
 import io.millrace.source.RowLookup;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,22 +18,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rows of an HBase scan that changed before the scan had written them. A stream of the
- * table's changes may have written the newer row first, so the scan must write it again.
+ * Finds the rows of a scan that changed before the scan had written them. A stream of the table's
+ * changes may have written the newer row first, so the scan must write it again.
  */
 record Recheck(RowLookup table) {
   /** A cell, compared by its bytes. */
   private record Content(ByteBuffer family, ByteBuffer qualifier, ByteBuffer value) {}
 
   /** Null unless it is a scan, and a row that is written again replaces itself elsewhere. */
-  static @Nullable Recheck of(Pipeline pipeline, ConnectorContext surroundings) {
-    Sink sink = pipeline.sink();
-    return pipeline.source() instanceof Source.HBase scan
-            && (sink instanceof Sink.Solr
-                || (sink instanceof Sink.Sql sql && sql.replaces())
-                || (sink instanceof Sink.Kudu kudu && kudu.upsert())
-                || (sink instanceof Sink.HBase target && !scan.reads(target.table())))
-        ? new Recheck(surroundings.connect(connector -> connector.lookup(scan)))
+  static @Nullable Recheck of(Pipeline pipeline) {
+    return pipeline.source() instanceof RowLookup scan
+            && requireNonNull(pipeline.sink()).overwrites(pipeline.source())
+        ? new Recheck(scan)
         : null;
   }
 

@@ -1,4 +1,4 @@
-/** Writes rows to other systems, at least once and in order. */
+/** Takes rows into any sink: at a rate, and again while it is down. */
 @NullMarked
 package io.millrace.sink;
 

@@ -7,18 +7,12 @@ import io.millrace.morphline.Morphline;
 import io.millrace.morphline.MorphlineOptions;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.plugin.Plugins;
-import io.millrace.solr.SolrSink;
 import io.millrace.storage.DeepStorage;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
-import java.util.ServiceLoader;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What sources may need of the process that reads them. Each is made only if it is asked for.
@@ -46,21 +40,12 @@ public record ConnectorContext(
           host -> false,
           file -> {});
 
-  /** What the first connector that knows the system makes of it. */
-  public <T> T connect(Function<Connector, @Nullable T> wanted) {
-    return Stream.concat(
-            Stream.of(ConnectorContext.class.getClassLoader()), plugins.loaders().stream())
-        .flatMap(loader -> ServiceLoader.load(Connector.class, loader).stream())
-        .map(provider -> wanted.apply(provider.get()))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElseThrow(() -> new BadInputException("this process has no connector for that system"));
-  }
-
   public MorphlineOptions morphlineOptions(Predicate<Access> policy) {
-    return MorphlineOptions.allowing(policy)
-        .withPlugins(plugins.loaders())
-        .withSchemas(locator -> new SolrSink(locator).schema());
+    MorphlineOptions options = MorphlineOptions.allowing(policy).withPlugins(plugins.loaders());
+    for (MorphlineSupport support : plugins.all(MorphlineSupport.class)) {
+      options = support.extend(options);
+    }
+    return options;
   }
 
   /** What a morphline may reach was checked when its spec was accepted. */

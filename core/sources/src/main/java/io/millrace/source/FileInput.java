@@ -2,6 +2,7 @@ package io.millrace.source;
 
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;
+import io.millrace.chunk.FileStore;
 import io.millrace.chunk.Split;
 import io.millrace.format.TextChunks;
 import io.millrace.format.TextFormat;

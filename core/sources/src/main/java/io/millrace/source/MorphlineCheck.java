@@ -27,6 +27,8 @@ import java.util.stream.Stream;
  * services will need of it: the text of its file, and the HBase columns that it reads.
  */
 public record MorphlineCheck(Path base, Plugins plugins, MorphlineOptions options) {
+  private static final String COLUMNS = "/spec/ioConfig/inputSource/columns";
+
   /** Throws {@link SpecException}. */
   public CompiledSpec apply(CompiledSpec spec) {
     MorphlineSpec script = spec.pipeline().transforms().morphline();
@@ -55,13 +57,15 @@ public record MorphlineCheck(Path base, Plugins plugins, MorphlineOptions option
       try (Morphline morphline =
           MorphlineCompiler.compile(
               requireNonNull(recompile(json, spec).pipeline().transforms().morphline()), options)) {
-        if (spec.pipeline().source().once() instanceof Source.HBase scan
-            && scan.columns().isEmpty()) {
+        Source source = spec.pipeline().source().once();
+        if (source.content() == Source.Content.CELLS
+            && source.parts().size() == 1
+            && json.at(COLUMNS).isEmpty()) {
           morphline
               .hbaseColumns()
               .forEach(
                   column ->
-                      json.withArray("/spec/ioConfig/inputSource/columns")
+                      json.withArray(COLUMNS)
                           .add(
                               column.family()
                                   + ":"

@@ -80,7 +80,7 @@ public final class SplitList {
     basis = replayed;
   }
 
-  void reread(Interval interval, List<String> paths) {
+  public void reread(Interval interval, List<String> paths) {
     CommitPrecondition.Reread earlier =
         basis instanceof CommitPrecondition.Reread reread
             ? reread

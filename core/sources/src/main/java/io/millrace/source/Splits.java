@@ -1,10 +1,11 @@
 package io.millrace.source;
 
+import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
+import io.millrace.chunk.FileStore;
 import io.millrace.chunk.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
-import io.millrace.sql.SqlInput;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -17,12 +18,12 @@ import org.apache.commons.io.IOUtils;
  */
 public final class Splits implements Closeable {
   private final Pipeline pipeline;
-  private final ConnectorContext surroundings;
+  private final ConnectorContext context;
   private final Map<Integer, BatchInput> inputs = new HashMap<>();
 
-  public Splits(Pipeline pipeline, ConnectorContext surroundings) {
+  public Splits(Pipeline pipeline, ConnectorContext context) {
     this.pipeline = pipeline;
-    this.surroundings = surroundings;
+    this.context = context;
   }
 
   /** The splits can be read from one snapshot, where a source has those, until this is closed. */
@@ -50,20 +51,12 @@ public final class Splits implements Closeable {
   }
 
   private BatchInput inputOf(Source source) {
-    if (source instanceof Source.Sql sql) {
-      return new SqlInput(pipeline, sql, surroundings);
+    if (source instanceof BatchSource batch) {
+      return batch.open(pipeline, context);
     }
-    if (source instanceof Source.Segments segments) {
-      return new SegmentInput(pipeline, segments, surroundings.storage().get());
+    if (source instanceof FileStore files) {
+      return new FileInput(pipeline, files);
     }
-    if (source instanceof Source.Generated rows) {
-      return new GeneratedInput(rows);
-    }
-    if (source instanceof Source.Kudu
-        || source instanceof Source.HBase
-        || source instanceof Source.Hdfs) {
-      return surroundings.connect(connector -> connector.input(pipeline, source));
-    }
-    return new FileInput(pipeline, FileStore.of(source, surroundings));
+    throw new BadInputException("a supervisor spec names no files; give some to read");
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.source;
 
+import io.millrace.chunk.FileStore;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.IOUtils;

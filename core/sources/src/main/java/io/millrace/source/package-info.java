@@ -1,4 +1,4 @@
-/** Lists and reads what batch jobs take in, and previews what a spec makes of it. */
+/** What a batch source implements, and what all of them share: splits, files and retries. */
 @NullMarked
 package io.millrace.source;
 

@@ -9,6 +9,7 @@ import com.google.common.base.Ascii;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.columns.Json;
 import io.millrace.dialect.CompiledSpec;
+import io.millrace.files.LocalFiles;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.plugin.Plugins;
 import io.millrace.spec.Redaction;
@@ -136,7 +137,9 @@ public record StoredSpec(
     if (replayBefore != null) {
       return pipeline.replaying(replayBefore);
     }
-    return id.isJob() ? pipeline.reading(files.stream().map(Path::of).toList()) : pipeline;
+    return id.isJob()
+        ? LocalFiles.insteadOf(pipeline, files.stream().map(Path::of).toList())
+        : pipeline;
   }
 
   @Override

@@ -259,8 +259,7 @@ final class JobHistory {
   }
 
   private static boolean isOwn(StoredSpec job, Source part) {
-    return part instanceof Source.Segments segments
-        && segments.datasource().equals(job.id().datasource());
+    return job.id().datasource().equals(part.datasource());
   }
 
   private RangeSet<Long> ranges(StoredSpec job) {

@@ -14,19 +14,19 @@ import io.millrace.chunk.UnreachableException;
 import io.millrace.columns.Interval;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.Row;
+import io.millrace.files.LocalFiles;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.format.hbase.TableRow;
-import io.millrace.hdfs.HdfsConnector;
 import io.millrace.hdfs.HdfsProvider;
+import io.millrace.hdfs.HdfsSink;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.Sink;
+import io.millrace.pipeline.RowSink;
 import io.millrace.plugin.Plugins;
 import io.millrace.sink.Loader;
 import io.millrace.sink.RetryPolicy;
-import io.millrace.sink.RowSink;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.source.SplitList;
@@ -301,7 +301,7 @@ class HadoopIT {
     servers.files().mkdirs(coded);
     servers.files().setErasureCodingPolicy(coded, "RS-6-3-1024k");
 
-    try (RowSink sink = new HdfsConnector().sink(new Sink.Folder(coded.toUri()))) {
+    try (RowSink sink = new HdfsSink(coded.toUri()).open(Plugins.BUILT_IN)) {
       sink.write(List.of(row("a", "f", "v")));
       assertThat(servers.files().open(servers.files().listStatus(coded)[0].getPath()))
           .hasContent("{\"id\":\"a\",\"f\":\"v\"}");
@@ -328,10 +328,12 @@ class HadoopIT {
 
   private void scanWhileRowsChange(ConnectorContext surroundings) throws IOException {
     Pipeline scan =
-        new MorphlineCheck(folder, Plugins.BUILT_IN, surroundings.morphlineOptions(access -> true))
-            .apply(CompiledSpec.read(servers.spec(), folder))
-            .pipeline()
-            .reading(List.of());
+        LocalFiles.insteadOf(
+            new MorphlineCheck(
+                    folder, Plugins.BUILT_IN, surroundings.morphlineOptions(access -> true))
+                .apply(CompiledSpec.read(servers.spec(), folder))
+                .pipeline(),
+            List.of());
     try (Splits splits = new Splits(scan, surroundings);
         Loader loader = new Loader(scan, surroundings, new NoPatience())) {
       Split first = splits.list(SplitList.Purpose.JOB).splits().get(0);

@@ -14,9 +14,10 @@ import com.google.common.collect.Lists;
 import io.millrace.chunk.UnreachableException;
 import io.millrace.event.Row;
 import io.millrace.ingest.Ingested;
-import io.millrace.pipeline.KuduTable;
+import io.millrace.kudu.KuduSink;
+import io.millrace.kudu.TableAddress;
+import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
-import io.millrace.sink.RowSink;
 import io.millrace.source.ConnectorContext;
 import io.millrace.system.fixtures.AddaxJobs;
 import io.millrace.system.fixtures.Checkout;
@@ -224,8 +225,8 @@ class KuduIT {
     String master = kudu.cluster.getMasterAddressesAsString();
     List<Row> rows = List.of(new Row.Put(List.of("id"), new Object[] {1L}));
     Sink table =
-        new Sink.Kudu(new KuduTable(List.of(master), "brief", Duration.ofSeconds(5)), true);
-    try (RowSink sink = RowSink.of(table, ConnectorContext.LOCAL);
+        new KuduSink(new TableAddress(List.of(master), "brief", Duration.ofSeconds(5)), true);
+    try (RowSink sink = table.open(ConnectorContext.LOCAL.plugins());
         KuduClient admin = new KuduClient.KuduClientBuilder(master).build()) {
       sink.check();
 

@@ -9,9 +9,8 @@ import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.Row;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.ingest.Ingested;
-import io.millrace.pipeline.Sink;
-import io.millrace.sink.RowSink;
-import io.millrace.sql.SqlRows;
+import io.millrace.pipeline.RowSink;
+import io.millrace.plugin.Plugins;
 import io.millrace.system.fixtures.AddaxJobs;
 import io.millrace.system.fixtures.Database;
 import io.millrace.system.fixtures.Gauges;
@@ -159,12 +158,10 @@ class SqlSinkIT {
     String sink =
         "'type':'sql','table':'gauges','keyColumns':['id'],'database':{'connectorConfig':{'connectURI':'%s','user':'%s'}}"
             .formatted(url, database.user());
-    return new SqlRows(
-        (Sink.Sql)
-            CompiledSpec.read(Gauges.sinkSpec("kafka", "weir", "'topic':'weir'", sink), folder)
-                .pipeline()
-                .sink(),
-        List::of);
+    return CompiledSpec.read(Gauges.sinkSpec("kafka", "weir", "'topic':'weir'", sink), folder)
+        .pipeline()
+        .sink()
+        .open(Plugins.BUILT_IN);
   }
 
   private static Row row(String field, Object value) {

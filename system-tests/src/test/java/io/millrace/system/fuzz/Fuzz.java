@@ -9,6 +9,7 @@ import io.millrace.chunk.Chunk;
 import io.millrace.columns.Block;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.dialect.CompiledSpec;
+import io.millrace.files.LocalFiles;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.kudu.WhereFuzz;
@@ -134,7 +135,8 @@ public final class Fuzz {
               .formatted(file));
     }
     Pipeline pipeline =
-        Ingested.pipeline("{'type':'parquet'}", COLUMNS).reading(List.of(file.toAbsolutePath()));
+        LocalFiles.insteadOf(
+            Ingested.pipeline("{'type':'parquet'}", COLUMNS), List.of(file.toAbsolutePath()));
     return new Target(
         Files.readAllBytes(file),
         input -> {

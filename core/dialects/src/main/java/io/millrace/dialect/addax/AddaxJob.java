@@ -1,23 +1,37 @@
 package io.millrace.dialect.addax;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import io.millrace.dialect.druid.PipelineSpecs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Tuning;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.SpecNode;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles an Addax job to the pipeline that any other spec comes to. */
 public final class AddaxJob {
   private static final Pattern SHAPE =
       Pattern.compile("(?s)(?=.*\"job\"\\s*:\\s*\\{)(?=.*\"reader\"\\s*:)(?=.*\"content\"\\s*:)");
   private static final int MAX_CHANNELS = 256;
+
+  private static final String SEGMENTS = "millracewriter";
+
+  /**
+   * What a writer comes to.
+   *
+   * @param spec holds any {@code dataSchema} and {@code tuningConfig}
+   */
+  private record Output(
+      String datasource, @Nullable Sink sink, List<String> columns, SpecNode spec) {}
 
   private AddaxJob() {}
 
@@ -29,14 +43,19 @@ public final class AddaxJob {
   public static Pipeline read(SpecNode root) {
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");
-    SpecNode content = only(root.require("job").require("content"));
+    SpecNode content = AddaxValues.only(root.require("job").require("content"));
     Pace pace = pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
     root.accept("common");
     AddaxVariables.warnOfUnset(root.json(), root.remarks());
 
-    AddaxReaders.Reader reader = new AddaxReaders(pace.channels()).read(content.require("reader"));
+    SpecNode written = content.require("reader");
+    AddaxReader.Parts reader =
+        written
+            .require("name")
+            .extension(AddaxReader.class, "reader")
+            .read(written.require("parameter"), pace.channels());
     root.remarks().sourceRead = true;
-    AddaxWriters.Writer writer = new AddaxWriters().read(content.require("writer"));
+    Output writer = output(content.require("writer"));
     requireSameWidth(content, writer.columns().size());
     if (writer.sink() == null && pace.hasRate()) {
       setting.get("speed").warn("a rate has no effect on a job that writes segments");
@@ -52,26 +71,27 @@ public final class AddaxJob {
     return pipeline.tuned(limited(pipeline.tuning(), setting.optional("errorLimit"), pace));
   }
 
-  /** Addax takes a value, or a list of which it uses only the first. */
-  static SpecNode only(SpecNode node) {
-    List<SpecNode> all = oneOrMore(node);
-    if (all.isEmpty()) {
-      throw node.refusal("is empty");
+  private static Output output(SpecNode writer) {
+    SpecNode name = writer.require("name");
+    SpecNode parameter = writer.optional("parameter");
+    List<String> columns = AddaxValues.names(parameter.get("column"));
+    if (name.text().equals(SEGMENTS)) {
+      return new Output(
+          PipelineSpecs.datasource(parameter.require("dataSchema")), null, columns, parameter);
     }
-    all.stream()
-        .skip(1)
-        .forEach(other -> other.warn("is not used; as in Addax, only the first is"));
-    return all.get(0);
-  }
-
-  public static List<SpecNode> oneOrMore(SpecNode node) {
-    return node.json().isArray() || !node.isPresent() ? node.elements() : List.of(node);
-  }
-
-  /** A list of columns. None stands for all. */
-  public static List<String> names(SpecNode columns) {
-    List<String> names = oneOrMore(columns).stream().map(SpecNode::text).toList();
-    return names.equals(List.of("*")) ? List.of() : names;
+    Plugins plugins = writer.remarks().plugins;
+    AddaxWriter kind =
+        plugins
+            .find(AddaxWriter.class, name.text())
+            .orElseThrow(
+                () ->
+                    name.unsupported(
+                        "writer", SEGMENTS + ", " + plugins.choices(AddaxWriter.class)));
+    return new Output(
+        name.text(),
+        kind.read(parameter),
+        kind.columns(columns),
+        new SpecNode(MissingNode.getInstance(), "$", writer.remarks()));
   }
 
   /** Found now if the job's text shows it, since {@code preSql} may empty a table. */

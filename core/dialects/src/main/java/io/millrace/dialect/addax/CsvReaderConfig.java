@@ -7,7 +7,7 @@ import io.millrace.spec.SpecNode;
 /** The {@code csvReaderConfig} of a DataX text reader, which holds settings of JavaCSV. */
 record CsvReaderConfig(String separator, boolean quoted, PositionalFormat.Blanks blanks) {
   static CsvReaderConfig read(SpecNode parameter) {
-    String separator = AddaxReaders.separator(parameter, ",");
+    String separator = AddaxValues.separator(parameter, ",");
     try {
       return read(parameter, separator);
     } catch (SpecException e) {
@@ -32,7 +32,7 @@ record CsvReaderConfig(String separator, boolean quoted, PositionalFormat.Blanks
     SpecNode lineEnd = config.get("recordDelimiter");
     require(lineEnd, character(lineEnd, "\n").matches("[\0\r\n]"), "a line break");
     SpecNode delimiter = config.get("delimiter");
-    String separator = AddaxReaders.separator(character(delimiter, fieldDelimiter), delimiter);
+    String separator = AddaxValues.separator(character(delimiter, fieldDelimiter), delimiter);
     if (parameter.get("fieldDelimiter").isPresent() && !separator.equals(fieldDelimiter)) {
       throw delimiter.refusal("differs from fieldDelimiter; keep only one of them");
     }

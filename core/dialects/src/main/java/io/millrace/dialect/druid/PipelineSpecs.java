@@ -39,16 +39,11 @@ public final class PipelineSpecs {
     io.accept("type");
     String datasource = datasource(schema);
     Source source =
-        new SourceSpecs()
-            .read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
+        SourceSpecs.read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
     root.remarks().sourceRead = true;
     MorphlineSpec morphline = MorphlineSpecs.read(schema.get("transformSpec"), io);
-    Sink sink = io.get("sink").isPresent() ? SinkSpecs.read(io.get("sink"), morphline) : null;
-    if (morphline != null && morphline.loadsSolr() && !(sink instanceof Sink.Solr)) {
-      throw io.get("sink")
-          .refusal("the morphline has loadSolr, so this must be {\"type\": \"solr\"}");
-    }
-    Format format = new FormatSpecs().of(source.once(), io);
+    Sink sink = SinkSpecs.read(io.get("sink"), morphline);
+    Format format = SourceSpecs.format(source.once(), io);
     Pipeline pipeline = pipeline(datasource, source, format, morphline, sink, spec, io);
     SourceSpecs.warnOfRecounting(pipeline, schema.get("metricsSpec"));
     return pipeline;

@@ -2,17 +2,15 @@ package io.millrace.dialect.druid;
 
 import io.millrace.columns.Dimension;
 import io.millrace.columns.ValueType;
-import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.TimeField;
-import io.millrace.spec.ExternalResources;
+import io.millrace.spec.SinkType;
 import io.millrace.spec.SpecNode;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code ioConfig.sink}, and the {@code dataSchema} of a pipeline that has one. */
@@ -22,35 +20,18 @@ public final class SinkSpecs {
 
   private SinkSpecs() {}
 
-  /** A morphline with no commands has not been read yet, or has a fault that compiling names. */
-  public static Sink read(SpecNode sink, @Nullable MorphlineSpec morphline) {
-    SpecNode type = sink.require("type");
-    return switch (type.text()) {
-      case "solr" ->
-          solr(
-              sink, morphline != null && (morphline.loadsSolr() || morphline.commands().isEmpty()));
-      case "hbase" ->
-          new Sink.HBase(
-              HBaseSpecs.cluster(sink),
-              sink.require("table").text(),
-              sink.get("keyField").text("id"),
-              sink.get("family").parseIfPresent(Function.identity()));
-      case "hdfs" ->
-          new Sink.Folder(
-              ExternalResources.hdfs(sink.require("path"), sink.require("path").text()));
-      case "local" ->
-          new Sink.Folder(ExternalResources.folderToWrite(sink.require("path")).toUri());
-      case "sql" ->
-          new Sink.Sql(
-              SqlSpecs.database(sink.require("database")),
-              sink.require("table").text(),
-              sink.get("keyColumns").texts(),
-              !sink.get("keyColumns").texts().isEmpty(),
-              List.of(),
-              List.of());
-      case "kudu" -> KuduSpecs.sink(sink);
-      default -> throw type.unsupported("sink", "solr, hbase, kudu, hdfs, local or sql");
-    };
+  /** Null if there is none. */
+  public static @Nullable Sink read(SpecNode sink, @Nullable MorphlineSpec morphline) {
+    boolean loadsSolr = morphline != null && morphline.loadsSolr();
+    // A morphline with no commands has not been read yet, or has a fault that compiling names.
+    sink.remarks().morphlineMayLoad =
+        loadsSolr || (morphline != null && morphline.commands().isEmpty());
+    Sink read =
+        sink.isPresent() ? sink.require("type").extension(SinkType.class, "sink").read(sink) : null;
+    if (loadsSolr && !sink.get("type").text("").equals("solr")) {
+      throw sink.refusal("the morphline has loadSolr, so this must be {\"type\": \"solr\"}");
+    }
+    return read;
   }
 
   /** The listed dimensions choose the fields. With none, a row has them all. */
@@ -76,25 +57,5 @@ public final class SinkSpecs {
     excluded.add(NO_TIME.name());
     return new Columns(
         fields, fields.isEmpty() ? new Columns.Discovery(excluded, true) : null, List.of(), false);
-  }
-
-  private static Sink solr(SpecNode sink, boolean mayBeInMorphline) {
-    SpecNode zookeeper = sink.get("zkHost");
-    SpecNode url = sink.get("solrUrl");
-    SpecNode collection =
-        zookeeper.isPresent() ? sink.require("collection") : sink.get("collection");
-    int batch = (int) sink.setting("batchSize").number(1_000, 1, 100_000);
-    if (!zookeeper.isPresent() && !url.isPresent()) {
-      if (!mayBeInMorphline) {
-        throw sink.refusal("needs solrUrl, or zkHost and collection");
-      }
-      return new Sink.Solr(null);
-    }
-    return new Sink.Solr(
-        new SolrLocator(
-            collection.parseIfPresent(Function.identity()),
-            zookeeper.isPresent() ? ExternalResources.zookeeper(zookeeper) : null,
-            url.isPresent() ? ExternalResources.http(url).toString() : null,
-            batch));
   }
 }
