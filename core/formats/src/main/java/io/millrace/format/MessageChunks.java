@@ -10,7 +10,7 @@ import java.io.InputStream;
  * As in Druid, a file of Protobuf or of streamed Avro is one message. So is a morphline's whole
  * attachment.
  */
-public final class MessageChunks extends RecordChunks {
+final class MessageChunks extends RecordChunks {
   private final InputStream file;
   private boolean read;
 

@@ -74,22 +74,17 @@ final class TimeParser {
     String text = text(field.value());
     List<String> others =
         NumberText.hasDigit(text) ? UsualTimeFormats.reading(text, format) : List.of();
-    String advice =
-        others.isEmpty()
-            ? ""
-            : "; the format \"" + String.join("\" or \"", others) + "\" would read it";
+    String advice = others.isEmpty() ? "" : "; " + UsualTimeFormats.advice(others);
     return new BadEventException(
         BadEventException.Kind.TIMESTAMP,
         spec.name(),
-        "\""
-            + BadEventException.excerpt(field.value())
-            + "\" in \""
-            + spec.name()
-            + "\" is not a timestamp of format \""
-            + spec.format()
-            + "\""
-            + cause
-            + advice);
+        "\"%s\" in \"%s\" is not a timestamp of format \"%s\"%s%s"
+            .formatted(
+                BadEventException.excerpt(field.value()),
+                spec.name(),
+                spec.format(),
+                cause,
+                advice));
   }
 
   private long parse(Field field) {

@@ -2,7 +2,6 @@ package io.millrace.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.chunk.RowWriter;
 import io.millrace.morphline.solr.SolrLocator;
 import io.millrace.morphline.solr.SolrUpdate;
 import java.io.IOException;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** One change to a sink. */
 public sealed interface Row {
   /**
-   * Adds a row, or replaces the one that has its key. A value is as a {@link RowWriter} takes it.
+   * Adds a row, or replaces the one that has its key. A value is as a {@code RowWriter} takes it.
    * With no names, the values are in the order of the sink's columns.
    */
   record Put(List<String> names, @Nullable Object[] values) implements Row {

@@ -21,6 +21,11 @@ public final class Spelling {
         .min(Comparator.comparingInt(known -> distance(written, known)));
   }
 
+  /** What a refusal of a name goes on with: a question after the nearest candidate, or nothing. */
+  public static String hint(String written, Collection<String> candidates) {
+    return nearest(written, candidates).map(near -> "; did you mean \"" + near + "\"?").orElse("");
+  }
+
   private static int distance(String written, String known) {
     int edits = known.length() <= 2 ? 0 : known.length() <= 5 ? 1 : 2;
     return new LevenshteinDistance(edits)

@@ -1,8 +1,8 @@
 package io.millrace.dialect.addax;
 
+import io.millrace.format.positional.RowEdit;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Limits;
-import io.millrace.pipeline.RowEdit;
 import io.millrace.spec.SpecNode;
 import java.math.BigDecimal;
 import java.util.List;

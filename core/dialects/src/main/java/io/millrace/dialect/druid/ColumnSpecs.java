@@ -17,12 +17,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads {@code dimensionsSpec} and {@code metricsSpec}. */
-public final class ColumnSpecs {
+final class ColumnSpecs {
   private final Set<String> names = new HashSet<>();
 
   private ColumnSpecs() {}
 
-  public static Columns read(SpecNode schema, TimeField time, boolean rollup) {
+  static Columns read(SpecNode schema, TimeField time, boolean rollup) {
     ColumnSpecs reader = new ColumnSpecs();
     SpecNode spec = schema.get("dimensionsSpec");
     schema.refuseIfSet("projections", "projections are not supported");

@@ -84,12 +84,8 @@ public record PartitionSpecs(SpecNode tuning) {
           columns.discovery() != null && !columns.discovery().excluded().contains(name.text());
       if (!stored.contains(name.text()) && !discoverable) {
         throw name.refusal(
-            "\""
-                + name.text()
-                + "\" is not one of the dimensions"
-                + Spelling.nearest(name.text(), stored)
-                    .map(near -> "; did you mean \"" + near + "\"?")
-                    .orElse(""));
+            "\"%s\" is not one of the dimensions%s"
+                .formatted(name.text(), Spelling.hint(name.text(), stored)));
       }
     }
     return names.stream().map(SpecNode::text).toList();

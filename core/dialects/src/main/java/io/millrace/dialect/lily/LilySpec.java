@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Element;
 import org.w3c.dom.NamedNodeMap;
 import org.w3c.dom.Node;
@@ -154,26 +155,19 @@ public final class LilySpec {
                     .startsWith("Hex")
                 ? "hex"
                 : "string");
-    Map.of(
-            "unique-key-field",
-            "keyField",
-            "row-field",
-            "rowField",
-            "column-family-field",
-            "familyField",
-            "table-name-field",
-            "tableField")
-        .forEach(
-            (attribute, key) ->
-                format.put(key, Strings.emptyToNull(indexer.getAttribute(attribute))));
+    format
+        .put("keyField", optional(indexer, "unique-key-field"))
+        .put("rowField", optional(indexer, "row-field"))
+        .put("familyField", optional(indexer, "column-family-field"))
+        .put("tableField", optional(indexer, "table-name-field"));
     for (Element field : children("field")) {
       format
           .withArrayProperty("fields")
           .addObject()
           .put("name", required(field, "name"))
           .put("column", required(field, "value"))
-          .put("source", Strings.emptyToNull(field.getAttribute("source")))
-          .put("type", Strings.emptyToNull(field.getAttribute("type")));
+          .put("source", optional(field, "source"))
+          .put("type", optional(field, "type"));
       source.withArrayProperty("columns").add(field.getAttribute("value"));
     }
   }
@@ -222,6 +216,10 @@ public final class LilySpec {
         .toList();
   }
 
+  private static @Nullable String optional(Element element, String attribute) {
+    return Strings.emptyToNull(element.getAttribute(attribute));
+  }
+
   private static String required(Element element, String attribute) {
     if (element.getAttribute(attribute).isEmpty()) {
       throw new SpecException("<" + element.getTagName() + ">", "needs the attribute " + attribute);
@@ -231,15 +229,7 @@ public final class LilySpec {
 
   private static SpecException unknown(String where, String kind, String name, Set<String> known) {
     return new SpecException(
-        where,
-        "unknown "
-            + kind
-            + " \""
-            + name
-            + "\""
-            + Spelling.nearest(name, known)
-                .map(near -> "; did you mean \"" + near + "\"?")
-                .orElse(""));
+        where, "unknown %s \"%s\"%s".formatted(kind, name, Spelling.hint(name, known)));
   }
 
   private static Element parse(String xml) {

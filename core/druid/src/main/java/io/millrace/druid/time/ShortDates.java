@@ -30,8 +30,6 @@ final class ShortDates {
             .filter(format -> format.getValue().matcher(text).matches())
             .map(Map.Entry::getKey)
             .toList();
-    return formats.isEmpty()
-        ? Optional.empty()
-        : Optional.of("the format \"" + String.join("\" or \"", formats) + "\" would read it");
+    return formats.isEmpty() ? Optional.empty() : Optional.of(UsualTimeFormats.advice(formats));
   }
 }

@@ -124,4 +124,9 @@ public final class UsualTimeFormats {
                 Stream.of("", " HH:mm", " HH:mm:ss", " HH:mm:ss.SSS", " hh:mm a", " hh:mm:ss a")
                     .map(clock -> date + clock));
   }
+
+  /** The words by which a refusal offers these formats. */
+  public static String advice(List<String> formats) {
+    return "the format \"" + String.join("\" or \"", formats) + "\" would read it";
+  }
 }

@@ -23,7 +23,7 @@ import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts an Avro container file into its records, which stay encoded. */
-public final class AvroChunks extends RecordChunks {
+final class AvroChunks extends RecordChunks {
   private final DataFileStream<Object> file;
   private final Framing framing;
   private final @Nullable Schema readerSchema;

@@ -14,7 +14,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one Avro record straight into the event's fields. */
-public final class AvroDecoder extends PlannedDecoder {
+final class AvroDecoder extends PlannedDecoder {
   private final AvroSchemaSource schemas;
   private final byte[] input;
   private final AvroValues values;
@@ -26,7 +26,7 @@ public final class AvroDecoder extends PlannedDecoder {
   private record Member(
       Schema type, @Nullable Slot slot, IdentityHashMap<Schema, Member[]> plans) {}
 
-  public AvroDecoder(
+  AvroDecoder(
       AvroSchemaSource schemas, byte[] input, AvroValues values, Event event, Listener listener) {
     super(listener);
     this.schemas = schemas;

@@ -29,7 +29,7 @@ import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Avro values from a range of bytes. No length or count in them is trusted. */
-public final class AvroValues {
+final class AvroValues {
   /** From 1973 to 2286, the formats {@code auto} and {@code millis} read a number as it is. */
   private static final long PLAIN_MILLIS_FROM = 100_000_000_000L;
 
@@ -47,7 +47,7 @@ public final class AvroValues {
   /** An element may take no bytes at all, so their number has a limit of its own. */
   private long elementsLeft;
 
-  public AvroValues(Pipeline pipeline, AvroFormat format, byte[] input) {
+  AvroValues(Pipeline pipeline, AvroFormat format, byte[] input) {
     this.format = format;
     this.input = input;
     maxDepth = pipeline.tuning().limits().depth();

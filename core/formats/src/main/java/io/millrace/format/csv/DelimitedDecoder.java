@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Reads CSV and TSV. An empty cell is null unless it is quoted, and a row of empty cells is no
  * event.
  */
-public final class DelimitedDecoder implements Decoder {
+final class DelimitedDecoder implements Decoder {
   private static final Pattern WHOLE = Pattern.compile("-?\\d+");
   private static final Pattern PLAIN_NUMBER =
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
@@ -48,7 +48,7 @@ public final class DelimitedDecoder implements Decoder {
       DelimitedBoundaries framing,
       RecordSplitter splitter) {}
 
-  public DelimitedDecoder(
+  DelimitedDecoder(
       RecordHeaders headers,
       byte[] input,
       @Nullable Header sharedHeader,

@@ -105,7 +105,7 @@ public record DelimitedFormat(
     return type.equals("text/csv");
   }
 
-  public boolean hasQuoting(Header header) {
+  boolean hasQuoting(Header header) {
     return quoted || header.quoted();
   }
 

@@ -128,7 +128,7 @@ public final class HeaderFinder {
   }
 
   /** Whether columns that the spec does not name are read too. */
-  public static boolean readsAnyName(Pipeline pipeline) {
+  static boolean readsAnyName(Pipeline pipeline) {
     return pipeline.columns().discovery() != null || pipeline.transforms().morphline() != null;
   }
 

@@ -30,7 +30,7 @@ import org.kitesdk.morphline.base.Fields;
  * Makes an event of an HBase row, or of each of its cells, as the Lily indexer does. What is gone
  * becomes a delete.
  */
-public record TableRowDecoder(
+record TableRowDecoder(
     HBaseFormat format, boolean attach, byte[] input, Event event, Listener listener)
     implements Decoder {
   @Override

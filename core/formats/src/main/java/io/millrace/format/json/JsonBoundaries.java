@@ -4,17 +4,17 @@ import io.millrace.format.Lines;
 import io.millrace.format.SchemaRegistryClient;
 
 /** Finds a place between two JSON events without parsing them. */
-public final class JsonBoundaries {
+final class JsonBoundaries {
   private JsonBoundaries() {}
 
   /** The last place in the range at which an event surely ends, or {@code from} if none is seen. */
-  public static int lastBoundary(byte[] bytes, int from, int to) {
+  static int lastBoundary(byte[] bytes, int from, int to) {
     int line = lastLineBoundary(bytes, from, to);
     return line > from ? line : lastTopLevelEnd(bytes, from, to);
   }
 
   /** The same, for a range that may start anywhere. */
-  public static int lastLineBoundary(byte[] bytes, int from, int to) {
+  static int lastLineBoundary(byte[] bytes, int from, int to) {
     // A string cannot hold a line break, so "}", break, "{" never occurs inside a valid object.
     for (int line = Lines.lastStart(bytes, from, to);
         line > from;

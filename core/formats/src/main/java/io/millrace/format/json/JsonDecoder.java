@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A broken object is rejected with the rest of its line and the lines indented under it.
  */
-public final class JsonDecoder implements Decoder {
+final class JsonDecoder implements Decoder {
   private static final int MAX_REMEMBERED_KEYS = 10_000;
 
   private final JsonFormat format;
@@ -65,8 +65,7 @@ public final class JsonDecoder implements Decoder {
     }
   }
 
-  public JsonDecoder(
-      JsonFormat format, byte[] input, int maxDepth, Event event, Listener listener) {
+  JsonDecoder(JsonFormat format, byte[] input, int maxDepth, Event event, Listener listener) {
     this.format = format;
     this.input = input;
     this.maxDepth = maxDepth;

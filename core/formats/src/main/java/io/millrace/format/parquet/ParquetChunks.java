@@ -42,7 +42,7 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns of a Parquet file that a spec uses, as typed rows. */
-public final class ParquetChunks extends RecordChunks {
+final class ParquetChunks extends RecordChunks {
   private final ParquetFileReader file;
   private final Closeable cleanUp;
   private final MessageColumnIO columns;

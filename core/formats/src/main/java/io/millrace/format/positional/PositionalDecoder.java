@@ -20,7 +20,6 @@ import io.millrace.format.csv.RecordHeaders;
 import io.millrace.format.csv.RecordSplitter;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.RowEdit;
 import io.millrace.pipeline.Sink;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -28,7 +27,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row as a list of values, edits them, and only then gives them their names. */
-public final class PositionalDecoder implements Decoder, Decoder.Listener {
+final class PositionalDecoder implements Decoder, Decoder.Listener {
   private final Pipeline pipeline;
   private final PositionalFormat format;
   private final byte[] input;
@@ -47,7 +46,7 @@ public final class PositionalDecoder implements Decoder, Decoder.Listener {
   /** The input, if it is text, and the index of each pick in it. */
   private record Text(DelimitedFormat format, Header header, RecordSplitter cells, int[] picked) {}
 
-  public PositionalDecoder(
+  PositionalDecoder(
       Pipeline pipeline,
       PositionalFormat format,
       byte[] input,

@@ -9,7 +9,6 @@ import io.millrace.format.TextChunks;
 import io.millrace.pipeline.Cast;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
-import io.millrace.pipeline.RowEdit;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>As in Druid, a field goes by its JSON name. A spec may also use the name in the .proto file.
  */
-public final class ProtobufDecoder extends PlannedDecoder {
+final class ProtobufDecoder extends PlannedDecoder {
   private final ProtobufTypeSource.Lookup types;
   private final String timeField;
   private final byte[] input;
@@ -52,7 +52,7 @@ public final class ProtobufDecoder extends PlannedDecoder {
   /** The value of a field that its writer leaves out for being zero. */
   private record Default(Slot slot, Field value) {}
 
-  public ProtobufDecoder(
+  ProtobufDecoder(
       ProtobufTypeSource.Lookup types,
       String timeField,
       byte[] input,

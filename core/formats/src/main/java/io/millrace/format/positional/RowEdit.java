@@ -1,8 +1,9 @@
-package io.millrace.pipeline;
+package io.millrace.format.positional;
 
 import com.google.common.primitives.Ints;
 import io.millrace.druid.expression.TimedRegex;
 import io.millrace.event.ValueText;
+import io.millrace.pipeline.Cast;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
