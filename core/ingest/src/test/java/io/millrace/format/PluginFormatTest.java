@@ -39,7 +39,7 @@ class PluginFormatTest {
     }
 
     @Override
-    public Format read(SpecNode spec, Path base) {
+    public Format read(SpecNode spec) {
       Splitter.MapSplitter pairs =
           Splitter.on(' ').withKeyValueSeparator(spec.get("joiner").text("="));
       return (LineFormat) (line, event) -> pairs.split(line).forEach(event::put);
