@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ public final class Catalog {
 
   private final String datasource;
   private final Timeline timeline = new Timeline();
+  private final Rejects rejects = new Rejects();
   private final NavigableMap<Long, Change> changes = new TreeMap<>();
   private final Map<String, Positions> positions = new TreeMap<>();
   private final Deque<SpecVersion> specs = new ArrayDeque<>();
@@ -91,6 +93,7 @@ public final class Catalog {
           (same, change) -> change.pulling(new CommitPrecondition.Pulled(watermark, moved)));
     }
     notes.forgotten().forEach(changes::remove);
+    Optional.ofNullable(notes.rejects()).ifPresent(rejects::apply);
     notes.unlisted().forEach(timeline::remove);
     notes.positions().forEach(each -> positions.merge(each.topic(), each, Positions::updatedBy));
     notes.specs().forEach(specs::addLast);
@@ -122,7 +125,8 @@ public final class Catalog {
             rules,
             adoptedAt,
             watermark,
-            writesParquet));
+            writesParquet,
+            rejects.snapshot()));
   }
 
   public String datasource() {
@@ -136,6 +140,10 @@ public final class Catalog {
 
   public Timeline timeline() {
     return timeline;
+  }
+
+  public Rejects rejects() {
+    return rejects;
   }
 
   /** Every visible row. */
@@ -190,6 +198,20 @@ public final class Catalog {
   /** The files that are listed, or that a rollback could list again. */
   public Set<SegmentFile> referenced() {
     return referencedWith(changes.values());
+  }
+
+  /** The files of rejects that are listed, or that a rollback could list again, by their paths. */
+  Map<String, RejectFile> referencedRejects() {
+    return referencedRejects(rejects.byPath().values(), changes.values());
+  }
+
+  static Map<String, RejectFile> referencedRejects(
+      Collection<RejectFile> listed, Collection<Change> kept) {
+    Map<String, RejectFile> files = new LinkedHashMap<>();
+    Stream.concat(
+            listed.stream(), kept.stream().flatMap(change -> change.rejects().hidden().stream()))
+        .forEach(file -> files.put(file.path(), file));
+    return files;
   }
 
   /** The files of the watermark, and of those that a rollback could restore. */

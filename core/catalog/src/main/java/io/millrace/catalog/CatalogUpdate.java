@@ -3,6 +3,8 @@ package io.millrace.catalog;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.millrace.columns.Interval;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a commit is asked to do. The names are part of the wire format. */
@@ -21,6 +23,45 @@ public sealed interface CatalogUpdate {
 
   /** A job's {@link Append} or {@link Replace}, which is made only if what it read still stands. */
   record Based(CatalogUpdate edit, CommitPrecondition basis) implements CatalogUpdate {}
+
+  /**
+   * A stream's rows, with its rejects. Earlier rejects of the same offsets no longer count.
+   *
+   * @param read in the order in which it was read
+   */
+  record Streamed(Append rows, List<RejectFile> rejects, List<Inputs.Offsets> read)
+      implements CatalogUpdate {}
+
+  /** A job's {@link Append}, {@link Replace} or {@link Based}, with its rejects. */
+  record Loaded(CatalogUpdate rows, List<RejectFile> rejects, Load.Plan plan)
+      implements CatalogUpdate {}
+
+  /** Lists the rejects of a job that failed, in place of those of the last that did. */
+  record Failed(List<RejectFile> rejects) implements CatalogUpdate {}
+
+  /** Swaps the rejects that a replay read for what it made of them, unless they have changed. */
+  record Replay(
+      List<SegmentFile> files, List<RejectFile> rejects, CommitPrecondition.Replayed basis)
+      implements CatalogUpdate {}
+
+  /** Deletes for good the files of rejects that were written before a time: one job's, or all. */
+  record DeleteRejects(long before, @Nullable String job) implements CatalogUpdate {
+    public boolean covers(RejectFile file) {
+      return file.time() < before && (job == null || job.equals(file.whose().job()));
+    }
+  }
+
+  /** Swaps some of {@link Tidying#mergeableRejects} for one file with the same rejects. */
+  record MergeRejects(List<RejectFile> inputs, RejectFile output) implements CatalogUpdate {}
+
+  /**
+   * Takes in, once, the rejects that an earlier release kept in a topic.
+   *
+   * @param swaps what the changes of these numbers did to them
+   */
+  record ImportRejects(
+      List<RejectFile> listed, List<Load> loads, Map<Long, Change.RejectSwap> swaps)
+      implements CatalogUpdate {}
 
   /** Has the next incremental pull read the whole query. */
   record ForgetWatermark() implements CatalogUpdate {}
@@ -73,8 +114,39 @@ public sealed interface CatalogUpdate {
   /** Changes nothing. It makes a fleet aware of a datasource that deep storage already has. */
   record Open() implements CatalogUpdate {}
 
-  /** The files that were uploaded for it. */
+  /** The paths of all that was uploaded for it. */
+  default List<String> uploadedPaths() {
+    return Stream.concat(
+            uploads().stream().map(SegmentFile::path),
+            uploadedRejects().stream().map(RejectFile::path))
+        .toList();
+  }
+
+  /** The files of rejects that were uploaded for it. */
+  default List<RejectFile> uploadedRejects() {
+    if (this instanceof Streamed streamed) {
+      return streamed.rejects;
+    }
+    if (this instanceof Loaded loaded) {
+      return loaded.rejects;
+    }
+    if (this instanceof Failed failed) {
+      return failed.rejects;
+    }
+    return this instanceof Replay replay ? replay.rejects : List.of();
+  }
+
+  /** The segments that were uploaded for it. */
   default List<SegmentFile> uploads() {
+    if (this instanceof Streamed streamed) {
+      return streamed.rows.files;
+    }
+    if (this instanceof Loaded loaded) {
+      return loaded.rows.uploads();
+    }
+    if (this instanceof Replay replay) {
+      return replay.files;
+    }
     if (this instanceof Based based) {
       return based.edit.uploads();
     }

@@ -1,5 +1,7 @@
 package io.millrace.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
@@ -35,6 +37,28 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
       new Undoing(catalog, draft, now).rollBack(rollback.change());
     } else if (edit instanceof CatalogUpdate.Adopt adopt) {
       adopt(adopt);
+    } else {
+      changeRejects(edit, new RejectsUpdater(catalog, draft));
+    }
+  }
+
+  private void changeRejects(CatalogUpdate edit, RejectsUpdater rejects) {
+    if (edit instanceof CatalogUpdate.Streamed streamed) {
+      make(streamed.rows());
+      rejects.streamed(streamed);
+    } else if (edit instanceof CatalogUpdate.Loaded loaded) {
+      make(loaded.rows());
+      rejects.loaded(loaded);
+    } else if (edit instanceof CatalogUpdate.Failed failed) {
+      rejects.failed(failed);
+    } else if (edit instanceof CatalogUpdate.Replay replay) {
+      rejects.replay(replay);
+    } else if (edit instanceof CatalogUpdate.DeleteRejects delete) {
+      rejects.delete(delete);
+    } else if (edit instanceof CatalogUpdate.MergeRejects merge) {
+      rejects.merge(merge);
+    } else if (edit instanceof CatalogUpdate.ImportRejects old) {
+      rejects.takeOver(old);
     } else {
       keepHouse(edit, new Tidying(catalog, now));
     }
@@ -84,7 +108,7 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
           Sets.union(Sets.difference(served, read), Set.copyOf(replace.appendedSince()));
       replace(new CatalogUpdate.Replace(replace.files(), List.copyOf(unread), replace.emptied()));
     } else if (basis instanceof CommitPrecondition.Replayed replayed) {
-      replay(edit.uploads(), replayed.earlier());
+      replay(edit.uploads(), requireNonNull(replayed.earlier()));
     } else {
       make(edit);
     }

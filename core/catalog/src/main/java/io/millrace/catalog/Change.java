@@ -1,9 +1,12 @@
 package io.millrace.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +24,35 @@ public record Change(
     @Nullable String job,
     List<Part> parts,
     boolean killed,
-    CommitPrecondition.@Nullable Pulled pull) {
+    CommitPrecondition.@Nullable Pulled pull,
+    RejectSwap rejects) {
+  public Change {
+    // Before format 4, manifests had no rejects.
+    rejects = requireNonNullElse(rejects, RejectSwap.NONE);
+  }
+
+  /**
+   * What it did to the rejects.
+   *
+   * @param hidden the files that it unlisted or narrowed, as they were before
+   * @param wrote the paths that it listed or narrowed
+   */
+  public record RejectSwap(List<RejectFile> hidden, List<String> wrote) {
+    public static final RejectSwap NONE = new RejectSwap(List.of(), List.of());
+
+    RejectSwap plus(RejectSwap more) {
+      return new RejectSwap(
+          Stream.concat(hidden.stream(), more.hidden.stream()).toList(),
+          Stream.concat(wrote.stream(), more.wrote.stream()).toList());
+    }
+  }
+
   /** The names are part of the format. */
   public enum Kind {
-    /** A job that does not append, or a replay. A replay hides nothing, nor does a first load. */
+    /** A job that does not append; a first load hides nothing. Before format 4, also a replay. */
     REPLACE,
+    /** It hides no rows. */
+    REPLAY,
     /** An incremental pull that only added rows, or had none. */
     PULL,
     DROP,
@@ -42,7 +69,7 @@ public record Change(
 
     /** Whether a job brought in the rows that it wrote. */
     public boolean isLoad() {
-      return this == REPLACE || this == PULL;
+      return this == REPLACE || this == REPLAY || this == PULL;
     }
   }
 
@@ -75,10 +102,19 @@ public record Change(
   }
 
   Change with(List<Part> others, boolean lostFiles) {
-    return new Change(number, time, kind, job, others, killed || lostFiles, pull);
+    return new Change(number, time, kind, job, others, killed || lostFiles, pull, rejects);
+  }
+
+  Change with(RejectSwap other) {
+    return new Change(number, time, kind, job, parts, killed, pull, other);
+  }
+
+  /** Whether it is a replay that added no rows. */
+  boolean isIdleReplay() {
+    return kind == Kind.REPLAY && parts.isEmpty();
   }
 
   Change pulling(CommitPrecondition.Pulled move) {
-    return new Change(number, time, kind, job, parts, killed, move);
+    return new Change(number, time, kind, job, parts, killed, move, rejects);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,6 +27,9 @@ final class Draft {
   final List<SpecVersion> specs = new ArrayList<>();
   final List<Segment> adopted = new ArrayList<>();
   final Listing listing;
+  final RejectsDraft rejects;
+  final @Nullable String job;
+  final long time;
   @Nullable List<Rule> rules;
   @Nullable Long adoptedAt;
   @Nullable Watermark watermark;
@@ -33,9 +37,9 @@ final class Draft {
   private @Nullable Boolean parquet;
   private CommitPrecondition.@Nullable Pulled pull;
   private final Catalog catalog;
-  private final @Nullable String job;
-  private final long time;
   private final List<Change.Part> parts = new ArrayList<>();
+  private final List<RejectFile> hiddenRejects = new ArrayList<>();
+  private final List<String> writtenRejects = new ArrayList<>();
   private Change.Kind kind = Change.Kind.PULL;
 
   /** The time is the version of what it lists anew. */
@@ -44,6 +48,7 @@ final class Draft {
     this.job = job;
     this.time = time;
     listing = new Listing(catalog.timeline(), Interval.iso(time));
+    rejects = new RejectsDraft(catalog.rejects());
   }
 
   /** In a region, hides the rows that are chosen, adds others, and keeps the rest. */
@@ -80,6 +85,15 @@ final class Draft {
             region, List.of(), files.stream().map(SegmentFile::path).toList(), Map.of()));
   }
 
+  /** Notes that some files of rejects have taken the place of others, so that it can be undone. */
+  void swapRejects(Change.Kind cause, Collection<RejectFile> hidden, Iterable<RejectFile> written) {
+    kind = cause;
+    hiddenRejects.addAll(hidden);
+    Streams.stream(written)
+        .filter(file -> !file.inputs().isEmpty())
+        .forEach(file -> writtenRejects.add(file.path()));
+  }
+
   /** Moves the watermark, in a way that is undone with the rows. */
   void pull(CommitPrecondition.Pulled move) {
     pull = move;
@@ -112,7 +126,15 @@ final class Draft {
               Catalog.watermarkFiles(
                   requireNonNullElse(watermark, catalog.watermark()), changesAfter())));
     }
+    Rejects.Notes rejectNotes = rejects.notes();
+    if (rejectNotes != null || !forgotten.isEmpty() || !amended.isEmpty()) {
+      deleted.addAll(
+          Sets.difference(
+              catalog.referencedRejects().keySet(),
+              Catalog.referencedRejects(rejects.after(), changesAfter()).keySet()));
+    }
     if (rules == null
+        && rejectNotes == null
         && adoptedAt == null
         && watermark == null
         && Stream.of(segments, amended, forgotten, unlisted, deleted, positions, specs)
@@ -127,14 +149,25 @@ final class Draft {
             job,
             segments,
             new Manifest.Notes(
-                time, changes(), forgotten, unlisted, deleted, positions, specs, rules, adoptedAt,
-                watermark, parquet)));
+                time,
+                changes(),
+                forgotten,
+                unlisted,
+                deleted,
+                positions,
+                specs,
+                rules,
+                adoptedAt,
+                watermark,
+                parquet,
+                rejectNotes)));
   }
 
   private List<Change> changes() {
     List<Change> changes = new ArrayList<>(amended);
-    if (!parts.isEmpty() || pull != null) {
-      changes.add(new Change(catalog.number() + 1, time, kind, job, parts, false, pull));
+    Change.RejectSwap swap = new Change.RejectSwap(hiddenRejects, writtenRejects);
+    if (!parts.isEmpty() || pull != null || !swap.equals(Change.RejectSwap.NONE)) {
+      changes.add(new Change(catalog.number() + 1, time, kind, job, parts, false, pull, swap));
     }
     return changes;
   }

@@ -19,8 +19,8 @@ public record Manifest(
     @Nullable String job,
     List<Segment> segments,
     @Nullable Notes notes) {
-  /** Format 1 had no notes. In format 2, changes had no watermarks. */
-  public static final int FORMAT = 3;
+  /** Format 1 had no notes. In format 2, changes had no watermarks. Format 3 had no rejects. */
+  public static final int FORMAT = 4;
 
   /**
    * All that it records beside new segments.
@@ -45,7 +45,8 @@ public record Manifest(
       @Nullable List<Rule> rules,
       @Nullable Long adoptedAt,
       @Nullable Watermark watermark,
-      @Nullable Boolean parquet) {}
+      @Nullable Boolean parquet,
+      Rejects.@Nullable Notes rejects) {}
 
   /** The change that this commit made, if it hid or restored rows. */
   public Optional<Change> change() {

@@ -179,7 +179,11 @@ public record SegmentFile(
   public static List<DeepStorage.Entry> stored(DeepStorage storage, String datasource)
       throws IOException {
     return storage.walk(SafeNames.of(datasource)).stream()
-        .filter(entry -> UPLOAD.matcher(entry.path()).matches() || Watermark.isFile(entry.path()))
+        .filter(
+            entry ->
+                UPLOAD.matcher(entry.path()).matches()
+                    || Watermark.isFile(entry.path())
+                    || RejectFile.isPath(entry.path()))
         .toList();
   }
 

@@ -5,7 +5,9 @@ import com.google.common.collect.Sets;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,7 +21,19 @@ public record Tidying(Catalog catalog, long now) {
   public boolean isDue(CatalogUpdate.Tidy edit) {
     return !dropped(catalog.rules()).isEmpty()
         || !expired(edit).isEmpty()
-        || !idleTombstones(edit).isEmpty();
+        || !idleTombstones(edit).isEmpty()
+        || !idleLoads().isEmpty();
+  }
+
+  /** The stream's files of rejects that no rollback would have to tell apart, oldest first. */
+  public List<RejectFile> mergeableRejects() {
+    Set<String> undoable =
+        catalog.changes().stream()
+            .flatMap(change -> change.rejects().wrote().stream())
+            .collect(Collectors.toSet());
+    return catalog.rejects().files().stream()
+        .filter(file -> file.whose().job() == null && !undoable.contains(file.path()))
+        .toList();
   }
 
   /**
@@ -30,7 +44,7 @@ public record Tidying(Catalog catalog, long now) {
     Set<String> referenced =
         Sets.union(
             catalog.referenced().stream().map(SegmentFile::path).collect(Collectors.toSet()),
-            catalog.watermarkFiles());
+            Sets.union(catalog.watermarkFiles(), catalog.referencedRejects().keySet()));
     return catalog.number() == 0
         ? List.of()
         : paths.stream().filter(path -> !referenced.contains(path)).toList();
@@ -38,6 +52,7 @@ public record Tidying(Catalog catalog, long now) {
 
   void tidy(CatalogUpdate.Tidy edit, Draft draft) {
     draft.unlisted.addAll(idleTombstones(edit));
+    draft.rejects.forgottenLoads.addAll(idleLoads());
     List<Change> expired = expired(edit);
     retain(catalog.rules(), draft);
     expired.forEach(change -> draft.forgotten.add(change.number()));
@@ -94,6 +109,34 @@ public record Tidying(Catalog catalog, long now) {
                     >= (change.kind() == Change.Kind.MERGE
                         ? edit.keepMergedMillis()
                         : edit.keepReplacedMillis()))
+        .limit(PER_COMMIT)
+        .toList();
+  }
+
+  /**
+   * The jobs of the loads that have no rows left, and on which no reject depends. While a change
+   * that touches their time can be undone, their rows may come back.
+   */
+  private List<String> idleLoads() {
+    RangeSet<Long> undoable = TreeRangeSet.create();
+    catalog.changes().stream()
+        .filter(change -> change.kind().canBeUndone())
+        .flatMap(change -> change.parts().stream())
+        .forEach(part -> undoable.add(part.region().range()));
+    Set<String> undoableJobs =
+        catalog.changes().stream()
+            .map(Change::job)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toSet());
+    Replayable replayable = new Replayable(catalog);
+    Collection<RejectFile> files = catalog.referencedRejects().values();
+    return catalog.rejects().loads().stream()
+        .filter(load -> !undoableJobs.contains(load.job()))
+        .filter(
+            load -> load.intervals().stream().map(Interval::range).noneMatch(undoable::intersects))
+        .filter(load -> replayable.stillVisible(load).isEmpty())
+        .filter(load -> files.stream().noneMatch(file -> replayable.dependsOn(load, file)))
+        .map(Load::job)
         .limit(PER_COMMIT)
         .toList();
   }

@@ -23,7 +23,10 @@ record Undoing(Catalog catalog, Draft draft, long now) {
     }
     requireLastPull(change);
     requireUncovered(change, change.parts());
-    if (number == null && change.kind() == Change.Kind.REPLACE && change.hidden().isEmpty()) {
+    if (number == null
+        && change.kind().isLoad()
+        && change.kind() != Change.Kind.PULL
+        && change.hidden().isEmpty()) {
       throw new RefusedUpdateException(
           "the latest change, %d, replaced nothing; name it to remove the rows that it wrote"
               .formatted(change.number()));
@@ -32,6 +35,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
       throw heldByRules(change);
     }
     requireUnmerged(change);
+    undoRejects(change);
     for (Change.Part part : change.parts()) {
       Set<String> wrote = Set.copyOf(part.wrote());
       draft.swap(
@@ -40,7 +44,6 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           served -> wrote.contains(served.path()),
           part.hidden());
     }
-    draft.forgotten.add(change.number());
     // After a reset it stays forgotten, and the next pull reads every row.
     if (change.pull() != null && change.pull().to().equals(catalog.watermark())) {
       draft.watermark = change.pull().from();
@@ -48,14 +51,53 @@ record Undoing(Catalog catalog, Draft draft, long now) {
   }
 
   /**
-   * With no number, drops that the rules would make again are passed over, if there is another. So
-   * are pulls that appended, as a stream's appends are, unless the change before them is a pull.
+   * Forgets a change, and gives back the rejects that it took. A later replay that stored none of
+   * the rejects that it wrote goes with it.
+   */
+  private void undoRejects(Change change) {
+    Set<String> wrote = Set.copyOf(change.rejects().wrote());
+    for (Change later : Lists.reverse(catalog.changes())) {
+      if (later.number() > change.number() && !draft.forgotten.contains(later.number())) {
+        boolean tookOver =
+            later.rejects().hidden().stream().map(RejectFile::path).anyMatch(wrote::contains);
+        if (tookOver && later.isIdleReplay()) {
+          undoRejects(later);
+        } else if (tookOver || hasReadAgain(later, change.rejects().hidden())) {
+          throw new RefusedUpdateException(
+              "change %d is a later %s that has read the same rejects; roll it back before change %d"
+                  .formatted(
+                      later.number(),
+                      later.kind() == Change.Kind.REPLAY ? "replay" : "job",
+                      change.number()));
+        }
+      }
+    }
+    wrote.forEach(draft.rejects::unlist);
+    change.rejects().hidden().forEach(draft.rejects::list);
+    catalog
+        .rejects()
+        .load(change.job())
+        .ifPresent(load -> draft.rejects.forgottenLoads.add(load.job()));
+    draft.forgotten.add(change.number());
+  }
+
+  private boolean hasReadAgain(Change later, List<RejectFile> files) {
+    return catalog.rejects().load(later.job()).filter(Load::replaces).stream()
+        .anyMatch(load -> files.stream().anyMatch(file -> !load.alsoRead(file).isEmpty()));
+  }
+
+  /**
+   * With no number, replays that stored nothing are passed over, and so are drops that the rules
+   * would make again, if there is another. So are pulls that appended, as a stream's appends are,
+   * unless the change before them is a pull.
    */
   static Change choose(Catalog catalog, @Nullable Long number, long now) {
     List<Change> latestFirst =
         Lists.reverse(catalog.changes()).stream()
             .filter(
-                each -> each.kind().canBeUndone() && (number == null || each.number() == number))
+                each ->
+                    each.kind().canBeUndone()
+                        && (number == null ? !each.isIdleReplay() : each.number() == number))
             .toList();
     if (latestFirst.isEmpty()) {
       throw new RefusedUpdateException(

@@ -3,12 +3,15 @@ package io.millrace.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.ByteStreams;
 import io.millrace.columns.Interval;
 import io.millrace.druid.reader.SegmentReader;
 import io.millrace.parquet.ParquetCopy;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +35,7 @@ public record Verification(
     Manifests manifests = new Manifests(storage);
     Catalog catalog = manifests.load(datasource);
     Set<SegmentFile> files = catalog.referenced();
-    Map<SegmentFile, String> faults = new LinkedHashMap<>();
+    Map<String, String> faults = new LinkedHashMap<>();
     long rows = 0;
     for (SegmentFile file : files) {
       try (SegmentReader segment = file.open(storage)) {
@@ -41,36 +44,49 @@ public record Verification(
         if (!file.isAdopted()
             && (found != file.rows() || segment.count(file.rowTimes()) != found)) {
           faults.put(
-              file,
+              file.path(),
               "has %,d rows, where the catalog says %,d in %s"
                   .formatted(found, file.rows(), file.rowTimes()));
         }
         if (file.hasParquet()
             && ParquetCopy.countRows(storage, SegmentFile.parquetPath(file.path())) != found) {
-          faults.put(file, "has a Parquet copy that is missing or damaged");
+          faults.put(file.path(), "has a Parquet copy that is missing or damaged");
         }
-      } catch (NoSuchFileException e) {
-        faults.put(file, "is missing");
       } catch (IOException | RuntimeException e) {
-        faults.put(
-            file,
-            "cannot be read: "
-                + requireNonNullElse(Throwables.getRootCause(e).getMessage(), "it is cut short"));
+        faults.put(file.path(), describe(e));
+      }
+    }
+    Collection<RejectFile> rejects = catalog.referencedRejects().values();
+    for (RejectFile file : rejects) {
+      try (InputStream in = file.open(storage)) {
+        long found = ByteStreams.exhaust(in);
+        if (found != file.bytes()) {
+          faults.put(
+              file.path(),
+              "has %,d bytes, where the catalog says %,d".formatted(found, file.bytes()));
+        }
+      } catch (IOException | RuntimeException e) {
+        faults.put(file.path(), describe(e));
       }
     }
     List<String> stored =
         SegmentFile.stored(storage, datasource).stream().map(DeepStorage.Entry::path).toList();
     // A running fleet may have deleted or listed files in the meantime.
     catalog = manifests.follow(catalog);
-    faults.keySet().retainAll(catalog.referenced());
+    new Tidying(catalog, 0).unreferenced(List.copyOf(faults.keySet())).forEach(faults::remove);
     return new Verification(
         datasource,
         catalog.number(),
-        files.size(),
+        files.size() + rejects.size(),
         rows,
-        faults.entrySet().stream()
-            .map(fault -> fault.getKey().path() + " " + fault.getValue())
-            .toList(),
+        faults.entrySet().stream().map(fault -> fault.getKey() + " " + fault.getValue()).toList(),
         new Tidying(catalog, 0).unreferenced(stored));
+  }
+
+  private static String describe(Exception failure) {
+    return failure instanceof NoSuchFileException
+        ? "is missing"
+        : "cannot be read: "
+            + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it is cut short");
   }
 }

@@ -141,6 +141,7 @@ class CompactionTest {
             null,
             null,
             null,
+            null,
             null));
   }
 

@@ -114,7 +114,7 @@ class PullRollbackTest {
   void aFirstPullOfFormatTwoTakesItsWatermarkWithIt() {
     String json =
         new String(Json.write(pull(replace(file("a", 0, 24)), 1)), StandardCharsets.UTF_8)
-            .replace("\"format\":3", "\"format\":2")
+            .replace("\"format\":" + Manifest.FORMAT, "\"format\":2")
             .replace("\"pull\":", "\"absent\":")
             .replace("\"audit\":", "\"absent\":");
     reopen(Json.read(json.getBytes(StandardCharsets.UTF_8), Manifest.class));
