@@ -1,5 +1,7 @@
 package io.millrace.pipeline;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Ascii;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Partitioning;
@@ -33,6 +35,11 @@ public record Tuning(
     @Nullable Double maxRejectShare,
     Pace pace,
     @Nullable Boolean parquet) {
+  /** How often a stream publishes, in a fleet whose usual period this is. */
+  public Duration publishPeriodOr(Duration usual) {
+    return requireNonNullElse(publishPeriod, usual);
+  }
+
   /** As for an Addax job, whose files may be in any encoding and so are never divided. */
   public Tuning limited(long rejects, @Nullable Double share, Pace speed) {
     return new Tuning(

@@ -55,6 +55,9 @@ public final class Problems {
     if (cause instanceof FileAlreadyExistsException) {
       return cause.getMessage() + " is in the way";
     }
+    if (cause instanceof StackOverflowError) {
+      return "something is nested too deeply, and the stack overflowed";
+    }
     if (cause instanceof EOFException) {
       return "the file is cut short";
     }

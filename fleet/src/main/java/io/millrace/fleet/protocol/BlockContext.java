@@ -1,7 +1,5 @@
 package io.millrace.fleet.protocol;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.hash.Hashing;
 import io.millrace.columns.Json;
 import io.millrace.columns.Partitioning;
@@ -31,7 +29,7 @@ public record BlockContext(
         id,
         Hashing.farmHashFingerprint64().hashBytes(Json.write(pipeline.schema())).asLong(),
         pipeline.tuning().maxRowsPerSegment(),
-        requireNonNullElse(pipeline.tuning().publishPeriod(), defaultPeriod).toMillis(),
+        pipeline.tuning().publishPeriodOr(defaultPeriod).toMillis(),
         pipeline.tuning().partitioning(),
         0,
         pipeline.tuning().parquet(),

@@ -3,6 +3,7 @@ package io.millrace.fleet.streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Backoff;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -20,10 +21,9 @@ import org.slf4j.LoggerFactory;
 public final class StreamsApp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StreamsApp.class);
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(20);
-  private static final long MAX_RETRY_SECONDS = 15;
 
   /** An application that runs for this long after a failure has got past it. */
-  private static final long RECOVERY_SECONDS = 5;
+  private static final Duration RECOVERY = Duration.ofSeconds(5);
 
   private final AppSpec spec;
   private final StreamsFactory factory;
@@ -136,8 +136,8 @@ public final class StreamsApp implements AutoCloseable {
     int failuresSoFar = failures.get();
     if (state == KafkaStreams.State.RUNNING) {
       working = true;
-      later(
-          RECOVERY_SECONDS,
+      lifecycle.after(
+          RECOVERY,
           () -> {
             if (working && failures.compareAndSet(failuresSoFar, 0)) {
               problems.clear(spec.name());
@@ -145,16 +145,12 @@ public final class StreamsApp implements AutoCloseable {
           });
     } else if (state == KafkaStreams.State.ERROR) {
       working = false;
-      later(
-          Math.min(MAX_RETRY_SECONDS, 1L << Math.min(4, Math.max(0, failuresSoFar - 1))),
+      lifecycle.after(
+          Backoff.after(Math.max(1, failuresSoFar)),
           () -> {
             stop();
             start();
           });
     }
-  }
-
-  private void later(long seconds, Runnable task) {
-    lifecycle.after(Duration.ofSeconds(seconds), task);
   }
 }

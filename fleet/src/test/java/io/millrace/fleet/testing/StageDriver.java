@@ -77,6 +77,7 @@ public final class StageDriver implements AutoCloseable {
             });
     Properties config = new Properties();
     config.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
+    config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     driver =
         new TopologyTestDriver(
             new StageTopology(TOPICS, problems, metrics, clock).of(AppSpec.shared("test", spec)),
