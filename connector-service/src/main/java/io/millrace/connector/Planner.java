@@ -23,8 +23,8 @@ import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.stage.StageContext;
-import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.RateLimit;
 import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Source;
@@ -149,7 +149,7 @@ final class Planner {
   }
 
   /** A rate is kept by one process, so a job that has one gets one lane. */
-  private int lanes(Pace pace) {
+  private int lanes(RateLimit pace) {
     int most = context.partitions(Topic.SPLITS);
     return pace.hasRate() ? 1 : pace.channels() > 0 ? Math.min(pace.channels(), most) : most;
   }

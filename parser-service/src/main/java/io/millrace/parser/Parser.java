@@ -22,10 +22,10 @@ import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Window;
+import io.millrace.ingest.BlockJoiner;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
-import io.millrace.ingest.SmallBlocks;
 import io.millrace.pipeline.Pipeline;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ final class Parser implements Destination {
   void parse(List<Part> parts) {
     long bytes = parts.stream().mapToLong(part -> part.bytes.length).sum();
     sent = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes);
-    SmallBlocks joined = new SmallBlocks(block -> route(block, parts.get(0).raw.shards()));
+    BlockJoiner joined = new BlockJoiner(block -> route(block, parts.get(0).raw.shards()));
     List<Outcome> outcomes = new ArrayList<>();
     try {
       for (Part part : parts) {

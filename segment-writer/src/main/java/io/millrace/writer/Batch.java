@@ -5,7 +5,7 @@ import com.google.common.math.LongMath;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
-import io.millrace.partition.Budget;
+import io.millrace.partition.MemoryBudget;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,6 +99,6 @@ record Batch(Window.Key key, List<Slice> slices) {
   private static long maxRows(BlockContext context) {
     long perSegment = context.maxRowsPerSegment();
     long wholeSegments = perSegment * LongMath.divide(MIN_ROWS, perSegment, RoundingMode.CEILING);
-    return Math.min(wholeSegments, Budget.ofHeap().rows());
+    return Math.min(wholeSegments, MemoryBudget.ofHeap().rows());
   }
 }

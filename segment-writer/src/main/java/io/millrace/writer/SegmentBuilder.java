@@ -13,9 +13,9 @@ import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.window.Staged;
 import io.millrace.ingest.Findings;
-import io.millrace.partition.Budget;
 import io.millrace.partition.Divider;
-import io.millrace.partition.Scratch;
+import io.millrace.partition.MemoryBudget;
+import io.millrace.partition.ScratchFile;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -133,11 +133,12 @@ final class SegmentBuilder {
         uploads.of(
             unwatched -> {
               if (context.partitioning() == null) {
-                Budget.buildBySize(parts, batch.bytes(), sorted -> cut(sorted, maxRows, target));
+                MemoryBudget.buildBySize(
+                    parts, batch.bytes(), sorted -> cut(sorted, maxRows, target));
                 return;
               }
-              try (Scratch scratch = new Scratch(scratchFolder)) {
-                new Divider(scratch, Budget.ofHeap(), maxRows, target)
+              try (ScratchFile scratch = new ScratchFile(scratchFolder)) {
+                new Divider(scratch, MemoryBudget.ofHeap(), maxRows, target)
                     .divide(blocks, context.partitioning());
               }
             });

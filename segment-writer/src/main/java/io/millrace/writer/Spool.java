@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.columns.EncodedBlock;
 import io.millrace.fleet.window.Staged;
-import io.millrace.partition.Scratch;
+import io.millrace.partition.ScratchFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ final class Spool {
   private final SortedSet<Long> offsets = new TreeSet<>();
   private final AtomicInteger users;
   private final Map<Long, EncodedBlock.Source> byOffset = new HashMap<>();
-  private volatile @Nullable Scratch scratch;
+  private volatile @Nullable ScratchFile scratch;
 
   Spool(BlockLog log, Path folder, List<BuildAttempt> attempts) {
     this.log = log;
@@ -40,7 +40,7 @@ final class Spool {
     if (scratch != null) {
       return;
     }
-    Scratch copy = new Scratch(folder);
+    ScratchFile copy = new ScratchFile(folder);
     try {
       log.read(
           attempt.partition(),

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
-import io.millrace.pipeline.Pace;
+import io.millrace.pipeline.RateLimit;
 import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
 import io.millrace.plugin.Plugins;
@@ -123,7 +123,7 @@ class CompiledSpecTest {
                 Limits.DEFAULT,
                 256 << 20,
                 null,
-                Pace.FREE,
+                RateLimit.FREE,
                 null));
     assertThat(spec.json().toString()).doesNotContain("hunter2");
     assertThat(CompiledSpec.read(spec.json().toString(), Path.of("")).pipeline().source())

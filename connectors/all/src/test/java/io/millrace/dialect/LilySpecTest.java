@@ -11,7 +11,7 @@ import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.event.Row;
 import io.millrace.format.hbase.TableRow;
-import io.millrace.ingest.RowMaker;
+import io.millrace.ingest.SinkIngester;
 import io.millrace.morphline.hbase.HBaseRow;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
@@ -120,7 +120,7 @@ class LilySpecTest {
     Records records = new Records();
     Stream.of(input).map(Json::write).forEach(records::add);
     List<String> shown = new ArrayList<>();
-    new RowMaker(
+    new SinkIngester(
             CompiledSpec.read("<indexer " + attributes + ">" + FIELDS + "</indexer>", Path.of(""))
                 .pipeline(),
             script -> null)

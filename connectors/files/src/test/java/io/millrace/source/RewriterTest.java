@@ -19,8 +19,8 @@ import io.millrace.dialect.MaintenanceSpec;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
-import io.millrace.partition.Budget;
 import io.millrace.partition.Divider;
+import io.millrace.partition.MemoryBudget;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.plugin.Plugins;
 import io.millrace.rewrite.Regrouping;
@@ -192,7 +192,7 @@ class RewriterTest {
             (order, scratch, blocks) ->
                 new Divider(
                         scratch,
-                        Budget.ofHeap(),
+                        MemoryBudget.ofHeap(),
                         1_000,
                         (rows, shard) ->
                             outputs.add(
@@ -231,7 +231,7 @@ class RewriterTest {
                 (interval, rows) -> blocks.add(rows));
     assertThat(outcome.findings().firstRejects()).isEmpty();
     List<SegmentFile> files = new ArrayList<>();
-    Budget.ofHeap()
+    MemoryBudget.ofHeap()
         .build(
             blocks,
             rows ->

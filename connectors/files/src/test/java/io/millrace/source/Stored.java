@@ -13,7 +13,7 @@ import io.millrace.files.LocalFiles;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
-import io.millrace.partition.Budget;
+import io.millrace.partition.MemoryBudget;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.segment.SegmentZip;
 import java.io.ByteArrayInputStream;
@@ -78,7 +78,7 @@ public record Stored(
     List<Map<String, Object>> rows = new ArrayList<>();
     for (Map.Entry<Interval, List<Rows>> segment : blocks.entrySet()) {
       ByteArrayOutputStream zip = new ByteArrayOutputStream();
-      Budget.ofHeap()
+      MemoryBudget.ofHeap()
           .build(segment.getValue(), sorted -> SegmentZip.write(sorted, segment.getKey(), zip, 0));
       rows.addAll(read(zip.toByteArray()));
     }

@@ -15,7 +15,7 @@ import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
 import io.millrace.druid.reader.SegmentBlocks;
 import io.millrace.druid.reader.SegmentReader;
-import io.millrace.partition.Scratch;
+import io.millrace.partition.ScratchFile;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public record Rewriter(
   /** Makes the segments of one order. */
   public interface Output {
     /** Is called for each set of blocks whose columns agree. */
-    void write(Order order, Scratch scratch, List<EncodedBlock> blocks) throws IOException;
+    void write(Order order, ScratchFile scratch, List<EncodedBlock> blocks) throws IOException;
   }
 
   /** The orders must be in order of time. A file that several of them draw on is fetched once. */
@@ -69,7 +69,7 @@ public record Rewriter(
           last = Math.max(last, users.get(users.size() - 1).order);
         }
       }
-      try (Scratch scratch = new Scratch(scratchFolder, reserveBytes)) {
+      try (ScratchFile scratch = new ScratchFile(scratchFolder, reserveBytes)) {
         ListMultimap<Integer, EncodedBlock> blocks = ArrayListMultimap.create();
         for (SegmentFile file : files) {
           read(

@@ -69,7 +69,7 @@ public record CompiledSpec(
     }
     List<CompiledSpec> specs =
         LegacySpecConverter.convert(file, () -> new SpecContext(base, plugins, stored)).stream()
-            .map(each -> new SpecNode(each.json(), "$", each.remarks()))
+            .map(each -> new SpecNode(each.json(), "$", each.context()))
             .map(root -> of(root, root.get("suspended").flag(false), PipelineSpecs.read(root)))
             .toList();
     requireOneStreamEach(specs);
@@ -154,7 +154,7 @@ public record CompiledSpec(
 
   private static CompiledSpec of(SpecNode root, boolean suspended, Pipeline pipeline) {
     root.checkUnknownKeys();
-    SpecContext noted = root.remarks();
+    SpecContext noted = root.context();
     return new CompiledSpec(
         pipeline, suspended, root.json(), List.copyOf(noted.needs), List.copyOf(noted.warnings));
   }

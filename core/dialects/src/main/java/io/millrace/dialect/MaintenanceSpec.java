@@ -56,12 +56,12 @@ public sealed interface MaintenanceSpec {
     if (!type.equals("compact") && !type.equals("kill")) {
       return Optional.empty();
     }
-    SpecContext remarks = new SpecContext(Path.of(""), Plugins.BUILT_IN, false);
-    SpecNode root = new SpecNode(json, "$", remarks);
+    SpecContext context = new SpecContext(Path.of(""), Plugins.BUILT_IN, false);
+    SpecNode root = new SpecNode(json, "$", context);
     root.accept("type", "id", "context", "resource", "groupId");
     MaintenanceSpec spec = type.equals("kill") ? kill(root) : compact(root);
     root.checkUnknownKeys();
-    remarks.warnings.forEach(warnings);
+    context.warnings.forEach(warnings);
     return Optional.of(spec);
   }
 

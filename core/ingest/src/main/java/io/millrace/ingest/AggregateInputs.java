@@ -29,7 +29,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** How each aggregate takes in an event. */
-record AggregateInputs(Columns.MetricRule rule, List<Input> inputs, NulledValues nulled) {
+record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledValues nulled) {
   /** {@code position} tells which of two events came first in the input. */
   StateAppender.Feeder feeder(LongSupplier position) {
     Aggregate aggregate = requireNonNull(rule.metric().aggregate());
@@ -39,7 +39,7 @@ record AggregateInputs(Columns.MetricRule rule, List<Input> inputs, NulledValues
     if (aggregate instanceof Aggregate.Reduction reduction) {
       return reducing(reduction);
     }
-    Input input = inputs.get(0);
+    InputField input = inputs.get(0);
     if (aggregate instanceof Aggregate.Quantiles || aggregate instanceof Aggregate.Histogram) {
       NumberConverter numbers = new NumberConverter(name(), ValueType.DOUBLE, true, nulled);
       return column -> addNumber(input.get(), numbers, column);
@@ -181,7 +181,7 @@ record AggregateInputs(Columns.MetricRule rule, List<Input> inputs, NulledValues
         try {
           reducer.tryOut(values);
         } catch (RuntimeException e) {
-          throw Input.failure("the aggregator", name(), e);
+          throw InputField.failure("the aggregator", name(), e);
         }
         column.add(Items.Kind.TEXT, NestedValue.encode(values, false));
       }

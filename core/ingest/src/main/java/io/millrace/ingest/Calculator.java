@@ -15,7 +15,7 @@ abstract class Calculator {
 
   protected final Field result = new Field("");
 
-  static Calculator of(Arithmetic shape, Function<String, Input> inputs) {
+  static Calculator of(Arithmetic shape, Function<String, InputField> inputs) {
     if (shape instanceof Arithmetic.Operation operation) {
       return new Operation(
           of(operation.left(), inputs), operation.operator(), of(operation.right(), inputs));
@@ -28,7 +28,7 @@ abstract class Calculator {
     }
     Field constant = new Field("");
     constant.set(((Arithmetic.Constant) shape).value());
-    return new Operand(new Input(constant));
+    return new Operand(new InputField(constant));
   }
 
   /** Returns whether it has found the value for the current event, and put it in the field. */
@@ -54,9 +54,9 @@ abstract class Calculator {
   }
 
   private static final class Operand extends Calculator {
-    private final Input input;
+    private final InputField input;
 
-    Operand(Input input) {
+    Operand(InputField input) {
       this.input = input;
     }
 

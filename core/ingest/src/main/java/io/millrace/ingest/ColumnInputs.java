@@ -42,7 +42,9 @@ final class ColumnInputs {
       boolean absorbed = coordinates.contains(name) && rule.dimension().type() != ValueType.SPATIAL;
       appenders.add(
           dimension(
-              rule, absorbed ? new Input(new Field(name)) : event.input(name), columns.rollup()));
+              rule,
+              absorbed ? new InputField(new Field(name)) : event.input(name),
+              columns.rollup()));
     }
     columns.metrics().forEach(rule -> appenders.add(metric(rule, position)));
   }
@@ -52,14 +54,15 @@ final class ColumnInputs {
     return appenders.stream().map(Supplier::get).toList();
   }
 
-  private Supplier<Appender> dimension(Columns.DimensionRule rule, Input field, boolean rollup) {
+  private Supplier<Appender> dimension(
+      Columns.DimensionRule rule, InputField field, boolean rollup) {
     Dimension dimension = rule.dimension();
     if (dimension.type().isNumber()) {
       NumberConverter converter =
           new NumberConverter(dimension.name(), dimension.type(), false, nulled);
       return () -> new NumberAppender(field, converter);
     }
-    Input input =
+    InputField input =
         switch (dimension.type()) {
           case SPATIAL -> point(rule, field);
           case NESTED ->
@@ -75,7 +78,7 @@ final class ColumnInputs {
     return () -> new TextAppender(input, entries);
   }
 
-  private Input cast(String name, String type, Input field) {
+  private InputField cast(String name, String type, InputField field) {
     UnaryOperator<@Nullable Object> cast = Casts.to(type);
     UnaryOperator<@Nullable Object> uncut = Casts.to("DOUBLE");
     return event.derive(
@@ -107,9 +110,9 @@ final class ColumnInputs {
   }
 
   /** The dimension's own field if it has a value, and otherwise the coordinates joined. */
-  private Input point(Columns.DimensionRule rule, Input joined) {
+  private InputField point(Columns.DimensionRule rule, InputField joined) {
     String name = rule.dimension().name();
-    List<Input> parts = rule.coordinates().stream().map(event::input).toList();
+    List<InputField> parts = rule.coordinates().stream().map(event::input).toList();
     int expected = parts.isEmpty() ? 2 : parts.size();
     return event.derive(
         name,
@@ -131,7 +134,7 @@ final class ColumnInputs {
         });
   }
 
-  private static Stream<String> texts(Input input) {
+  private static Stream<String> texts(InputField input) {
     Object value = input.get().value();
     List<?> list = DictionaryEntries.asList(value);
     return (list != null ? list.stream() : Stream.ofNullable(value)).map(String::valueOf);
@@ -141,7 +144,7 @@ final class ColumnInputs {
     Metric metric = rule.metric();
     List<BooleanSupplier> filters = rule.filters().stream().map(event::condition).toList();
     BooleanSupplier passes = () -> filters.stream().allMatch(BooleanSupplier::getAsBoolean);
-    List<Input> fields = rule.fields().stream().map(event::input).toList();
+    List<InputField> fields = rule.fields().stream().map(event::input).toList();
     if (metric.type() == ValueType.STATE) {
       StateAppender.Feeder always = new AggregateInputs(rule, fields, nulled).feeder(position);
       StateAppender.Feeder feeder =
@@ -154,9 +157,9 @@ final class ColumnInputs {
               };
       return () -> new StateAppender(feeder, new StateColumn.Builder());
     }
-    Input value = numberInput(rule, fields);
+    InputField value = numberInput(rule, fields);
     Long otherwise = fields.isEmpty() && rule.expression() == null ? Long.valueOf(0) : null;
-    Input input =
+    InputField input =
         filters.isEmpty()
             ? value
             : event.derive(
@@ -165,13 +168,13 @@ final class ColumnInputs {
     return () -> new NumberAppender(input, converter);
   }
 
-  private Input numberInput(Columns.MetricRule rule, List<Input> fields) {
+  private InputField numberInput(Columns.MetricRule rule, List<InputField> fields) {
     if (rule.expression() != null) {
       return event.number(
           rule.metric().name(), rule.expression(), rule.metric().type() == ValueType.LONG);
     }
     Field one = new Field("");
     one.setLong(1);
-    return fields.isEmpty() ? new Input(one) : fields.get(0);
+    return fields.isEmpty() ? new InputField(one) : fields.get(0);
   }
 }

@@ -11,10 +11,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Shows inputs to Druid's expressions and filters. */
-record InputScope(Function<String, Input> inputs) implements Scope {
+record InputScope(Function<String, InputField> inputs) implements Scope {
   @Override
   public Supplier<@Nullable Object> field(String name) {
-    Input input = inputs.apply(name);
+    InputField input = inputs.apply(name);
     return () -> input.get().value();
   }
 
@@ -28,13 +28,13 @@ record InputScope(Function<String, Input> inputs) implements Scope {
     private static final int MAX_ENTRIES = 1 << 15;
     private static final int MAX_BYTES = 1 << 20;
 
-    private final Input input;
+    private final InputField input;
     private final Supplier<T> computation;
     private boolean comma;
     private TextDictionary texts = new TextDictionary();
     private final List<@Nullable T> results = new ArrayList<>();
 
-    Memo(Input input, Supplier<T> computation) {
+    Memo(InputField input, Supplier<T> computation) {
       this.input = input;
       this.computation = computation;
     }

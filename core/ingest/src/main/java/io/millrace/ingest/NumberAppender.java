@@ -5,11 +5,11 @@ import io.millrace.columns.NumberColumn;
 
 /** Fills a numeric dimension or metric. */
 final class NumberAppender implements Appender {
-  private final Input input;
+  private final InputField input;
   private final NumberConverter converter;
   private final NumberColumn.Builder column = new NumberColumn.Builder(BlockBuilder.INITIAL_ROWS);
 
-  NumberAppender(Input input, NumberConverter converter) {
+  NumberAppender(InputField input, NumberConverter converter) {
     this.input = input;
     this.converter = converter;
   }

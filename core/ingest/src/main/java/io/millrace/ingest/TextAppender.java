@@ -5,12 +5,12 @@ import io.millrace.event.Field;
 
 /** Fills a dimension whose values are in a dictionary. */
 final class TextAppender implements Appender {
-  private final Input input;
+  private final InputField input;
   private final DictionaryEntries entries;
   private final TextColumn.Builder column = new TextColumn.Builder(BlockBuilder.INITIAL_ROWS);
   private int dictionaryBytes;
 
-  TextAppender(Input input, DictionaryEntries entries) {
+  TextAppender(InputField input, DictionaryEntries entries) {
     this.input = input;
     this.entries = entries;
   }

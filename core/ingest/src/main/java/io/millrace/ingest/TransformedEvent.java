@@ -27,9 +27,9 @@ final class TransformedEvent {
   private final TimeParser timeParser;
   private final Field parsedTime = new Field(Schema.TIME_NAME);
   private final Field finalTime = new Field(Schema.TIME_NAME);
-  private final Map<String, Input> computedByName = new HashMap<>();
-  private final List<Input> computed = new ArrayList<>();
-  private final @Nullable Input computedTime;
+  private final Map<String, InputField> computedByName = new HashMap<>();
+  private final List<InputField> computed = new ArrayList<>();
+  private final @Nullable InputField computedTime;
   private final @Nullable BooleanSupplier filter;
 
   TransformedEvent(Pipeline pipeline, Event event) {
@@ -42,8 +42,8 @@ final class TransformedEvent {
             formulas.containsKey(Schema.TIME_NAME)
                 && formulas.values().stream()
                     .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME)));
-    Function<String, Input> untransformed =
-        name -> new Input(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
+    Function<String, InputField> untransformed =
+        name -> new InputField(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
     Set<String> numeric = readAsNumbers(pipeline.columns());
     formulas.forEach(
         (name, formula) ->
@@ -84,34 +84,34 @@ final class TransformedEvent {
       try {
         return matches.get();
       } catch (RuntimeException | StackOverflowError | LinkageError e) {
-        throw Input.failure("the filter", null, e);
+        throw InputField.failure("the filter", null, e);
       }
     };
   }
 
   /** An input that is computed at most once for each event. */
-  Input derive(String name, Supplier<@Nullable Object> computation) {
+  InputField derive(String name, Supplier<@Nullable Object> computation) {
     return computed(name, field -> field.set(computation.get()));
   }
 
   /** What an aggregator's expression gives: null or a number, for a {@code whole} column or not. */
-  Input number(String name, Expression formula, boolean whole) {
+  InputField number(String name, Expression formula, boolean whole) {
     return calculate(
         name,
         formula.arithmetic().map(shape -> Calculator.of(shape, this::input)),
         formula.forNumericColumn().bindAsNumber(new InputScope(this::input), whole));
   }
 
-  Input input(String name) {
+  InputField input(String name) {
     if (name.equals(Schema.TIME_NAME)) {
-      return new Input(finalTime);
+      return new InputField(finalTime);
     }
     return computedByName.containsKey(name) ? computedByName.get(name) : input(event.field(name));
   }
 
   /** A field of the input, or the transform that shadows it. */
-  Input input(Field field) {
-    return computedByName.getOrDefault(field.name(), new Input(field));
+  InputField input(Field field) {
+    return computedByName.getOrDefault(field.name(), new InputField(field));
   }
 
   /** The fields of numeric columns, and those that a metric only calculates with. */
@@ -126,7 +126,7 @@ final class TransformedEvent {
     return names;
   }
 
-  private Input calculate(
+  private InputField calculate(
       String name, Optional<Calculator> quickly, Supplier<@Nullable Object> otherwise) {
     if (quickly.isEmpty()) {
       return derive(name, otherwise);
@@ -141,8 +141,8 @@ final class TransformedEvent {
         });
   }
 
-  private Input computed(String name, Consumer<Field> computation) {
-    Input input = new Input(name, computation);
+  private InputField computed(String name, Consumer<Field> computation) {
+    InputField input = new InputField(name, computation);
     computed.add(input);
     return input;
   }

@@ -21,7 +21,7 @@ class CalculatorTest {
   @Property(tries = 5000)
   void whatItAnswersIsWhatDruidAnswers(
       @ForAll("formulas") String text, @ForAll("values") Object a, @ForAll("values") Object b) {
-    Map<String, Input> inputs = Map.of("a", input(a), "b", input(b));
+    Map<String, InputField> inputs = Map.of("a", input(a), "b", input(b));
     InputScope scope = new InputScope(inputs::get);
     Expression formula = Expression.parse(text);
     Arithmetic shape = formula.arithmetic().orElseThrow();
@@ -71,9 +71,9 @@ class CalculatorTest {
         Arbitraries.of("-0", "-0.0", "0x1p3", "1e999", "-" + "0".repeat(19), true, List.of(1L)));
   }
 
-  private static Input input(Object value) {
+  private static InputField input(Object value) {
     Field field = new Field("");
     field.set(value);
-    return new Input(field);
+    return new InputField(field);
   }
 }

@@ -136,7 +136,7 @@ class MorphlineStepTest {
     List<Row> rows = new ArrayList<>();
 
     Outcome outcome =
-        new RowMaker(
+        new SinkIngester(
                 pipeline, script -> MorphlineCompiler.compile(script, MorphlineOptions.trusted()))
             .load(
                 "docs",

@@ -33,7 +33,7 @@ public record Tuning(
     Limits limits,
     long splitBytes,
     @Nullable Double maxRejectShare,
-    Pace pace,
+    RateLimit pace,
     @Nullable Boolean parquet) {
   /** How often a stream publishes, in a fleet whose usual period this is. */
   public Duration publishPeriodOr(Duration usual) {
@@ -41,7 +41,7 @@ public record Tuning(
   }
 
   /** As for an Addax job, whose files may be in any encoding and so are never divided. */
-  public Tuning limited(long rejects, @Nullable Double share, Pace speed) {
+  public Tuning limited(long rejects, @Nullable Double share, RateLimit speed) {
     return new Tuning(
         maxRowsPerSegment,
         append,

@@ -30,13 +30,13 @@ public final class ExternalResources {
   }
 
   public static Path file(SpecNode node, String name) {
-    Path path = node.convert(() -> node.remarks().base.resolve(name).normalize());
+    Path path = node.convert(() -> node.context().base.resolve(name).normalize());
     node.needs(RequiredAccess.Kind.FILE, path.toString());
     return path;
   }
 
   public static Path folderToWrite(SpecNode node) {
-    Path path = node.convert(() -> node.remarks().base.resolve(node.text()).normalize());
+    Path path = node.convert(() -> node.context().base.resolve(node.text()).normalize());
     node.needs(RequiredAccess.Kind.OUTPUT, path.toString());
     return path;
   }

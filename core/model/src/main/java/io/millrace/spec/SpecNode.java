@@ -36,17 +36,17 @@ public final class SpecNode {
 
   private final JsonNode json;
   private final String path;
-  private final SpecContext remarks;
+  private final SpecContext context;
   private final Map<String, SpecNode> children = new LinkedHashMap<>();
   private final List<SpecNode> elements = new ArrayList<>();
 
   /** The keys that do not decide what is stored, so that a near miss of one is only a warning. */
   private final Set<String> settings = new HashSet<>();
 
-  public SpecNode(JsonNode json, String path, SpecContext remarks) {
+  public SpecNode(JsonNode json, String path, SpecContext context) {
     this.json = json;
-    this.path = remarks.pathOf(json, path);
-    this.remarks = remarks;
+    this.path = context.pathOf(json, path);
+    this.context = context;
   }
 
   /** The value of a key. As in Druid, an explicit null is the same as none. */
@@ -61,7 +61,7 @@ public final class SpecNode {
         (same, known) ->
             known != null && Equivalence.identity().equivalent(known.json, value)
                 ? known
-                : new SpecNode(value, path + "." + key, remarks));
+                : new SpecNode(value, path + "." + key, context));
   }
 
   /** The value of a key that does not decide what is stored. */
@@ -114,12 +114,12 @@ public final class SpecNode {
   /** An object that stands for this one in messages. */
   public ObjectNode newObject() {
     ObjectNode object = object().objectNode();
-    remarks.remember(object, path);
+    context.remember(object, path);
     return object;
   }
 
-  public SpecContext remarks() {
-    return remarks;
+  public SpecContext context() {
+    return context;
   }
 
   public SpecNode require(String key) {
@@ -147,7 +147,7 @@ public final class SpecNode {
       throw mismatch("a list");
     }
     for (int i = elements.size(); i < json.size(); i++) {
-      elements.add(new SpecNode(json.get(i), path + "[" + i + "]", remarks));
+      elements.add(new SpecNode(json.get(i), path + "[" + i + "]", context));
     }
     return elements;
   }
@@ -207,11 +207,11 @@ public final class SpecNode {
   }
 
   public Expression expression() {
-    return parse(text -> Expression.parse(remarks.stored ? text : SizeLimits.checked(text)));
+    return parse(text -> Expression.parse(context.stored ? text : SizeLimits.checked(text)));
   }
 
   public Filter filter() {
-    return convert(() -> Filter.parse(remarks.stored ? json : SizeLimits.checked(json)));
+    return convert(() -> Filter.parse(context.stored ? json : SizeLimits.checked(json)));
   }
 
   /** Runs a conversion whose failure is this node's fault. */
@@ -245,15 +245,15 @@ public final class SpecNode {
   }
 
   public void needs(RequiredAccess.Kind kind, String what) {
-    remarks.needs.add(new RequiredAccess(kind, what, path, !remarks.sourceRead));
+    context.needs.add(new RequiredAccess(kind, what, path, !context.sourceRead));
   }
 
   /** The extension that this value names, such as {@code what} = "the input source". */
   public <T extends Extension> T extension(Class<T> kind, String what) {
-    return remarks
+    return context
         .plugins
         .find(kind, text())
-        .orElseThrow(() -> unsupported(what, remarks.plugins.choices(kind)));
+        .orElseThrow(() -> unsupported(what, context.plugins.choices(kind)));
   }
 
   public SpecException unsupported(String what, String choices) {
@@ -269,7 +269,7 @@ public final class SpecNode {
   }
 
   public void warn(String message) {
-    remarks.warnings.add(path + ": " + message);
+    context.warnings.add(path + ": " + message);
   }
 
   public SpecException refusal(String cause) {
@@ -290,7 +290,7 @@ public final class SpecNode {
     }
     for (String key : unknownKeys().filter(each -> !json.get(each).isNull()).toList()) {
       Optional<String> place = ExtensionKeys.rightPlace(key, path);
-      if (place.isPresent() && !remarks.stored && !isOff(json.get(key))) {
+      if (place.isPresent() && !context.stored && !isOff(json.get(key))) {
         throw new SpecException(pathOf(key), "has no effect here; it belongs in " + place.get());
       }
       Optional<String> meant =
@@ -301,7 +301,7 @@ public final class SpecNode {
       if (meant.isPresent() && !settings.contains(meant.get()) && !isEmpty(json.get(key))) {
         misspelt(key, meant.get());
       }
-      remarks.warnings.add(
+      context.warnings.add(
           pathOf(key)
               + ": unknown key, ignored"
               + meant.map(known -> "; did you mean \"" + known + "\"?").orElse(""));
@@ -317,7 +317,7 @@ public final class SpecNode {
   }
 
   private String pathOf(String key) {
-    return remarks.pathOf(json.get(key), path + "." + key);
+    return context.pathOf(json.get(key), path + "." + key);
   }
 
   private Stream<String> unknownKeys() {

@@ -6,7 +6,7 @@ import io.millrace.columns.Column;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
-import io.millrace.segment.Elements;
+import io.millrace.segment.MultiValueStrings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -53,7 +53,7 @@ final class ColumnPages {
         addNumbers(numbers, from, Math.min(numbers.values().length, from + PAGE_ROWS));
       }
     } else if (leaf.getMaxRepetitionLevel() > 0) {
-      Elements elements = Elements.of((TextColumn) column);
+      MultiValueStrings elements = MultiValueStrings.of((TextColumn) column);
       addTexts(elements.values(), elements.offsets().length - 1, row -> elements.offsets()[row]);
     } else {
       TextColumn texts = (TextColumn) column;

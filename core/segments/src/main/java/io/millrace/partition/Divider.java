@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the segments of one interval from all of its rows, so that no key is in two of them. */
-public record Divider(Scratch scratch, Budget budget, int rowsPerSegment, Target target) {
+public record Divider(ScratchFile scratch, MemoryBudget budget, int rowsPerSegment, Target target) {
   /**
    * Dealing to more hands at once would make a number of blocks that grows with the square of the
    * rows.
@@ -48,7 +48,8 @@ public record Divider(Scratch scratch, Budget budget, int rowsPerSegment, Target
       writeShard(blocks, null, rowsPerSegment);
       return;
     }
-    Buckets buckets = Buckets.of(partitioning, rowsPerSegment, () -> sample(blocks, partitioning));
+    RowShards buckets =
+        RowShards.of(partitioning, rowsPerSegment, () -> sample(blocks, partitioning));
     AtomicBoolean prunable = new AtomicBoolean(true);
     List<List<EncodedBlock>> dealt =
         deal(

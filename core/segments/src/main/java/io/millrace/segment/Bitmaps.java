@@ -11,16 +11,16 @@ import org.roaringbitmap.RoaringBitmap;
 final class Bitmaps {
   private Bitmaps() {}
 
-  static Part of(BitSet rows) {
+  static SegmentPart of(BitSet rows) {
     RoaringBitmap bitmap = BitSetUtil.bitmapOf(rows);
     bitmap.runOptimize();
     ByteBuffer buffer = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
     bitmap.serialize(buffer);
-    return Part.of(buffer.array());
+    return SegmentPart.of(buffer.array());
   }
 
   /** For each id, the rows that hold it, where each row holds one. */
-  static Part index(int[] ids, int cardinality) {
+  static SegmentPart index(int[] ids, int cardinality) {
     SparseIds sparse = SparseIds.of(ids);
     if (sparse == null) {
       return index(ids, cardinality, IntUnaryOperator.identity());
@@ -34,11 +34,11 @@ final class Bitmaps {
   }
 
   /** The same, given the row that each position of {@code ids} belongs to. */
-  static Part index(int[] ids, int cardinality, IntUnaryOperator rowOfValue) {
+  static SegmentPart index(int[] ids, int cardinality, IntUnaryOperator rowOfValue) {
     return index(ids, cardinality, rowOfValue, new RoaringBitmap());
   }
 
-  private static Part index(
+  private static SegmentPart index(
       int[] ids, int cardinality, IntUnaryOperator rowOfValue, RoaringBitmap moreOfFirstId) {
     // A counting sort by id leaves each id's rows together and in order.
     int[] next = new int[cardinality + 1];

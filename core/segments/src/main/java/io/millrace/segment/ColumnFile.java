@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ColumnFile(
     byte[] descriptor,
-    Part data,
-    Map<String, Part> extras,
+    SegmentPart data,
+    Map<String, SegmentPart> extras,
     boolean inDruidsOrder,
     StoredType type) {
   static final String BITMAP_TYPE = "{\"type\":\"roaring\"}";
@@ -58,14 +58,14 @@ record ColumnFile(
   static ColumnFile of(DruidColumn column, StoredType type) {
     return new ColumnFile(
         column.descriptor(),
-        Part.of(column.data()),
-        Maps.transformValues(column.extras(), Part::of),
+        SegmentPart.of(column.data()),
+        Maps.transformValues(column.extras(), SegmentPart::of),
         false,
         type);
   }
 
-  Part bytes() {
-    return Part.concat(Part.sized(Part.of(descriptor)), data);
+  SegmentPart bytes() {
+    return SegmentPart.concat(SegmentPart.sized(SegmentPart.of(descriptor)), data);
   }
 
   private static ColumnFile states(Metric metric, StateColumn column) {
@@ -98,20 +98,21 @@ record ColumnFile(
         ? strings
         : new ColumnFile(
             strings.descriptor,
-            Part.concat(strings.data, Part.sized(Part.of(tree))),
+            SegmentPart.concat(strings.data, SegmentPart.sized(SegmentPart.of(tree))),
             Map.of(),
             true,
             StoredType.TEXT);
   }
 
   private static ColumnFile numbers(NumberColumn column, ValueType type) {
-    Part values =
+    SegmentPart values =
         type == ValueType.FLOAT
             ? CompressedValues.ints(floatBits(column.values()))
             : CompressedValues.longs(column.values(), type);
-    Part nulls = column.nulls().isEmpty() ? Part.of() : Part.sized(Bitmaps.of(column.nulls()));
+    SegmentPart nulls =
+        column.nulls().isEmpty() ? SegmentPart.of() : SegmentPart.sized(Bitmaps.of(column.nulls()));
     String encoding = Ascii.toLowerCase(type.name()) + "V2";
-    return described(type, encoding, false, Part.concat(Part.sized(values), nulls));
+    return described(type, encoding, false, SegmentPart.concat(SegmentPart.sized(values), nulls));
   }
 
   private static ColumnFile strings(TextColumn column, boolean indexed) {
@@ -120,7 +121,7 @@ record ColumnFile(
     if (!texts.isMultiValue(texts.size() - 1)) {
       return strings(column, null, indexed);
     }
-    Elements elements = Elements.of(column);
+    MultiValueStrings elements = MultiValueStrings.of(column);
     return strings(elements.values().sorted(), elements.offsets(), indexed);
   }
 
@@ -133,22 +134,24 @@ record ColumnFile(
       ids[at] -= firstId;
     }
     int cardinality = column.texts().size() - firstId;
-    Part values = CompressedValues.ids(ids, cardinality - 1);
+    SegmentPart values = CompressedValues.ids(ids, cardinality - 1);
     if (offsets != null) {
-      values = Part.concat(Part.of(MULTI_VALUE_IDS), CompressedValues.ints(offsets), values);
+      values =
+          SegmentPart.concat(
+              SegmentPart.of(MULTI_VALUE_IDS), CompressedValues.ints(offsets), values);
     }
     int flags = (offsets == null ? 0 : FLAG_MULTI_VALUE) | (indexed ? 0 : FLAG_NO_BITMAPS);
-    Part data =
-        Part.concat(
-            Part.of(COMPRESSED_STRINGS),
-            Part.ofInts(flags),
+    SegmentPart data =
+        SegmentPart.concat(
+            SegmentPart.of(COMPRESSED_STRINGS),
+            SegmentPart.ofInts(flags),
             IndexedValues.of(column.texts(), firstId),
             values,
-            indexed ? index(ids, cardinality, offsets) : Part.of());
+            indexed ? index(ids, cardinality, offsets) : SegmentPart.of());
     return described(ValueType.STRING, "stringDictionary", offsets != null, data);
   }
 
-  private static Part index(int[] ids, int cardinality, int @Nullable [] offsets) {
+  private static SegmentPart index(int[] ids, int cardinality, int @Nullable [] offsets) {
     if (offsets == null) {
       return Bitmaps.index(ids, cardinality);
     }
@@ -167,7 +170,7 @@ record ColumnFile(
   }
 
   private static ColumnFile described(
-      ValueType type, String encoding, boolean multiValued, Part data) {
+      ValueType type, String encoding, boolean multiValued, SegmentPart data) {
     String descriptor =
         """
         {"valueType":"%s","hasMultipleValues":%b,"parts":[\

@@ -26,7 +26,7 @@ final class CompressedValues {
   private CompressedValues() {}
 
   /** Longs, or the bits of doubles. */
-  static Part longs(long[] values, ValueType type) {
+  static SegmentPart longs(long[] values, ValueType type) {
     return versioned(
         pages(
             values.length,
@@ -36,7 +36,7 @@ final class CompressedValues {
   }
 
   /** Ints, or the bits of floats. */
-  static Part ints(int[] values) {
+  static SegmentPart ints(int[] values) {
     return versioned(
         pages(
             values.length,
@@ -46,7 +46,7 @@ final class CompressedValues {
   }
 
   /** Dictionary ids, each in as few bytes as the largest needs. */
-  static Part ids(int[] ids, int largest) {
+  static SegmentPart ids(int[] ids, int largest) {
     int width = Math.max(1, Integer.BYTES - Integer.numberOfLeadingZeros(largest) / Byte.SIZE);
     Filler filler =
         (page, from, count) -> {
@@ -55,14 +55,15 @@ final class CompressedValues {
             page.putInt(i * width, ids[from + i]);
           }
         };
-    return Part.concat(Part.of(VERSION, (byte) width), pages(ids.length, width, QUICK, filler));
+    return SegmentPart.concat(
+        SegmentPart.of(VERSION, (byte) width), pages(ids.length, width, QUICK, filler));
   }
 
-  private static Part versioned(Part pages) {
-    return Part.concat(Part.of(VERSION), pages);
+  private static SegmentPart versioned(SegmentPart pages) {
+    return SegmentPart.concat(SegmentPart.of(VERSION), pages);
   }
 
-  private static Part pages(int total, int width, LZ4Compressor lz4, Filler filler) {
+  private static SegmentPart pages(int total, int width, LZ4Compressor lz4, Filler filler) {
     int perPage = Integer.highestOneBit(PAGE_BYTES / width);
     int pageBytes = Math.min(total, perPage) * width;
     ByteBuffer page = ByteBuffer.allocate(pageBytes + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -74,6 +75,7 @@ final class CompressedValues {
       int length = lz4.compress(page.array(), 0, count * width, compressed, 0);
       pages.add(length).put(compressed, 0, length);
     }
-    return Part.concat(Part.ofInts(total, perPage), Part.of(LZ4_ID), pages.finish());
+    return SegmentPart.concat(
+        SegmentPart.ofInts(total, perPage), SegmentPart.of(LZ4_ID), pages.finish());
   }
 }

@@ -18,7 +18,7 @@ final class IndexedValues {
   private static final int PAGE_BYTES = 256 << 10;
 
   private final IntArrayList ends = new IntArrayList();
-  private final List<Part> pages = new ArrayList<>();
+  private final List<SegmentPart> pages = new ArrayList<>();
   private ByteBuffer page = ByteBuffer.allocate(1 << 10);
   private int size;
 
@@ -26,7 +26,7 @@ final class IndexedValues {
   ByteBuffer add(int length) {
     int needed = Integer.BYTES + length;
     if (page.remaining() < needed) {
-      pages.add(Part.of(page.array(), page.position()));
+      pages.add(SegmentPart.of(page.array(), page.position()));
       page = ByteBuffer.allocate(Math.max(needed, Math.min(PAGE_BYTES, 4 * page.capacity())));
     }
     size = Math.addExact(size, needed);
@@ -35,13 +35,13 @@ final class IndexedValues {
   }
 
   /** The values that were added. */
-  Part finish() {
-    pages.add(Part.of(page.array(), page.position()));
-    return table(false, ends.toIntArray(), Part.concat(pages));
+  SegmentPart finish() {
+    pages.add(SegmentPart.of(page.array(), page.position()));
+    return table(false, ends.toIntArray(), SegmentPart.concat(pages));
   }
 
   /** Strings in any order. */
-  static Part of(List<String> strings) {
+  static SegmentPart of(List<String> strings) {
     IndexedValues values = new IndexedValues();
     for (String string : strings) {
       byte[] utf8 = string.getBytes(UTF_8);
@@ -51,7 +51,7 @@ final class IndexedValues {
   }
 
   /** A sorted dictionary from {@code firstId} on, written from where its bytes already are. */
-  static Part of(Texts texts, int firstId) {
+  static SegmentPart of(Texts texts, int firstId) {
     int[] ends = new int[texts.size() - firstId];
     int size = 0;
     for (int id = firstId; id < texts.size(); id++) {
@@ -61,13 +61,14 @@ final class IndexedValues {
     return table(true, ends, new DictionaryValues(texts, firstId, size));
   }
 
-  private static Part table(boolean sorted, int[] ends, Part values) {
-    return Part.concat(
-        Part.of(VERSION, (byte) (sorted ? 1 : 0)),
-        Part.sized(Part.concat(Part.ofInts(ends.length), Part.ofInts(ends), values)));
+  private static SegmentPart table(boolean sorted, int[] ends, SegmentPart values) {
+    return SegmentPart.concat(
+        SegmentPart.of(VERSION, (byte) (sorted ? 1 : 0)),
+        SegmentPart.sized(
+            SegmentPart.concat(SegmentPart.ofInts(ends.length), SegmentPart.ofInts(ends), values)));
   }
 
-  private record DictionaryValues(Texts texts, int firstId, long size) implements Part {
+  private record DictionaryValues(Texts texts, int firstId, long size) implements SegmentPart {
     @Override
     public void writeTo(OutputStream out) throws IOException {
       ByteBuffer buffer = ByteBuffer.allocate((int) Math.min(size, PAGE_BYTES));

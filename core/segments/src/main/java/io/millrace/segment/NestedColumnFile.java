@@ -82,15 +82,19 @@ final class NestedColumnFile {
         Arrays.stream(column.ids()).map(id -> ranks[id]).toArray(),
         1 + distinct.length,
         Map.of(
-            prefix + "Dictionary", Part.of(dictionary.array()),
+            prefix + "Dictionary", SegmentPart.of(dictionary.array()),
             prefix + "Column",
                 CompressedValues.longs(
                     Arrays.stream(column.ids()).mapToLong(id -> bits[id]).toArray(), type)));
   }
 
   private static ColumnFile scalars(
-      Dimension dimension, String type, int[] ids, int cardinality, Map<String, Part> ofType) {
-    Map<String, Part> extras = new TreeMap<>();
+      Dimension dimension,
+      String type,
+      int[] ids,
+      int cardinality,
+      Map<String, SegmentPart> ofType) {
+    Map<String, SegmentPart> extras = new TreeMap<>();
     String prefix = dimension.name() + ".";
     ofType.forEach((name, part) -> extras.put(prefix + name, part));
     extras.put(prefix + "__encodedColumn", CompressedValues.ids(ids, cardinality));
@@ -106,7 +110,9 @@ final class NestedColumnFile {
                 dimension.castTo() != null,
                 ColumnFile.BITMAP_TYPE);
     byte[] name = dimension.name().getBytes(UTF_8);
-    Part data = Part.concat(Part.of(VERSION), variableLength(name.length), Part.of(name));
+    SegmentPart data =
+        SegmentPart.concat(
+            SegmentPart.of(VERSION), variableLength(name.length), SegmentPart.of(name));
     StoredType stored =
         cardinality == 1 && dimension.castTo() == null
             ? StoredType.NONE
@@ -115,9 +121,9 @@ final class NestedColumnFile {
   }
 
   /** Seven bits to a byte, the lowest first, with the top bit set in the last byte only. */
-  private static Part variableLength(int value) {
+  private static SegmentPart variableLength(int value) {
     return value < 0x80
-        ? Part.of((byte) (value | 0x80))
-        : Part.concat(Part.of((byte) (value & 0x7F)), variableLength(value >>> 7));
+        ? SegmentPart.of((byte) (value | 0x80))
+        : SegmentPart.concat(SegmentPart.of((byte) (value & 0x7F)), variableLength(value >>> 7));
   }
 }

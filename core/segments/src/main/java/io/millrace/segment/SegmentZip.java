@@ -66,7 +66,7 @@ public final class SegmentZip {
   }
 
   private void writeFiles(Rows rows, Interval interval, Observer observer) throws IOException {
-    addFile("version.bin", Part.ofInts(FORMAT_VERSION));
+    addFile("version.bin", SegmentPart.ofInts(FORMAT_VERSION));
     addFile("factory.json", utf8("{\"type\":\"mMapSegmentFactory\"}"));
     Schema schema = rows.schema();
     List<String> sortedBy = new ArrayList<>();
@@ -77,7 +77,7 @@ public final class SegmentZip {
         ColumnFile file = ColumnFile.of(schema, index, values);
         observer.column(index, file.type(), values);
         addData(schema.name(index), file.bytes());
-        for (Map.Entry<String, Part> extra : file.extras().entrySet()) {
+        for (Map.Entry<String, SegmentPart> extra : file.extras().entrySet()) {
           addData(extra.getKey(), extra.getValue());
         }
         // Druid orders lists and nested values by other rules, so the claim stops at the first.
@@ -88,24 +88,24 @@ public final class SegmentZip {
       }
     }
     addData("index.drd", index(schema, interval));
-    addData("metadata.drd", Part.of(Json.write(SegmentMetadata.of(schema, sortedBy))));
+    addData("metadata.drd", SegmentPart.of(Json.write(SegmentMetadata.of(schema, sortedBy))));
     addFile("meta.smoosh", utf8("v1," + Integer.MAX_VALUE + "," + dataFiles + "\n" + directory));
   }
 
-  private static Part index(Schema schema, Interval interval) {
+  private static SegmentPart index(Schema schema, Interval interval) {
     List<String> dimensions = schema.dimensions().stream().map(Dimension::name).toList();
     List<String> columns =
         Stream.concat(schema.metrics().stream().map(Metric::name), dimensions.stream()).toList();
-    return Part.concat(
+    return SegmentPart.concat(
         IndexedValues.of(columns),
         IndexedValues.of(dimensions),
-        Part.of(Longs.toByteArray(interval.start())),
-        Part.of(Longs.toByteArray(interval.end())),
-        Part.sized(utf8(ColumnFile.BITMAP_TYPE)));
+        SegmentPart.of(Longs.toByteArray(interval.start())),
+        SegmentPart.of(Longs.toByteArray(interval.end())),
+        SegmentPart.sized(utf8(ColumnFile.BITMAP_TYPE)));
   }
 
   /** Adds a named part to the current data file, and a line to the directory of parts. */
-  private void addData(String name, Part part) throws IOException {
+  private void addData(String name, SegmentPart part) throws IOException {
     long size = part.size();
     if (dataFiles == 0 || dataFileBytes + size > DATA_FILE_BYTES) {
       zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%05d.smoosh", dataFiles++)));
@@ -118,14 +118,14 @@ public final class SegmentZip {
     totalBytes += size;
   }
 
-  private void addFile(String name, Part content) throws IOException {
+  private void addFile(String name, SegmentPart content) throws IOException {
     zip.putNextEntry(new ZipEntry(name));
     content.writeTo(zip);
     totalBytes += content.size();
   }
 
-  private static Part utf8(String text) {
-    return Part.of(text.getBytes(UTF_8));
+  private static SegmentPart utf8(String text) {
+    return SegmentPart.of(text.getBytes(UTF_8));
   }
 
   /** The JDK's stream calls zlib and its target once for every 512 bytes. */

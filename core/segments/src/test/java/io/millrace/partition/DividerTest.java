@@ -121,14 +121,14 @@ class DividerTest {
   private static List<Written> divide(
       List<List<Object>> table, Partitioning partitioning, long budgetRows) throws IOException {
     List<Written> segments = new ArrayList<>();
-    try (Scratch scratch = new Scratch(Path.of("target"))) {
+    try (ScratchFile scratch = new ScratchFile(Path.of("target"))) {
       List<EncodedBlock> blocks =
           Lists.partition(table, 70).stream()
               .map(part -> scratch.keep(Tables.block(Tables.SCHEMA, part)))
               .toList();
       new Divider(
               scratch,
-              new Budget(budgetRows, 1 << 20, 0, budgetRows < 100 ? 4_000 : 1 << 20),
+              new MemoryBudget(budgetRows, 1 << 20, 0, budgetRows < 100 ? 4_000 : 1 << 20),
               100,
               (rows, shard) -> segments.add(new Written(Tables.values(rows), shard)))
           .divide(blocks, partitioning);

@@ -7,7 +7,7 @@ import io.millrace.chunk.Split;
 import io.millrace.event.Row;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
-import io.millrace.ingest.RowMaker;
+import io.millrace.ingest.SinkIngester;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowSink;
 import io.millrace.source.ConnectorContext;
@@ -27,7 +27,7 @@ public final class Loader implements Closeable {
   private static final int MAX_RECHECKS = 5;
 
   private final @Nullable Recheck recheck;
-  private final RowMaker rows;
+  private final SinkIngester rows;
   private final RowSink sink;
   private final Throttle throttle;
   private final RetryPolicy patience;
@@ -47,7 +47,7 @@ public final class Loader implements Closeable {
       RowSink sink,
       Throttle throttle,
       RetryPolicy patience) {
-    rows = new RowMaker(pipeline, surroundings::compile);
+    rows = new SinkIngester(pipeline, surroundings::compile);
     recheck = Recheck.of(pipeline);
     this.sink = sink;
     this.throttle = throttle;

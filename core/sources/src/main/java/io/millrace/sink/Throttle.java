@@ -3,8 +3,8 @@ package io.millrace.sink;
 import com.google.common.util.concurrent.RateLimiter;
 import io.millrace.event.Row;
 import io.millrace.event.ValueText;
-import io.millrace.ingest.RowMaker;
-import io.millrace.pipeline.Pace;
+import io.millrace.ingest.SinkIngester;
+import io.millrace.pipeline.RateLimit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -19,15 +19,15 @@ public final class Throttle {
   /** A permit is a microsecond, so that one limiter serves both rates. */
   private static final int MICROS = 1_000_000;
 
-  private final Pace pace;
+  private final RateLimit pace;
   private final RateLimiter time = RateLimiter.create(MICROS, Duration.ofMillis(1));
 
-  public Throttle(Pace pace) {
+  public Throttle(RateLimit pace) {
     this.pace = pace;
   }
 
   /** Gives the rows to the writer a few at a time. */
-  Map<Integer, String> write(List<Row> rows, RowMaker.Writer writer) throws IOException {
+  Map<Integer, String> write(List<Row> rows, SinkIngester.Writer writer) throws IOException {
     if (!pace.hasRate()) {
       return writer.write(rows);
     }

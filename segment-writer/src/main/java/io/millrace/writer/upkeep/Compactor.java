@@ -25,9 +25,9 @@ import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.partition.Budget;
 import io.millrace.partition.Divider;
-import io.millrace.partition.Scratch;
+import io.millrace.partition.MemoryBudget;
+import io.millrace.partition.ScratchFile;
 import io.millrace.rewrite.Regrouping;
 import io.millrace.rewrite.Rewriter;
 import io.millrace.writer.Uploads;
@@ -196,7 +196,7 @@ final class Compactor {
       return Attempt.resting(Duration.ZERO, null);
     } catch (IOException | RuntimeException e) {
       return Attempt.resting(
-          Throwables.getRootCause(e) instanceof Scratch.FullException ? LONG_REST : REST,
+          Throwables.getRootCause(e) instanceof ScratchFile.FullException ? LONG_REST : REST,
           due.region() + ": " + Problems.describe(e));
     }
   }
@@ -238,7 +238,7 @@ final class Compactor {
                             copied,
                             checkCancelled),
                         target ->
-                            new Divider(scratch, Budget.ofHeap(), maxRows, target)
+                            new Divider(scratch, MemoryBudget.ofHeap(), maxRows, target)
                                 .divide(blocks, partitioning))
                     .forEach(file -> outputs.put(order.region(), file.with(lineage, null)));
                 fleet

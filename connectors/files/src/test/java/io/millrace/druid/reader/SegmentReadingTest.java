@@ -14,7 +14,7 @@ import io.millrace.columns.Schema;
 import io.millrace.dialect.MaintenanceSpec;
 import io.millrace.druid.expression.Filter;
 import io.millrace.ingest.Ingested;
-import io.millrace.partition.Budget;
+import io.millrace.partition.MemoryBudget;
 import io.millrace.segment.SegmentZip;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -87,7 +87,7 @@ class SegmentReadingTest {
           expected.addAll(byCursor(segment, part, null));
         }
         ByteArrayOutputStream zip = new ByteArrayOutputStream();
-        Budget.ofHeap()
+        MemoryBudget.ofHeap()
             .build(blocks, rows -> SegmentZip.write(rows, new Interval(0, ROWS), zip, 0));
 
         assertThat(blocks).allMatch(block -> block.count() > 0 && block.count() <= blockRows);

@@ -6,8 +6,8 @@ import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import io.millrace.dialect.druid.PipelineSpecs;
 import io.millrace.pipeline.Format;
-import io.millrace.pipeline.Pace;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.RateLimit;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Tuning;
 import io.millrace.plugin.Plugins;
@@ -44,9 +44,10 @@ public final class AddaxJob {
     SpecNode setting = root.require("job").optional("setting");
     setting.accept("dryRun");
     SpecNode content = AddaxValues.only(root.require("job").require("content"));
-    Pace pace = pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
+    RateLimit pace =
+        pace(setting.get("speed"), root.get("core").json().at("/transport/channel/speed"));
     root.accept("common");
-    AddaxVariables.warnOfUnset(root.json(), root.remarks());
+    AddaxVariables.warnOfUnset(root.json(), root.context());
 
     SpecNode written = content.require("reader");
     AddaxReader.Parts reader =
@@ -54,7 +55,7 @@ public final class AddaxJob {
             .require("name")
             .extension(AddaxReader.class, "reader")
             .read(written.require("parameter"), pace.channels());
-    root.remarks().sourceRead = true;
+    root.context().sourceRead = true;
     Output writer = output(content.require("writer"));
     requireSameWidth(content, writer.columns().size());
     if (writer.sink() == null && pace.hasRate()) {
@@ -79,7 +80,7 @@ public final class AddaxJob {
       return new Output(
           PipelineSpecs.datasource(parameter.require("dataSchema")), null, columns, parameter);
     }
-    Plugins plugins = writer.remarks().plugins;
+    Plugins plugins = writer.context().plugins;
     AddaxWriter kind =
         plugins
             .find(AddaxWriter.class, name.text())
@@ -91,7 +92,7 @@ public final class AddaxJob {
         name.text(),
         kind.read(parameter),
         kind.columns(columns),
-        new SpecNode(MissingNode.getInstance(), "$", writer.remarks()));
+        new SpecNode(MissingNode.getInstance(), "$", writer.context()));
   }
 
   /** Found now if the job's text shows it, since {@code preSql} may empty a table. */
@@ -110,7 +111,7 @@ public final class AddaxJob {
   }
 
   /** With a rate for each channel too, the two rates give the number of channels. */
-  private static Pace pace(SpecNode speed, JsonNode perChannel) {
+  private static RateLimit pace(SpecNode speed, JsonNode perChannel) {
     long rows = Math.max(0, speed.get("record").number(0, Long.MIN_VALUE, Long.MAX_VALUE));
     long bytes = Math.max(0, speed.get("byte").number(0, Long.MIN_VALUE, Long.MAX_VALUE));
     long channels =
@@ -120,13 +121,13 @@ public final class AddaxJob {
             .min()
             .orElse(speed.get("channel").number(1, Long.MIN_VALUE, Long.MAX_VALUE));
     int count = (int) Longs.constrainToRange(channels, 1, MAX_CHANNELS);
-    return new Pace(
+    return new RateLimit(
         count,
         rows > 0 ? rows : Math.max(0, perChannel.path("record").asLong()) * count,
         bytes > 0 ? bytes : Math.max(0, perChannel.path("byte").asLong()) * count);
   }
 
-  private static Tuning limited(Tuning tuning, SpecNode limit, Pace pace) {
+  private static Tuning limited(Tuning tuning, SpecNode limit, RateLimit pace) {
     SpecNode rows = limit.optional("record");
     SpecNode share = limit.optional("percentage");
     Double fraction = share.parseIfPresent(Double::valueOf);

@@ -39,13 +39,13 @@ public final class AddaxVariables {
   }
 
   /** A {@code $name} may well be SQL or data, so one that is left is only named. */
-  static void warnOfUnset(JsonNode job, SpecContext remarks) {
+  static void warnOfUnset(JsonNode job, SpecContext context) {
     VARIABLE
         .matcher(Redaction.of(job).toString())
         .results()
         .map(found -> found.group() + ": this variable is not set, and is taken as text")
         .distinct()
-        .forEach(remarks.warnings::add);
+        .forEach(context.warnings::add);
   }
 
   private static Map<String, String> builtIn(LocalDateTime now) {

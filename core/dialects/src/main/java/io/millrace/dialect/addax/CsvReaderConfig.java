@@ -11,7 +11,7 @@ record CsvReaderConfig(String separator, boolean quoted, PositionalFormat.Blanks
     try {
       return read(parameter, separator);
     } catch (SpecException e) {
-      if (!parameter.remarks().stored) {
+      if (!parameter.context().stored) {
         throw e;
       }
       // It was accepted when the whole key was ignored.

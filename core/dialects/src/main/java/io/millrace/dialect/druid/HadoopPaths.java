@@ -47,7 +47,7 @@ public final class HadoopPaths implements SourceType {
   private static Source one(SpecNode node, String path) {
     String scheme =
         path.matches("[a-z0-9]+://.*") ? StringUtils.substringBefore(path, ":") : "file";
-    Plugins plugins = node.remarks().plugins;
+    Plugins plugins = node.context().plugins;
     return plugins
         .find(Scheme.class, scheme)
         .orElseThrow(

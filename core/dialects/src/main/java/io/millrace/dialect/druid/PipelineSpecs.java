@@ -40,7 +40,7 @@ public final class PipelineSpecs {
     String datasource = datasource(schema);
     Source source =
         SourceSpecs.read(root.get("type").isPresent() ? root.get("type") : io.get("type"), io);
-    root.remarks().sourceRead = true;
+    root.context().sourceRead = true;
     MorphlineSpec morphline = MorphlineSpecs.read(schema.get("transformSpec"), io);
     Sink sink = SinkSpecs.read(io.get("sink"), morphline);
     Format format = SourceSpecs.format(source.once(), io);
@@ -68,7 +68,7 @@ public final class PipelineSpecs {
             ? SinkSpecs.columns(schema)
             : ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
     TimeBuckets buckets = TimeSpecs.buckets(granularity, stream);
-    if (sink == null && !spec.remarks().stored) {
+    if (sink == null && !spec.context().stored) {
       requireRoomInIds(schema.get("dataSource"), buckets.segments());
     }
     Tuning tuning = TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream);

@@ -24,7 +24,7 @@ public final class SinkSpecs {
   public static @Nullable Sink read(SpecNode sink, @Nullable MorphlineSpec morphline) {
     boolean loadsSolr = morphline != null && morphline.loadsSolr();
     // A morphline with no commands has not been read yet, or has a fault that compiling names.
-    sink.remarks().morphlineMayLoad =
+    sink.context().morphlineMayLoad =
         loadsSolr || (morphline != null && morphline.commands().isEmpty());
     Sink read =
         sink.isPresent() ? sink.require("type").extension(SinkType.class, "sink").read(sink) : null;

@@ -79,7 +79,7 @@ public final class SourceSpecs {
   private static Source only(String type, SpecNode source) {
     source.require("type").oneOf(type);
     return source
-        .remarks()
+        .context()
         .plugins
         .find(SourceType.class, type)
         .orElseThrow(() -> source.refusal("this process has no connector for " + type))

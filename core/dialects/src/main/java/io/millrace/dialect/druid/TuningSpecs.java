@@ -10,7 +10,7 @@ import io.millrace.druid.time.Times;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
-import io.millrace.pipeline.Pace;
+import io.millrace.pipeline.RateLimit;
 import io.millrace.pipeline.TimeBuckets;
 import io.millrace.pipeline.Tuning;
 import io.millrace.spec.SpecNode;
@@ -66,7 +66,7 @@ public final class TuningSpecs {
       SpecNode tuning, SpecNode io, Columns columns, TimeBuckets buckets, boolean stream) {
     warnOfIdleKeys(tuning, io);
     SpecNode dedup = tuning.setting("dedupColumn");
-    if (!tuning.remarks().stored && !dedup.text("").isEmpty()) {
+    if (!tuning.context().stored && !dedup.text("").isEmpty()) {
       throw dedup.refusal("is not supported; remove it, and every repeated event will be stored");
     }
     PartitionSpecs partitions = new PartitionSpecs(tuning);
@@ -82,7 +82,7 @@ public final class TuningSpecs {
         limits(tuning.setting("limits")),
         splitBytes(tuning.setting("splitHintSpec")),
         null,
-        Pace.FREE,
+        RateLimit.FREE,
         parquet(tuning));
   }
 

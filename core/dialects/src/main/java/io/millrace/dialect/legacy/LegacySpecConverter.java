@@ -18,15 +18,15 @@ public final class LegacySpecConverter {
   private LegacySpecConverter() {}
 
   /** One spec, and what was noticed in converting it. */
-  public record Converted(ObjectNode json, SpecContext remarks) {}
+  public record Converted(ObjectNode json, SpecContext context) {}
 
   public static List<Converted> convert(JsonNode file, Supplier<SpecContext> contexts) {
     List<Converted> specs = new ArrayList<>();
     JsonNode listed = file.isArray() ? file : file.path("dataSources");
     if (!listed.isContainerNode()) {
-      SpecContext remarks = contexts.get();
-      remarks.remember(file, "$");
-      return List.of(new Converted(task(new SpecNode(file, "$", remarks)), remarks));
+      SpecContext context = contexts.get();
+      context.remember(file, "$");
+      return List.of(new Converted(task(new SpecNode(file, "$", context)), context));
     }
     List<String> names = listed.propertyStream().map(Map.Entry::getKey).toList();
     for (int i = 0; i < listed.size(); i++) {
@@ -34,13 +34,13 @@ public final class LegacySpecConverter {
       String path =
           (file.isArray() ? "$" : "$.dataSources")
               + (listed.isArray() ? "[" + i + "]" : "." + names.get(i));
-      SpecContext remarks = contexts.get();
-      remarks.remember(each, path);
-      SpecNode node = new SpecNode(each, path, remarks);
+      SpecContext context = contexts.get();
+      context.remember(each, path);
+      SpecNode node = new SpecNode(each, path, context);
       if (!file.isArray()) {
         tranquility(node, file.path("properties"), listed.isArray() ? null : names.get(i));
       }
-      specs.add(new Converted(task(node), remarks));
+      specs.add(new Converted(task(node), context));
     }
     if (specs.isEmpty()) {
       throw new SpecException("$", "the list holds no spec");
@@ -95,7 +95,7 @@ public final class LegacySpecConverter {
       spec.object().putObject("ioConfig").putObject("firehose").put("type", "receiver");
     }
     SpecNode io = spec.require("ioConfig");
-    Placeholders.refuseIn(io.json(), root.remarks());
+    Placeholders.refuseIn(io.json(), root.context());
     String era = root.get("type").text(io.get("type").text("index_parallel"));
     String type = Firehoses.convert(spec, io, era);
     if (old) {

@@ -18,18 +18,18 @@ final class Placeholders {
 
   private Placeholders() {}
 
-  static void refuseIn(JsonNode json, SpecContext remarks) {
+  static void refuseIn(JsonNode json, SpecContext context) {
     Matcher found = PLACEHOLDER.matcher(json.asText());
     if (json.isTextual() && found.find()) {
       throw new SpecException(
-          remarks.pathOf(json, "$"),
+          context.pathOf(json, "$"),
           "the placeholder " + found.group() + " has not been filled in");
     }
     json.properties().stream()
         .filter(member -> !FREE_TEXT.contains(member.getKey()))
-        .forEach(member -> refuseIn(member.getValue(), remarks));
+        .forEach(member -> refuseIn(member.getValue(), context));
     if (json.isArray()) {
-      json.forEach(element -> refuseIn(element, remarks));
+      json.forEach(element -> refuseIn(element, context));
     }
   }
 }

@@ -15,7 +15,7 @@ import java.util.concurrent.Semaphore;
  * @param cacheBytes for columns that would otherwise be read twice
  * @param groupBytes of blocks that are whole in memory while they are dealt out or merged
  */
-public record Budget(long rows, long dictionaryBytes, long cacheBytes, long groupBytes) {
+public record MemoryBudget(long rows, long dictionaryBytes, long cacheBytes, long groupBytes) {
   /** Sorting and writing hold about this many bytes for each row, beside the dictionaries. */
   private static final int HEAP_BYTES_PER_ROW = 96;
 
@@ -35,17 +35,18 @@ public record Budget(long rows, long dictionaryBytes, long cacheBytes, long grou
     void write(Rows sorted) throws IOException;
   }
 
-  public static Budget ofHeap() {
+  public static MemoryBudget ofHeap() {
     long heap = Runtime.getRuntime().maxMemory();
-    return new Budget(heap / HEAP_BYTES_PER_ROW, Math.min(heap / 4, 1 << 30), heap / 8, 8 << 20);
+    return new MemoryBudget(
+        heap / HEAP_BYTES_PER_ROW, Math.min(heap / 4, 1 << 30), heap / 8, 8 << 20);
   }
 
   /** Like {@link #build}, but blocks of a few bytes need not wait for a large build to end. */
   public static void buildBySize(List<? extends Rows> parts, long bytes, Writer writer)
       throws IOException {
-    Budget whole = ofHeap();
-    Budget small =
-        new Budget(
+    MemoryBudget whole = ofHeap();
+    MemoryBudget small =
+        new MemoryBudget(
             whole.rows / SMALL_SHARE,
             whole.dictionaryBytes / SMALL_SHARE,
             whole.cacheBytes / SMALL_SHARE,

@@ -12,11 +12,11 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
  *
  * @param offsets row {@code r} has the values from {@code offsets[r]} to {@code offsets[r + 1]}
  */
-public record Elements(TextColumn values, int[] offsets) {
+public record MultiValueStrings(TextColumn values, int[] offsets) {
   /** An element is held several times over, as an int, while its column is written. */
   private static final long MAX_COUNT = Math.min(1 << 27, Runtime.getRuntime().maxMemory() / 64);
 
-  public static Elements of(TextColumn column) {
+  public static MultiValueStrings of(TextColumn column) {
     Texts texts = column.texts();
     TextDictionary elements = new TextDictionary();
     IntArrayList ids = new IntArrayList();
@@ -34,6 +34,6 @@ public record Elements(TextColumn values, int[] offsets) {
         throw new TooLargeException("the elements of a multi-value column");
       }
     }
-    return new Elements(new TextColumn(elements.texts(), ids.toIntArray()), offsets);
+    return new MultiValueStrings(new TextColumn(elements.texts(), ids.toIntArray()), offsets);
   }
 }

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Joins the blocks of small inputs, since most of what a block costs later is not in its rows. */
-public final class SmallBlocks implements Consumer<Block> {
+public final class BlockJoiner implements Consumer<Block> {
   private static final long MAX_BYTES = 1 << 20;
 
   /** Blocks that have different dimensions grow when they are joined. */
@@ -24,7 +24,7 @@ public final class SmallBlocks implements Consumer<Block> {
   private long rows;
   private long bytes;
 
-  public SmallBlocks(Consumer<Block> next) {
+  public BlockJoiner(Consumer<Block> next) {
     this.next = next;
   }
 

@@ -19,12 +19,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns batches of a pipeline's input into the rows of its sink. */
-public final class RowMaker extends EventProcessor implements Closeable {
+public final class SinkIngester extends EventProcessor implements Closeable {
   private final BatchReader reader;
   private final boolean discovers;
 
   /** The listed dimensions or, with none, the transforms. */
-  private final Map<String, Input> named = new LinkedHashMap<>();
+  private final Map<String, InputField> named = new LinkedHashMap<>();
 
   private final List<String> listed;
   private final List<Row> rows = new ArrayList<>();
@@ -36,7 +36,7 @@ public final class RowMaker extends EventProcessor implements Closeable {
     Map<Integer, String> write(List<Row> rows) throws IOException;
   }
 
-  public RowMaker(Pipeline pipeline, Function<MorphlineSpec, Morphline> compiler) {
+  public SinkIngester(Pipeline pipeline, Function<MorphlineSpec, Morphline> compiler) {
     super(pipeline);
     reader = new BatchReader(pipeline, this, compiler);
     discovers = pipeline.columns().discovery() != null;

@@ -16,7 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RowMakerTest {
+class SinkIngesterTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -40,7 +40,7 @@ class RowMakerTest {
             .pipeline();
     List<String> rows = new ArrayList<>();
 
-    try (RowMaker maker = new RowMaker(pipeline, script -> null)) {
+    try (SinkIngester maker = new SinkIngester(pipeline, script -> null)) {
       maker.load(
           "file",
           0,

@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A field that a column or filter reads: straight from the event, or computed when first needed.
  */
-final class Input {
+final class InputField {
   private final Field field;
   private final @Nullable Consumer<Field> computation;
   private boolean computed;
 
-  Input(Field field) {
+  InputField(Field field) {
     this.field = field;
     computation = null;
   }
 
-  Input(String name, Consumer<Field> computation) {
+  InputField(String name, Consumer<Field> computation) {
     field = new Field(name);
     this.computation = computation;
   }

@@ -6,13 +6,13 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Part of a segment file whose size is known before it is written, as Druid's headers need. */
-interface Part {
+interface SegmentPart {
   long size();
 
   void writeTo(OutputStream out) throws IOException;
 
-  static Part of(byte[] array, int length) {
-    return new Part() {
+  static SegmentPart of(byte[] array, int length) {
+    return new SegmentPart() {
       @Override
       public long size() {
         return length;
@@ -25,36 +25,36 @@ interface Part {
     };
   }
 
-  static Part of(byte... array) {
+  static SegmentPart of(byte... array) {
     return of(array, array.length);
   }
 
   /** Big-endian, as all of Druid's headers are. */
-  static Part ofInts(int... values) {
+  static SegmentPart ofInts(int... values) {
     ByteBuffer buffer = ByteBuffer.allocate(Integer.BYTES * values.length);
     buffer.asIntBuffer().put(values);
     return of(buffer.array());
   }
 
   /** The part, after its size. */
-  static Part sized(Part part) {
+  static SegmentPart sized(SegmentPart part) {
     return concat(ofInts(Math.toIntExact(part.size())), part);
   }
 
-  static Part concat(Part... parts) {
+  static SegmentPart concat(SegmentPart... parts) {
     return concat(List.of(parts));
   }
 
-  static Part concat(List<Part> parts) {
-    return new Part() {
+  static SegmentPart concat(List<SegmentPart> parts) {
+    return new SegmentPart() {
       @Override
       public long size() {
-        return parts.stream().mapToLong(Part::size).sum();
+        return parts.stream().mapToLong(SegmentPart::size).sum();
       }
 
       @Override
       public void writeTo(OutputStream out) throws IOException {
-        for (Part part : parts) {
+        for (SegmentPart part : parts) {
           part.writeTo(out);
         }
       }

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.UUID;
 
 /** A file that blocks are put in, so that their columns can be read in any order. */
-public final class Scratch implements Closeable {
+public final class ScratchFile implements Closeable {
   private final FileChannel file;
   private final Path folder;
   private final long reserveBytes;
@@ -31,12 +31,12 @@ public final class Scratch implements Closeable {
     }
   }
 
-  public Scratch(Path folder) throws IOException {
+  public ScratchFile(Path folder) throws IOException {
     this(folder, 0);
   }
 
   /** It never leaves its disk with less room than the reserve. */
-  public Scratch(Path folder, long reserveBytes) throws IOException {
+  public ScratchFile(Path folder, long reserveBytes) throws IOException {
     this.folder = folder;
     this.reserveBytes = reserveBytes;
     // Where the system allows, the file has no name from now on, so a killed process leaves

@@ -5,8 +5,8 @@ package io.millrace.pipeline;
  *
  * @param channels how many splits are loaded at once
  */
-public record Pace(int channels, long rowsPerSecond, long bytesPerSecond) {
-  public static final Pace FREE = new Pace(0, 0, 0);
+public record RateLimit(int channels, long rowsPerSecond, long bytesPerSecond) {
+  public static final RateLimit FREE = new RateLimit(0, 0, 0);
 
   public boolean hasRate() {
     return rowsPerSecond > 0 || bytesPerSecond > 0;

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which shard of an interval each row belongs to. */
-sealed interface Buckets {
+sealed interface RowShards {
   int count();
 
   IntUnaryOperator bucketOfRow(Block block, PartitionKeys keys);
@@ -27,7 +27,7 @@ sealed interface Buckets {
   /** Null if Druid could not be told anything true about it. */
   @Nullable Shard shard(int bucket, boolean prunable);
 
-  static Buckets of(Partitioning partitioning, int rowsPerSegment, Supplier<KeySample> sampler) {
+  static RowShards of(Partitioning partitioning, int rowsPerSegment, Supplier<KeySample> sampler) {
     if (partitioning instanceof Partitioning.Hashed hashed && hashed.shards() > 0) {
       return new ByHash(hashed.dimensions(), hashed.shards());
     }
@@ -42,7 +42,7 @@ sealed interface Buckets {
    * Druid's hash: of the JSON of the values. With no dimensions named, Millrace's own of the whole
    * key.
    */
-  record ByHash(List<String> dimensions, int count) implements Buckets {
+  record ByHash(List<String> dimensions, int count) implements RowShards {
     @Override
     public IntUnaryOperator bucketOfRow(Block block, PartitionKeys keys) {
       if (dimensions.isEmpty()) {
@@ -64,7 +64,8 @@ sealed interface Buckets {
   }
 
   /** Each bound is the first tuple of a bucket, from the second on. */
-  record ByRange(Partitioning.Ranged spec, List<List<@Nullable String>> bounds) implements Buckets {
+  record ByRange(Partitioning.Ranged spec, List<List<@Nullable String>> bounds)
+      implements RowShards {
     private static final Comparator<Iterable<@Nullable String>> ORDER =
         Comparators.lexicographical(Comparator.nullsFirst(Comparator.<String>naturalOrder()));
 
