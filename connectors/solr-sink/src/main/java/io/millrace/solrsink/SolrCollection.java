@@ -46,7 +46,7 @@ public record SolrCollection(@Nullable SolrLocator locator) implements Sink {
           zookeeper.isPresent() ? sink.require("collection") : sink.get("collection");
       int batch = (int) sink.setting("batchSize").number(1_000, 1, 100_000);
       if (!zookeeper.isPresent() && !url.isPresent()) {
-        if (!sink.remarks().morphlineMayLoad) {
+        if (!sink.context().morphlineMayLoad) {
           throw sink.refusal("needs solrUrl, or zkHost and collection");
         }
         return new SolrCollection(null);
