@@ -8,8 +8,8 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.storage.FleetStorage;
 import io.millrace.plugin.Plugins;
@@ -76,7 +76,7 @@ final class LocalFleet {
             settings(), new Problems(Messages::warn), new SimpleMeterRegistry(), Clock.systemUTC());
     fleet.connect();
     if (embedded) {
-      cancelInterrupted(new FleetClient(fleet));
+      cancelInterrupted(fleet.client());
     }
     return fleet;
   }
@@ -87,7 +87,8 @@ final class LocalFleet {
   }
 
   private static void cancelInterrupted(FleetClient client) {
-    for (PipelineState account : client.accounts(StoredSpec::attached)) {
+    for (PipelineState account :
+        client.accounts(each -> each instanceof JobSpec.Batch job && job.attached())) {
       Job job = requireNonNull(account.job());
       if (job.phase() == Job.Phase.PUBLISHING) {
         Messages.warn(

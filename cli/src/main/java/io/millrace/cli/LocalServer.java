@@ -6,7 +6,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.pipeline.Source;
 import java.io.Closeable;
 import java.io.IOException;
@@ -63,8 +62,7 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
   }
 
   private static Optional<Source> remembered(Fleet fleet, String datasource) {
-    fleet.specs().refresh();
-    return Optional.ofNullable(fleet.specs().known(PipelineId.stream(datasource)))
+    return fleet.specs().stream(datasource)
         .filter(stream -> !stream.terminated() && fleet.specs().compiles(stream))
         .map(fleet.specs()::source);
   }

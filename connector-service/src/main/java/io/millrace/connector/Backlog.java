@@ -1,12 +1,5 @@
 package io.millrace.connector;
 
-import com.google.common.base.Suppliers;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.inputs.StreamOffsets;
-import io.millrace.fleet.protocol.StoredSpec;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -24,17 +17,9 @@ final class Backlog {
   private long usualBytes;
   private long bytesSinceRoom;
 
-  Backlog(Fleet fleet, StoredSpec stream) {
-    limitBytes = (long) fleet.settings().pushBacklogMib() << 20;
-    unparsedMessages =
-        Suppliers.memoizeWithExpiration(
-            () ->
-                StreamOffsets.lag(
-                    fleet
-                        .streamOffsets()
-                        .places(List.of(stream))
-                        .getOrDefault(stream.id(), Map.of())),
-            Duration.ofSeconds(1));
+  Backlog(long limitBytes, Supplier<Long> unparsedMessages) {
+    this.limitBytes = limitBytes;
+    this.unparsedMessages = unparsedMessages;
   }
 
   boolean isFull() {

@@ -6,12 +6,15 @@ import io.millrace.fleet.Service;
 import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.kafka.Replicas;
 import io.millrace.fleet.kafka.Topics;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.process.Lifecycle;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
+import io.millrace.pipeline.Source;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -23,38 +26,84 @@ public final class ConnectorService implements Service {
   @Override
   public void start(Fleet fleet) {
     batchOnly().start(fleet);
-    Supplier<Replicas> replicas =
-        Suppliers.memoize(() -> fleet.own(new Replicas(fleet, "connector")));
-    Feeds feeds = fleet.own(new Feeds(fleet, replicas));
-    PullSchedule pulls = new PullSchedule(fleet, replicas);
-    fleet.every(
+    Lifecycle lifecycle = fleet.lifecycle();
+    Supplier<Replicas> replicas = Suppliers.memoize(() -> fleet.join("connector"));
+    Inboxes inboxes =
+        new Inboxes(
+            lifecycle, fleet.broker(), fleet.topics(), fleet.settings(), fleet.streamOffsets());
+    Feeds feeds =
+        lifecycle.own(
+            new Feeds(fleet.problems(), stream -> feedOf(fleet, stream, inboxes, replicas)));
+    PullSchedule pulls =
+        new PullSchedule(
+            fleet.specs(),
+            fleet.problems(),
+            fleet.client(),
+            fleet.clock(),
+            fleet.catalogs(),
+            replicas);
+    lifecycle.every(
         "sources",
         Duration.ofSeconds(1),
         () -> {
-          List<StoredSpec> streams = fleet.specs().activeStreams();
+          List<StreamSpec> streams = fleet.specs().activeStreams();
           feeds.reconcile(streams);
           pulls.run(streams);
         });
-    fleet.every(
+    lifecycle.every(
         "watching other clusters",
         StreamOffsets.WATCH_PERIOD,
-        () -> fleet.streamOffsets().watch(StoredSpec::relayed));
+        () -> fleet.streamOffsets().watch(StreamSpec::relayed));
   }
 
   /** The service without streams, for a process that runs one job and ends. */
   public static Service batchOnly() {
     return fleet -> {
       Topics topics = fleet.topics();
-      Workers workers = fleet.own(new Workers(fleet));
-      fleet.every("snapshots", Duration.ofSeconds(2), workers::releaseListings);
-      fleet.run(
-          AppSpec.shared(
-              "connector",
-              new AppSpec.Input(List.of(topics.name(Topic.SPECS)), false, SpecStage::new),
-              new AppSpec.Input(
-                  List.of(topics.name(Topic.SPLITS)),
-                  false,
-                  task -> new ReadStage(fleet, task, workers))));
+      Workers workers =
+          fleet
+              .lifecycle()
+              .own(
+                  new Workers(
+                      fleet.specs(), fleet.contexts(), fleet.accessPolicy(), fleet.client()));
+      fleet.lifecycle().every("snapshots", Duration.ofSeconds(2), workers::releaseListings);
+      fleet
+          .apps()
+          .run(
+              AppSpec.shared(
+                  "connector",
+                  new AppSpec.Input(List.of(topics.name(Topic.SPECS)), false, SpecStage::new),
+                  new AppSpec.Input(
+                      List.of(topics.name(Topic.SPLITS)),
+                      false,
+                      task -> new ReadStage(fleet, task, workers))));
     };
+  }
+
+  private static Optional<Feed> feedOf(
+      Fleet fleet, StreamSpec stream, Inboxes inboxes, Supplier<Replicas> replicas) {
+    Source source = fleet.specs().source(stream);
+    if (source instanceof Source.Rabbit queue) {
+      return Optional.of(
+          new RabbitFeed(fleet.broker(), fleet.topics(), fleet.client(), stream.id(), queue));
+    }
+    if (source instanceof Source.Flume port) {
+      return Optional.of(new FlumeFeed(fleet.settings(), fleet.problems(), inboxes, stream, port));
+    }
+    if (stream.relayed() && source instanceof Source.Kafka kafka) {
+      return Optional.of(
+          new KafkaRelay(
+              fleet.topicIdentities(),
+              fleet.settings(),
+              fleet.broker(),
+              fleet.streamTopics(),
+              fleet.checkpoints(),
+              fleet.specs(),
+              fleet.topics(),
+              stream,
+              kafka,
+              replicas.get()));
+    }
+    return Optional.empty();
   }
 }

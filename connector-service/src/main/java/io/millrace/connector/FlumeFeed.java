@@ -1,9 +1,8 @@
 package io.millrace.connector;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Delivery;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
@@ -27,7 +26,12 @@ import org.apache.flume.source.avro.Status;
  * Stands in for a Flume agent's Avro source. It answers a batch once that is in the datasource's
  * inbox.
  */
-public record FlumeFeed(Fleet fleet, Inboxes inboxes, StoredSpec stream, Source.Flume source)
+public record FlumeFeed(
+    FleetSettings settings,
+    Problems problems,
+    Inboxes inboxes,
+    StreamSpec stream,
+    Source.Flume source)
     implements Feed, AvroSourceProtocol {
   private static final Set<String> PROTOCOL_PACKAGES =
       Set.of(HandshakeRequest.class.getPackageName(), AvroFlumeEvent.class.getPackageName());
@@ -48,7 +52,6 @@ public record FlumeFeed(Fleet fleet, Inboxes inboxes, StoredSpec stream, Source.
 
   @Override
   public void run(Runnable working) throws IOException, InterruptedException {
-    FleetSettings settings = fleet.settings();
     FlumeGuard guard =
         new FlumeGuard(
             settings.flumeHost(), settings.flumeSenders().orElse(List.of()), settings.flumeTls());
@@ -81,10 +84,10 @@ public record FlumeFeed(Fleet fleet, Inboxes inboxes, StoredSpec stream, Source.
     String subject = "Flume's port of " + stream.id().datasource();
     try {
       inboxes.store(stream, events.stream().map(this::delivery).toList());
-      fleet.problems().clear(subject);
+      problems.clear(subject);
       return Status.OK;
     } catch (RuntimeException e) {
-      fleet.problems().report(subject, "refusing a batch: " + Problems.describe(e));
+      problems.report(subject, "refusing a batch: " + Problems.describe(e));
       return Status.FAILED;
     }
   }

@@ -2,21 +2,24 @@ package io.millrace.connector;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.fleet.Fleet;
+import com.google.common.base.Stopwatch;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.inputs.StreamTopics;
 import io.millrace.fleet.inputs.TopicIdentities;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Gap;
 import io.millrace.fleet.kafka.Replicas;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.streams.PollPacker;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -41,7 +44,17 @@ import org.apache.kafka.common.errors.RetriableException;
  * <p>It keeps no position of its own, and joins no group there. It starts where the parsers have
  * got to, and they leave out what they already have.
  */
-record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas replicas)
+record KafkaRelay(
+    TopicIdentities identities,
+    FleetSettings settings,
+    Broker broker,
+    StreamTopics streamTopics,
+    Table<Checkpoint> checkpoints,
+    Specs specs,
+    Topics topics,
+    StreamSpec stream,
+    Source.Kafka source,
+    Replicas replicas)
     implements Feed {
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(3);
   private static final long MAX_UNPARSED_BYTES = 128 << 20;
@@ -56,13 +69,11 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
 
   @Override
   public void run(Runnable working) throws InterruptedException {
-    Collection<TopicDescription> topics = topics();
-    for (TopicDescription topic : topics) {
-      fleet
-          .topicIdentities()
-          .requireSame(new TopicIdentities.Input(stream.id().datasource(), cluster(), topic));
+    Collection<TopicDescription> found = describe();
+    for (TopicDescription topic : found) {
+      identities.requireSame(new TopicIdentities.Input(stream.id().datasource(), cluster(), topic));
     }
-    Map<TopicPartition, Uuid> share = share(topics);
+    Map<TopicPartition, Uuid> share = share(found);
     working.run();
     if (share.isEmpty()) {
       Thread.sleep(LOOK_AGAIN.toMillis());
@@ -81,9 +92,9 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
                     ConsumerConfig.FETCH_MIN_BYTES_CONFIG,
                     1 << 20,
                     ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                    (int) fleet.settings().commitInterval().toMillis() / 2));
+                    (int) settings.commitInterval().toMillis() / 2));
     try (consumer;
-        Producer<byte[], byte[]> producer = fleet.broker().newProducer(Map.of())) {
+        Producer<byte[], byte[]> producer = broker.newProducer(Map.of())) {
       new Copying(share, consumer, producer).run();
     } catch (OffsetOutOfRangeException e) {
       throw new IllegalStateException(
@@ -93,27 +104,27 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
   }
 
   private Broker cluster() {
-    return fleet.streamTopics().cluster(stream);
+    return streamTopics.cluster(stream);
   }
 
-  private Collection<TopicDescription> topics() {
-    Collection<TopicDescription> topics;
+  private Collection<TopicDescription> describe() {
+    Collection<TopicDescription> found;
     try {
-      topics = fleet.streamTopics().sources(List.of(stream)).values();
+      found = streamTopics.sources(List.of(stream)).values();
     } catch (RetriableException e) {
       throw new IllegalStateException(source.servers() + " does not answer");
     }
-    if (topics.isEmpty()) {
+    if (found.isEmpty()) {
       throw new IllegalStateException(StreamTopics.absence(source));
     }
-    return topics;
+    return found;
   }
 
   /** This replica's partitions, each with the id of its topic. */
-  private Map<TopicPartition, Uuid> share(Collection<TopicDescription> topics) {
+  private Map<TopicPartition, Uuid> share(Collection<TopicDescription> found) {
     Replicas.Roster roster = replicas.roster();
     Map<TopicPartition, Uuid> share = new HashMap<>();
-    for (TopicDescription topic : topics) {
+    for (TopicDescription topic : found) {
       Broker.partitions(topic).stream()
           .filter(partition -> roster.owns(stream.id().key() + partition))
           .forEach(partition -> share.put(partition, topic.topicId()));
@@ -140,15 +151,16 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
     }
 
     void run() throws InterruptedException {
-      Map<String, Checkpoint> checkpoints = fleet.checkpoints().refreshFully();
+      Map<String, Checkpoint> parsed = checkpoints.refreshFully();
       for (TopicPartition partition : share.keySet()) {
-        Checkpoint at = checkpoints.get(checkpoint(partition));
+        Checkpoint at = parsed.get(checkpoint(partition));
         positions.put(partition, at == null ? 0 : at.next());
       }
       consumer.assign(share.keySet());
       positions.forEach(consumer::seek);
       do {
-        for (Instant look = Instant.now().plus(LOOK_AGAIN); Instant.now().isBefore(look); ) {
+        for (Stopwatch since = Stopwatch.createStarted();
+            since.elapsed().compareTo(LOOK_AGAIN) < 0; ) {
           if (isFarAhead()) {
             Thread.sleep(100);
             forgetParsed();
@@ -158,7 +170,7 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
           }
         }
         forgetParsed();
-      } while (share(topics()).equals(share));
+      } while (share(describe()).equals(share));
     }
 
     private boolean isFarAhead() {
@@ -168,17 +180,17 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
     /** Throws if a pack could not be written, since the parsers take nothing past a gap. */
     private void forgetParsed() {
       unparsed.stream().map(Sent::written).filter(Future::isDone).forEach(Broker::await);
-      Map<String, Checkpoint> checkpoints = fleet.checkpoints().refresh();
+      Map<String, Checkpoint> parsed = checkpoints.refresh();
       unparsed.removeIf(
           sent ->
-              checkpoints.containsKey(sent.checkpoint)
-                  && checkpoints.get(sent.checkpoint).next() >= sent.next);
+              parsed.containsKey(sent.checkpoint)
+                  && parsed.get(sent.checkpoint).next() >= sent.next);
     }
 
     private void copy(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
       Message.Packed.Lag lag =
           lags.classify(partition, consumer.currentLag(partition).orElse(0), records.size());
-      boolean envelopes = fleet.specs().pipeline(stream).format().readsEnvelope();
+      boolean envelopes = specs.pipeline(stream).format().readsEnvelope();
       int from = 0;
       long bytes = 0;
       for (int at = 0; at < records.size(); at++) {
@@ -220,7 +232,7 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
       int target =
           Math.floorMod(
               partition.topic().hashCode() + partition.partition(),
-              fleet.topics().partitions(fleet.topics().relay(stream.id().datasource())));
+              topics.partitions(topics.relay(stream.id().datasource())));
       unparsed.add(
           new Sent(
               checkpoint(partition),
@@ -228,7 +240,7 @@ record KafkaRelay(Fleet fleet, StoredSpec stream, Source.Kafka source, Replicas 
               pack.length,
               producer.send(
                   new ProducerRecord<>(
-                      fleet.topics().relay(stream.id().datasource()), target, null, pack))));
+                      topics.relay(stream.id().datasource()), target, null, pack))));
     }
 
     private String checkpoint(TopicPartition partition) {

@@ -4,6 +4,7 @@ import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.ReportingRetryPolicy;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.ingest.Outcome;
@@ -107,8 +108,8 @@ final class LaneReader {
           break;
         }
         try (SplitReader reader =
-            job.replayBefore() != null
-                ? new RejectChunks(fleet, job, start)
+            job instanceof JobSpec.Replay replay
+                ? new RejectChunks(fleet, replay, start)
                 : input.open(split, start)) {
           for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
             put(

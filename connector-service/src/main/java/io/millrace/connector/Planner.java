@@ -16,6 +16,7 @@ import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
@@ -94,7 +95,10 @@ final class Planner {
   /** Submitting a later attempt twice does no harm, since nothing is planned for it. */
   private StoredSpec submission(PipelineId id) {
     if (id.attempt() > 1 && !underWay.containsKey(id)) {
-      new FleetClient(fleet).send(fleet.specs().submission(id.atAttempt(1)).as(id));
+      new FleetClient(fleet)
+          .send(
+              ((JobSpec) fleet.specs().submission(id.atAttempt(1)))
+                  .as(id, context.clock().millis()));
     }
     return fleet.specs().submission(id);
   }

@@ -3,15 +3,19 @@ package io.millrace.connector;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Watermark;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.kafka.Replicas;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Source;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -30,69 +34,89 @@ import java.util.function.Supplier;
 final class PullSchedule {
   private static final Duration RETRY = Duration.ofMinutes(1);
 
-  private final Fleet fleet;
+  private final Specs specs;
+  private final Problems problems;
+  private final FleetClient client;
+  private final Clock clock;
+  private final Catalogs catalogs;
   private final Supplier<Replicas> replicas;
 
   /** Each datasource's last pull, once the catalog has been read after it. */
   private final Map<String, PipelineId> readAfter = new HashMap<>();
 
-  PullSchedule(Fleet fleet, Supplier<Replicas> replicas) {
-    this.fleet = fleet;
+  PullSchedule(
+      Specs specs,
+      Problems problems,
+      FleetClient client,
+      Clock clock,
+      Catalogs catalogs,
+      Supplier<Replicas> replicas) {
+    this.specs = specs;
+    this.problems = problems;
+    this.client = client;
+    this.clock = clock;
+    this.catalogs = catalogs;
     this.replicas = replicas;
   }
 
-  void run(List<StoredSpec> streams) {
+  void run(List<StreamSpec> streams) {
     Set<String> subjects = new HashSet<>();
-    for (StoredSpec stream : streams) {
-      if (fleet.specs().source(stream) instanceof Source.Pulls source
+    for (StreamSpec stream : streams) {
+      if (specs.source(stream) instanceof Source.Pulls source
           && replicas.get().roster().owns(stream.id().datasource())) {
         subjects.add(subject(stream.id().datasource()));
         run(stream, source.period());
       }
     }
-    List.copyOf(fleet.problems().current().keySet()).stream()
+    List.copyOf(problems.current().keySet()).stream()
         .filter(subject -> subject.startsWith(subject("")) && !subjects.contains(subject))
-        .forEach(fleet.problems()::clear);
+        .forEach(problems::clear);
   }
 
-  private void run(StoredSpec stream, Duration period) {
+  private void run(StreamSpec stream, Duration period) {
     String datasource = stream.id().datasource();
     Optional<StoredSpec> last =
-        fleet.specs().refresh().stream()
-            .filter(each -> each.id().isPull() && each.id().datasource().equals(datasource))
+        specs.refresh().stream()
+            .filter(
+                each -> each instanceof JobSpec.Pull && each.id().datasource().equals(datasource))
             .max(Comparator.comparingLong(StoredSpec::time));
-    if (last.isEmpty() || isDue(stream, period, last.get(), fleet.accounts().refresh())) {
-      new FleetClient(fleet).send(stream.pulling());
+    if (last.isPresent()) {
+      Job job = requireNonNull(client.latestAttempt(last.get().id()).job());
+      if (job.isOver()) {
+        reportOn(last.get(), job);
+      }
+      if (!isDue(stream, period, last.get(), job, clock.millis())) {
+        return;
+      }
     }
+    client.send(stream.pulling(clock.millis()));
   }
 
-  private boolean isDue(
-      StoredSpec stream, Duration period, StoredSpec last, Map<String, PipelineState> accounts) {
-    Job job = requireNonNull(PipelineState.latest(last.id(), accounts).job());
-    if (!job.isOver()) {
-      return false;
-    }
-    String subject = subject(stream.id().datasource());
+  /** A changed spec is pulled at once, and a failed pull is tried again within a minute. */
+  static boolean isDue(StreamSpec stream, Duration period, StoredSpec last, Job job, long now) {
+    Duration wait = job.failure() == null ? period : Collections.min(List.of(period, RETRY));
+    return job.isOver() && (stream.time() > last.time() || now >= last.time() + wait.toMillis());
+  }
+
+  private void reportOn(StoredSpec last, Job job) {
+    String subject = subject(last.id().datasource());
     long missed = missedUpTo(last.id());
     if (job.failure() != null) {
-      fleet.problems().report(subject, job.failure());
+      problems.report(subject, job.failure());
     } else if (missed > 0) {
-      fleet.problems().report(subject, Watermark.missedWarning(missed));
+      problems.report(subject, Watermark.missedWarning(missed));
     } else {
-      fleet.problems().clear(subject);
+      problems.clear(subject);
     }
-    Duration wait = job.failure() == null ? period : Collections.min(List.of(period, RETRY));
-    return stream.time() > last.time()
-        || System.currentTimeMillis() >= last.time() + wait.toMillis();
   }
 
   private long missedUpTo(PipelineId pull) {
     String datasource = pull.datasource();
     if (!pull.equals(readAfter.get(datasource))) {
-      fleet.catalogs().latest(datasource, Catalog::number);
+      catalogs.latest(datasource, Catalog::number);
       readAfter.put(datasource, pull);
     }
-    return fleet.catalogs().cached(datasource, catalog -> catalog.watermark().audit().missed());
+    return catalogs.cached(datasource, catalog -> catalog.watermark().audit().missed());
   }
 
   private static String subject(String datasource) {

@@ -13,7 +13,7 @@ import java.io.InputStream;
 @Path("/v1/post")
 @Produces(MediaType.APPLICATION_JSON)
 public final class PushApi {
-  private final Inboxes inboxes;
+  private final Pushes pushes;
 
   /** Tranquility's reply. */
   public record Posted(Result result) {}
@@ -21,15 +21,15 @@ public final class PushApi {
   /** Those that were not sent on cannot be decoded, and are kept as rejects. */
   public record Result(long received, long sent) {}
 
-  PushApi(Inboxes inboxes) {
-    this.inboxes = inboxes;
+  PushApi(Pushes pushes) {
+    this.pushes = pushes;
   }
 
   @POST
   @Path("{dataSource}")
   public Posted post(String dataSource, @Context HttpHeaders headers, InputStream body)
       throws IOException {
-    PushedEvents events = inboxes.push(dataSource, new PushRequest(headers, body));
+    PushedEvents events = pushes.push(dataSource, new PushRequest(headers, body));
     return new Posted(new Result(events.count(), events.count() - events.undecodable()));
   }
 }

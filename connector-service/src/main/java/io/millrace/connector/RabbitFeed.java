@@ -10,9 +10,9 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
@@ -49,7 +49,9 @@ import org.jspecify.annotations.Nullable;
  * Moves a queue's messages to a datasource's inbox, and acknowledges each once it is there. Every
  * replica takes some.
  */
-record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements Feed {
+record RabbitFeed(
+    Broker broker, Topics topics, FleetClient client, PipelineId id, Source.Rabbit source)
+    implements Feed {
   private static final int HEARTBEAT_SECONDS = 10;
   private static final int TIMEOUT_MILLIS = 10_000;
 
@@ -62,14 +64,12 @@ record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements F
   public void run(Runnable working) throws IOException, InterruptedException {
     Connection connection = connect();
     try (Producer<byte[], byte[]> producer =
-        fleet
-            .broker()
-            .newProducer(
-                Map.of(
-                    ProducerConfig.BATCH_SIZE_CONFIG,
-                    256 << 10,
-                    ProducerConfig.LINGER_MS_CONFIG,
-                    1_000))) {
+        broker.newProducer(
+            Map.of(
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                256 << 10,
+                ProducerConfig.LINGER_MS_CONFIG,
+                1_000))) {
       Channel channel = declare(connection);
       channel.basicQos(source.prefetch());
       BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
@@ -111,8 +111,7 @@ record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements F
       if (message.body.length <= Limits.MAX_EVENT_BYTES) {
         writes.add(
             producer.send(
-                new Delivery(message.id, null, message.body)
-                    .toRecord(fleet.topics(), id.datasource())));
+                new Delivery(message.id, null, message.body).toRecord(topics, id.datasource())));
       } else {
         reject(message, producer, writes);
       }
@@ -129,7 +128,7 @@ record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements F
       writes.add(
           producer.send(
               new ProducerRecord<>(
-                  fleet.topics().name(Topic.REJECTS),
+                  topics.name(Topic.REJECTS),
                   0,
                   id.datasource().getBytes(UTF_8),
                   part.value(),
@@ -137,10 +136,8 @@ record RabbitFeed(Fleet fleet, PipelineId id, Source.Rabbit source) implements F
     }
     Findings found =
         new Findings(List.of(new Findings.Reject(origin, Limits.OVERSIZED)), List.of(), null);
-    new FleetClient(fleet)
-        .report(
-            new Report.Counted(
-                id, Counts.of(Counter.READ, 1).plus(Counter.REJECTED, 1), found, null));
+    client.report(
+        new Report.Counted(id, Counts.of(Counter.READ, 1).plus(Counter.REJECTED, 1), found, null));
   }
 
   private Connection connect() throws IOException {

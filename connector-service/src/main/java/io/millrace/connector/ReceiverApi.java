@@ -13,19 +13,19 @@ import java.io.InputStream;
 @Path("/druid/worker/v1/chat")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ReceiverApi {
-  private final Inboxes inboxes;
+  private final Pushes pushes;
 
   /** The reply. */
   public record Pushed(long eventCount) {}
 
-  ReceiverApi(Inboxes inboxes) {
-    this.inboxes = inboxes;
+  ReceiverApi(Pushes pushes) {
+    this.pushes = pushes;
   }
 
   @POST
   @Path("{serviceName}/push-events")
   public Pushed push(String serviceName, @Context HttpHeaders headers, InputStream body)
       throws IOException {
-    return new Pushed(inboxes.push(serviceName, new PushRequest(headers, body)).count());
+    return new Pushed(pushes.push(serviceName, new PushRequest(headers, body)).count());
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.hash.Hashing;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.PipelineId;
 import jakarta.ws.rs.ClientErrorException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -18,18 +19,23 @@ final class RecentKeys {
   private static final int UNPROCESSABLE_CONTENT = 422;
 
   private final Cache<Key, Use> uses = CacheBuilder.newBuilder().maximumSize(MAX_KEYS).build();
+  private final Clock clock;
 
   private record Key(PipelineId stream, String id) {}
 
   private record Use(long body, Instant until) {
-    boolean stands() {
-      return Instant.now().isBefore(until);
+    boolean standsAt(Instant now) {
+      return now.isBefore(until);
     }
+  }
+
+  RecentKeys(Clock clock) {
+    this.clock = clock;
   }
 
   void refuseReuse(PipelineId stream, Delivery request) {
     Use use = request.id() == null ? null : uses.getIfPresent(new Key(stream, request.id()));
-    if (use != null && use.stands() && use.body != hash(request)) {
+    if (use != null && use.standsAt(clock.instant()) && use.body != hash(request)) {
       throw new ClientErrorException(
           "no event was taken: this idempotency key came with another body; give each request a key of its own",
           UNPROCESSABLE_CONTENT);
@@ -42,8 +48,8 @@ final class RecentKeys {
       uses.asMap()
           .merge(
               new Key(stream, request.id()),
-              new Use(hash(request), Instant.now().plus(window)),
-              (first, next) -> first.stands() ? first : next);
+              new Use(hash(request), clock.instant().plus(window)),
+              (first, next) -> first.standsAt(clock.instant()) ? first : next);
     }
   }
 

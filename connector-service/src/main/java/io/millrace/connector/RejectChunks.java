@@ -1,13 +1,11 @@
 package io.millrace.connector;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Standing;
@@ -28,14 +26,14 @@ final class RejectChunks implements SplitReader {
   private @Nullable Reject pending;
 
   /** Its place's {@code line} is the offset that reading starts from, which may be earlier. */
-  RejectChunks(Fleet fleet, StoredSpec replay, Chunk.Place from) {
+  RejectChunks(Fleet fleet, JobSpec.Replay replay, Chunk.Place from) {
     String datasource = replay.id().datasource();
     standing = new Standing(fleet);
     specs =
         new ReplaySpecs(fleet.specs(), fleet.plugins(), replay, standing.replacements(datasource));
     place = from;
     start = from.offset();
-    log = new RejectLog(fleet, datasource, from.line() - 1, requireNonNull(replay.replayBefore()));
+    log = new RejectLog(fleet, datasource, from.line() - 1, replay.replayBefore());
   }
 
   /** One spec reads all of a chunk, so it ends where the rejects of another begin. */

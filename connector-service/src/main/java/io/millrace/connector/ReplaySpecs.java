@@ -3,6 +3,7 @@ package io.millrace.connector;
 import io.millrace.chunk.Framing;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.rejects.RecordOrigin;
@@ -24,7 +25,7 @@ final class ReplaySpecs {
   private final Source own;
 
   ReplaySpecs(
-      Specs specs, Plugins plugins, StoredSpec replay, List<Framing.Replacement> replacements) {
+      Specs specs, Plugins plugins, JobSpec.Replay replay, List<Framing.Replacement> replacements) {
     this.specs = specs;
     this.replacements = replacements;
     mended = replay.mends() == null ? null : Set.copyOf(replay.mends());

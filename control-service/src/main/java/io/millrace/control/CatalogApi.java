@@ -11,6 +11,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Change;
 import io.millrace.catalog.Compaction;
 import io.millrace.catalog.Manifests;
@@ -22,13 +23,12 @@ import io.millrace.catalog.SpecVersion;
 import io.millrace.catalog.Verification;
 import io.millrace.columns.Interval;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.admin.Submitter;
-import io.millrace.fleet.client.FleetClient;
-import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.admin.Submitters;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
+import io.millrace.storage.DeepStorage;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.GET;
@@ -51,7 +51,11 @@ import org.jspecify.annotations.Nullable;
 @Path("/millrace/v1")
 @Produces(MediaType.APPLICATION_JSON)
 public final class CatalogApi {
-  private final Fleet fleet;
+  private final Catalogs catalogs;
+  private final DeepStorage storage;
+  private final Datasources datasources;
+  private final Specs specs;
+  private final Submitters submitters;
   private final Tasks tasks;
 
   /** Counting part of a file takes fetching it. */
@@ -90,7 +94,7 @@ public final class CatalogApi {
           change.number(),
           Interval.iso(change.time()),
           new PipelineId(datasource, change.job()).isReplay()
-              ? PipelineId.REPLAY
+              ? PipelineId.Kind.REPLAY.type()
               : Ascii.toLowerCase(change.kind().name()),
           change.job(),
           change.extent(),
@@ -102,58 +106,63 @@ public final class CatalogApi {
   /** A datasource that was found in deep storage, and what became of its stream. */
   public record Rebuilt(String datasource, String task, int segments, String stream) {}
 
-  CatalogApi(Fleet fleet) {
-    this.fleet = fleet;
-    tasks = new Tasks(fleet);
+  CatalogApi(
+      Catalogs catalogs,
+      DeepStorage storage,
+      Datasources datasources,
+      Specs specs,
+      Submitters submitters,
+      Tasks tasks) {
+    this.catalogs = catalogs;
+    this.storage = storage;
+    this.datasources = datasources;
+    this.specs = specs;
+    this.submitters = submitters;
+    this.tasks = tasks;
   }
 
   @GET
   @Path("datasources/{name}/catalog")
   public Overview overview(String name) throws IOException {
-    List<Served> served = fleet.catalogs().cached(tasks.known(name), Catalog::served);
+    List<Served> served = catalogs.cached(tasks.known(name), Catalog::served);
     long counted = 0;
     for (Served each : served) {
       counted += each.file().isAdopted() ? 0 : count(each);
     }
     Long rows = served.stream().anyMatch(each -> each.file().isAdopted()) ? null : counted;
-    return fleet
-        .catalogs()
-        .cached(
-            name,
-            catalog ->
-                new Overview(
-                    name,
-                    catalog.number(),
-                    (int)
-                        catalog.timeline().segments().stream()
-                            .filter(segment -> !segment.isTombstone())
-                            .count(),
-                    rows,
-                    served.stream().mapToLong(each -> each.file().bytes()).sum(),
-                    Compaction.due(
-                            catalog.timeline(), Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO)
-                        .size(),
-                    catalog.rules(),
-                    catalog.positions(),
-                    Lists.reverse(catalog.changes()).stream()
-                        .filter(change -> change.kind().canBeUndone())
-                        .map(change -> Undoable.of(name, change))
-                        .toList()));
+    return catalogs.cached(
+        name,
+        catalog ->
+            new Overview(
+                name,
+                catalog.number(),
+                (int)
+                    catalog.timeline().segments().stream()
+                        .filter(segment -> !segment.isTombstone())
+                        .count(),
+                rows,
+                served.stream().mapToLong(each -> each.file().bytes()).sum(),
+                Compaction.due(catalog.timeline(), Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO)
+                    .size(),
+                catalog.rules(),
+                catalog.positions(),
+                Lists.reverse(catalog.changes()).stream()
+                    .filter(change -> change.kind().canBeUndone())
+                    .map(change -> Undoable.of(name, change))
+                    .toList()));
   }
 
   @GET
   @Path("datasources/{name}/timeline")
   public List<TimelineSpan> timeline(String name) {
-    return fleet.catalogs().latest(name, catalog -> TimelineSpan.of(catalog.timeline()));
+    return catalogs.latest(name, catalog -> TimelineSpan.of(catalog.timeline()));
   }
 
   @GET
   @Path("datasources/{name}/files")
   public ParquetFiles files(String name) {
     try {
-      return fleet
-          .catalogs()
-          .cached(tasks.known(name), catalog -> ParquetFiles.of(catalog, fleet.storage()));
+      return catalogs.cached(tasks.known(name), catalog -> ParquetFiles.of(catalog, storage));
     } catch (IllegalArgumentException e) {
       throw new ClientErrorException(e.getMessage(), Response.Status.CONFLICT);
     }
@@ -162,7 +171,7 @@ public final class CatalogApi {
   @GET
   @Path("datasources/{name}/verification")
   public Verification verify(String name) throws IOException {
-    return Verification.of(tasks.known(name), fleet.storage());
+    return Verification.of(tasks.known(name), storage);
   }
 
   /** Unlike {@code markUnused}, it drops exactly the interval, whatever segments that cuts. */
@@ -197,8 +206,7 @@ public final class CatalogApi {
     if (name.contains("/")) {
       throw new BadRequestException("a datasource's name has no slash");
     }
-    return TasksApi.Accepted.of(
-        new FleetClient(fleet).start(MaintenanceTask.of(MaintenanceTask.ADOPT, name, null, null)));
+    return TasksApi.Accepted.of(tasks.adopt(name));
   }
 
   /** Takes up every datasource that deep storage has. Doing so again changes nothing. */
@@ -206,8 +214,8 @@ public final class CatalogApi {
   @Path("catalog/rebuild")
   public List<Rebuilt> rebuild() throws IOException {
     List<Rebuilt> rebuilt = new ArrayList<>();
-    for (String name : new Manifests(fleet.storage()).datasources()) {
-      int segments = new Datasources(fleet).segments(name).size();
+    for (String name : new Manifests(storage).datasources()) {
+      int segments = datasources.segments(name).size();
       rebuilt.add(
           new Rebuilt(
               name,
@@ -220,7 +228,7 @@ public final class CatalogApi {
 
   private long count(Served rows) throws IOException {
     Long known = rows.isWhole() ? null : partsCounted.getIfPresent(rows);
-    long count = known != null ? known : rows.rows(fleet.storage());
+    long count = known != null ? known : rows.rows(storage);
     if (!rows.isWhole()) {
       partsCounted.put(rows, count);
     }
@@ -228,19 +236,19 @@ public final class CatalogApi {
   }
 
   private String resume(String name) {
-    SpecVersion last = Iterables.getLast(fleet.catalogs().latest(name, Catalog::specs), null);
-    fleet.specs().refresh();
+    SpecVersion last = Iterables.getLast(catalogs.latest(name, Catalog::specs), null);
     if (last == null || last.terminated()) {
       return "it has no stream";
     }
-    if (fleet.specs().known(PipelineId.stream(name)) != null) {
+    if (specs.stream(name).isPresent()) {
       return "its stream is known already";
     }
     if (last.spec().contains(Redaction.HIDDEN)) {
       return "post its supervisor spec again, since secrets are not kept in deep storage";
     }
     try {
-      Submitter.forApi(fleet)
+      submitters
+          .forApi()
           .restore(
               ((ObjectNode) CompiledSpec.parse(last.spec()))
                   .put("suspended", last.suspended())

@@ -3,6 +3,8 @@ package io.millrace.control;
 import io.millrace.edge.ApiGuard;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.admin.Submitters;
+import io.millrace.fleet.process.Lifecycle;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -18,8 +20,8 @@ public final class ControlService implements Service {
   private final History history;
 
   public ControlService(Rates rates, History history) {
-    this.history = history;
     this.rates = rates;
+    this.history = history;
   }
 
   void refuseToStartOpen(@Observes @Priority(0) StartupEvent unused, ApiGuard guard) {
@@ -33,13 +35,39 @@ public final class ControlService implements Service {
 
   @Override
   public void start(Fleet fleet) {
+    Lifecycle lifecycle = fleet.lifecycle();
     fleet
         .settings()
         .specsDir()
-        .ifPresent(
+        .map(
             folder ->
-                fleet.every("spec folder", Duration.ofSeconds(5), new SpecFolder(fleet, folder)));
-    fleet.every("offset moves", Duration.ofSeconds(2), () -> OffsetMoves.finishAbandoned(fleet));
-    fleet.every("ledger metrics", Duration.ofSeconds(10), new LedgerMetrics(fleet, rates, history));
+                new SpecFolder(
+                    fleet.specs(),
+                    fleet.problems(),
+                    fleet.client(),
+                    fleet.plugins(),
+                    new Submitters(fleet),
+                    folder))
+        .ifPresent(folder -> lifecycle.every("spec folder", Duration.ofSeconds(5), folder));
+    OffsetMoves moves =
+        new OffsetMoves(
+            fleet.specs(),
+            fleet.problems(),
+            fleet.clock(),
+            fleet.streamOffsets(),
+            fleet.client(),
+            fleet.offsetWriter());
+    lifecycle.every("offset moves", Duration.ofSeconds(2), moves::finishAbandoned);
+    Lags lags =
+        new Lags(
+            fleet.client(),
+            fleet.specs(),
+            fleet.streamTopics(),
+            fleet.streamOffsets(),
+            fleet.broker());
+    lifecycle.every(
+        "ledger metrics",
+        Duration.ofSeconds(10),
+        new LedgerMetrics(fleet.clock(), fleet.client(), lags, fleet.metrics(), rates, history));
   }
 }

@@ -6,7 +6,6 @@ import com.google.common.collect.Multimaps;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentPayload;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.Fleet;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -68,8 +67,8 @@ public final class CoordinatorApi {
   /** One segment. Which servers have it is Druid's to know. */
   public record Described(SegmentPayload metadata, List<String> servers) {}
 
-  CoordinatorApi(Fleet fleet) {
-    datasources = new Datasources(fleet);
+  CoordinatorApi(Datasources datasources) {
+    this.datasources = datasources;
   }
 
   /**

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Rule;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import jakarta.ws.rs.BadRequestException;
@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 @Path("/druid")
 @Produces(MediaType.APPLICATION_JSON)
 public final class DeletionApi {
-  private final Fleet fleet;
+  private final Datasources datasources;
+  private final Catalogs catalogs;
   private final Tasks tasks;
 
   /** One or the other. */
@@ -48,9 +49,10 @@ public final class DeletionApi {
   /** What came of it. */
   public record Changed(long numChangedSegments, boolean segmentStateChanged) {}
 
-  DeletionApi(Fleet fleet) {
-    this.fleet = fleet;
-    tasks = new Tasks(fleet);
+  DeletionApi(Datasources datasources, Catalogs catalogs, Tasks tasks) {
+    this.datasources = datasources;
+    this.catalogs = catalogs;
+    this.tasks = tasks;
   }
 
   Changed mark(String name, boolean used, CatalogUpdate.Choice choice) {
@@ -105,13 +107,13 @@ public final class DeletionApi {
   @Path("coordinator/v1/rules")
   public Map<String, List<Rule>> allRules() {
     return Maps.filterValues(
-        Maps.toMap(new Datasources(fleet).known(), this::rules), rules -> !rules.isEmpty());
+        Maps.toMap(datasources.known(), this::rules), rules -> !rules.isEmpty());
   }
 
   @GET
   @Path("coordinator/v1/rules/{name}")
   public List<Rule> rules(String name) {
-    return fleet.catalogs().latest(name, Catalog::rules);
+    return catalogs.latest(name, Catalog::rules);
   }
 
   /** What they drop now is dropped before the reply. */

@@ -1,6 +1,6 @@
 package io.millrace.control;
 
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.health.Probes;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -11,15 +11,15 @@ import jakarta.ws.rs.core.Response;
 @Path("/status/health")
 @Produces(MediaType.APPLICATION_JSON)
 public final class HealthApi {
-  private final Fleet fleet;
+  private final Probes probes;
 
-  HealthApi(Fleet fleet) {
-    this.fleet = fleet;
+  HealthApi(Probes probes) {
+    this.probes = probes;
   }
 
   @GET
   public Response health() {
-    boolean ready = fleet.probes().isReady();
+    boolean ready = probes.isReady();
     return Response.status(ready ? Response.Status.OK : Response.Status.SERVICE_UNAVAILABLE)
         .entity(ready)
         .build();

@@ -1,31 +1,51 @@
 package io.millrace.control;
 
 import com.google.common.collect.Multimaps;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.inputs.StreamOffsets;
+import io.millrace.fleet.inputs.StreamTopics;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.ledger.Lag;
+import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.KafkaException;
 
 /** Measures the lag of each datasource. */
-final class Lags {
-  private Lags() {}
+@Singleton
+public final class Lags {
+  private final FleetClient client;
+  private final Specs specs;
+  private final StreamTopics streamTopics;
+  private final StreamOffsets offsets;
+  private final Broker broker;
 
-  static Map<String, Lag> byDatasource(Fleet fleet) {
+  public Lags(
+      FleetClient client,
+      Specs specs,
+      StreamTopics streamTopics,
+      StreamOffsets offsets,
+      Broker broker) {
+    this.client = client;
+    this.specs = specs;
+    this.streamTopics = streamTopics;
+    this.offsets = offsets;
+    this.broker = broker;
+  }
+
+  Map<String, Lag> byDatasource() {
     Map<String, Lag> lags = new TreeMap<>();
-    new FleetClient(fleet)
+    client
         .accounts(any -> true)
         .forEach(account -> lags.merge(account.id().datasource(), Lag.of(account), Lag::plus));
 
-    Multimaps.index(fleet.specs().activeStreams(), fleet.streamTopics()::cluster)
+    Multimaps.index(specs.activeStreams(), streamTopics::cluster)
         .asMap()
         .forEach(
             (cluster, streams) -> {
               try {
-                fleet
-                    .streamOffsets()
+                offsets
                     .places(streams)
                     .forEach(
                         (id, places) ->
@@ -36,7 +56,7 @@ final class Lags {
               } catch (KafkaException e) {
                 // The connector reports another cluster that is down, and the other streams still
                 // need their figures.
-                if (cluster.equals(fleet.broker())) {
+                if (cluster.equals(broker)) {
                   throw e;
                 }
               }

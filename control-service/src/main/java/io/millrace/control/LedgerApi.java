@@ -1,7 +1,7 @@
 package io.millrace.control;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
 import jakarta.ws.rs.GET;
@@ -15,12 +15,16 @@ import java.util.List;
 @Path("/millrace/v1")
 @Produces(MediaType.APPLICATION_JSON)
 public final class LedgerApi {
-  private final Fleet fleet;
+  private final Tasks tasks;
+  private final Lags lags;
+  private final SharedStatus sharedStatus;
   private final FleetClient client;
 
-  LedgerApi(Fleet fleet) {
-    this.fleet = fleet;
-    client = new FleetClient(fleet);
+  LedgerApi(Tasks tasks, Lags lags, SharedStatus sharedStatus, FleetClient client) {
+    this.tasks = tasks;
+    this.lags = lags;
+    this.sharedStatus = sharedStatus;
+    this.client = client;
   }
 
   @GET
@@ -34,19 +38,19 @@ public final class LedgerApi {
   @GET
   @Path("jobs/{id}/ledger")
   public Ledger ofJob(String id) {
-    return new Tasks(fleet).get(id).ledger();
+    return tasks.get(id).ledger();
   }
 
   @GET
   @Path("lag")
   public Lag lag() {
-    return Lags.byDatasource(fleet).values().stream().reduce(Lag.NONE, Lag::plus);
+    return lags.byDatasource().values().stream().reduce(Lag.NONE, Lag::plus);
   }
 
   /** What is holding up any process of the fleet. */
   @GET
   @Path("problems")
   public List<String> problems() {
-    return fleet.notices().current(subject -> true);
+    return sharedStatus.current(subject -> true);
   }
 }

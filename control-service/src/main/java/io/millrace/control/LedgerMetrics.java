@@ -1,29 +1,42 @@
 package io.millrace.control;
 
 import com.google.common.collect.Multimaps;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineState;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The ledger, lag and freshness of each datasource, as gauges. Every replica shows the same. */
 final class LedgerMetrics implements Runnable {
-  private final Fleet fleet;
+  private final Clock clock;
+  private final FleetClient client;
+  private final Lags lags;
+  private final MeterRegistry metrics;
   private final Rates rates;
   private final History history;
   private final MultiGauge events;
   private final MultiGauge lag;
   private final MultiGauge waiting;
 
-  LedgerMetrics(Fleet fleet, Rates rates, History history) {
+  LedgerMetrics(
+      Clock clock,
+      FleetClient client,
+      Lags lags,
+      MeterRegistry metrics,
+      Rates rates,
+      History history) {
     this.history = history;
     this.rates = rates;
-    this.fleet = fleet;
+    this.clock = clock;
+    this.client = client;
+    this.lags = lags;
+    this.metrics = metrics;
     events = gauge("millrace.ledger.events", "Events by what became of them");
     lag = gauge("millrace.lag", "Work that waits for a stage");
     waiting =
@@ -36,8 +49,8 @@ final class LedgerMetrics implements Runnable {
   public void run() {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
-    long now = System.currentTimeMillis();
-    List<PipelineState> all = new FleetClient(fleet).ledgerAccounts();
+    long now = clock.millis();
+    List<PipelineState> all = client.ledgerAccounts();
     history.add(all, now);
     Multimaps.index(all, account -> account.id().datasource())
         .asMap()
@@ -58,7 +71,7 @@ final class LedgerMetrics implements Runnable {
               waitingRows.add(row(datasource, History.waitingSeconds(accounts, now)));
             });
     List<MultiGauge.Row<?>> lagRows = new ArrayList<>();
-    Lags.byDatasource(fleet)
+    lags.byDatasource()
         .forEach(
             (datasource, each) ->
                 Map.of(
@@ -78,7 +91,7 @@ final class LedgerMetrics implements Runnable {
   }
 
   private MultiGauge gauge(String name, String description) {
-    return MultiGauge.builder(name).description(description).register(fleet.metrics());
+    return MultiGauge.builder(name).description(description).register(metrics);
   }
 
   private static MultiGauge.Row<?> row(String datasource, long value, String... tags) {

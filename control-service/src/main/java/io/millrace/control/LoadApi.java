@@ -9,13 +9,15 @@ import com.google.common.base.Strings;
 import io.millrace.chunk.BadInputException;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.BadEventException;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
-import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.access.AccessPolicy;
+import io.millrace.fleet.access.ConnectorContexts;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.preview.Proposal;
 import io.millrace.preview.TimeChoice;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
@@ -34,13 +36,23 @@ import org.jspecify.annotations.Nullable;
 public final class LoadApi {
   private static final int MAX_EVENT_CHARACTERS = 1 << 20;
 
-  private final Fleet fleet;
+  private final Submitters submitters;
+  private final AccessPolicy accessPolicy;
+  private final ConnectorContexts contexts;
+  private final Datasources datasources;
 
   /** A spec, and the text of some events to read in place of its input. */
   public record Trial(@Nullable String spec, @Nullable String events) {}
 
-  LoadApi(Fleet fleet) {
-    this.fleet = fleet;
+  LoadApi(
+      Submitters submitters,
+      AccessPolicy accessPolicy,
+      ConnectorContexts contexts,
+      Datasources datasources) {
+    this.submitters = submitters;
+    this.accessPolicy = accessPolicy;
+    this.contexts = contexts;
+    this.datasources = datasources;
   }
 
   /** The body is the events. With a topic, the spec is a stream's. */
@@ -82,15 +94,15 @@ public final class LoadApi {
   @Path("preview")
   public Preview preview(byte @Nullable [] body) throws IOException {
     Trial trial = Bodies.read(body, Trial.class);
-    CompiledSpec spec = Submitter.forApi(fleet).read(Strings.nullToEmpty(trial.spec));
+    CompiledSpec spec = submitters.forApi().read(Strings.nullToEmpty(trial.spec));
     if (spec.pipeline().sink() != null) {
       throw new SpecException(
           "ioConfig.sink", "this shows the rows of segments; use `millrace preview`");
     }
-    Access access = fleet.access();
+    Access access = accessPolicy.current();
     access.check(spec.needs().stream().filter(need -> !need.ofSource()).toList());
     try {
-      return Preview.of(spec, fleet.surroundings(access), checked(trial.events).getBytes(UTF_8));
+      return Preview.of(spec, contexts.within(access), checked(trial.events).getBytes(UTF_8));
     } catch (BadInputException | BadEventException e) {
       throw new BadRequestException("cannot preview: " + Problems.describe(e));
     }
@@ -100,13 +112,15 @@ public final class LoadApi {
   @GET
   @Path("datasources/{name}/spec")
   public JsonNode spec(String name) {
-    return editable(new Datasources(fleet).spec(name));
+    return editable(datasources.spec(name));
   }
 
   /** A spec as it can be posted again, but for its secrets. */
   static JsonNode editable(StoredSpec latest) {
     ObjectNode spec = (ObjectNode) latest.shown();
-    return latest.suspended() ? spec.put("suspended", true) : spec.without("suspended");
+    return latest instanceof StreamSpec stream && stream.suspended()
+        ? spec.put("suspended", true)
+        : spec.without("suspended");
   }
 
   private static String checked(@Nullable String events) {

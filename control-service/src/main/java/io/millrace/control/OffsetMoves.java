@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Positions;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.admin.OffsetWriter;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.inputs.StreamInput;
+import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.OffsetMove;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Source;
+import jakarta.inject.Singleton;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.core.Response;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,64 +33,68 @@ import org.jspecify.annotations.Nullable;
  * <p>The record that suspends the stream also says where it is going, so any replica can finish a
  * move that a crash has cut short.
  */
-final class OffsetMoves {
+@Singleton
+public final class OffsetMoves {
   /** Well over the wait for a stream's readers to stop. */
   private static final Duration CLAIM = Duration.ofMinutes(2);
 
   private static final String SUBJECT = "offset move of ";
 
-  private final Fleet fleet;
-  private final StoredSpec stream;
-  private final Source.Kafka source;
-  private final List<StreamInput> topics;
+  private final Specs specs;
+  private final Problems problems;
+  private final Clock clock;
+  private final StreamOffsets offsets;
+  private final FleetClient client;
+  private final OffsetWriter offsetWriter;
 
-  OffsetMoves(Fleet fleet, StoredSpec stream) {
-    if (!(fleet.specs().source(stream) instanceof Source.Kafka kafka)) {
-      throw new BadRequestException(
-          stream.id().datasource() + " has neither offsets nor a watermark to reset");
-    }
-    this.fleet = fleet;
-    this.stream = stream;
-    source = kafka;
-    topics = fleet.streamOffsets().inputs(List.of(stream));
-    if (topics.isEmpty()) {
-      throw new BadRequestException("the topic " + source.topics() + " does not exist");
-    }
+  OffsetMoves(
+      Specs specs,
+      Problems problems,
+      Clock clock,
+      StreamOffsets offsets,
+      FleetClient client,
+      OffsetWriter offsetWriter) {
+    this.specs = specs;
+    this.problems = problems;
+    this.clock = clock;
+    this.offsets = offsets;
+    this.client = client;
+    this.offsetWriter = offsetWriter;
   }
 
   /** Finishes the moves whose claims have run out. One that fails holds up no other. */
-  static void finishAbandoned(Fleet fleet) {
-    for (StoredSpec listed : List.copyOf(fleet.specs().refresh())) {
-      if (listed.move() != null) {
+  void finishAbandoned() {
+    for (StreamSpec listed : specs.streams()) {
+      if (listed.state() instanceof OffsetMove) {
         // Finishing the one before took time.
-        finishIfAbandoned(fleet, latest(fleet, listed));
-      } else if (!listed.id().isJob()) {
-        fleet.problems().clear(SUBJECT + listed.id().datasource());
+        finishIfAbandoned(latest(listed));
+      } else {
+        problems.clear(SUBJECT + listed.id().datasource());
       }
     }
   }
 
-  private static void finishIfAbandoned(Fleet fleet, StoredSpec stream) {
-    OffsetMove move = stream.move();
-    if (move != null && System.currentTimeMillis() > move.claimedUntil()) {
+  private void finishIfAbandoned(StreamSpec stream) {
+    if (stream.state() instanceof OffsetMove move && clock.millis() > move.claimedUntil()) {
       try {
-        new OffsetMoves(fleet, stream).move(Map.of());
+        move(stream, inputs(stream), Map.of());
       } catch (RuntimeException e) {
-        fleet
-            .problems()
-            .report(
-                SUBJECT + stream.id().datasource(),
-                Problems.describe(e)
-                    + "; waiting to try again. To give the move up, resume the stream");
+        problems.report(
+            SUBJECT + stream.id().datasource(),
+            Problems.describe(e)
+                + "; waiting to try again. To give the move up, resume the stream");
       }
     }
   }
 
-  void toBounds() {
-    move(Maps.toMap(topics, topic -> topic.bounds(source.fromEarliest())));
+  void toBounds(StreamSpec stream) {
+    List<StreamInput> topics = inputs(stream);
+    move(stream, topics, Maps.toMap(topics, topic -> topic.bounds(source(stream).fromEarliest())));
   }
 
-  void to(SupervisorsApi.@Nullable Partitions wanted) {
+  void to(StreamSpec stream, SupervisorsApi.@Nullable Partitions wanted) {
+    Source.Kafka source = source(stream);
+    List<StreamInput> topics = inputs(stream);
     if (wanted == null
         || wanted.partitionOffsetMap() == null
         || !source.topics().equals(wanted.stream())) {
@@ -124,13 +131,31 @@ final class OffsetMoves {
       throw new BadRequestException(
           source.topics() + " has no partition " + left.keySet().iterator().next());
     }
-    move(moves);
+    move(stream, topics, moves);
   }
 
-  private void move(Map<StreamInput, Map<Integer, Long>> wanted) {
-    OffsetMove unfinished = stream.move();
+  private Source.Kafka source(StreamSpec stream) {
+    if (specs.source(stream) instanceof Source.Kafka kafka) {
+      return kafka;
+    }
+    throw new BadRequestException(
+        stream.id().datasource() + " has neither offsets nor a watermark to reset");
+  }
+
+  private List<StreamInput> inputs(StreamSpec stream) {
+    Source.Kafka source = source(stream);
+    List<StreamInput> topics = offsets.inputs(List.of(stream));
+    if (topics.isEmpty()) {
+      throw new BadRequestException("the topic " + source.topics() + " does not exist");
+    }
+    return topics;
+  }
+
+  private void move(
+      StreamSpec stream, List<StreamInput> topics, Map<StreamInput, Map<Integer, Long>> wanted) {
+    OffsetMove unfinished = stream.state() instanceof OffsetMove begun ? begun : null;
     if (unfinished == null) {
-      requireNoReplay();
+      requireNoReplay(stream);
     }
     Map<StreamInput, Positions> moves = new HashMap<>();
     for (StreamInput topic : topics) {
@@ -147,52 +172,51 @@ final class OffsetMoves {
             List.copyOf(moves.values()),
             unfinished == null ? !stream.suspended() : unfinished.resume(),
             UUID.randomUUID().toString(),
-            Instant.now().plus(CLAIM).toEpochMilli());
-    new FleetClient(fleet).send(stream.moving(move));
+            clock.instant().plus(CLAIM).toEpochMilli());
+    client.setState(stream, move);
     try {
-      fleet.offsetWriter().awaitStop(moves.keySet());
+      offsetWriter.awaitStop(moves.keySet());
     } catch (RuntimeException e) {
       // Only a move of which nothing was written can be called off.
       if (unfinished == null) {
-        end(move);
+        end(stream, move);
       }
       throw e;
     }
-    if (!holds(move)) {
+    if (!holds(stream, move)) {
       throw new ClientErrorException(
           "another order for " + stream.id().datasource() + " has taken the place of this one",
           Response.Status.CONFLICT);
     }
-    moves.forEach((topic, positions) -> fleet.offsetWriter().moveTo(topic, positions.offsets()));
-    end(move);
+    moves.forEach((topic, positions) -> offsetWriter.moveTo(topic, positions.offsets()));
+    end(stream, move);
   }
 
   /** It may store rejects that the stream would then read again. */
-  private void requireNoReplay() {
+  private void requireNoReplay(StreamSpec stream) {
     String datasource = stream.id().datasource();
-    if (new FleetClient(fleet)
-            .accounts(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
-            .stream()
-            .anyMatch(replay -> !requireNonNull(replay.job()).isOver())) {
+    if (client
+        .accounts(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
+        .stream()
+        .anyMatch(replay -> !requireNonNull(replay.job()).isOver())) {
       throw new ClientErrorException(
           "wait for the replay of the rejects of " + datasource + " to end",
           Response.Status.CONFLICT);
     }
   }
 
-  private void end(OffsetMove move) {
-    if (holds(move)) {
-      new FleetClient(fleet).send(stream.suspending(!move.resume()));
+  private void end(StreamSpec stream, OffsetMove move) {
+    if (holds(stream, move)) {
+      client.setState(stream, move.resume() ? StreamSpec.RUNNING : StreamSpec.SUSPENDED);
     }
   }
 
   /** Of two that claim a stream at once, the later one goes on. */
-  private boolean holds(OffsetMove move) {
-    return move.equals(latest(fleet, stream).move());
+  private boolean holds(StreamSpec stream, OffsetMove move) {
+    return move.equals(latest(stream).state());
   }
 
-  private static StoredSpec latest(Fleet fleet, StoredSpec stream) {
-    fleet.specs().refresh();
-    return fleet.specs().submission(stream.id());
+  private StreamSpec latest(StreamSpec stream) {
+    return specs.stream(stream.id().datasource()).orElseThrow();
   }
 }

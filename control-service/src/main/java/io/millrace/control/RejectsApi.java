@@ -26,9 +26,11 @@ public final class RejectsApi {
   private static final int MAX_EVENTS = 10_000;
 
   private final Fleet fleet;
+  private final Datasources datasources;
 
-  RejectsApi(Fleet fleet) {
+  RejectsApi(Fleet fleet, Datasources datasources) {
     this.fleet = fleet;
+    this.datasources = datasources;
   }
 
   @GET
@@ -52,7 +54,7 @@ public final class RejectsApi {
     return LoadApi.editable(
         Rejecters.of(fleet, name, RejectLog.end(fleet)).all().stream()
             .findFirst()
-            .orElseGet(() -> new Datasources(fleet).spec(name)));
+            .orElseGet(() -> datasources.spec(name)));
   }
 
   /** The body is a mended spec. Without one, each reject is read by the spec that rejected it. */

@@ -18,8 +18,12 @@ import io.millrace.event.BadEventException;
 import io.millrace.files.LocalFiles;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
+import io.millrace.fleet.access.AccessPolicy;
+import io.millrace.fleet.access.ConnectorContexts;
 import io.millrace.fleet.admin.ClusterCheck;
-import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.admin.Submitters;
+import io.millrace.fleet.inputs.StreamTopics;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.process.Problems;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
@@ -50,7 +54,12 @@ public final class SamplerApi {
       """
       {"dataSource":"sampler","timestampSpec":{"column":"__none","missingValue":"1970-01-01T00:00:00Z"},"granularitySpec":{"rollup":false}}""";
 
-  private final Fleet fleet;
+  private final Submitters submitters;
+  private final AccessPolicy accessPolicy;
+  private final ConnectorContexts contexts;
+  private final ClusterCheck clusterCheck;
+  private final StreamTopics streamTopics;
+  private final Broker broker;
 
   /** The sample. */
   public record Reply(
@@ -64,8 +73,19 @@ public final class SamplerApi {
   /** A column. */
   public record Typed(String name, String type) {}
 
-  SamplerApi(Fleet fleet) {
-    this.fleet = fleet;
+  SamplerApi(
+      Submitters submitters,
+      AccessPolicy accessPolicy,
+      ConnectorContexts contexts,
+      ClusterCheck clusterCheck,
+      StreamTopics streamTopics,
+      Broker broker) {
+    this.submitters = submitters;
+    this.accessPolicy = accessPolicy;
+    this.contexts = contexts;
+    this.clusterCheck = clusterCheck;
+    this.streamTopics = streamTopics;
+    this.broker = broker;
   }
 
   @POST
@@ -77,17 +97,17 @@ public final class SamplerApi {
     if (json.get("spec") instanceof ObjectNode spec && !spec.hasNonNull("dataSchema")) {
       spec.set("dataSchema", CompiledSpec.parse(NO_SCHEMA));
     }
-    CompiledSpec spec = Submitter.forApi(fleet).read(json.toString());
+    CompiledSpec spec = submitters.forApi().read(json.toString());
     if (spec.pipeline().sink() != null) {
       throw new SpecException(
           "ioConfig.sink", "the sampler shows the rows of segments; use `millrace preview`");
     }
-    Access access = fleet.access();
+    Access access = accessPolicy.current();
     int rows = Ints.constrainToRange(config.path("numRows").asInt(200), 1, MAX_ROWS);
     Duration timeout =
         Duration.ofMillis(
             Longs.constrainToRange(config.path("timeoutMs").asLong(10_000), 1, MAX_MILLIS));
-    Sampler sampler = new Sampler(spec.pipeline(), fleet.surroundings(access), rows);
+    Sampler sampler = new Sampler(spec.pipeline(), contexts.within(access), rows);
     try {
       sampler.take(timeout, () -> read(spec, access, sampler, rows));
     } catch (IOException
@@ -103,10 +123,11 @@ public final class SamplerApi {
   private void read(CompiledSpec spec, Access access, Sampler sampler, int rows)
       throws IOException {
     if (spec.pipeline().source() instanceof Source.Kafka kafka) {
-      boolean elsewhere = new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
-      new TopicSample(
-              fleet, elsewhere ? fleet.streamTopics().cluster(kafka) : fleet.broker(), kafka)
-          .read(sampler, rows);
+      Broker cluster =
+          clusterCheck.isElsewhere(kafka, spec.needs(), access)
+              ? streamTopics.cluster(kafka)
+              : broker;
+      new TopicSample(streamTopics, cluster, kafka).read(sampler, rows);
     } else {
       access.check(spec.needs());
       readSplits(LocalFiles.insteadOf(spec.pipeline(), List.of()), access, sampler);
@@ -114,7 +135,7 @@ public final class SamplerApi {
   }
 
   private void readSplits(Pipeline pipeline, Access access, Sampler sampler) throws IOException {
-    try (Splits input = new Splits(pipeline, fleet.surroundings(access))) {
+    try (Splits input = new Splits(pipeline, contexts.within(access))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
       for (int i = 0; i < splits.size() && !sampler.isDone(); i++) {
         sampler.read(input, splits.get(i));

@@ -3,12 +3,15 @@ package io.millrace.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.MountedFiles;
+import io.millrace.plugin.Plugins;
 import io.millrace.spec.SpecException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -27,7 +29,11 @@ import java.util.Set;
  * A file that is refused is reported, and changes nothing.
  */
 final class SpecFolder implements Runnable {
-  private final Fleet fleet;
+  private final Specs specs;
+  private final Problems problems;
+  private final FleetClient client;
+  private final Plugins plugins;
+  private final Submitters submitters;
   private final Path folder;
   private final Set<String> refused = new HashSet<>();
 
@@ -36,15 +42,26 @@ final class SpecFolder implements Runnable {
 
   private boolean applied;
 
-  SpecFolder(Fleet fleet, Path folder) {
-    this.fleet = fleet;
+  SpecFolder(
+      Specs specs,
+      Problems problems,
+      FleetClient client,
+      Plugins plugins,
+      Submitters submitters,
+      Path folder) {
+    this.specs = specs;
+    this.problems = problems;
+    this.client = client;
+    this.plugins = plugins;
+    this.submitters = submitters;
     this.folder = folder;
   }
 
   @Override
   public void run() {
     // Applying a spec would resume a stream whose offsets are half moved.
-    if (!applied && fleet.specs().refresh().stream().allMatch(each -> each.move() == null)) {
+    if (!applied
+        && specs.streams().stream().noneMatch(each -> each.state() instanceof OffsetMove)) {
       try {
         apply();
       } catch (IOException e) {
@@ -55,7 +72,6 @@ final class SpecFolder implements Runnable {
   }
 
   private void apply() throws IOException {
-    FleetClient client = new FleetClient(fleet);
     IOException failure = null;
     for (Path file : MountedFiles.list(folder)) {
       String name = file.getFileName().toString();
@@ -65,7 +81,7 @@ final class SpecFolder implements Runnable {
         }
       } catch (SpecException e) {
         refused.add(name);
-        fleet.problems().report("spec " + name, "refused: " + e.getMessage());
+        problems.report("spec " + name, "refused: " + e.getMessage());
       } catch (UncheckedIOException e) {
         // A new datasource waits for Druid to answer. The other files need not.
         failure = e.getCause();
@@ -74,18 +90,17 @@ final class SpecFolder implements Runnable {
     if (failure != null) {
       throw failure;
     }
-    for (StoredSpec earlier : List.copyOf(fleet.specs().refresh())) {
+    for (StreamSpec earlier : specs.streams()) {
       if (earlier.specFile() != null
           && !wanted.containsKey(earlier.id())
           && !refused.contains(earlier.specFile())) {
-        client.suspend(earlier);
+        client.setState(earlier.withoutFile(), StreamSpec.SUSPENDED);
       }
     }
   }
 
   private void start(String text, String file) {
-    for (CompiledSpec spec :
-        CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), fleet.plugins())) {
+    for (CompiledSpec spec : CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), plugins)) {
       String other = wanted.get(PipelineId.stream(spec.pipeline().datasource()));
       if (other != null) {
         throw new SpecException(
@@ -96,8 +111,6 @@ final class SpecFolder implements Runnable {
                 + spec.pipeline().datasource());
       }
     }
-    Submitter.forOperator(fleet)
-        .streams(text, file)
-        .forEach(stream -> wanted.put(stream.id(), file));
+    submitters.forOperator().streams(text, file).forEach(stream -> wanted.put(stream.id(), file));
   }
 }

@@ -1,14 +1,14 @@
 package io.millrace.control;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.PipelineState;
 import java.util.List;
+import java.util.function.ToIntFunction;
 
 /** Works out how each stage stands from the ledger, its recent history, and who is in its group. */
-record StageMeter(Fleet fleet, History history, List<PipelineState> accounts) {
+record StageMeter(ToIntFunction<String> replicas, History history, List<PipelineState> accounts) {
   /** A quiet stage has no rate to judge by, and any does at least this many events a second. */
   private static final double LEAST_RATE = 1_000;
 
@@ -28,7 +28,7 @@ record StageMeter(Fleet fleet, History history, List<PipelineState> accounts) {
     return List.of(
         new FleetStatus.Stage(
             "connector",
-            replicas("connector"),
+            replicas.applyAsInt("connector"),
             history.rate(Counter.RAW_BYTES_SENT),
             "bytes",
             jobs.get(Counter.SPLITS_PLANNED) - jobs.get(Counter.SPLITS_FINISHED),
@@ -37,7 +37,7 @@ record StageMeter(Fleet fleet, History history, List<PipelineState> accounts) {
             parsersHoldJobs ? 0 : jobSeconds),
         new FleetStatus.Stage(
             "parser",
-            replicas("parser"),
+            replicas.applyAsInt("parser"),
             read,
             "events",
             unread,
@@ -54,18 +54,13 @@ record StageMeter(Fleet fleet, History history, List<PipelineState> accounts) {
     double rate = history.rate(hop.received);
     return new FleetStatus.Stage(
         name,
-        replicas(name),
+        replicas.applyAsInt(name),
         rate,
         "events",
         waiting,
         "events",
         pending - waiting,
         seconds(waiting, rate));
-  }
-
-  /** Each replica has one consumer in its stage's group. */
-  private int replicas(String stage) {
-    return fleet.broker().members(List.of(fleet.settings().name() + "." + stage)).size();
   }
 
   private static long seconds(long waiting, double rate) {

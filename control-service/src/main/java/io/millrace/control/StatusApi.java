@@ -1,19 +1,11 @@
 package io.millrace.control;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.Ascii;
-import com.google.common.collect.Multimaps;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.client.FleetClient;
-import io.millrace.fleet.ledger.Lag;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Job;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.protocol.StoredSpec;
-import io.millrace.fleet.protocol.Topic;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -25,13 +17,7 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.ServiceUnavailableException;
 import jakarta.ws.rs.core.MediaType;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
@@ -42,8 +28,13 @@ public final class StatusApi {
   /** Each reads all that the fleet parses. */
   private static final int MAX_TAILS = 4;
 
-  private final Fleet fleet;
+  private final Tasks tasks;
+  private final Specs specs;
+  private final Datasources datasources;
+  private final Broker broker;
+  private final Topics topics;
   private final History history;
+  private final StatusReader reader;
   private final Semaphore tails = new Semaphore(MAX_TAILS);
 
   /**
@@ -53,39 +44,27 @@ public final class StatusApi {
    */
   public record JobProgress(TaskStatus task, String phase, double done, Ledger ledger) {}
 
-  StatusApi(Fleet fleet, History history) {
-    this.fleet = fleet;
+  StatusApi(
+      Tasks tasks,
+      Specs specs,
+      Datasources datasources,
+      Broker broker,
+      Topics topics,
+      History history,
+      StatusReader reader) {
+    this.tasks = tasks;
+    this.specs = specs;
+    this.datasources = datasources;
+    this.broker = broker;
+    this.topics = topics;
     this.history = history;
+    this.reader = reader;
   }
 
   @GET
   @Path("status")
   public FleetStatus status() {
-    List<PipelineState> accounts = new FleetClient(fleet).ledgerAccounts();
-    history.add(accounts, System.currentTimeMillis());
-    Map<String, Lag> lags = Lags.byDatasource(fleet);
-    List<FleetStatus.Datasource> datasources = new ArrayList<>();
-    new TreeMap<>(Multimaps.index(accounts, account -> account.id().datasource()).asMap())
-        .forEach(
-            (name, own) ->
-                datasources.add(
-                    new FleetStatus.Datasource(
-                        name,
-                        state(name, own),
-                        history.rate(name),
-                        lags.getOrDefault(name, Lag.NONE).parser(),
-                        Ledger.ofDatasource(own))));
-    List<FleetStatus.Stage> stages =
-        new StageMeter(fleet, history, accounts)
-            .stages(lags.values().stream().mapToLong(Lag::parser).sum());
-    List<String> problems = fleet.notices().current(subject -> true);
-    return new FleetStatus(
-        stages,
-        history.rate(Counter.STORED),
-        datasources,
-        problems,
-        FleetStatus.Advice.of(
-            stages, fleet.topics().partitions(Topic.PARSED), !problems.isEmpty()));
+    return reader.read();
   }
 
   /** Up to an hour of readings, oldest first. */
@@ -99,14 +78,13 @@ public final class StatusApi {
   @GET
   @Path("jobs")
   public List<JobProgress> jobs(@QueryParam("max") @DefaultValue("100") int max) {
-    return new Tasks(fleet)
-        .all().stream().limit(Math.max(0, max)).map(StatusApi::progress).toList();
+    return tasks.all().stream().limit(Math.max(0, max)).map(StatusApi::progress).toList();
   }
 
   @GET
   @Path("jobs/{id}")
   public JobProgress job(String id) {
-    return progress(new Tasks(fleet).get(id));
+    return progress(tasks.get(id));
   }
 
   /** JSON lines with no end. While no rows come, empty lines do. */
@@ -115,13 +93,13 @@ public final class StatusApi {
   @Produces("text/plain;charset=UTF-8")
   @Blocking
   public Multi<String> tail(String name) {
-    if (fleet.specs().pipeline(new Datasources(fleet).spec(name)).sink() != null) {
+    if (specs.pipeline(datasources.spec(name)).sink() != null) {
       throw new BadRequestException(name + " writes to a sink, so its rows pass no topic");
     }
     if (!tails.tryAcquire()) {
       throw new ServiceUnavailableException(MAX_TAILS + " others are following rows already");
     }
-    Tail tail = new Tail(fleet, name);
+    Tail tail = new Tail(broker, topics, name);
     return Multi.createFrom()
         .items(Stream.generate(tail::next))
         .runSubscriptionOn(Infrastructure.getDefaultWorkerPool())
@@ -143,22 +121,5 @@ public final class StatusApi {
         Ascii.toLowerCase(job.phase().name()).replace('_', ' '),
         job.hasSucceeded() ? 1 : task.account().shareDone(),
         task.ledger());
-  }
-
-  private String state(String datasource, Collection<PipelineState> accounts) {
-    StoredSpec stream = fleet.specs().known(PipelineId.stream(datasource));
-    if (stream != null && !stream.terminated()) {
-      return stream.suspended() ? "suspended" : "streaming";
-    }
-    List<Job> jobs = accounts.stream().map(PipelineState::job).filter(Objects::nonNull).toList();
-    if (jobs.stream().anyMatch(job -> !job.isOver())) {
-      return "loading";
-    }
-    return jobs.stream()
-            .max(Comparator.comparingLong(job -> requireNonNullElse(job.endedAt(), Long.MAX_VALUE)))
-            .map(Job::failure)
-            .isPresent()
-        ? "failed"
-        : "idle";
   }
 }

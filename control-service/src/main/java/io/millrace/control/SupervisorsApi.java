@@ -9,16 +9,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.catalog.Watermark;
 import io.millrace.columns.Interval;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Source;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.GET;
@@ -34,7 +35,6 @@ import jakarta.ws.rs.core.UriInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +42,13 @@ import org.jspecify.annotations.Nullable;
 @Path("/druid/indexer/v1/supervisor")
 @Produces(MediaType.APPLICATION_JSON)
 public final class SupervisorsApi {
-  private final Fleet fleet;
+  private final Submitters submitters;
+  private final SupervisorStatuses statuses;
+  private final Specs specs;
+  private final Catalogs catalogs;
+  private final OffsetMoves moves;
+  private final Tasks tasks;
   private final FleetClient client;
-  private final Rates rates;
 
   /** The reply to a spec or an order. */
   public record Accepted(
@@ -75,16 +79,26 @@ public final class SupervisorsApi {
       @JsonAlias("topic") @Nullable String stream,
       @JsonAlias("partitionSequenceNumberMap") @Nullable Map<String, Long> partitionOffsetMap) {}
 
-  SupervisorsApi(Fleet fleet, Rates rates) {
-    this.fleet = fleet;
-    this.rates = rates;
-    client = new FleetClient(fleet);
+  SupervisorsApi(
+      Submitters submitters,
+      SupervisorStatuses statuses,
+      Specs specs,
+      Catalogs catalogs,
+      OffsetMoves moves,
+      Tasks tasks,
+      FleetClient client) {
+    this.submitters = submitters;
+    this.statuses = statuses;
+    this.specs = specs;
+    this.catalogs = catalogs;
+    this.moves = moves;
+    this.tasks = tasks;
+    this.client = client;
   }
 
   @POST
   public Accepted submit(byte[] spec) {
-    List<Submitter.Accepted> accepted =
-        Submitter.forApi(fleet).streams(new String(spec, UTF_8), null);
+    List<Submitter.Accepted> accepted = submitters.forApi().streams(new String(spec, UTF_8), null);
     return new Accepted(
         accepted.get(0).id().datasource(),
         accepted.stream().flatMap(each -> each.warnings().stream()).toList());
@@ -100,7 +114,7 @@ public final class SupervisorsApi {
     return streams()
         .map(
             stream -> {
-              SupervisorStatus.Payload status = SupervisorStatus.of(fleet, stream).payload();
+              SupervisorStatus.Payload status = statuses.of(stream).payload();
               return new Listed(
                   status.dataSource(),
                   status.state(),
@@ -121,7 +135,7 @@ public final class SupervisorsApi {
   @GET
   @Path("{id}/status")
   public SupervisorStatus status(String id) {
-    return SupervisorStatus.of(fleet, stream(id));
+    return statuses.of(stream(id));
   }
 
   @GET
@@ -137,10 +151,10 @@ public final class SupervisorsApi {
   @GET
   @Path("{id}/stats")
   public Map<Integer, Map<String, Stats>> stats(String id) {
-    StoredSpec stream = stream(id);
+    StreamSpec stream = stream(id);
     Stats stats =
         new Stats(
-            Map.of("buildSegments", rates.of(stream.id())),
+            Map.of("buildSegments", statuses.rates(stream)),
             Map.of("buildSegments", RowStats.of(client.account(stream.id()))));
     return Map.of(0, Map.of(SupervisorStatus.taskId(stream), stats));
   }
@@ -155,13 +169,10 @@ public final class SupervisorsApi {
   @GET
   @Path("{id}/history")
   public List<Version> history(String id) {
-    fleet.specs().refresh();
-    StoredSpec stream =
-        Optional.ofNullable(fleet.specs().known(PipelineId.stream(id)))
-            .orElseThrow(() -> unknown(id));
+    StreamSpec stream = specs.stream(id).orElseThrow(() -> unknown(id));
     return Stream.concat(
             Stream.of(stream.version()),
-            Lists.reverse(fleet.catalogs().latest(id, Catalog::specs)).stream()
+            Lists.reverse(catalogs.latest(id, Catalog::specs)).stream()
                 .filter(each -> each.time() != stream.time()))
         .map(each -> new Version(shown(each, id), Interval.iso(each.time())))
         .toList();
@@ -170,21 +181,19 @@ public final class SupervisorsApi {
   @POST
   @Path("{id}/{order:suspend|resume}")
   public JsonNode suspendOrResume(String id, String order) {
-    StoredSpec stream = stream(id);
-    StoredSpec changed = stream.suspending(order.equals("suspend"));
-    if (changed.suspended() == stream.suspended()) {
+    StreamSpec stream = stream(id);
+    if (order.equals("suspend") == stream.suspended()) {
       throw new BadRequestException(
           "[" + id + "] is already " + (stream.suspended() ? "suspended" : "running"));
     }
-    client.send(changed);
-    return shown(changed.version(), id);
+    return shown(client.setState(stream, stateAfter(order)).version(), id);
   }
 
   /** As in Druid, the offsets stay, so posting the spec again goes on from them. */
   @POST
   @Path("{id}/{order:terminate|shutdown}")
   public Accepted terminate(String id) {
-    client.send(stream(id).terminating());
+    client.setState(stream(id), StreamSpec.TERMINATED);
     return new Accepted(id, List.of());
   }
 
@@ -194,10 +203,7 @@ public final class SupervisorsApi {
     boolean suspend = order.equals("suspend");
     streams()
         .filter(stream -> order.equals("terminate") || stream.suspended() != suspend)
-        .forEach(
-            stream ->
-                client.send(
-                    order.equals("terminate") ? stream.terminating() : stream.suspending(suspend)));
+        .forEach(stream -> client.setState(stream, stateAfter(order)));
     return Map.of("status", "success");
   }
 
@@ -208,16 +214,16 @@ public final class SupervisorsApi {
   @POST
   @Path("{id}/reset")
   public Accepted reset(String id) {
-    if (fleet.catalogs().latest(id, catalog -> !catalog.watermark().equals(Watermark.NONE))
+    if (catalogs.latest(id, catalog -> !catalog.watermark().equals(Watermark.NONE))
         && streams()
             .noneMatch(
                 each ->
                     each.id().datasource().equals(id)
-                        && fleet.specs().source(each) instanceof Source.Kafka)) {
-      Tasks tasks = new Tasks(fleet);
+                        && specs.source(each) instanceof Source.Kafka)) {
+
       var unused = tasks.outcome(tasks.start("reset", id, new CatalogUpdate.ForgetWatermark()));
     } else {
-      new OffsetMoves(fleet, stream(id)).toBounds();
+      moves.toBounds(stream(id));
     }
     return new Accepted(id, List.of());
   }
@@ -225,21 +231,29 @@ public final class SupervisorsApi {
   @POST
   @Path("{id}/resetOffsets")
   public Accepted resetOffsets(String id, byte[] body) {
-    new OffsetMoves(fleet, stream(id)).to(Bodies.read(body, Reset.class).partitions());
+    moves.to(stream(id), Bodies.read(body, Reset.class).partitions());
     return new Accepted(id, List.of());
   }
 
-  private Stream<StoredSpec> streams() {
-    return fleet.specs().refresh().stream()
-        .filter(each -> !each.id().isJob() && !each.terminated())
+  private Stream<StreamSpec> streams() {
+    return specs.streams().stream()
+        .filter(each -> !each.terminated())
         .sorted(Comparator.comparing(each -> each.id().datasource()));
   }
 
-  private StoredSpec stream(String id) {
+  private StreamSpec stream(String id) {
     return streams()
         .filter(each -> each.id().datasource().equals(id))
         .findFirst()
         .orElseThrow(() -> unknown(id));
+  }
+
+  private static StreamSpec.State stateAfter(String order) {
+    return switch (order) {
+      case "suspend" -> StreamSpec.SUSPENDED;
+      case "resume" -> StreamSpec.RUNNING;
+      default -> StreamSpec.TERMINATED;
+    };
   }
 
   private static NotFoundException unknown(String id) {

@@ -3,7 +3,7 @@ package io.millrace.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.EncodedBlock;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
@@ -31,13 +31,15 @@ import org.jspecify.annotations.Nullable;
 final class Tail implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(500);
 
-  private final Fleet fleet;
+  private final Broker broker;
+  private final Topics topics;
   private final String datasource;
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
   private boolean closed;
 
-  Tail(Fleet fleet, String datasource) {
-    this.fleet = fleet;
+  Tail(Broker broker, Topics topics, String datasource) {
+    this.broker = broker;
+    this.topics = topics;
     this.datasource = datasource;
   }
 
@@ -72,20 +74,17 @@ final class Tail implements AutoCloseable {
 
   private void open() {
     KafkaConsumer<byte[], byte[]> opened =
-        fleet
-            .broker()
-            .newConsumer(
-                Map.of(
-                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                    "latest",
-                    ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                    200,
-                    ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
-                    2 << 20,
-                    ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                    1));
+        broker.newConsumer(
+            Map.of(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "latest",
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                200,
+                ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+                2 << 20,
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                1));
     consumer = opened;
-    Topics topics = fleet.topics();
     opened.assign(
         Stream.of(Topic.PARSED, Topic.ROLLED_UP)
             .flatMap(
@@ -102,7 +101,7 @@ final class Tail implements AutoCloseable {
     if (frame.message() instanceof Message.Run run
         && run.flow().id().datasource().equals(datasource)) {
       EncodedBlock block = EncodedBlock.wrap(frame.payload());
-      if (!block.schema().rollup() || record.topic().equals(fleet.topics().name(Topic.PARSED))) {
+      if (!block.schema().rollup() || record.topic().equals(topics.name(Topic.PARSED))) {
         rows.accept(run.interval(), block);
         rows.finish();
       }

@@ -4,28 +4,33 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Stopwatch;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Catalogs;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Job;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.spec.Redaction;
+import jakarta.inject.Singleton;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.ServiceUnavailableException;
 import jakarta.ws.rs.core.Response;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -34,8 +39,31 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Batch jobs and chores, as the tasks that Druid's API speaks of. */
-record Tasks(Fleet fleet) {
+/** Batch jobs and maintenance tasks, as the tasks that Druid's API speaks of. */
+@Singleton
+public final class Tasks {
+  private final Specs specs;
+  private final Table<MaintenanceTask> maintenance;
+  private final Table<PipelineState> states;
+  private final FleetClient client;
+  private final Clock clock;
+  private final Catalogs catalogs;
+
+  public Tasks(
+      Specs specs,
+      Table<MaintenanceTask> maintenance,
+      Table<PipelineState> states,
+      FleetClient client,
+      Clock clock,
+      Catalogs catalogs) {
+    this.specs = specs;
+    this.maintenance = maintenance;
+    this.states = states;
+    this.client = client;
+    this.clock = clock;
+    this.catalogs = catalogs;
+  }
+
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final LoadingCache<String, JsonNode> SPECS =
       CacheBuilder.newBuilder()
@@ -57,31 +85,29 @@ record Tasks(Fleet fleet) {
   /** Newest first. */
   List<Entry> all() {
     List<StoredSpec> jobs =
-        fleet.specs().refresh().stream()
+        specs.refresh().stream()
             .filter(each -> each.id().isJob() && each.id().attempt() == 1)
             .toList();
-    Collection<MaintenanceTask> chores = fleet.chores().refresh().values();
-    Map<String, PipelineState> accounts = fleet.accounts().refresh();
+    Collection<MaintenanceTask> others = maintenance.refresh().values();
+    Map<String, PipelineState> accounts = states.refresh();
     return Stream.concat(
             jobs.stream()
                 .map(
                     job ->
                         entry(
                             job.id(),
-                            job.id().isReplay()
-                                ? PipelineId.REPLAY
-                                : job.id().isPull() ? PipelineId.PULL : null,
+                            job instanceof JobSpec.Batch ? null : job.id().kind().type(),
                             job.time(),
                             job.spec(),
                             accounts)),
-            chores.stream()
+            others.stream()
                 .map(
-                    chore ->
+                    task ->
                         entry(
-                            chore.id(),
-                            chore.type(),
-                            chore.submittedAt(),
-                            requireNonNullElse(chore.spec(), "{}"),
+                            task.id(),
+                            task.type(),
+                            task.submittedAt(),
+                            requireNonNullElse(task.spec(), "{}"),
                             accounts)))
         .sorted(Comparator.comparingLong(Entry::submittedAt).reversed())
         .toList();
@@ -97,24 +123,29 @@ record Tasks(Fleet fleet) {
     return find(id).orElseThrow(() -> new NotFoundException("no task has the id " + id));
   }
 
-  /** Starts a chore on a datasource that has a catalog. */
-  PipelineId start(String type, String datasource, CatalogUpdate edit) {
-    return new FleetClient(fleet).start(MaintenanceTask.of(type, known(datasource), null, edit));
+  /** Starts a maintenance task on a datasource that has a catalog. */
+  PipelineId start(String type, String datasource, CatalogUpdate update) {
+    return client.start(
+        MaintenanceTask.update(type, known(datasource), null, update, clock.millis()));
+  }
+
+  PipelineId adopt(String datasource) {
+    return client.start(MaintenanceTask.adopt(datasource, clock.millis()));
   }
 
   /** The name, once its catalog has been read afresh and found to exist. */
   String known(String datasource) {
-    if (!fleet.catalogs().has(datasource)) {
+    if (!catalogs.has(datasource)) {
       throw new NotFoundException("no datasource is named " + datasource);
     }
     return datasource;
   }
 
   /** For the calls that Druid answers only when they are done. */
-  Counts outcome(PipelineId chore) {
-    Instant giveUp = Instant.now().plus(PATIENCE);
-    while (Instant.now().isBefore(giveUp)) {
-      PipelineState account = new FleetClient(fleet).account(chore);
+  Counts outcome(PipelineId task) {
+    Stopwatch waited = Stopwatch.createStarted();
+    while (waited.elapsed().compareTo(PATIENCE) < 0) {
+      PipelineState account = client.account(task);
       Job job = requireNonNull(account.job());
       if (job.failure() != null) {
         throw new ClientErrorException(job.failure(), Response.Status.CONFLICT);
@@ -125,7 +156,7 @@ record Tasks(Fleet fleet) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
     }
     throw new ServiceUnavailableException(
-        "no writer has done it yet; it goes on as the task " + chore.job());
+        "no writer has done it yet; it goes on as the task " + task.job());
   }
 
   private static Entry entry(
@@ -137,7 +168,7 @@ record Tasks(Fleet fleet) {
     JsonNode spec = SPECS.getUnchecked(text);
     String job = requireNonNull(id.job());
     return new Entry(
-        id.isReplay() || id.isPull() ? job : spec.path("id").asText(job),
+        id.kind() == PipelineId.Kind.TASK ? spec.path("id").asText(job) : job,
         requireNonNullElse(type, spec.path("type").asText("index_parallel")),
         time,
         spec,

@@ -10,8 +10,8 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
 import io.millrace.columns.Interval;
 import io.millrace.dialect.CompiledSpec;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.kafka.Precondition;
 import io.millrace.fleet.protocol.PipelineId;
@@ -38,7 +38,8 @@ public final class TasksApi {
   private static final ImmutableSet<String> STATES =
       ImmutableSet.of("pending", "waiting", "running", "complete");
 
-  private final Fleet fleet;
+  private final Submitters submitters;
+  private final FleetClient client;
   private final Tasks tasks;
 
   /** The reply to a task. */
@@ -59,9 +60,10 @@ public final class TasksApi {
   /** A task's spec, without its secrets. */
   public record PayloadReply(String task, JsonNode payload) {}
 
-  TasksApi(Fleet fleet) {
-    this.fleet = fleet;
-    tasks = new Tasks(fleet);
+  TasksApi(Submitters submitters, FleetClient client, Tasks tasks) {
+    this.submitters = submitters;
+    this.client = client;
+    this.tasks = tasks;
   }
 
   @POST
@@ -72,7 +74,7 @@ public final class TasksApi {
     if (id != null && (id.isBlank() || id.contains("/"))) {
       throw new SpecException("$.id", "an id is not blank, and has no slash");
     }
-    Submitter submitter = Submitter.forApi(fleet);
+    Submitter submitter = submitters.forApi();
     if (id == null) {
       return Accepted.of(submitter.task(text));
     }
@@ -180,7 +182,7 @@ public final class TasksApi {
 
   private void shutDown(Tasks.Entry task) {
     if (!task.job().isOver()) {
-      new FleetClient(fleet).cancel(task.account().id(), "Shutdown request from user");
+      client.cancel(task.account().id(), "Shutdown request from user");
     }
   }
 }

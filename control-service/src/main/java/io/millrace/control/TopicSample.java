@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.chunk.BadInputException;
 import io.millrace.event.Envelope;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.inputs.StreamTopics;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.pipeline.Source;
 import io.millrace.preview.Sampler;
@@ -21,10 +21,10 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads a few records of a topic, in no group: its first, or its latest. */
-record TopicSample(Fleet fleet, Broker cluster, Source.Kafka topic) {
+record TopicSample(StreamTopics streamTopics, Broker cluster, Source.Kafka topic) {
   void read(Sampler sampler, int rows) {
     Set<TopicPartition> partitions =
-        cluster.describe(fleet.streamTopics().names(topic, cluster)).values().stream()
+        cluster.describe(streamTopics.names(topic, cluster)).values().stream()
             .flatMap(found -> Broker.partitions(found).stream())
             .collect(Collectors.toSet());
     if (partitions.isEmpty()) {

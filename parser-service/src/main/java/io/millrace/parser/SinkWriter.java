@@ -8,6 +8,7 @@ import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
@@ -43,7 +44,8 @@ final class SinkWriter implements Destination {
         () -> {
           StoredSpec before = seen[0];
           seen[0] = fleet.specs().submission(id);
-          return !seen[0].suspended() && seen[0].equals(before);
+          return !(seen[0] instanceof StreamSpec stream && stream.suspended())
+              && seen[0].equals(before);
         });
   }
 

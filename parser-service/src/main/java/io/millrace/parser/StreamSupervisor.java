@@ -13,6 +13,7 @@ import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.PollPacker;
@@ -69,7 +70,7 @@ final class StreamSupervisor {
   }
 
   private ListMultimap<PipelineId, TopicDescription> ownStreams() {
-    List<StoredSpec> active = fleet.specs().activeStreams();
+    List<StreamSpec> active = fleet.specs().activeStreams();
     Set<PipelineId> ids = active.stream().map(StoredSpec::id).collect(Collectors.toSet());
     Sets.difference(backlogs.keySet(), ids).forEach(gone -> fleet.problems().clear(subject(gone)));
     backlogs.keySet().retainAll(ids);
@@ -80,7 +81,7 @@ final class StreamSupervisor {
     }
     ListMultimap<PipelineId, TopicDescription> topics = fleet.streamTopics().parsed(active);
     Replicas.Roster roster = replicas.roster();
-    for (StoredSpec stream : active) {
+    for (StreamSpec stream : active) {
       PipelineId id = stream.id();
       if (!topics.containsKey(id) && fleet.specs().source(stream) instanceof Source.Kafka kafka) {
         fleet.problems().report(subject(id), StreamTopics.absence(kafka));

@@ -20,7 +20,9 @@ class StoredNamesTest {
       delimiter = '|',
       textBlock =
           """
-      Message | Submission Plan Lane RawChunk Bundle Packed Run Tick Flush Audit Audited Commit Abandon
+      Message | StreamSpec Batch Pull Replay
+      State | Running Suspended Terminated OffsetMove
+      Message | Plan Lane RawChunk Bundle Packed Run Tick Flush Audit Audited Commit Abandon
       Message | Planned Failed Retired Counted Proposed Refused Held
       Identity | OfStorage OfTopic
       CatalogUpdate | Append Replace Based ForgetWatermark Rewrite Drop Restore Rollback Kill Tidy

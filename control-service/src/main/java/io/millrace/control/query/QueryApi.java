@@ -6,6 +6,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
 import com.google.common.primitives.Longs;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.process.Lifecycle;
+import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.query.output.OutputFormat;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
@@ -25,12 +27,12 @@ public final class QueryApi {
   private static final int MAX_SQL_BYTES = 1 << 20;
 
   private final QueryProcess process;
-  private final Runnable storageCheck;
+  private final Runnable storage;
 
-  QueryApi(Fleet fleet) {
-    storageCheck = fleet::verifyStorage;
-    process = fleet.own(new QueryProcess(fleet.settings()));
-    fleet.every("idle queries", Duration.ofMinutes(1), process::stopIfIdle);
+  QueryApi(FleetSettings settings, Fleet fleet, Lifecycle lifecycle) {
+    this.storage = fleet::verifyStorage;
+    process = lifecycle.own(new QueryProcess(settings));
+    lifecycle.every("idle queries", Duration.ofMinutes(1), process::stopIfIdle);
   }
 
   /**
@@ -53,7 +55,7 @@ public final class QueryApi {
       throw new BadRequestException("the body must be a query of at most 1 MiB");
     }
     // Without its storage, every table would seem not to exist.
-    storageCheck.run();
+    storage.run();
     QueryWorker.Reply reply =
         process.run(new QueryWorker.Request(new String(sql, UTF_8), output, rows));
     return switch (reply.outcome()) {

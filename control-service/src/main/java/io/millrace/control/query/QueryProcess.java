@@ -1,5 +1,6 @@
 package io.millrace.control.query;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
@@ -12,7 +13,6 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -44,7 +44,7 @@ final class QueryProcess implements AutoCloseable {
   private final Path folder;
   private final Lock turn = new ReentrantLock(true);
   private volatile @Nullable Process worker;
-  private Instant lastUsed = Instant.now();
+  private final Stopwatch idle = Stopwatch.createStarted();
 
   QueryProcess(FleetSettings settings) {
     this.settings = settings;
@@ -74,7 +74,7 @@ final class QueryProcess implements AutoCloseable {
       if (!reusable) {
         close();
       }
-      lastUsed = Instant.now();
+      idle.reset().start();
       turn.unlock();
     }
   }
@@ -82,7 +82,7 @@ final class QueryProcess implements AutoCloseable {
   void stopIfIdle() {
     if (turn.tryLock()) {
       try {
-        if (Instant.now().isAfter(lastUsed.plus(IDLE))) {
+        if (idle.elapsed().compareTo(IDLE) > 0) {
           close();
         }
       } finally {
@@ -104,7 +104,7 @@ final class QueryProcess implements AutoCloseable {
   /** Waits for the reply to begin, or returns why it must not. */
   private @Nullable String watch(Process running) throws IOException, InterruptedException {
     FleetSettings.Query limits = settings.query();
-    Instant giveUp = Instant.now().plus(limits.timeLimit());
+    Stopwatch ran = Stopwatch.createStarted();
     String tooLarge =
         "the query needs over " + limits.memoryMib() + " MiB (millrace.query.memory-mib)";
     while (running.getInputStream().available() == 0) {
@@ -116,7 +116,7 @@ final class QueryProcess implements AutoCloseable {
       if (usedMib(running) > limits.memoryMib()) {
         return tooLarge;
       }
-      if (Instant.now().isAfter(giveUp)) {
+      if (ran.elapsed().compareTo(limits.timeLimit()) > 0) {
         return "the query ran for over "
             + limits.timeLimit().toSeconds()
             + " s (millrace.query.time-limit)";

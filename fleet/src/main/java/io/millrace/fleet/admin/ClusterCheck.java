@@ -1,9 +1,10 @@
 package io.millrace.fleet.admin;
 
 import com.google.common.base.Splitter;
-import io.millrace.fleet.Fleet;
+import com.google.common.net.HostAndPort;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.pipeline.Secret;
@@ -21,16 +22,13 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a spec's {@code bootstrap.servers} means the fleet's own cluster. It connects to
  * them only if their addresses do not say, and the sender may reach them.
- *
- * @param access null for the operator, who may reach anything
  */
-public record ClusterCheck(Fleet fleet, @Nullable Access access) {
+public record ClusterCheck(FleetSettings settings, Broker broker, Topics topics) {
   private static final String PROPERTIES = "ioConfig.consumerProperties";
 
   /** Other login modules read files, or look names up in directories. */
@@ -42,9 +40,12 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
   /**
    * Throws {@link SpecException} if the topics cannot be read, or the spec needs what is not
    * allowed.
+   *
+   * @param access null for the operator, who may reach anything
    */
-  public boolean isElsewhere(Source.Kafka source, List<RequiredAccess> needs) {
-    if (!source.isPattern() && fleet.topics().isOwn(source.topics())) {
+  public boolean isElsewhere(
+      Source.Kafka source, List<RequiredAccess> needs, @Nullable Access access) {
+    if (!source.isPattern() && topics.isOwn(source.topics())) {
       // They hold every spec's secrets.
       throw new SpecException(
           "ioConfig.topic", source.topics() + " is one of the fleet's own topics");
@@ -57,7 +58,7 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
     }
     String advice =
         ". To read the fleet's own cluster, use "
-            + fleet.settings().bootstrapServers()
+            + settings.bootstrapServers()
             + ", leave the key out, or list the name in millrace.bootstrap-aliases";
     if (access != null) {
       if (needs.stream()
@@ -73,7 +74,7 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
       access.check(needs);
       requirePasswordLogin(source.properties().get("sasl.jaas.config"));
     }
-    String own = fleet.broker().clusterId();
+    String own = broker.clusterId();
     try (Broker other = new Broker(source)) {
       return !other.clusterId().equals(own);
     } catch (KafkaException | IllegalArgumentException e) {
@@ -93,10 +94,9 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
   }
 
   private boolean isKnownAddress(String servers) {
-    FleetSettings settings = fleet.settings();
     Set<String> own = new HashSet<>(addresses(settings.bootstrapServers()));
     settings.bootstrapAliases().ifPresent(own::addAll);
-    Broker.await(fleet.broker().admin().describeCluster().nodes())
+    Broker.await(broker.admin().describeCluster().nodes())
         .forEach(node -> own.add(node.host() + ":" + node.port()));
     return addresses(servers).stream()
         .allMatch(
@@ -108,14 +108,13 @@ public record ClusterCheck(Fleet fleet, @Nullable Access access) {
   }
 
   private static List<InetSocketAddress> resolve(String server) {
-    String host = Utils.getHost(server);
     try {
-      if (host == null) {
+      HostAndPort parsed = HostAndPort.fromString(server.replaceFirst("^[\\w.%-]*://", ""));
+      if (!parsed.hasPort()) {
         return List.of();
       }
-      int port = Utils.getPort(server);
-      return Arrays.stream(InetAddress.getAllByName(host))
-          .map(address -> new InetSocketAddress(address, port))
+      return Arrays.stream(InetAddress.getAllByName(parsed.getHost()))
+          .map(address -> new InetSocketAddress(address, parsed.getPort()))
           .toList();
     } catch (UnknownHostException | IllegalArgumentException e) {
       return List.of();

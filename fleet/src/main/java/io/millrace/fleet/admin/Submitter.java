@@ -8,9 +8,12 @@ import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.kafka.Precondition;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.MaintenanceTask;
+import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;
 import io.millrace.fleet.settings.FleetSettings;
@@ -95,9 +98,13 @@ public final class Submitter {
     String shown = Redaction.of(CompiledSpec.parse(text)).toString();
     MaintenanceTask chore =
         spec instanceof MaintenanceSpec.Kill kill
-            ? MaintenanceTask.of(
-                "kill", spec.datasource(), shown, new CatalogUpdate.Kill(kill.interval()))
-            : MaintenanceTask.of(MaintenanceTask.COMPACT, spec.datasource(), shown, null);
+            ? MaintenanceTask.update(
+                "kill",
+                spec.datasource(),
+                shown,
+                new CatalogUpdate.Kill(kill.interval()),
+                fleet.clock().millis())
+            : MaintenanceTask.compact(spec.datasource(), shown, fleet.clock().millis());
     return new Accepted(new FleetClient(fleet).start(chore, precondition), warnings);
   }
 
@@ -126,8 +133,14 @@ public final class Submitter {
     requireNotDruids(spec.pipeline().datasource());
     PipelineId id = PipelineId.newJob("index", spec.pipeline().datasource());
     return send(
-        StoredSpec.of(id, spec, base, false)
-            .reading(files, access == null ? null : access.fileRoots().entries(), attached),
+        new JobSpec.Batch(
+            id,
+            spec.json().toString(),
+            base.toString(),
+            fleet.clock().millis(),
+            files.stream().map(file -> file.toAbsolutePath().normalize().toString()).toList(),
+            access == null ? null : access.fileRoots().entries(),
+            attached),
         spec.warnings(),
         precondition);
   }
@@ -138,8 +151,8 @@ public final class Submitter {
    */
   public Accepted replay(String datasource, @Nullable String text) {
     Collection<StoredSpec> known = fleet.specs().refresh();
-    StoredSpec stream = fleet.specs().known(PipelineId.stream(datasource));
-    if (stream != null && stream.move() != null) {
+    StreamSpec stream = fleet.specs().knownStream(datasource).orElse(null);
+    if (stream != null && stream.state() instanceof OffsetMove) {
       throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
     }
     long before = RejectLog.end(fleet);
@@ -150,7 +163,7 @@ public final class Submitter {
               .filter(each -> each.id().datasource().equals(datasource))
               .findFirst()
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
-      return send(any.replaying(before, List.of(any.id())), List.of());
+      return send(any.replaying(before, List.of(any.id()), fleet.clock().millis()), List.of());
     }
     CompiledSpec spec = read(text);
     if (!spec.pipeline().datasource().equals(datasource)) {
@@ -158,15 +171,25 @@ public final class Submitter {
           "dataSchema.dataSource", "must be " + datasource + ", whose rejects these are");
     }
     allow(spec.needs().stream().filter(need -> !need.ofSource()).toList());
-    PipelineId kind =
+    long now = fleet.clock().millis();
+    StoredSpec mended =
         spec.isStream() && stream != null
-            ? stream.id()
-            : PipelineId.newJob(PipelineId.REPLAY, datasource);
-    StoredSpec mended = StoredSpec.of(kind, spec, base, false);
+            ? StreamSpec.of(spec, base, null, false, now)
+            : new JobSpec.Batch(
+                PipelineId.newJob(PipelineId.Kind.REPLAY, datasource),
+                spec.json().toString(),
+                base.toString(),
+                now,
+                List.of(),
+                null,
+                false);
     List<StoredSpec> mends = rejecters.mendedBy(mended, known);
     List<String> warnings = new ArrayList<>(spec.warnings());
     rejecters.passedOver(mends).ifPresent(warnings::add);
-    return send(mended.replaying(before, mends.stream().map(StoredSpec::id).toList()), warnings);
+    return send(
+        mended.replaying(
+            before, mends.stream().map(StoredSpec::id).toList(), fleet.clock().millis()),
+        warnings);
   }
 
   /** Returns whether its topics are on another cluster. */
@@ -178,7 +201,8 @@ public final class Submitter {
     }
     requireNotDruids(spec.pipeline().datasource());
     if (spec.pipeline().source() instanceof Source.Kafka kafka) {
-      return new ClusterCheck(fleet, access).isElsewhere(kafka, spec.needs());
+      return new ClusterCheck(fleet.settings(), fleet.broker(), fleet.topics())
+          .isElsewhere(kafka, spec.needs(), access);
     }
     allow(spec.needs());
     return false;
@@ -195,7 +219,7 @@ public final class Submitter {
       properties.retain("bootstrap.servers");
       warnings.add("ioConfig.consumerProperties: have no effect on the fleet's own cluster");
     }
-    StoredSpec stream = StoredSpec.of(id, spec, base, relayed).fromFile(specFile);
+    StreamSpec stream = StreamSpec.of(spec, base, specFile, relayed, fleet.clock().millis());
     if (relayed || source instanceof Source.Delivered) {
       fleet
           .topics()
@@ -247,9 +271,8 @@ public final class Submitter {
   }
 
   /** The topics that the stream's earlier spec had on the same cluster. */
-  private Predicate<String> readBefore(StoredSpec stream, Source.Kafka now) {
-    fleet.specs().refresh();
-    StoredSpec earlier = fleet.specs().known(stream.id());
+  private Predicate<String> readBefore(StreamSpec stream, Source.Kafka now) {
+    StreamSpec earlier = fleet.specs().stream(stream.id().datasource()).orElse(null);
     return earlier != null
             && fleet.specs().compiles(earlier)
             && fleet.specs().source(earlier) instanceof Source.Kafka before
@@ -262,7 +285,7 @@ public final class Submitter {
   /** A file of the specs folder stands for its own stream, whatever id it gives it. */
   private void requireOnlySupervisor(CompiledSpec spec, @Nullable String specFile) {
     String datasource = spec.pipeline().datasource();
-    StoredSpec first = fleet.specs().known(PipelineId.stream(datasource));
+    StreamSpec first = fleet.specs().knownStream(datasource).orElse(null);
     if (first == null
         || first.terminated()
         || (specFile != null && specFile.equals(first.specFile()))) {

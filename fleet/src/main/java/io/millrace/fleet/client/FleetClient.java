@@ -17,7 +17,9 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.protocol.Topic;
+import java.time.Clock;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,24 @@ public final class FleetClient {
   private final Table<PipelineState> states;
   private final Table<MaintenanceTask> tasks;
   private final ConditionalWriter conditional;
+  private final Clock clock;
+
+  public FleetClient(
+      Broker broker,
+      Topics topics,
+      Specs specs,
+      Table<PipelineState> states,
+      Table<MaintenanceTask> tasks,
+      ConditionalWriter conditional,
+      Clock clock) {
+    this.broker = broker;
+    this.topics = topics;
+    this.specs = specs;
+    this.states = states;
+    this.tasks = tasks;
+    this.conditional = conditional;
+    this.clock = clock;
+  }
 
   public FleetClient(
       Broker broker,
@@ -44,12 +64,7 @@ public final class FleetClient {
       Table<PipelineState> states,
       Table<MaintenanceTask> tasks,
       ConditionalWriter conditional) {
-    this.broker = broker;
-    this.topics = topics;
-    this.specs = specs;
-    this.states = states;
-    this.tasks = tasks;
-    this.conditional = conditional;
+    this(broker, topics, specs, states, tasks, conditional, Clock.systemUTC());
   }
 
   public FleetClient(Fleet fleet) {
@@ -59,12 +74,15 @@ public final class FleetClient {
         fleet.specs(),
         fleet.accounts(),
         fleet.chores(),
-        new ConditionalWriter(fleet.broker(), fleet.settings().name()));
+        new ConditionalWriter(fleet.broker(), fleet.settings().name()),
+        fleet.clock());
   }
 
-  /** Stops reading a stream. Submitting its spec again resumes it. */
-  public void suspend(StoredSpec stream) {
-    send(stream.fromFile(null).suspending(true));
+  /** Returns the stream as it now is. Submitting its spec again also resumes it. */
+  public StreamSpec setState(StreamSpec stream, StreamSpec.State state) {
+    StreamSpec changed = stream.in(state, clock.millis());
+    send(changed);
+    return changed;
   }
 
   /** Fails a job, unless it has already committed. */

@@ -10,6 +10,7 @@ import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.plugin.Plugins;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The submitted specs, compiled on demand. */
@@ -49,13 +51,30 @@ public final class Specs {
     return submissions.recent(period).values();
   }
 
+  /** Every stream now, whatever its state. */
+  public List<StreamSpec> streams() {
+    return streamsOf(refresh());
+  }
+
+  public static List<StreamSpec> streamsOf(Collection<StoredSpec> specs) {
+    return specs.stream().filter(StreamSpec.class::isInstance).map(StreamSpec.class::cast).toList();
+  }
+
+  /** A datasource's stream as of the last refresh. */
+  public Optional<StreamSpec> knownStream(String datasource) {
+    return Optional.ofNullable((StreamSpec) known(PipelineId.stream(datasource)));
+  }
+
+  /** A datasource's stream now. */
+  public Optional<StreamSpec> stream(String datasource) {
+    refresh();
+    return knownStream(datasource);
+  }
+
   /** The streams that should be running. A spec that no longer compiles stops only its own. */
-  public List<StoredSpec> activeStreams() {
-    List<StoredSpec> streams = new ArrayList<>();
-    for (StoredSpec each : refresh()) {
-      if (each.id().isJob()) {
-        continue;
-      }
+  public List<StreamSpec> activeStreams() {
+    List<StreamSpec> streams = new ArrayList<>();
+    for (StreamSpec each : streams()) {
       String subject = "spec of " + each.id().datasource();
       try {
         if (!each.suspended()) {

@@ -3,7 +3,7 @@ package io.millrace.fleet.inputs;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Checkpoint;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -12,7 +12,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 
 /** One of the topics whose offsets a stream goes by, as its cluster describes it now. */
-public record StreamInput(StoredSpec stream, Broker cluster, TopicDescription topic) {
+public record StreamInput(StreamSpec stream, Broker cluster, TopicDescription topic) {
   /** The next offset of each partition that has a checkpoint. */
   public Map<Integer, Long> checkpointed(Map<String, Checkpoint> checkpoints) {
     return Broker.partitions(topic).stream()

@@ -7,7 +7,7 @@ import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collection;
@@ -52,7 +52,7 @@ public final class StreamOffsets {
   }
 
   /** One for each topic that exists. */
-  public List<StreamInput> inputs(Collection<StoredSpec> streams) {
+  public List<StreamInput> inputs(Collection<StreamSpec> streams) {
     ListMultimap<PipelineId, TopicDescription> topics = streamTopics.sources(streams);
     return streams.stream()
         .flatMap(
@@ -63,7 +63,7 @@ public final class StreamOffsets {
   }
 
   /** The places of streams that are on one cluster, at the cost of one. */
-  public Map<PipelineId, Map<TopicPartition, Place>> places(Collection<StoredSpec> streams) {
+  public Map<PipelineId, Map<TopicPartition, Place>> places(Collection<StreamSpec> streams) {
     List<StreamInput> topics = inputs(streams);
     Map<PipelineId, Map<TopicPartition, Place>> places = new HashMap<>();
     if (topics.isEmpty()) {
@@ -96,13 +96,13 @@ public final class StreamOffsets {
   }
 
   /** Keeps up what tells the topics of these streams from later ones of the same names. */
-  public void watch(Predicate<StoredSpec> wanted) {
-    List<StoredSpec> streams =
-        specs.recent(WATCH_PERIOD).stream()
-            .filter(each -> !each.id().isJob() && !each.terminated() && wanted.test(each))
+  public void watch(Predicate<StreamSpec> wanted) {
+    List<StreamSpec> streams =
+        Specs.streamsOf(specs.recent(WATCH_PERIOD)).stream()
+            .filter(each -> !each.terminated() && wanted.test(each))
             .filter(each -> specs.compiles(each) && specs.source(each) instanceof Source.Kafka)
             .toList();
-    for (Collection<StoredSpec> ofCluster :
+    for (Collection<StreamSpec> ofCluster :
         Multimaps.index(streams, streamTopics::cluster).asMap().values()) {
       try {
         inputs(ofCluster).forEach(each -> identities.watch(each.identity()));

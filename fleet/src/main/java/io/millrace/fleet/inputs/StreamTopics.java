@@ -12,7 +12,7 @@ import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Source;
 import java.time.Duration;
 import java.util.Collection;
@@ -48,7 +48,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The cluster whose offsets a stream goes by. */
-  public Broker cluster(StoredSpec stream) {
+  public Broker cluster(StreamSpec stream) {
     return stream.relayed() && specs.source(stream) instanceof Source.Kafka kafka
         ? cluster(kafka)
         : broker;
@@ -59,7 +59,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The topics whose offsets the streams go by: a user's, or an inbox. */
-  public ListMultimap<PipelineId, TopicDescription> sources(Collection<StoredSpec> streams) {
+  public ListMultimap<PipelineId, TopicDescription> sources(Collection<StreamSpec> streams) {
     ListMultimap<PipelineId, TopicDescription> described = ArrayListMultimap.create();
     Multimaps.index(streams, this::cluster)
         .asMap()
@@ -70,7 +70,7 @@ public final class StreamTopics implements AutoCloseable {
   }
 
   /** The topics on the fleet's cluster that parsers read. */
-  public ListMultimap<PipelineId, TopicDescription> parsed(Collection<StoredSpec> streams) {
+  public ListMultimap<PipelineId, TopicDescription> parsed(Collection<StreamSpec> streams) {
     return describe(
         broker,
         streams,
@@ -95,7 +95,7 @@ public final class StreamTopics implements AutoCloseable {
     clusters.invalidateAll();
   }
 
-  private List<String> sourceNames(StoredSpec stream, Broker cluster) {
+  private List<String> sourceNames(StreamSpec stream, Broker cluster) {
     Source source = specs.source(stream);
     if (source instanceof Source.Kafka kafka) {
       return names(kafka, cluster);
@@ -107,7 +107,7 @@ public final class StreamTopics implements AutoCloseable {
 
   /** Those that exist, at the cost of one request. */
   private static ListMultimap<PipelineId, TopicDescription> describe(
-      Broker cluster, Collection<StoredSpec> streams, Function<StoredSpec, List<String>> namer) {
+      Broker cluster, Collection<StreamSpec> streams, Function<StreamSpec, List<String>> namer) {
     ListMultimap<PipelineId, String> names = ArrayListMultimap.create();
     streams.forEach(stream -> names.putAll(stream.id(), namer.apply(stream)));
     Map<String, TopicDescription> found = cluster.describe(Set.copyOf(names.values()));

@@ -40,7 +40,11 @@ public record Frame(Message message, ByteBuffer payload) {
     }
     byte[] json = new byte[length];
     in.get(json);
-    return new Frame(Json.read(json, Message.class), in.slice());
+    Message message =
+        Submission.isOne(json)
+            ? Json.read(json, Submission.class).typed()
+            : Json.read(json, Message.class);
+    return new Frame(message, in.slice());
   }
 
   public byte[] payloadBytes() {

@@ -1,6 +1,7 @@
 package io.millrace.fleet.quarkus;
 
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.health.Probes;
+import io.millrace.fleet.process.Problems;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
@@ -13,24 +14,26 @@ import org.eclipse.microprofile.health.Startup;
 /** The three probes. None fails a pod for what a restart cannot mend. */
 @Singleton
 public final class FleetHealth {
-  private final Fleet fleet;
+  private final Probes probes;
+  private final Problems problems;
 
-  FleetHealth(Fleet fleet) {
-    this.fleet = fleet;
+  FleetHealth(Probes probes, Problems problems) {
+    this.probes = probes;
+    this.problems = problems;
   }
 
   @Produces
   @Singleton
   @Startup
   HealthCheck started() {
-    return () -> HealthCheckResponse.named("started").status(fleet.probes().hasStarted()).build();
+    return () -> HealthCheckResponse.named("started").status(probes.hasStarted()).build();
   }
 
   @Produces
   @Singleton
   @Liveness
   HealthCheck alive() {
-    return () -> HealthCheckResponse.named("alive").status(fleet.probes().isAlive()).build();
+    return () -> HealthCheckResponse.named("alive").status(probes.isAlive()).build();
   }
 
   /** The reply lists every problem, even one that stops a single stream. */
@@ -40,8 +43,8 @@ public final class FleetHealth {
   HealthCheck ready() {
     return () -> {
       HealthCheckResponseBuilder reply =
-          HealthCheckResponse.named("ready").status(fleet.probes().isReady());
-      fleet.problems().current().forEach(reply::withData);
+          HealthCheckResponse.named("ready").status(probes.isReady());
+      problems.current().forEach(reply::withData);
       return reply.build();
     };
   }

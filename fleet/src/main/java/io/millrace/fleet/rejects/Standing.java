@@ -2,7 +2,6 @@ package io.millrace.fleet.rejects;
 
 import static io.millrace.fleet.rejects.JobHistory.NEVER;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
@@ -12,6 +11,7 @@ import io.millrace.catalog.CommitPrecondition;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.Provenance;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import java.util.ArrayList;
@@ -190,7 +190,7 @@ public final class Standing {
   /** The replay that read a reject. One that passed it over counts for nothing after a rollback. */
   private Optional<StoredSpec> replayOf(Reject reject, long offset) {
     return jobs.replays(reject.id().datasource()).stream()
-        .filter(replay -> offset < requireNonNull(replay.replayBefore()))
+        .filter(replay -> offset < ((JobSpec.Replay) replay).replayBefore())
         .filter(replay -> !jobs.isBefore(undoneAt(reject), replay))
         .filter(replay -> !isReadAgain(reject, offset, replay.time()))
         .filter(
@@ -201,7 +201,7 @@ public final class Standing {
   /** What a replay rejects again was listed before that replay began. */
   private boolean isReadAgain(Reject reject, long offset, long asOf) {
     StoredSpec job = jobs.find(reject.id());
-    long before = requireNonNullElse(job == null ? null : job.replayBefore(), offset + 1);
+    long before = job instanceof JobSpec.Replay replay ? replay.replayBefore() : offset + 1;
     return rereads.readsAgain(reject, before, asOf);
   }
 

@@ -14,6 +14,7 @@ import io.millrace.chunk.Framing;
 import io.millrace.chunk.Header;
 import io.millrace.chunk.Split;
 import io.millrace.columns.Interval;
+import io.millrace.columns.Json;
 import io.millrace.columns.Partitioning;
 import io.millrace.ingest.EmptyColumn;
 import io.millrace.ingest.Findings;
@@ -24,6 +25,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -56,17 +58,48 @@ class FrameTest {
 
   @Test
   void readsFormatOne() {
-    String json =
-        "{\"type\":\"Flush\",\"id\":{\"datasource\":\"weir\",\"job\":\"j\"},\"discard\":true}";
-    byte[] stored =
-        ByteBuffer.allocate(5 + json.length())
-            .put((byte) 1)
-            .putInt(json.length())
-            .put(json.getBytes(UTF_8))
-            .array();
-
-    assertThat(Frame.decode(stored).message())
+    assertThat(stored("{'type':'Flush','id':{'datasource':'weir','job':'j'},'discard':true}"))
         .isEqualTo(new Message.Flush(new PipelineId("weir", "j"), true));
+  }
+
+  @Test
+  void readsEachKindOfSpecFromTheOneRecordOfEarlierReleases() {
+    PipelineId stream = PipelineId.stream("weir");
+    PipelineId index = new PipelineId("weir", "index_weir_1");
+    PipelineId pull = new PipelineId("weir", "pull_weir_1");
+    PipelineId replay = new PipelineId("weir", "replay_weir_1");
+
+    assertThat(submission(stream, "'specFile':'a.json','relayed':true"))
+        .isEqualTo(new StreamSpec(stream, "{}", "/", 7, StreamSpec.RUNNING, "a.json", true));
+    assertThat(submission(index, "'files':['/a'],'fileRoots':['/'],'attached':true"))
+        .isEqualTo(new JobSpec.Batch(index, "{}", "/", 7, List.of("/a"), List.of("/"), true));
+    assertThat(submission(pull, "'files':[]")).isEqualTo(new JobSpec.Pull(pull, "{}", "/", 7));
+    assertThat(submission(replay, "'replayBefore':9")).isInstanceOf(JobSpec.Replay.class);
+    assertThat(
+            Stream.of(
+                    "'suspended':true",
+                    "'suspended':true,'terminated':true",
+                    "'suspended':true,'move':{'to':[],'resume':true,'claim':'c','claimedUntil':8}")
+                .map(fields -> ((StreamSpec) submission(stream, fields)).state()))
+        .containsExactly(
+            StreamSpec.SUSPENDED, StreamSpec.TERMINATED, new OffsetMove(List.of(), true, "c", 8));
+  }
+
+  private static Message submission(PipelineId id, String fields) {
+    return stored(
+        "{'type':'Submission','id':%s,'spec':'{}','baseDir':'/','submittedAt':7,%s}"
+            .formatted(new String(Json.write(id), UTF_8), fields));
+  }
+
+  private static Message stored(String json) {
+    byte[] bytes = json.replace('\'', '"').getBytes(UTF_8);
+    return Frame.decode(
+            ByteBuffer.allocate(5 + bytes.length)
+                .put((byte) 1)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array())
+        .message();
   }
 
   private static List<Message> everyKind(String text, long number) {
@@ -81,7 +114,12 @@ class FrameTest {
             List.of(new NulledCount(text, number, text)),
             List.of(new EmptyColumn(text, null)));
     return List.of(
-        submission(id, text, number),
+        new StreamSpec(
+            id, text, text, number, new OffsetMove(List.of(), true, text, number), text, true),
+        new StreamSpec(id, text, text, number, StreamSpec.TERMINATED, null, false),
+        new JobSpec.Batch(id, text, text, number, List.of(text), List.of(), true),
+        new JobSpec.Pull(id, text, text, number),
+        new JobSpec.Replay(id, text, text, number, number, List.of(id)),
         new Message.Plan(id),
         new Report.Retired(id, counts),
         new Message.Lane(
@@ -168,24 +206,5 @@ class FrameTest {
         null,
         text,
         new SegmentFile.Layout("t", SegmentFile.Copy.ASKED));
-  }
-
-  private static StoredSpec submission(PipelineId id, String text, long number) {
-    OffsetMove move = new OffsetMove(List.of(), true, text, number);
-    return new StoredSpec(
-        id,
-        text,
-        text,
-        List.of(text),
-        null,
-        true,
-        text,
-        false,
-        number,
-        null,
-        List.of(id),
-        true,
-        true,
-        move);
   }
 }

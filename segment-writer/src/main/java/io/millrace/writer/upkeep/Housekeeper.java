@@ -14,6 +14,7 @@ import io.millrace.fleet.inputs.StreamInput;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
@@ -62,7 +63,7 @@ final class Housekeeper {
 
   /** Does the same for the offsets of partitions that have yet to bring a row. */
   void noteStarts() {
-    List<StoredSpec> streams =
+    List<StreamSpec> streams =
         fleet.specs().activeStreams().stream()
             .filter(stream -> !stream.relayed() && ownership.owns(stream.id().datasource()))
             .toList();

@@ -31,7 +31,7 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable DruidPublisher 
     Duration period = Ownership.HOUSEKEEPING_PERIOD;
     Duration prompt = fleet.settings().commitInterval();
     Compactor compactor = new Compactor(fleet, ownership, mirroring);
-    Predicate<MaintenanceTask> isCompaction = chore -> chore.type().equals(MaintenanceTask.COMPACT);
+    Predicate<MaintenanceTask> isCompaction = MaintenanceTask.Compact.class::isInstance;
     fleet.every(
         "chores",
         prompt,
@@ -100,15 +100,17 @@ public record Upkeep(Fleet fleet, Ownership ownership, @Nullable DruidPublisher 
   }
 
   private Optional<CatalogUpdate> plan(MaintenanceTask chore) throws IOException {
-    if (mirroring != null && chore.edit() instanceof CatalogUpdate.Kill kill) {
+    if (mirroring != null
+        && chore instanceof MaintenanceTask.Update task
+        && task.update() instanceof CatalogUpdate.Kill kill) {
       try {
         mirroring.requireReleased(chore.id().datasource(), kill.interval());
       } catch (IOException | UncheckedIOException e) {
         throw new OutageException(e);
       }
     }
-    if (chore.edit() != null) {
-      return Optional.of(chore.edit());
+    if (chore instanceof MaintenanceTask.Update task) {
+      return Optional.of(task.update());
     }
     if (mirroring == null) {
       throw new RefusedUpdateException("no Druid is attached; set millrace.druid.metadata-url");

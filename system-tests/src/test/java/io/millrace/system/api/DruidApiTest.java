@@ -10,7 +10,7 @@ import io.millrace.columns.Json;
 import io.millrace.control.RowStats;
 import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.spec.Redaction;
 import io.millrace.system.fixtures.Api;
@@ -202,11 +202,11 @@ class DruidApiTest {
                 Gauges.streamSpec("moved", topic, InProcessFleet.servers(), false, "")
                     .replaceFirst("\\{", "{\"suspended\":true,"))
             .id();
-    StoredSpec stream = fleet.fleet().specs().submission(id);
+    StreamSpec stream = fleet.fleet().specs().stream(id.datasource()).orElseThrow();
     Positions to =
         fleet.fleet().streamOffsets().inputs(List.of(stream)).get(0).positions(Map.of(0, 7L));
 
-    fleet.client().send(stream.moving(new OffsetMove(List.of(to), true, "crashed", 0)));
+    fleet.client().setState(stream, new OffsetMove(List.of(to), true, "crashed", 0));
 
     fleet.awaitPublished("moved", 3);
     fleet.published("moved").assertHolds(LongStream.range(7, 10));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.parser.ParserService;
 import io.millrace.rollup.RollupService;
 import io.millrace.system.fixtures.Checkout;
@@ -141,14 +141,15 @@ class PushTest {
 
   @Test
   void aFullInboxAsksForPatienceUntilItIsRead() throws Exception {
-    StoredSpec stream =
-        fleet
-            .fleet()
-            .specs()
-            .submission(
-                fleet
-                    .submitStream(spec("full", "").replaceFirst("\\{", "{\"suspended\":true,"))
-                    .id());
+    StreamSpec stream =
+        (StreamSpec)
+            fleet
+                .fleet()
+                .specs()
+                .submission(
+                    fleet
+                        .submitStream(spec("full", "").replaceFirst("\\{", "{\"suspended\":true,"))
+                        .id());
     AtomicLong taken = new AtomicLong();
 
     HttpResponse<String> refusal =
@@ -161,7 +162,7 @@ class PushTest {
                   return reply;
                 },
                 reply -> reply.statusCode() != 200);
-    fleet.client().send(stream.suspending(false));
+    fleet.client().setState(stream, StreamSpec.RUNNING);
 
     assertThat(refusal.statusCode()).isEqualTo(429);
     assertThat(refusal.headers().firstValue("Retry-After")).contains("1");
@@ -207,9 +208,7 @@ class PushTest {
                         fleet
                             .fleet()
                             .streamOffsets()
-                            .places(
-                                List.of(
-                                    fleet.fleet().specs().submission(PipelineId.stream("killed"))))
+                            .places(List.of(fleet.fleet().specs().stream("killed").orElseThrow()))
                             .get(PipelineId.stream("killed")))
                     == 0);
     fleet.awaitPublished("killed", 100L * (batches + 1));

@@ -169,7 +169,7 @@ class MirrorIT {
 
   private static String adopt(InProcessFleet fleet) {
     return fleet
-        .finish(fleet.client().start(MaintenanceTask.of(MaintenanceTask.ADOPT, "weir", null, null)))
+        .finish(fleet.client().start(MaintenanceTask.adopt("weir", System.currentTimeMillis())))
         .job()
         .failure();
   }

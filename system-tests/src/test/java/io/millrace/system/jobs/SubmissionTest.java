@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.kafka.Precondition;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.spec.SpecException;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.FleetFixture;
@@ -35,7 +34,7 @@ class SubmissionTest extends FleetFixture {
   void aSecondSupervisorIsRefusedUntilTheFirstIsTerminated() {
     fleet.submitStream(stream("weir", "north"));
     fleet.submitStream(stream("weir", "north"));
-    fleet.client().send(stored("weir").suspending(true));
+    fleet.client().setState(stored("weir"), StreamSpec.SUSPENDED);
 
     for (String second : List.of(stream("weir", "south"), stream("weir"))) {
       assertThatThrownBy(() -> fleet.submitStream(second))
@@ -44,7 +43,7 @@ class SubmissionTest extends FleetFixture {
     }
     assertThat(stored("weir").spec()).contains("north");
 
-    fleet.client().send(stored("weir").terminating());
+    fleet.client().setState(stored("weir"), StreamSpec.TERMINATED);
     fleet.submitStream(stream("weir", "south"));
     assertThat(stored("weir").spec()).contains("south");
   }
@@ -143,8 +142,8 @@ class SubmissionTest extends FleetFixture {
     assertThat(statuses).containsExactlyInAnyOrder(200, 400);
   }
 
-  private StoredSpec stored(String datasource) {
-    return fleet.fleet().specs().submission(PipelineId.stream(datasource));
+  private StreamSpec stored(String datasource) {
+    return fleet.fleet().specs().stream(datasource).orElseThrow();
   }
 
   private String job(String id) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
@@ -31,7 +32,10 @@ class MendedSpecTest {
 
       assertThatThrownBy(() -> fleet.submitStream(stored)).hasMessageContaining("dedupColumn");
       PipelineId id = submitter.restore(stored.replaceFirst("\\{", "{\"suspended\":true,")).id();
-      fleet.client().send(fleet.fleet().specs().submission(id).suspending(false));
+      fleet
+          .client()
+          .setState(
+              fleet.fleet().specs().stream(id.datasource()).orElseThrow(), StreamSpec.RUNNING);
       assertThat(fleet.awaitPublished("weir", 4).rejected()).isEqualTo(3);
       assertThat(fleet.finish(submitter.replay("weir", null).id()).job().failure()).isNull();
       fleet.published("weir").assertHolds(LongStream.of(3));

@@ -8,7 +8,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.parser.ParserService;
 import io.millrace.system.fixtures.Checkout;
@@ -236,7 +236,8 @@ class StreamTest extends FleetFixture {
     String withSecret =
         Gauges.streamSpec("gauges", topic, alias, true, "")
             .replace("\"bootstrap", "\"ssl.key.password\":\"hunter2\",\"bootstrap");
-    StoredSpec own = fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
+    StreamSpec own =
+        (StreamSpec) fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
     assertThat(own.relayed()).isFalse();
     assertThat(own.spec()).doesNotContain("hunter2");
 
