@@ -16,7 +16,6 @@ import io.millrace.columns.ValueType;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.BadEventException;
 import io.millrace.files.LocalFiles;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.access.AccessPolicy;
 import io.millrace.fleet.access.ConnectorContexts;

@@ -1,19 +1,6 @@
 package io.millrace.control;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
-import io.millrace.catalog.Positions;
-import io.millrace.catalog.Watermark;
-import io.millrace.columns.Interval;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.inputs.StreamOffsets;
-import io.millrace.fleet.protocol.StoredSpec;
-import io.millrace.fleet.storage.FleetStorage;
-import io.millrace.fleet.streams.AppSpec;
-import io.millrace.pipeline.Source;
-import java.io.UncheckedIOException;
-import java.util.LinkedHashMap;
 import io.millrace.fleet.protocol.StreamSpec;
 import java.util.List;
 import java.util.Map;

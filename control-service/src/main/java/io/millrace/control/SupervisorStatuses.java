@@ -1,6 +1,5 @@
 package io.millrace.control;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.Catalogs;
@@ -125,7 +124,6 @@ public final class SupervisorStatuses {
             : "")
         + partition.partition();
   }
-
 
   /** The status must be had while another cluster is down, since that is when it is needed. */
   private Map<TopicPartition, StreamOffsets.Place> places(StreamSpec stream) {

@@ -1,8 +1,7 @@
 package io.millrace.fleet.protocol;
 
-import io.millrace.files.LocalFiles;
-
 import io.millrace.dialect.CompiledSpec;
+import io.millrace.files.LocalFiles;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.plugin.Plugins;
 import java.nio.file.Path;
@@ -37,7 +36,9 @@ public sealed interface JobSpec extends StoredSpec {
 
     @Override
     public Pipeline compile(Plugins plugins) {
-      return LocalFiles.insteadOf(CompiledSpec.stored(spec, Path.of(baseDir), plugins), files.stream().map(Path::of).toList());
+      return LocalFiles.insteadOf(
+          CompiledSpec.stored(spec, Path.of(baseDir), plugins),
+          files.stream().map(Path::of).toList());
     }
 
     @Override

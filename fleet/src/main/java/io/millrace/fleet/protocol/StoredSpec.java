@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.columns.Json;
-import io.millrace.dialect.CompiledSpec;
-import io.millrace.files.LocalFiles;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.plugin.Plugins;
 import io.millrace.spec.Redaction;
