@@ -31,6 +31,7 @@ import io.millrace.source.Splits;
 import io.millrace.spec.SpecException;
 import io.millrace.writer.WriterService;
 import io.millrace.writer.upkeep.DruidPublisher;
+import io.millrace.writer.upkeep.UpkeepService;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -184,7 +185,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private static void publishToDruid(Fleet fleet, String datasource) {
-    try (DruidPublisher druid = DruidPublisher.of(fleet).orElse(null)) {
+    try (DruidPublisher druid = UpkeepService.druid(fleet).orElse(null)) {
       if (druid != null) {
         fleet.catalogs().latest(datasource, Catalog::number);
         druid.sync(datasource);

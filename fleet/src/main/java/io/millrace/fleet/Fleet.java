@@ -315,6 +315,6 @@ public final class Fleet implements AutoCloseable {
   }
 
   private <T> Table<T> table(Topic topic, Function<byte[], T> decoder) {
-    return lifecycle.own(new Table<>(broker, topic.nameIn(settings.name()), decoder));
+    return lifecycle.own(new Table<>(broker, topics, topic, decoder));
   }
 }

@@ -1,8 +1,10 @@
 package io.millrace.writer;
 
 import com.google.common.collect.Maps;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.BrokerHealth;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Topic;
 import java.util.Arrays;
@@ -16,32 +18,34 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Deletes what the work topics' readers no longer need. Nothing else ever expires from them. */
 final class Trimmer implements Runnable, AutoCloseable {
-  private final Fleet fleet;
+  private final Broker broker;
+  private final Topics topics;
+  private final Table<Checkpoint> table;
+  private final BrokerHealth health;
   private final Set<String> workTopics;
   private final Map<TopicPartition, Long> trimmedTo = new HashMap<>();
 
-  Trimmer(Fleet fleet) {
-    this.fleet = fleet;
+  Trimmer(Broker broker, Topics topics, Table<Checkpoint> table, BrokerHealth health) {
+    this.broker = broker;
+    this.topics = topics;
+    this.table = table;
+    this.health = health;
     workTopics =
         Arrays.stream(Topic.values())
-            .filter(
-                topic ->
-                    topic.kind == Topic.Kind.SHARED_WORK || topic.kind == Topic.Kind.ORDERED_WORK)
-            .map(fleet.topics()::name)
+            .filter(topic -> topic.kind == Topic.Kind.SHARED_WORK)
+            .map(topics::name)
             .collect(Collectors.toSet());
   }
 
   @Override
   public synchronized void run() {
-    Map<String, Checkpoint> checkpoints = Map.copyOf(fleet.checkpoints().refresh());
+    Map<String, Checkpoint> checkpoints = Map.copyOf(table.refresh());
     Map<String, TopicDescription> ofDatasources =
-        fleet
-            .broker()
-            .describe(
-                checkpoints.values().stream()
-                    .map(Checkpoint::topic)
-                    .filter(fleet.topics()::isInboxOrRelay)
-                    .collect(Collectors.toSet()));
+        broker.describe(
+            checkpoints.values().stream()
+                .map(Checkpoint::topic)
+                .filter(topics::isInboxOrRelay)
+                .collect(Collectors.toSet()));
     Map<TopicPartition, Long> keepFrom = new HashMap<>();
     checkpoints.forEach(
         (key, checkpoint) -> {
@@ -56,8 +60,7 @@ final class Trimmer implements Runnable, AutoCloseable {
     keepFrom.entrySet().removeAll(trimmedTo.entrySet());
     if (!keepFrom.isEmpty()) {
       Broker.await(
-          fleet
-              .broker()
+          broker
               .admin()
               .deleteRecords(Maps.transformValues(keepFrom, RecordsToDelete::beforeOffset))
               .all());
@@ -68,7 +71,7 @@ final class Trimmer implements Runnable, AutoCloseable {
   /** A short run may end before the timer has trimmed its data. */
   @Override
   public void close() {
-    if (!fleet.isBrokerLost()) {
+    if (!health.isLost()) {
       run();
     }
   }

@@ -1,22 +1,28 @@
 package io.millrace.writer;
 
-import io.millrace.catalog.Manifests;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
-import io.millrace.fleet.coordination.CatalogLoader;
 import io.millrace.fleet.coordination.Coordinator;
+import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Stage;
+import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.streams.AppSpec;
-import io.millrace.writer.catalog.PublishStage;
+import io.millrace.writer.catalog.Publisher;
 import io.millrace.writer.upkeep.Ownership;
-import io.millrace.writer.upkeep.Upkeep;
+import io.millrace.writer.upkeep.UpkeepService;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
 
 /** Builds segments, commits them to the catalog, and publishes the commits to deep storage. */
 @Singleton
@@ -31,72 +37,70 @@ public final class WriterService implements Service {
     return fleet -> start(fleet, false);
   }
 
-  private static Stage owning(Ownership ownership, int partition, Stage stage) {
-    ownership.gain(partition);
-    return new Stage() {
-      @Override
-      public void handle(Frame frame, long offset) {
-        stage.handle(frame, offset);
-      }
-
-      @Override
-      public long oldestNeeded() {
-        return stage.oldestNeeded();
-      }
-
-      @Override
-      public void close() {
-        ownership.lose(partition);
-        stage.close();
-      }
-    };
-  }
-
   private static void start(Fleet fleet, boolean background) {
     Topics topics = fleet.topics();
+    Lifecycle lifecycle = fleet.lifecycle();
     Path scratch = fleet.settings().stateDir();
     BuildThreads builders =
-        fleet.own(
+        lifecycle.own(
             new BuildThreads(
-                fleet.own(
+                lifecycle.own(
                     new TopicBlockLog(fleet.broker(), topics.name(Topic.ROLLED_UP), fleet.clock())),
                 scratch,
                 new SegmentBuilder(
                     fleet.storage(), fleet.catalogs(), scratch, fleet.metrics(), fleet.clock())));
-    Manifests manifests = new Manifests(fleet.storage());
-    CatalogLoader loader = fleet.own(new CatalogLoader(manifests, fleet.problems()));
-    Ownership ownership = new Ownership(fleet);
-    fleet.run(
-        AppSpec.shared(
-            "writer",
-            new AppSpec.Input(
-                List.of(topics.name(Topic.ROLLED_UP)),
-                true,
-                task ->
-                    owning(
-                        ownership,
-                        task.partition(),
-                        new WriterStage(
-                            task, builders, fleet.settings().commitInterval(), fleet.problems()))),
-            new AppSpec.Input(
-                List.of(topics.name(Topic.REPORTS)),
-                true,
-                task ->
-                    new Coordinator(
-                        task,
-                        loader,
-                        fleet.specs(),
-                        fleet.problems(),
-                        fleet.settings().publishPeriod()))));
-    // Its own application, so that slow or failing storage holds up nothing else.
-    fleet.run(
-        AppSpec.shared(
-            "publisher",
-            new AppSpec.Input(
-                List.of(topics.name(Topic.CATALOG)),
-                false,
-                task -> new PublishStage(fleet, task, manifests))));
-    fleet.every("topic trimming", Duration.ofSeconds(10), fleet.own(new Trimmer(fleet)));
-    new Upkeep(fleet, ownership).start(background);
+    Publisher publisher = publisher(fleet);
+    Ownership ownership = new Ownership(topics.partitions(Topic.REPORTS), lifecycle::isClosing);
+    Function<StageContext, Stage> writers =
+        context ->
+            new WriterStage(context, builders, fleet.settings().commitInterval(), fleet.problems());
+    Function<StageContext, Stage> coordinators =
+        context ->
+            ownership.during(
+                new Coordinator(
+                    context,
+                    publisher.open(),
+                    stream -> publishPeriod(fleet, stream),
+                    fleet.problems()),
+                context.partition());
+    fleet
+        .apps()
+        .run(
+            AppSpec.shared(
+                "writer",
+                new AppSpec.Input(List.of(topics.name(Topic.ROLLED_UP)), true, writers),
+                new AppSpec.Input(List.of(topics.name(Topic.REPORTS)), true, coordinators)));
+    Trimmer trimmer =
+        lifecycle.own(
+            new Trimmer(fleet.broker(), topics, fleet.checkpoints(), fleet.brokerHealth()));
+    lifecycle.every("topic trimming", Duration.ofSeconds(10), trimmer);
+    new UpkeepService(fleet, ownership).start(background);
+  }
+
+  private static Publisher publisher(Fleet fleet) {
+    Producer<byte[], byte[]> producer = fleet.broker().newProducer(Map.of());
+    fleet.lifecycle().own(() -> producer.close(Duration.ZERO));
+    String reports = fleet.topics().name(Topic.REPORTS);
+    Publisher publisher =
+        new Publisher(
+            fleet.storage(),
+            written ->
+                Broker.await(
+                    Broker.send(producer, reports, written.datasource(), Frame.encode(written))),
+            fleet.problems());
+    fleet.metrics().gauge("millrace.catalogs", publisher, Publisher::catalogs);
+    return fleet.lifecycle().own(publisher);
+  }
+
+  private static Optional<Duration> publishPeriod(Fleet fleet, PipelineId stream) {
+    return Optional.ofNullable(fleet.specs().known(stream))
+        .filter(fleet.specs()::compiles)
+        .map(
+            spec ->
+                fleet
+                    .specs()
+                    .pipeline(spec)
+                    .tuning()
+                    .publishPeriodOr(fleet.settings().publishPeriod()));
   }
 }

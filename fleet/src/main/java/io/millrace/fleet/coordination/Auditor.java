@@ -3,27 +3,28 @@ package io.millrace.fleet.coordination;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.EpochId;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
 /**
  * Tells events that are on their way from events that are gone.
  *
- * <p>It notes what has been sent over each hop, and then sends a marker down every partition. Once
- * every marker is answered, all of that must have been received. Later traffic can hide a small
- * loss until the pipeline next pauses, but an audit never reports one that did not happen.
+ * <p>It notes what has been sent over each hop, and then sends a marker down every partition. A
+ * block that was sent before a marker arrives before it, so once every marker is answered, all of
+ * that must have been received. Later traffic can hide a small loss until the pipeline next pauses,
+ * but an audit never reports one that did not happen.
  */
 final class Auditor {
   private static final long PERIOD_MILLIS = 15_000;
@@ -32,72 +33,82 @@ final class Auditor {
   private static final long PATIENCE_MILLIS = 120_000;
 
   private final StageContext context;
+  private final PipelineStates states;
   private final Epochs epochs;
-  private final Map<String, Counts> countsAtStart = new HashMap<>();
+  private final Map<PipelineId, Counts> countsAtStart = new HashMap<>();
   private final SetMultimap<Hop, Integer> unanswered = HashMultimap.create();
-  private EpochAudit ofEpochs = new EpochAudit(Set.of(), unanswered);
-  private long audit;
-  private long startedAt = System.currentTimeMillis();
 
-  Auditor(StageContext context, Epochs epochs) {
-    this.epochs = epochs;
+  /** The epochs of which no block has been held, or has come or gone, since the audit began. */
+  private final Set<EpochId> unseen = new LinkedHashSet<>();
+
+  private long audit = -1;
+  private long startedAt;
+
+  Auditor(StageContext context, PipelineStates states, Epochs epochs) {
     this.context = context;
+    this.states = states;
+    this.epochs = epochs;
+    startedAt = context.clock().millis();
   }
 
   boolean isDue() {
-    return System.currentTimeMillis() - startedAt
-        > (unanswered.isEmpty() ? PERIOD_MILLIS : PATIENCE_MILLIS);
+    // A clock that was set back must not put audits off.
+    long age = Math.abs(context.clock().millis() - startedAt);
+    return age > (unanswered.isEmpty() ? PERIOD_MILLIS : PATIENCE_MILLIS)
+        && !(states.underWay().isEmpty() && epochs.streams().isEmpty());
   }
 
-  void start(Collection<PipelineState> accounts) {
-    if (!isDue()) {
-      return;
-    }
-    audit = ThreadLocalRandom.current().nextLong();
-    startedAt = System.currentTimeMillis();
+  /** No other audit of this coordinator may have the same number. */
+  void start(long number) {
+    audit = number;
+    startedAt = context.clock().millis();
     countsAtStart.clear();
     unanswered.clear();
-    accounts.forEach(account -> countsAtStart.put(account.id().key(), account.counts()));
+    unseen.clear();
+    unseen.addAll(epochs.unfinished());
+    states.underWay().forEach(state -> countsAtStart.put(state.id(), state.counts()));
     for (Hop hop : Hop.values()) {
-      if (accounts.stream().anyMatch(account -> account.pending(hop) != 0)) {
+      if (states.underWay().stream().anyMatch(state -> state.pending(hop) != 0)) {
         context.broadcast(hop.topic, new Message.Audit(audit, context.partition()));
         IntStream.range(0, context.partitions(hop.topic))
             .forEach(partition -> unanswered.put(hop, partition));
       }
     }
-    ofEpochs = new EpochAudit(epochs.unfinished(), unanswered);
   }
 
-  void reported(Report report) {
-    ofEpochs.reported(report);
+  void saw(EpochId epoch) {
+    unseen.remove(epoch);
   }
 
-  /** The accounts that an answer changes. */
-  List<PipelineState> apply(Message.Audited answer, Collection<PipelineState> accounts) {
-    if (answer.audit() == audit) {
-      ofEpochs.answered(answer).forEach(epochs::writeOff);
-    }
+  /**
+   * Returns the pipelines that an answer changes. The last one gives up the epochs that no one saw.
+   */
+  List<PipelineState> answered(Message.Audited answer) {
     Hop hop = answer.hop();
-    boolean complete =
-        answer.audit() == audit
-            && unanswered.remove(hop, answer.partition())
-            && !unanswered.containsKey(hop);
-    List<PipelineState> changed = new ArrayList<>();
-    for (PipelineState before : accounts) {
-      String key = before.id().key();
-      PipelineState account =
-          before.holding(hop, answer.partition(), answer.held().getOrDefault(key, 0L));
-      long sentSince =
-          account.counts().get(hop.sent)
-              - countsAtStart.getOrDefault(key, account.counts()).get(hop.sent);
-      long missing = account.counts().inTransit(hop) - sentSince;
-      if (complete && countsAtStart.containsKey(key) && missing > 0) {
-        account = account.plus(Counts.of(hop.missing, missing), Findings.NONE);
+    boolean awaited = answer.audit() == audit && unanswered.remove(hop, answer.partition());
+    if (awaited) {
+      unseen.removeAll(answer.epochs());
+      if (unanswered.isEmpty()) {
+        unseen.forEach(epochs::writeOff);
       }
-      if (!account.equals(before)) {
-        changed.add(account);
+    }
+    List<PipelineState> changed = new ArrayList<>();
+    for (PipelineState before : states.underWay()) {
+      long held = answer.held().getOrDefault(before.id().key(), 0L);
+      PipelineState state = before.holding(hop, answer.partition(), held);
+      if (awaited && !unanswered.containsKey(hop)) {
+        state = state.plus(Counts.of(hop.missing, missing(state, hop)), Findings.NONE);
+      }
+      if (!state.equals(before)) {
+        changed.add(state);
       }
     }
     return changed;
+  }
+
+  private long missing(PipelineState state, Hop hop) {
+    Counts atStart = countsAtStart.getOrDefault(state.id(), Counts.NONE);
+    long sentSince = state.counts().get(hop.sent) - atStart.get(hop.sent);
+    return Math.max(0, state.counts().inTransit(hop) - sentSince);
   }
 }

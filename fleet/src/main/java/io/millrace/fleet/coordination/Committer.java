@@ -2,14 +2,15 @@ package io.millrace.fleet.coordination;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.catalog.Manifest;
 import io.millrace.catalog.RefusedUpdateException;
 import io.millrace.catalog.SegmentFile;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Compressed;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
@@ -18,6 +19,7 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Backoff;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
@@ -29,131 +31,180 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Makes each datasource's edits in order, and sends the commits to be published. Edits wait on a
- * shelf while their catalog is being loaded.
+ * Makes each datasource's updates in order, and sends the commits to be published. Updates wait in
+ * the state while their catalog is being loaded, or their datasource is parked.
  */
 final class Committer {
+  private static final int PATHS_PER_RECORD = 1_000;
 
   private final StageContext context;
-  private final CatalogLoader loader;
+  private final CatalogStorage storage;
+  private final Problems problems;
   private final PrefixedStore<Long> lastCommits;
-  private final PrefixedStore<byte[]> shelf;
+  private final PrefixedStore<byte[]> store;
   private final Map<String, CompletableFuture<Catalog>> catalogs = new HashMap<>();
   private final ListMultimap<String, Queued> queued = LinkedListMultimap.create();
+  private final Map<String, Parked> parked = new HashMap<>();
 
-  /** An edit, numbered within its datasource's queue. */
-  record Queued(PipelineId id, long place, CatalogUpdate edit) {
+  /** An update, numbered within its datasource's queue. */
+  record Queued(PipelineId id, long place, @JsonProperty("edit") CatalogUpdate update) {
     String key() {
       return String.format(Locale.ROOT, "%s/%012d", id.datasource(), place);
     }
   }
 
-  Committer(StageContext context, CatalogLoader loader) {
+  private record Parked(int failures, long until) {}
+
+  Committer(StageContext context, CatalogStorage storage, Problems problems) {
     this.context = context;
-    this.loader = loader;
+    this.storage = storage;
+    this.problems = problems;
     lastCommits = context.store("commit", Long.class);
-    shelf = context.binaryStore("edit");
-    shelf.list("").stream()
+    store = context.binaryStore("edit");
+    store.list("").stream()
         .map(bytes -> Compressed.read(bytes, Queued.class))
         .forEach(each -> queued.put(each.id.datasource(), each));
   }
 
-  /** The catalog, which starts loading the first time that it is asked for. */
-  CompletableFuture<Catalog> catalog(String datasource) {
-    return catalogs.computeIfAbsent(
-        datasource,
-        same -> loader.load(datasource, requireNonNullElse(lastCommits.get(datasource), 0L)));
+  /** Starts loading a catalog, long before there is anything to commit. */
+  void prepare(String datasource) {
+    var unused = catalog(datasource);
   }
 
-  /** Each edit is answered by one report of {@link Counter#COMMITS_ENDED}. */
-  void submit(PipelineId id, CatalogUpdate edit) {
+  /** Each update is answered by one report of {@link Counter#COMMITS_ENDED}. */
+  void submit(PipelineId id, CatalogUpdate update) {
     List<Queued> queue = queued.get(id.datasource());
-    if (queue.isEmpty() && catalog(id.datasource()).isDone()) {
-      commit(id, edit);
-    } else {
+    if (!queue.isEmpty() || !isReady(id.datasource()) || !make(id, update)) {
       Queued waiting =
-          new Queued(id, queue.isEmpty() ? 0 : queue.get(queue.size() - 1).place + 1, edit);
+          new Queued(id, queue.isEmpty() ? 0 : queue.get(queue.size() - 1).place + 1, update);
       queue.add(waiting);
-      shelf.put(waiting.key(), Compressed.write(waiting));
+      store.put(waiting.key(), Compressed.write(waiting));
     }
   }
 
   boolean canResume() {
-    return queued.keySet().stream().anyMatch(datasource -> catalog(datasource).isDone());
+    return queued.keySet().stream().anyMatch(this::isReady);
   }
 
   void resume() {
     for (String datasource : List.copyOf(queued.keySet())) {
       List<Queued> queue = queued.get(datasource);
-      while (!queue.isEmpty() && catalog(datasource).isDone()) {
-        Queued next = queue.remove(0);
-        shelf.delete(next.key());
-        commit(next.id, next.edit);
+      while (!queue.isEmpty()
+          && isReady(datasource)
+          && make(queue.get(0).id, queue.get(0).update)) {
+        store.delete(queue.remove(0).key());
       }
     }
   }
 
-  void refuse(PipelineId id, CatalogUpdate edit, String reason) {
-    abandon(edit.uploads());
-    context.report(
-        new Report.Refused(
-            id,
-            Counts.of(Counter.COMMITS_ENDED, 1)
-                .plus(Counter.ABANDONED, stored(edit).get(Counter.STORED)),
-            reason));
+  void refuse(PipelineId id, CatalogUpdate update, String reason) {
+    abandon(id, update.uploads());
+    Counts counts =
+        Counts.of(Counter.COMMITS_ENDED, 1)
+            .plus(Counter.ABANDONED, stored(update).get(Counter.STORED));
+    context.report(new Report.Refused(id, counts, reason));
   }
 
-  void abandon(List<SegmentFile> files) {
-    for (List<SegmentFile> some : Lists.partition(files, 1_000)) {
-      context.send(
-          Topic.CATALOG, 0, new Message.Abandon(some.stream().map(SegmentFile::path).toList()));
+  void abandon(PipelineId id, List<SegmentFile> files) {
+    for (List<String> paths :
+        Lists.partition(Lists.transform(files, SegmentFile::path), PATHS_PER_RECORD)) {
+      context.send(Topic.REPORTS, context.partition(), new Message.Abandon(id.datasource(), paths));
     }
   }
 
   void close() {
-    catalogs.values().forEach(loading -> loading.cancel(false));
+    parked.keySet().forEach(datasource -> problems.clear(subject(datasource)));
   }
 
-  private void commit(PipelineId id, CatalogUpdate edit) {
+  private CompletableFuture<Catalog> catalog(String datasource) {
+    return catalogs.computeIfAbsent(
+        datasource,
+        same -> storage.load(datasource, requireNonNullElse(lastCommits.get(datasource), 0L)));
+  }
+
+  private boolean isReady(String datasource) {
+    Parked rest = parked.get(datasource);
+    return (rest == null || context.clock().millis() >= rest.until) && catalog(datasource).isDone();
+  }
+
+  /**
+   * Returns false if it must be tried again. A stream's rows cannot be made anew, as a task's can.
+   */
+  private boolean make(PipelineId id, CatalogUpdate update) {
     context.commitSoon();
-    Optional<Manifest> commit;
-    Aftermath aftermath;
+    String datasource = id.datasource();
+    Optional<Commit> commit;
     try {
-      Catalog catalog = catalog(id.datasource()).join();
-      long now = System.currentTimeMillis();
-      aftermath = new Aftermath(catalog, edit, now);
-      commit = catalog.commit(edit, id.job(), now);
+      commit = commit(id, update);
     } catch (RefusedUpdateException e) {
-      refuse(id, edit, String.valueOf(e.getMessage()));
-      return;
+      refuse(id, update, String.valueOf(e.getMessage()));
+      return true;
+    } catch (RuntimeException e) {
+      // The catalog in memory may have made some of it.
+      catalogs.remove(datasource);
+      if (!id.isJob() && update instanceof CatalogUpdate.Append) {
+        park(datasource, e);
+        return false;
+      }
+      refuse(id, update, Problems.describe(e));
+      return true;
     }
-    Counts counts = stored(edit).plus(Counter.COMMITS_ENDED, 1);
-    if (commit.isEmpty()) {
-      context.report(new Report.Counted(id, counts, Findings.NONE, null));
-      return;
+    if (parked.remove(datasource) != null) {
+      problems.clear(subject(datasource));
     }
-    byte[] manifest = Compressed.write(commit.get());
-    if (manifest.length > Frame.MAX_PAYLOAD_BYTES) {
-      // The catalog in memory has made the edit, so it is loaded again.
-      catalogs.remove(id.datasource());
-      refuse(id, edit, "it changes too many segments for one commit; take a shorter interval");
-      return;
+    Counts counts = stored(update).plus(Counter.COMMITS_ENDED, 1);
+    commit.ifPresentOrElse(
+        made -> publish(new Message.Commit(id, counts), made),
+        () -> context.report(new Report.Counted(id, counts, Findings.NONE, null)));
+    return true;
+  }
+
+  private record Commit(long number, byte[] manifest, Map<PipelineId, Counts> ofOtherJobs) {}
+
+  /** None if the update changes nothing. */
+  private Optional<Commit> commit(PipelineId id, CatalogUpdate update) {
+    Catalog catalog = catalog(id.datasource()).join();
+    long now = context.clock().millis();
+    Aftermath aftermath = new Aftermath(catalog, update, now);
+    Optional<Commit> commit =
+        catalog
+            .commit(update, id.job(), now)
+            .map(made -> new Commit(made.number(), Compressed.write(made), aftermath.of(made)));
+    if (commit.isPresent() && commit.get().manifest.length > Frame.MAX_PAYLOAD_BYTES) {
+      throw new IllegalArgumentException(
+          "it changes too many segments for one commit; take a shorter interval");
     }
-    aftermath
-        .of(commit.get())
-        .forEach((job, more) -> context.report(new Report.Counted(job, more, Findings.NONE, null)));
-    lastCommits.put(id.datasource(), commit.get().number());
-    context.send(Topic.CATALOG, 0, new Message.Commit(id, counts), manifest);
+    return commit;
+  }
+
+  private void publish(Message.Commit message, Commit commit) {
+    commit.ofOtherJobs.forEach(
+        (job, more) -> context.report(new Report.Counted(job, more, Findings.NONE, null)));
+    lastCommits.put(message.datasource(), commit.number);
+    context.send(Topic.REPORTS, context.partition(), message, commit.manifest);
+  }
+
+  private void park(String datasource, RuntimeException cause) {
+    Parked before = parked.get(datasource);
+    int failures = before == null ? 1 : before.failures + 1;
+    parked.put(
+        datasource,
+        new Parked(failures, context.clock().millis() + Backoff.after(failures).toMillis()));
+    problems.retrying(subject(datasource), cause);
+  }
+
+  private static String subject(String datasource) {
+    return "commit of " + datasource;
   }
 
   /** Compaction stores no events that were not stored before. */
-  private static Counts stored(CatalogUpdate edit) {
-    if (edit instanceof CatalogUpdate.Rewrite merge && merge.background()) {
+  private static Counts stored(CatalogUpdate update) {
+    if (update instanceof CatalogUpdate.Rewrite merge && merge.background()) {
       return Counts.NONE;
     }
     Counts counts = Counts.NONE;
-    boolean rewrite = edit instanceof CatalogUpdate.Rewrite;
-    for (SegmentFile file : edit.uploads()) {
+    boolean rewrite = update instanceof CatalogUpdate.Rewrite;
+    for (SegmentFile file : update.uploads()) {
       counts =
           counts
               .plus(Counter.SEGMENTS_STORED, 1)

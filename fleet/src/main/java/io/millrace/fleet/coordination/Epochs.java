@@ -2,24 +2,25 @@ package io.millrace.fleet.coordination;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.EpochId;
-import io.millrace.fleet.protocol.Hop;
-import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
+import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -30,67 +31,70 @@ final class Epochs {
 
   private static final int FILES_PER_COMMIT = 20_000;
 
-  private final PrefixedStore<Waiting> shelf;
+  private final Clock clock;
+  private final PrefixedStore<Entry> store;
   private final PrefixedStore<SegmentFile> uploads;
-  private final Map<PipelineId, UncommittedOffsets> waiting = new HashMap<>();
+  private final Map<PipelineId, UncommittedOffsets> waiting = new LinkedHashMap<>();
 
-  /** A shelf's value. */
-  record Waiting(PipelineId id, UncommittedOffsets progress) {}
+  /** A store's value. */
+  record Entry(PipelineId id, @JsonProperty("progress") UncommittedOffsets uncommitted) {}
 
   Epochs(StageContext context) {
-    shelf = context.store("progress", Waiting.class);
+    clock = context.clock();
+    store = context.store("progress", Entry.class);
     uploads = context.store("epoch-upload", SegmentFile.class);
-    shelf.forEach("", each -> waiting.put(each.id, each.progress));
+    store.forEach("", each -> waiting.put(each.id, each.uncommitted));
   }
 
-  Set<PipelineId> streams() {
-    return Set.copyOf(waiting.keySet());
+  List<PipelineId> streams() {
+    return List.copyOf(waiting.keySet());
   }
 
-  UncommittedOffsets progress(PipelineId stream) {
+  UncommittedOffsets uncommitted(PipelineId stream) {
     return waiting.getOrDefault(stream, UncommittedOffsets.NONE);
   }
 
-  void read(PipelineId stream, OffsetRange read, Counts counts) {
-    long events = counts.get(Counter.PARSED_SENT) + counts.get(Counter.ROLLED_UP_SENT);
-    save(stream, progress(stream).read(read, events, System.currentTimeMillis()));
-  }
-
-  /** Takes in what a writer made of an epoch's blocks. */
-  void written(Report.Held held) {
-    long events = held.counts().get(Counter.UPLOADED) + held.counts().get(Counter.REJECTED);
-    if (events != 0) {
-      held.files().forEach(file -> uploads.put(key(held.id(), held.epoch()) + file.path(), file));
-      save(
-          held.id(),
-          progress(held.id()).counting(held.epoch(), -events, System.currentTimeMillis()));
+  /** Takes in a stream's report, and returns the epoch that it tells of. */
+  Optional<EpochId> apply(Report report) {
+    PipelineId stream = report.id();
+    Counts counts = report.counts();
+    if (report instanceof Report.Counted counted && counted.consumed() != null) {
+      long sent = counts.get(Counter.PARSED_SENT) + counts.get(Counter.ROLLED_UP_SENT);
+      save(stream, uncommitted(stream).read(counted.consumed(), sent, clock.millis()));
+      return Optional.of(new EpochId(stream, counted.consumed().epoch()));
     }
+    if (report instanceof Report.Held held) {
+      long written = counts.get(Counter.UPLOADED) + counts.get(Counter.REJECTED);
+      if (written != 0) {
+        held.files().forEach(file -> uploads.put(key(stream, held.epoch()) + file.path(), file));
+        save(stream, uncommitted(stream).counting(held.epoch(), -written, clock.millis()));
+      }
+      return Optional.of(new EpochId(stream, held.epoch()));
+    }
+    return Optional.empty();
   }
 
   /** The epochs that still have events on their way to a segment. */
   Set<EpochId> unfinished() {
-    Set<EpochId> unfinished = new HashSet<>();
+    Set<EpochId> unfinished = new LinkedHashSet<>();
     waiting.forEach(
-        (stream, progress) ->
-            Maps.filterValues(progress.epochs(), epoch -> epoch.inFlight() > 0)
+        (stream, uncommitted) ->
+            Maps.filterValues(uncommitted.epochs(), epoch -> epoch.inFlight() > 0)
                 .keySet()
                 .forEach(epoch -> unfinished.add(new EpochId(stream, epoch))));
     return unfinished;
   }
 
   void writeOff(EpochId lost) {
-    save(
-        lost.stream(),
-        progress(lost.stream()).writingOff(lost.epoch(), System.currentTimeMillis()));
+    save(lost.stream(), uncommitted(lost.stream()).writingOff(lost.epoch(), clock.millis()));
   }
 
   /** The commits that a stream is ready for. */
-  List<CatalogUpdate.Append> take(PipelineState account) {
-    PipelineId stream = account.id();
-    UncommittedOffsets progress = progress(stream);
-    long now = System.currentTimeMillis();
-    Set<Long> complete =
-        progress.complete(account.pending(Hop.PARSED) == 0 && account.pending(Hop.ROLLED_UP) == 0);
+  List<CatalogUpdate.Append> take(PipelineState state) {
+    PipelineId stream = state.id();
+    UncommittedOffsets uncommitted = uncommitted(stream);
+    long now = clock.millis();
+    Set<Long> complete = uncommitted.complete(!state.hasBlocks());
     List<SegmentFile> files = new ArrayList<>();
     for (long epoch : complete) {
       for (SegmentFile file : uploads.list(key(stream, epoch))) {
@@ -102,11 +106,11 @@ final class Epochs {
         && complete.stream()
             .allMatch(
                 epoch ->
-                    now - requireNonNull(progress.epochs().get(epoch)).touchedAt()
+                    Math.abs(now - requireNonNull(uncommitted.epochs().get(epoch)).touchedAt())
                         < EMPTY_WAIT_MILLIS)) {
       return List.of();
     }
-    save(stream, progress.without(complete));
+    save(stream, uncommitted.without(complete));
     List<CatalogUpdate.Append> commits = new ArrayList<>();
     int from = 0;
     for (; files.size() - from > FILES_PER_COMMIT; from += FILES_PER_COMMIT) {
@@ -114,7 +118,8 @@ final class Epochs {
           new CatalogUpdate.Append(files.subList(from, from + FILES_PER_COMMIT), List.of()));
     }
     commits.add(
-        new CatalogUpdate.Append(files.subList(from, files.size()), progress.positions(complete)));
+        new CatalogUpdate.Append(
+            files.subList(from, files.size()), uncommitted.positions(complete)));
     return commits;
   }
 
@@ -124,13 +129,13 @@ final class Epochs {
         .collect(Collectors.toSet());
   }
 
-  private void save(PipelineId stream, UncommittedOffsets progress) {
-    if (progress.epochs().isEmpty()) {
+  private void save(PipelineId stream, UncommittedOffsets uncommitted) {
+    if (uncommitted.epochs().isEmpty()) {
       waiting.remove(stream);
-      shelf.delete(stream.key());
+      store.delete(stream.key());
     } else {
-      waiting.put(stream, progress);
-      shelf.put(stream.key(), new Waiting(stream, progress));
+      waiting.put(stream, uncommitted);
+      store.put(stream.key(), new Entry(stream, uncommitted));
     }
   }
 

@@ -21,7 +21,6 @@ import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,27 +31,26 @@ final class Jobs {
 
   private final StageContext context;
   private final Committer committer;
-  private final Collection<PipelineState> open;
+  private final PipelineStates states;
   private final PrefixedStore<SegmentFile> uploads;
   private final PrefixedStore<Interval[]> emptied;
-  private final PrefixedStore<CommitPrecondition> bases;
+  private final PrefixedStore<CommitPrecondition> preconditions;
 
   /** For each replacing job, the files that others appended while it ran. */
   private final PrefixedStore<SegmentFile> appendedSince;
 
-  /** {@code open} is a view of the accounts that have something under way. */
-  Jobs(StageContext context, Committer committer, Collection<PipelineState> open) {
+  Jobs(StageContext context, Committer committer, PipelineStates states) {
     this.context = context;
     this.committer = committer;
-    this.open = open;
+    this.states = states;
     uploads = context.store("upload", SegmentFile.class);
     emptied = context.store("emptied", Interval[].class);
-    bases = context.store("basis", CommitPrecondition.class);
+    preconditions = context.store("basis", CommitPrecondition.class);
     appendedSince = context.store("appended", SegmentFile.class);
   }
 
-  static PipelineState committing(PipelineState account, Job job) {
-    return account
+  static PipelineState committing(PipelineState state, Job job) {
+    return state
         .plus(Counts.of(Counter.COMMITS_BEGUN, 1), Findings.NONE)
         .with(job.in(Job.Phase.PUBLISHING));
   }
@@ -66,7 +64,7 @@ final class Jobs {
       emptied.put(
           key, requireNonNullElse(planned.emptied(), List.<Interval>of()).toArray(Interval[]::new));
       if (planned.basis() != null) {
-        bases.put(key, planned.basis());
+        preconditions.put(key, planned.basis());
       }
       return new Job(
           Job.Phase.READING,
@@ -81,11 +79,13 @@ final class Jobs {
     } else if (report instanceof Report.Failed failed) {
       return fail(job, failed);
     } else if (report instanceof Report.Refused refused) {
-      // A second writer may give up on a chore whose edit the first has already sent.
+      // A second writer may give up on a task whose update the first has already sent.
       boolean byCatalog = refused.counts().get(Counter.COMMITS_ENDED) > 0;
-      return byCatalog || job.phase() == Job.Phase.PLANNING ? job.refused(refused.reason()) : job;
+      return byCatalog || job.phase() == Job.Phase.PLANNING
+          ? job.refused(refused.reason(), context.clock().millis())
+          : job;
     } else if (report.counts().get(Counter.COMMITS_UNDONE) > 0) {
-      return job.undone();
+      return job.undone(context.clock().millis());
     }
     return job;
   }
@@ -102,8 +102,8 @@ final class Jobs {
   }
 
   List<PipelineId> replacing(String datasource) {
-    return open.stream()
-        .filter(account -> account.isReplacing(datasource))
+    return states.runningJobs(datasource).stream()
+        .filter(state -> state.isReplacing(datasource))
         .map(PipelineState::id)
         .toList();
   }
@@ -114,57 +114,57 @@ final class Jobs {
     }
   }
 
-  /** Takes every step that the account's counts allow. A stream's account stays as it is. */
+  /** Takes every step that the pipeline's counts allow. A stream's account stays as it is. */
   PipelineState advance(PipelineState start) {
-    PipelineState account = start;
-    while (account.job() != null) {
-      Job job = checked(account, account.job());
-      account = account.with(job);
-      if (!isPhaseComplete(account, job.phase())) {
+    PipelineState state = start;
+    while (state.job() != null) {
+      Job job = checked(state, state.job());
+      state = state.with(job);
+      if (!isPhaseComplete(state, job.phase())) {
         break;
       }
       context.commitSoon();
-      Message.Flush flush = new Message.Flush(account.id(), job.failure() != null);
-      account =
+      Message.Flush flush = new Message.Flush(state.id(), job.failure() != null);
+      state =
           switch (job.phase()) {
-            case READING -> flush(Hop.PARSED, flush, account.with(job.in(Job.Phase.ROLLING_UP)));
-            case ROLLING_UP -> flush(Hop.ROLLED_UP, flush, account.with(job.in(Job.Phase.WRITING)));
-            case WRITING -> conclude(account, job);
-            default -> account.with(job.in(Job.Phase.ENDED));
+            case READING -> flush(Hop.PARSED, flush, state.with(job.in(Job.Phase.ROLLING_UP)));
+            case ROLLING_UP -> flush(Hop.ROLLED_UP, flush, state.with(job.in(Job.Phase.WRITING)));
+            case WRITING -> conclude(state, job);
+            default -> state.with(job.ended(context.clock().millis()));
           };
     }
-    return account;
+    return state;
   }
 
-  private static boolean isPhaseComplete(PipelineState account, Job.Phase phase) {
-    Counts counts = account.counts();
+  private static boolean isPhaseComplete(PipelineState state, Job.Phase phase) {
+    Counts counts = state.counts();
     return switch (phase) {
       case PLANNING, ENDED -> false;
       case READING ->
           counts.get(Counter.SPLITS_FINISHED) == counts.get(Counter.SPLITS_PLANNED)
-              && account.pending(Hop.RAW) == 0;
-      case ROLLING_UP -> account.pending(Hop.PARSED) == 0;
-      case WRITING -> account.pending(Hop.ROLLED_UP) == 0;
+              && state.pending(Hop.RAW) == 0;
+      case ROLLING_UP -> state.pending(Hop.PARSED) == 0;
+      case WRITING -> state.pending(Hop.ROLLED_UP) == 0;
       case PUBLISHING ->
-          account.unpublished() == 0
+          state.unpublished() == 0
               && counts.get(Counter.COMMITS_ENDED) >= counts.get(Counter.COMMITS_BEGUN);
     };
   }
 
   /** The job, failed if its counts say that it must. */
-  private static Job checked(PipelineState account, Job job) {
-    Ledger ledger = Ledger.of(List.of(account));
-    if (ledger.lost() != 0 || account.counts().get(Counter.RAW_BYTES_MISSING) != 0) {
+  private static Job checked(PipelineState state, Job job) {
+    Ledger ledger = Ledger.of(List.of(state));
+    if (ledger.lost() != 0 || state.counts().get(Counter.RAW_BYTES_MISSING) != 0) {
       return job.failed("some of its input was lost between two stages");
     }
     // Until all is read, it is too early to say that nothing parses. Of a replay, or of the few
     // rows of a later pull, it is no surprise.
     boolean mayAllFail =
         job.phase() == Job.Phase.READING
-            || account.counts().get(Counter.READ_AGAIN) > 0
-            || (account.id().isPull() && job.append());
+            || state.counts().get(Counter.READ_AGAIN) > 0
+            || (state.id().isPull() && job.append());
     long read = mayAllFail ? Long.MAX_VALUE : ledger.read();
-    return account
+    return state
         .findings()
         .failure(read, ledger.rejected(), job.maxRejects(), job.maxRejectShare())
         .map(job::failed)
@@ -174,21 +174,21 @@ final class Jobs {
   /**
    * Every block of the job was committed before this, so each partition sees the flush after them.
    */
-  private PipelineState flush(Hop hop, Message.Flush flush, PipelineState account) {
-    if (account.pending(hop) != 0) {
+  private PipelineState flush(Hop hop, Message.Flush flush, PipelineState state) {
+    if (state.pending(hop) != 0) {
       context.broadcast(hop.topic, flush);
     }
-    return account;
+    return state;
   }
 
-  private PipelineState conclude(PipelineState account, Job unchecked) {
-    PipelineId id = account.id();
+  private PipelineState conclude(PipelineState state, Job unchecked) {
+    PipelineId id = state.id();
     List<SegmentFile> files = take(uploads, id);
     List<String> appended = take(appendedSince, id).stream().map(SegmentFile::path).toList();
     List<Interval> intervals = List.of(requireNonNullElse(emptied.get(id.key()), new Interval[0]));
     emptied.delete(id.key());
-    CommitPrecondition basis = bases.get(id.key());
-    bases.delete(id.key());
+    CommitPrecondition precondition = preconditions.get(id.key());
+    preconditions.delete(id.key());
     files.sort(Comparator.comparingInt(file -> file.shard() == null ? 0 : file.shard().ordinal()));
     Job job =
         files.size() <= Segment.MAX_PER_JOB
@@ -197,28 +197,29 @@ final class Jobs {
                 "it made over %,d segments; use a coarser segmentGranularity"
                     .formatted(Segment.MAX_PER_JOB));
     if (job.failure() != null) {
-      committer.abandon(files);
-      Counts abandoned = Counts.of(Counter.ABANDONED, account.unpublished());
-      return account.plus(abandoned, Findings.NONE).with(job.in(Job.Phase.ENDED));
+      committer.abandon(id, files);
+      Counts abandoned = Counts.of(Counter.ABANDONED, state.unpublished());
+      return state.plus(abandoned, Findings.NONE).with(job.ended(context.clock().millis()));
     }
     if (job.append()) {
       appended(id, files);
     }
-    CatalogUpdate edit =
+    CatalogUpdate update =
         job.append()
             ? new CatalogUpdate.Append(files, List.of())
             : new CatalogUpdate.Replace(files, appended, intervals);
-    committer.submit(id, basis == null ? edit : new CatalogUpdate.Based(edit, basis));
+    committer.submit(
+        id, precondition == null ? update : new CatalogUpdate.Based(update, precondition));
     return committing(
-        account,
+        state,
         job.covering(
             Coverage.of(
                 Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream()))));
   }
 
-  private static List<SegmentFile> take(PrefixedStore<SegmentFile> shelf, PipelineId job) {
-    List<SegmentFile> files = shelf.list(job.key() + "/");
-    files.forEach(file -> shelf.delete(job.key() + "/" + file.path()));
+  private static List<SegmentFile> take(PrefixedStore<SegmentFile> store, PipelineId job) {
+    List<SegmentFile> files = store.list(job.key() + "/");
+    files.forEach(file -> store.delete(job.key() + "/" + file.path()));
     return files;
   }
 }

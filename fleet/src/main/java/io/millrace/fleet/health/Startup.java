@@ -6,6 +6,7 @@ import io.millrace.fleet.kafka.Generation;
 import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.settings.FleetSettings;
+import io.millrace.fleet.upgrade.CoordinationUpgrade;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -42,6 +43,7 @@ public final class Startup {
     while (true) {
       try {
         awaitEarlierRelease();
+        new CoordinationUpgrade(broker, settings.name()).run();
         topics.ensure();
         StaleState.clear(broker, settings);
         brokerHealth.answered();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.settings.KafkaSecurity;
 import io.millrace.pipeline.Secret;
@@ -34,6 +35,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -130,21 +132,24 @@ public final class Broker implements AutoCloseable {
     return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  /** Writes records by key to a topic of one partition, and returns once the brokers have them. */
+  /** Writes each record to the partition of its key, and returns once the brokers have them. */
   public void send(String topic, Map<String, byte @Nullable []> records) {
     if (records.isEmpty()) {
       return;
     }
     try (Producer<byte[], byte[]> producer = newProducer(Map.of())) {
       records.entrySet().stream()
-          .map(
-              each ->
-                  producer.send(
-                      new ProducerRecord<>(
-                          topic, 0, each.getKey().getBytes(UTF_8), each.getValue())))
+          .map(each -> send(producer, topic, each.getKey(), each.getValue()))
           .toList()
           .forEach(Broker::await);
     }
+  }
+
+  /** Begins to write a record to the partition of its key. */
+  public static Future<RecordMetadata> send(
+      Producer<byte[], byte[]> producer, String topic, String key, byte @Nullable [] value) {
+    int partition = Math.floorMod(Topic.slotOf(key), producer.partitionsFor(topic).size());
+    return producer.send(new ProducerRecord<>(topic, partition, key.getBytes(UTF_8), value));
   }
 
   public String clusterId() {
@@ -177,9 +182,14 @@ public final class Broker implements AutoCloseable {
    * The earliest or the latest offset of each partition, as a reader of committed records sees it.
    */
   public Map<TopicPartition, Long> offsets(Set<TopicPartition> partitions, OffsetSpec which) {
-    ListOffsetsOptions committed = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
+    return offsets(partitions, which, IsolationLevel.READ_COMMITTED);
+  }
+
+  public Map<TopicPartition, Long> offsets(
+      Set<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+    ListOffsetsOptions options = new ListOffsetsOptions(isolation);
     return Maps.transformValues(
-        await(admin().listOffsets(Maps.toMap(partitions, any -> which), committed).all()),
+        await(admin().listOffsets(Maps.toMap(partitions, any -> which), options).all()),
         found -> found.offset());
   }
 

@@ -2,17 +2,22 @@ package io.millrace.fleet.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import io.millrace.columns.Json;
+import io.millrace.fleet.protocol.Topic;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -25,16 +30,18 @@ public final class Table<T> implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Broker broker;
-  private final TopicPartition partition;
+  private final Topics topics;
+  private final Topic topic;
   private final Function<byte[], T> decoder;
   private final Map<String, T> values = new ConcurrentHashMap<>();
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
   private volatile long refreshedAt = System.nanoTime() - Duration.ofDays(1).toNanos();
 
-  public Table(Broker broker, String topic, Function<byte[], T> decoder) {
+  public Table(Broker broker, Topics topics, Topic topic, Function<byte[], T> decoder) {
     this.broker = broker;
+    this.topics = topics;
+    this.topic = topic;
     this.decoder = decoder;
-    partition = new TopicPartition(topic, 0);
   }
 
   /** The values as of the last refresh. */
@@ -42,10 +49,10 @@ public final class Table<T> implements AutoCloseable {
     return Collections.unmodifiableMap(values);
   }
 
-  /** Reads up to the oldest open transaction. */
+  /** Reads each partition up to its oldest open transaction. */
   public Map<String, T> refresh() {
     long began = System.nanoTime();
-    readTo(broker.endOffset(partition, IsolationLevel.READ_COMMITTED));
+    read(partitions(), IsolationLevel.READ_COMMITTED);
     refreshedAt = began;
     return values();
   }
@@ -59,12 +66,19 @@ public final class Table<T> implements AutoCloseable {
 
   /** Waits for open transactions to end, so that no committed value can be hidden behind one. */
   public Map<String, T> refreshFully() {
-    return readTo(broker.endOffset(partition, IsolationLevel.READ_UNCOMMITTED));
+    return read(partitions(), IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  /** The same for only the partition of one key, or datasource. */
+  public Map<String, T> refreshFully(String key) {
+    int partition = Math.floorMod(Topic.slotOf(key), topics.partitions(topic));
+    return read(
+        Set.of(new TopicPartition(topics.name(topic), partition)), IsolationLevel.READ_UNCOMMITTED);
   }
 
   /** Sets keys, and returns once a refresh would show them. */
   public void put(Map<String, ? extends T> changes) {
-    broker.send(partition.topic(), Maps.transformValues(changes, Json::write));
+    broker.send(topics.name(topic), Maps.transformValues(changes, Json::write));
   }
 
   @Override
@@ -74,30 +88,46 @@ public final class Table<T> implements AutoCloseable {
     }
   }
 
-  private synchronized Map<String, T> readTo(long end) {
-    if (end == 0) {
-      return values();
-    }
-    if (consumer == null) {
-      consumer = broker.newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
-      consumer.assign(List.of(partition));
-    }
-    Map<String, byte[]> latest = new HashMap<>();
-    try {
-      Instant giveUp = Instant.now().plus(PATIENCE);
-      while (consumer.position(partition, PATIENCE) < end) {
-        if (Instant.now().isAfter(giveUp)) {
-          throw new TimeoutException("cannot read " + partition.topic() + " to its end");
-        }
-        consumer
-            .poll(POLL)
-            .forEach(record -> latest.put(new String(record.key(), UTF_8), record.value()));
+  private Set<TopicPartition> partitions() {
+    return IntStream.range(0, topics.partitions(topic))
+        .mapToObj(number -> new TopicPartition(topics.name(topic), number))
+        .collect(Collectors.toSet());
+  }
+
+  private Map<String, T> read(Set<TopicPartition> partitions, IsolationLevel upTo) {
+    Map<TopicPartition, Long> ends =
+        Maps.filterValues(broker.offsets(partitions, OffsetSpec.latest(), upTo), end -> end > 0);
+    Stopwatch waited = Stopwatch.createStarted();
+    while (!ends.isEmpty() && !pollTowards(ends)) {
+      if (waited.elapsed().compareTo(PATIENCE) > 0) {
+        throw new TimeoutException("cannot read " + topics.name(topic) + " to its end");
       }
-    } finally {
-      latest.forEach(
-          (key, value) ->
-              values.compute(key, (same, old) -> value == null ? null : decoder.apply(value)));
     }
     return values();
+  }
+
+  /** Returns whether it was there already. */
+  private synchronized boolean pollTowards(Map<TopicPartition, Long> ends) {
+    if (consumer == null) {
+      consumer = broker.newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+      consumer.assign(partitions());
+    }
+    KafkaConsumer<byte[], byte[]> reader = consumer;
+    if (ends.entrySet().stream()
+        .allMatch(end -> reader.position(end.getKey(), PATIENCE) >= end.getValue())) {
+      return true;
+    }
+    Map<String, byte[]> latest = new HashMap<>();
+    for (ConsumerRecord<byte[], byte[]> record : reader.poll(POLL)) {
+      String key = new String(record.key(), UTF_8);
+      // A key that was moved to another partition has left its deletion behind.
+      if (record.partition() == Math.floorMod(Topic.slotOf(key), topics.partitions(topic))) {
+        latest.put(key, record.value());
+      }
+    }
+    latest.forEach(
+        (key, value) ->
+            values.compute(key, (same, old) -> value == null ? null : decoder.apply(value)));
+    return false;
   }
 }

@@ -145,7 +145,9 @@ public final class Topics {
   }
 
   private static int newPartitions(Topic topic, FleetSettings settings) {
-    return topic.kind == Topic.Kind.SHARED_WORK ? settings.partitions() : 1;
+    return topic.kind == Topic.Kind.SHARED_WORK || topic.kind == Topic.Kind.SHARED_TABLE
+        ? settings.partitions()
+        : 1;
   }
 
   /** A cluster lists only the brokers that are up, so an outage must not lower the count. */
@@ -156,7 +158,7 @@ public final class Topics {
   }
 
   private Map<String, String> config(Topic.Kind kind) {
-    boolean table = kind == Topic.Kind.TABLE;
+    boolean table = kind == Topic.Kind.TABLE || kind == Topic.Kind.SHARED_TABLE;
     Map<String, String> config = new HashMap<>();
     config.put(TopicConfig.CLEANUP_POLICY_CONFIG, table ? "compact" : "delete");
     config.put(TopicConfig.RETENTION_MS_CONFIG, "-1");

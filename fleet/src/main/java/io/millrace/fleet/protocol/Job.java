@@ -35,16 +35,18 @@ public record Job(
   }
 
   public Job in(Phase next) {
-    Long ended = next == Phase.ENDED ? System.currentTimeMillis() : null;
-    return with(next, failure, ended, startedOver, undoneAt);
+    return with(next, failure, null, startedOver, undoneAt);
+  }
+
+  public Job ended(long now) {
+    return with(Phase.ENDED, failure, now, startedOver, undoneAt);
   }
 
   /** The catalog has the last word, even on a job that had got as far as its commit. */
-  public Job refused(String reason) {
+  public Job refused(String reason, long now) {
     return phase == Phase.ENDED
         ? this
-        : with(phase, requireNonNullElse(failure, reason), null, startedOver, undoneAt)
-            .in(Phase.ENDED);
+        : with(Phase.ENDED, requireNonNullElse(failure, reason), now, startedOver, undoneAt);
   }
 
   /** The first failure stands, and none can follow the commit. */
@@ -70,8 +72,8 @@ public record Job(
         written);
   }
 
-  public Job undone() {
-    return with(phase, failure, endedAt, startedOver, System.currentTimeMillis());
+  public Job undone(long now) {
+    return with(phase, failure, endedAt, startedOver, now);
   }
 
   /** Druid's word for it. */

@@ -29,8 +29,8 @@ public sealed interface Message
         Message.Flush,
         Message.Audit,
         Message.Audited,
-        Message.Commit,
-        Message.Abandon {
+        Message.StorageWork,
+        Message.Written {
 
   /**
    * Splits that a job reads one after another. A connector reads some, and sends itself the rest.
@@ -109,9 +109,26 @@ public sealed interface Message
     }
   }
 
+  /** What a coordinator has decided to do in deep storage. */
+  sealed interface StorageWork extends Message {
+    String datasource();
+  }
+
   /** The payload is a manifest, as compressed JSON. */
-  record Commit(PipelineId id, Counts counts) implements Message {}
+  record Commit(PipelineId id, Counts counts) implements StorageWork {
+    @Override
+    public String datasource() {
+      return id.datasource();
+    }
+  }
 
   /** Uploads of a failed job, to be deleted. */
-  record Abandon(List<String> paths) implements Message {}
+  record Abandon(String datasource, List<String> paths) implements StorageWork {
+    public Abandon(List<String> paths) {
+      this("", paths);
+    }
+  }
+
+  /** The {@link StorageWork} at an offset of the reports is done. It may be said more than once. */
+  record Written(String datasource, long offset, Counts counts) implements Message {}
 }

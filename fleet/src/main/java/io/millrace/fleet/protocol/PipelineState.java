@@ -76,6 +76,11 @@ public record PipelineState(
         + holdings.stream().filter(holding -> holding.hop == hop).mapToLong(Holding::events).sum();
   }
 
+  /** Whether it has events in blocks, on their way to a segment. */
+  public boolean hasBlocks() {
+    return pending(Hop.PARSED) != 0 || pending(Hop.ROLLED_UP) != 0;
+  }
+
   /** Starts a stream's wait, starts it again because something was published, or ends it. */
   public PipelineState timed(long now, boolean published) {
     Long since = published || waitingSince == null ? Long.valueOf(now) : waitingSince;

@@ -32,8 +32,16 @@ public sealed interface Report extends Message {
     }
   }
 
-  /** An old scheduled pull's counts should pass to its stream, so that it can be forgotten. */
-  record Retired(PipelineId id, Counts counts) implements Report {}
+  /**
+   * An old task's counts should pass to its datasource, so that it can be forgotten.
+   *
+   * @param readInput false for a maintenance task
+   */
+  record Retired(PipelineId id, Counts counts, boolean readInput) implements Report {
+    public Retired(PipelineId id, Counts counts) {
+      this(id, counts, false);
+    }
+  }
 
   /** Input was read or parsed, or a commit was published. */
   record Counted(PipelineId id, Counts counts, Findings findings, @Nullable OffsetRange consumed)

@@ -20,14 +20,12 @@ public enum Topic {
   PARSED(Kind.SHARED_WORK),
   /** Blocks on their way to a segment. */
   ROLLED_UP(Kind.SHARED_WORK),
-  /** What every stage did, for the catalog to account. */
-  REPORTS(Kind.ORDERED_WORK),
-  /** Commits on their way to deep storage. */
-  CATALOG(Kind.ORDERED_WORK),
-  /** The account of each pipeline. */
-  LEDGER(Kind.TABLE),
+  /** What every stage did, by datasource, for its coordinator. */
+  REPORTS(Kind.SHARED_WORK),
+  /** The state of each pipeline. */
+  LEDGER(Kind.SHARED_TABLE),
   /** How far each partition has been processed. Unlike group offsets, these never expire. */
-  CHECKPOINTS(Kind.TABLE),
+  CHECKPOINTS(Kind.SHARED_TABLE),
   /** Which deep storage the fleet has, and which topic each stream has under a name. */
   IDENTITIES(Kind.TABLE),
   /** Each time that a stream's partition was moved by hand. */
@@ -41,8 +39,8 @@ public enum Topic {
   public enum Kind {
     /** Many partitions, trimmed behind their reader. */
     SHARED_WORK,
-    /** One partition, trimmed behind its reader. */
-    ORDERED_WORK,
+    /** Many partitions, compacted. */
+    SHARED_TABLE,
     /** One partition, compacted. */
     TABLE,
     /** One partition, kept. */

@@ -57,6 +57,11 @@ public interface StageContext {
     send(Topic.REPORTS, Topic.slotOf(report.id().datasource()), report);
   }
 
+  /** Whether a datasource's reports go to this partition. */
+  default boolean coordinates(String datasource) {
+    return Math.floorMod(Topic.slotOf(datasource), partitions(Topic.REPORTS)) == partition();
+  }
+
   /** Answers the coordinator that began an audit. */
   default void answer(Message.Audit audit, Hop hop, Map<String, Long> held, Set<EpochId> epochs) {
     send(

@@ -79,7 +79,7 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   private Map<TopicPartition, Long> starts(Set<TopicPartition> partitions) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     if (!partitions.isEmpty()) {
-      Map<String, Checkpoint> known = checkpoints.refreshFully();
+      Map<String, Checkpoint> known = checkpoints.refreshFully(scope);
       for (TopicPartition partition : partitions) {
         Checkpoint checkpoint = known.get(Checkpoint.key(scope, partition));
         starts.put(partition, checkpoint == null ? 0 : checkpoint.next());

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 class CompressedTest {
   @Property(seed = "1", tries = 50)
   void readsWhatItWrote(@ForAll List<Long> numbers) {
-    Message.Abandon value = new Message.Abandon(numbers.stream().map(String::valueOf).toList());
+    Message.Abandon value =
+        new Message.Abandon("weir", numbers.stream().map(String::valueOf).toList());
 
     assertThat(Compressed.read(Compressed.write(value), Message.class)).isEqualTo(value);
   }
@@ -43,6 +44,6 @@ class CompressedTest {
     }
 
     assertThat(Compressed.read(stored.toByteArray(), Message.class))
-        .isEqualTo(new Message.Abandon(List.of("weir")));
+        .isEqualTo(new Message.Abandon(null, List.of("weir")));
   }
 }

@@ -1,4 +1,4 @@
-/** The one task that keeps the ledger, ends jobs and gives segments their place in the timeline. */
+/** A coordinator's reads and writes of deep storage, which never hold up its thread. */
 @NullMarked
 package io.millrace.writer.catalog;
 

@@ -3,16 +3,16 @@ package io.millrace.writer.upkeep;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Catalogs;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.druid.DruidCoordinatorClient;
-import io.millrace.fleet.druid.MetadataStores;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.metadata.DruidIngestion;
 import io.millrace.metadata.DruidMetadataSync;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.spec.Redaction;
+import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,10 +30,12 @@ public final class DruidPublisher implements AutoCloseable {
 
   private static final Duration RETRY_PERIOD = Duration.ofSeconds(2);
 
-  private final Fleet fleet;
+  private final FleetSettings settings;
+  private final Catalogs catalogs;
+  private final DeepStorage storage;
   private final MetadataStore store;
   private final InstantSource clock;
-  private final Map<String, DruidMetadataSync> mirrors = new ConcurrentHashMap<>();
+  private final Map<String, DruidMetadataSync> syncs = new ConcurrentHashMap<>();
   private final Map<String, Pass> passes = new ConcurrentHashMap<>();
 
   /**
@@ -49,16 +51,17 @@ public final class DruidPublisher implements AutoCloseable {
       Instant lastBehind,
       Map<String, Instant> replacedSince) {}
 
-  public DruidPublisher(Fleet fleet, MetadataStore store, InstantSource clock) {
-    this.fleet = fleet;
+  public DruidPublisher(
+      MetadataStore store,
+      FleetSettings settings,
+      Catalogs catalogs,
+      DeepStorage storage,
+      InstantSource clock) {
+    this.settings = settings;
+    this.catalogs = catalogs;
+    this.storage = storage;
     this.store = store;
     this.clock = clock;
-  }
-
-  /** Empty if no Druid is attached. */
-  public static Optional<DruidPublisher> of(Fleet fleet) {
-    return MetadataStores.of(fleet.settings())
-        .map(store -> new DruidPublisher(fleet, store, InstantSource.system()));
   }
 
   MetadataStore store() {
@@ -67,7 +70,7 @@ public final class DruidPublisher implements AutoCloseable {
 
   /** Makes a pass if one is due. Throws if Druid is not as it should be. */
   public void sync(String datasource) throws IOException {
-    long commit = fleet.catalogs().cached(datasource, Catalog::number);
+    long commit = catalogs.cached(datasource, Catalog::number);
     Pass pass = passes.get(datasource);
     if (pass == null
         || (pass.outcome.current() && pass.commit != commit)
@@ -103,14 +106,14 @@ public final class DruidPublisher implements AutoCloseable {
     Pass pass = passes.get(datasource);
     return pass != null
         && pass.outcome.current()
-        && pass.commit == fleet.catalogs().cached(datasource, Catalog::number)
+        && pass.commit == catalogs.cached(datasource, Catalog::number)
         && overdue(pass.replacedSince).isEmpty()
         && clock.instant().isAfter(pass.lastBehind.plus(time));
   }
 
   /** Throws while Druid may need one of the hidden files of an interval. */
   void requireReleased(String datasource, Interval interval) throws IOException {
-    fleet.catalogs().latest(datasource, Catalog::number);
+    catalogs.latest(datasource, Catalog::number);
     DruidMetadataSync.Outcome outcome = pass(datasource, Set.of()).outcome;
     if (!outcome.replaced().isEmpty()) {
       outcome = pass(datasource, loaded(datasource)).outcome;
@@ -127,14 +130,14 @@ public final class DruidPublisher implements AutoCloseable {
 
   /**
    * Throws while Druid is known to be ingesting into the datasource. Work goes on while its store
-   * is down, since the mirror looks again before it adds a segment.
+   * is down, since a pass looks again before it adds a segment.
    */
   void requireDruidIdle(String datasource) throws IOException {
     Optional<String> writer;
     try {
       writer =
           DruidIngestion.underWay(
-              store, datasource, fleet.catalogs().cached(datasource, Catalog::adoptedAt));
+              store, datasource, catalogs.cached(datasource, Catalog::adoptedAt));
     } catch (IOException e) {
       return;
     }
@@ -149,9 +152,19 @@ public final class DruidPublisher implements AutoCloseable {
     store.close();
   }
 
-  private synchronized Pass pass(String datasource, Set<String> loaded) {
-    DruidMetadataSync.View view = fleet.catalogs().cached(datasource, DruidMetadataSync.View::of);
-    DruidMetadataSync.Outcome outcome = outcome(view, loaded);
+  /** Passes share one connection, which none may hold while it waits for its catalog. */
+  private Pass pass(String datasource, Set<String> loaded) {
+    DruidMetadataSync sync =
+        syncs.computeIfAbsent(datasource, same -> new DruidMetadataSync(store, storage));
+    synchronized (sync) {
+      return pass(sync, catalogs.cached(datasource, DruidMetadataSync.View::of), loaded);
+    }
+  }
+
+  private synchronized Pass pass(
+      DruidMetadataSync sync, DruidMetadataSync.View view, Set<String> loaded) {
+    String datasource = view.datasource();
+    DruidMetadataSync.Outcome outcome = outcome(sync, view, loaded);
     Instant now = clock.instant();
     Pass last = passes.getOrDefault(datasource, new Pass(0, now, outcome, now, Map.of()));
     Pass pass =
@@ -168,7 +181,7 @@ public final class DruidPublisher implements AutoCloseable {
 
   /** A replaced segment that Druid has used for half the time for which its file is kept. */
   private Optional<String> overdue(Map<String, Instant> replacedSince) {
-    FleetSettings.Upkeep upkeep = fleet.settings().upkeep();
+    FleetSettings.Upkeep upkeep = settings.upkeep();
     Instant limit =
         clock
             .instant()
@@ -178,7 +191,7 @@ public final class DruidPublisher implements AutoCloseable {
   }
 
   private Set<String> loaded(String datasource) {
-    return DruidCoordinatorClient.of(fleet.settings())
+    return DruidCoordinatorClient.of(settings)
         .map(druid -> druid.loaded(datasource))
         .orElse(Set.of());
   }
@@ -186,19 +199,18 @@ public final class DruidPublisher implements AutoCloseable {
   private String stillUsed(String id) {
     return "Druid still uses the replaced segment "
         + id
-        + (fleet.settings().druid().coordinatorUrl().isPresent()
+        + (settings.druid().coordinatorUrl().isPresent()
             ? ", and has not loaded what replaces it"
             : ". If it has no Overlord, the writers need millrace.druid.coordinator-url");
   }
 
-  private DruidMetadataSync.Outcome outcome(DruidMetadataSync.View view, Set<String> loaded) {
+  private static DruidMetadataSync.Outcome outcome(
+      DruidMetadataSync sync, DruidMetadataSync.View view, Set<String> loaded) {
     if (view.commit() == 0) {
       return new DruidMetadataSync.Outcome(true, null, Map.of());
     }
     try {
-      return mirrors
-          .computeIfAbsent(view.datasource(), same -> new DruidMetadataSync(store, fleet.storage()))
-          .sync(view, loaded);
+      return sync.sync(view, loaded);
     } catch (IOException | RuntimeException e) {
       return DruidMetadataSync.Outcome.behind(
           Redaction.of(Problems.describe(e)) + "; waiting to try again");

@@ -1,9 +1,14 @@
 package io.millrace.writer.upkeep;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Table;
+import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Job;
@@ -13,8 +18,7 @@ import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
-import io.millrace.fleet.rejects.Standing;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,71 +26,98 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Forgets old tasks in two steps, either of which may be repeated. The catalog takes a task's
- * counts from its account, and a later round deletes the task. A job's attempts go together.
+ * Forgets old tasks in two steps, either of which may be repeated. The coordinator passes a task's
+ * counts on, and a later round deletes the task. A job's attempts go together.
  */
 final class Retirement {
   private static final int PULLS_KEPT = 20;
 
-  /** Tasks fall due together, since telling which are needed can mean reading all rejects. */
-  private static final Duration LONGEST_STEP = Duration.ofHours(1);
+  private final Specs specs;
+  private final Table<MaintenanceTask> maintenance;
+  private final Table<PipelineState> ledger;
+  private final Broker broker;
+  private final Topics topics;
+  private final Ownership ownership;
+  private final BiFunction<String, Set<PipelineId>, Set<PipelineId>> needed;
 
-  private final Fleet fleet;
-
-  /** The jobs that were found to be needed since the cut-off last moved. */
-  private final Set<PipelineId> needed = new HashSet<>();
-
-  private long cutOff;
-
-  Retirement(Fleet fleet) {
-    this.fleet = fleet;
+  Retirement(
+      Specs specs,
+      Table<MaintenanceTask> maintenance,
+      Table<PipelineState> ledger,
+      Broker broker,
+      Topics topics,
+      Ownership ownership,
+      BiFunction<String, Set<PipelineId>, Set<PipelineId>> needed) {
+    this.specs = specs;
+    this.maintenance = maintenance;
+    this.ledger = ledger;
+    this.broker = broker;
+    this.topics = topics;
+    this.ownership = ownership;
+    this.needed = needed;
   }
 
-  void run(String datasource) {
-    moveCutOff();
-    List<Collection<PipelineState>> due = due(datasource);
-    Set<PipelineId> ids = accounts(due.stream()).map(PipelineState::id).collect(Collectors.toSet());
-    if (ids.isEmpty()) {
-      return;
+  /** Forgets the tasks that ended before a time, and the pulls that have many newer ones. */
+  void run(Instant cutOff) {
+    // The ledger is read first, so that each of its tasks is in the tables that are read after.
+    ListMultimap<String, PipelineState> tasks =
+        byDatasource(
+            ledger.refresh().values().stream().filter(each -> each.job() != null),
+            PipelineState::id);
+    ListMultimap<String, StoredSpec> jobs =
+        byDatasource(specs.refresh().stream().filter(each -> each.id().isJob()), StoredSpec::id);
+    ListMultimap<String, MaintenanceTask> others =
+        byDatasource(maintenance.refresh().values().stream(), MaintenanceTask::id);
+    for (String datasource : tasks.keySet()) {
+      List<Collection<PipelineState>> due =
+          due(
+              tasks.get(datasource),
+              jobs.get(datasource),
+              others.get(datasource),
+              cutOff.toEpochMilli());
+      if (!due.isEmpty()) {
+        Set<PipelineId> kept = needed.apply(datasource, Set.copyOf(ids(due.stream())));
+        forget(
+            due.stream()
+                .filter(task -> task.stream().noneMatch(each -> kept.contains(each.id())))
+                .toList());
+      }
     }
-    needed.addAll(new Standing(fleet).needed(datasource, ids));
-    List<Collection<PipelineState>> spare = due.stream().filter(task -> !isNeeded(task)).toList();
+  }
+
+  private void forget(List<Collection<PipelineState>> due) {
     send(
         Topic.REPORTS,
-        accounts(spare.stream()),
-        id -> Frame.encode(new Report.Retired(id, Counts.NONE)));
-    // The account goes last, since a task without one looks new.
+        ids(due.stream()),
+        id -> Frame.encode(new Report.Retired(id, Counts.NONE, specs.known(id) != null)));
+    // The ledger goes last, since a task that it lacks looks new.
     for (Topic table : List.of(Topic.SPECS, Topic.CHORES, Topic.LEDGER)) {
-      send(table, accounts(spare.stream().filter(Retirement::isEmptied)), id -> null);
+      send(table, ids(due.stream().filter(Retirement::isEmptied)), id -> null);
     }
   }
 
-  private void moveCutOff() {
-    long keep = fleet.settings().upkeep().keepTasks().toMillis();
-    long step = Math.max(1, Math.min(keep, LONGEST_STEP.toMillis()));
-    long moved = (System.currentTimeMillis() - keep) / step * step;
-    if (moved != cutOff) {
-      cutOff = moved;
-      needed.clear();
-    }
+  private void send(
+      Topic topic, List<PipelineId> tasks, Function<PipelineId, byte @Nullable []> value) {
+    Map<String, byte @Nullable []> records = new HashMap<>();
+    tasks.forEach(id -> records.put(id.key(), value.apply(id)));
+    broker.send(topics.name(topic), records);
   }
 
-  /** The accounts of each task that is old enough, and is not the latest of its kind. */
-  private List<Collection<PipelineState>> due(String datasource) {
-    // Accounts are read first, so that each one's task is in the tables read after.
-    List<PipelineState> accounts =
-        fleet.accounts().refresh().values().stream()
-            .filter(each -> each.job() != null && each.id().datasource().equals(datasource))
-            .toList();
+  /** The attempts of each task that is old enough, and is not the latest of its kind. */
+  private List<Collection<PipelineState>> due(
+      List<PipelineState> tasks,
+      List<StoredSpec> jobSpecs,
+      List<MaintenanceTask> others,
+      long cutOff) {
     List<PipelineId> jobs =
-        fleet.specs().refresh().stream()
-            .filter(each -> each.id().isJob() && each.id().datasource().equals(datasource))
+        jobSpecs.stream()
             .sorted(Comparator.comparingLong(StoredSpec::time).reversed())
             .map(each -> each.id().atAttempt(1))
             .distinct()
@@ -96,12 +127,11 @@ final class Retirement {
     Set<PipelineId> latest = new HashSet<>();
     jobs.stream().findFirst().ifPresent(latest::add);
     pulls.stream().findFirst().ifPresent(latest::add);
-    fleet.chores().refresh().values().stream()
-        .filter(chore -> chore.id().datasource().equals(datasource))
+    others.stream()
         .max(Comparator.comparingLong(MaintenanceTask::submittedAt))
-        .ifPresent(chore -> latest.add(chore.id()));
-    return Multimaps.index(accounts, each -> each.id().atAttempt(1)).asMap().entrySet().stream()
-        .filter(task -> !latest.contains(task.getKey()) && !isNeeded(task.getValue()))
+        .ifPresent(task -> latest.add(task.id()));
+    return Multimaps.index(tasks, each -> each.id().atAttempt(1)).asMap().entrySet().stream()
+        .filter(task -> !latest.contains(task.getKey()))
         .filter(
             task ->
                 endedBefore(
@@ -111,37 +141,29 @@ final class Retirement {
   }
 
   private boolean endedBefore(Collection<PipelineState> attempts, long time) {
-    // An attempt that has yet to report has no account.
-    PipelineState first = attempts.iterator().next();
+    // An attempt that has yet to report is not in the ledger.
+    List<Job> jobs = attempts.stream().map(each -> requireNonNull(each.job())).toList();
     boolean mayGoOn =
-        fleet.specs().known(first.id()) != null
-            && attempts.stream().allMatch(each -> each.job() != null && each.job().startedOver());
+        specs.known(attempts.iterator().next().id()) != null
+            && jobs.stream().allMatch(Job::startedOver);
     return !mayGoOn
-        && attempts.stream()
-            .map(PipelineState::job)
+        && jobs.stream()
             .allMatch(
                 job ->
-                    job != null
-                        && job.phase() == Job.Phase.ENDED
-                        && requireNonNullElse(job.endedAt(), 0L) < time);
-  }
-
-  private boolean isNeeded(Collection<PipelineState> attempts) {
-    return attempts.stream().map(PipelineState::id).anyMatch(needed::contains);
+                    job.phase() == Job.Phase.ENDED && requireNonNullElse(job.endedAt(), 0L) < time);
   }
 
   private static boolean isEmptied(Collection<PipelineState> attempts) {
     return attempts.stream().allMatch(each -> each.counts().equals(Counts.NONE));
   }
 
-  private static Stream<PipelineState> accounts(Stream<Collection<PipelineState>> tasks) {
-    return tasks.flatMap(Collection::stream);
+  private static List<PipelineId> ids(Stream<Collection<PipelineState>> tasks) {
+    return tasks.flatMap(Collection::stream).map(PipelineState::id).toList();
   }
 
-  private void send(
-      Topic topic, Stream<PipelineState> accounts, Function<PipelineId, byte @Nullable []> value) {
-    Map<String, byte @Nullable []> records = new HashMap<>();
-    accounts.forEach(each -> records.put(each.id().key(), value.apply(each.id())));
-    fleet.broker().send(fleet.topics().name(topic), records);
+  private <T> ListMultimap<String, T> byDatasource(Stream<T> all, Function<T, PipelineId> id) {
+    return Multimaps.index(
+        all.filter(each -> ownership.owns(id.apply(each).datasource())).iterator(),
+        each -> id.apply(each).datasource());
   }
 }

@@ -144,7 +144,13 @@ class DruidIngestionIT {
       fleet.awaitProblem("Druid still uses the replaced segment");
       assertThat(old).exists();
 
-      DruidPublisher mirroring = new DruidPublisher(fleet.fleet(), store, now::get);
+      DruidPublisher mirroring =
+          new DruidPublisher(
+              store,
+              fleet.fleet().settings(),
+              fleet.fleet().catalogs(),
+              fleet.fleet().storage(),
+              now::get);
       mirroring.sync("weir");
       now.set(now.get().plus(hour.multipliedBy(2)));
       assertThatThrownBy(() -> mirroring.retire("weir")).hasMessageContaining("no file is deleted");
