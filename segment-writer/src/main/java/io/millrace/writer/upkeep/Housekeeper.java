@@ -1,8 +1,5 @@
 package io.millrace.writer.upkeep;
 
-import io.millrace.fleet.protocol.Checkpoint;
-import io.millrace.fleet.inputs.StreamInput;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
@@ -17,7 +14,6 @@ import io.millrace.catalog.Tidying;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
-import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;

@@ -1,7 +1,5 @@
 package io.millrace.writer.upkeep;
 
-import io.millrace.fleet.protocol.StreamSpec;
-
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ListMultimap;
@@ -17,7 +15,7 @@ import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.metadata.Adoption;
@@ -189,7 +187,9 @@ public final class UpkeepService {
   }
 
   private Optional<CatalogUpdate> plan(MaintenanceTask task) throws IOException {
-    if (druid != null && task instanceof MaintenanceTask.Update known && known.update() instanceof CatalogUpdate.Kill kill) {
+    if (druid != null
+        && task instanceof MaintenanceTask.Update known
+        && known.update() instanceof CatalogUpdate.Kill kill) {
       try {
         druid.requireReleased(task.id().datasource(), kill.interval());
       } catch (IOException | UncheckedIOException e) {
