@@ -69,7 +69,6 @@ public record CompiledSpec(
     }
     List<CompiledSpec> specs =
         LegacySpecConverter.convert(file, () -> new SpecContext(base, plugins, stored)).stream()
-            .map(each -> new SpecNode(each.json(), "$", each.context()))
             .map(root -> of(root, root.get("suspended").flag(false), PipelineSpecs.read(root)))
             .toList();
     requireOneStreamEach(specs);

@@ -31,7 +31,11 @@ public interface TextFormat extends Format {
     return Lines.lastStart(bytes, 0, to);
   }
 
-  /** The same, at the start of a line, for bytes from anywhere in a file. It may be a guess. */
+  /**
+   * The same, at the start of a line, for bytes from anywhere in a file. Only a format with a
+   * header may guess, since only its pieces are checked. A file in which this is always 0 is read
+   * whole.
+   */
   default int likelyBoundary(byte[] bytes, int to) {
     return Lines.lastStart(bytes, 0, to);
   }

@@ -17,16 +17,14 @@ import org.jspecify.annotations.Nullable;
 public final class LegacySpecConverter {
   private LegacySpecConverter() {}
 
-  /** One spec, and what was noticed in converting it. */
-  public record Converted(ObjectNode json, SpecContext context) {}
-
-  public static List<Converted> convert(JsonNode file, Supplier<SpecContext> contexts) {
-    List<Converted> specs = new ArrayList<>();
+  /** The root of each spec, whose context has what was noticed in converting it. */
+  public static List<SpecNode> convert(JsonNode file, Supplier<SpecContext> contexts) {
+    List<SpecNode> specs = new ArrayList<>();
     JsonNode listed = file.isArray() ? file : file.path("dataSources");
     if (!listed.isContainerNode()) {
       SpecContext context = contexts.get();
       context.remember(file, "$");
-      return List.of(new Converted(task(new SpecNode(file, "$", context)), context));
+      return List.of(task(new SpecNode(file, "$", context)));
     }
     List<String> names = listed.propertyStream().map(Map.Entry::getKey).toList();
     for (int i = 0; i < listed.size(); i++) {
@@ -40,7 +38,7 @@ public final class LegacySpecConverter {
       if (!file.isArray()) {
         tranquility(node, file.path("properties"), listed.isArray() ? null : names.get(i));
       }
-      specs.add(new Converted(task(node), context));
+      specs.add(task(node));
     }
     if (specs.isEmpty()) {
       throw new SpecException("$", "the list holds no spec");
@@ -73,7 +71,7 @@ public final class LegacySpecConverter {
         "of Tranquility's properties, only topicPattern and kafka.auto.offset.reset have an effect: there are no tasks and no ZooKeeper");
   }
 
-  private static ObjectNode task(SpecNode root) {
+  private static SpecNode task(SpecNode root) {
     ObjectNode json = root.object();
     if (json.has("config") && !json.has("spec")) {
       json.set("spec", EarlyHadoopSpecs.convert(root.take("config")));
@@ -104,7 +102,7 @@ public final class LegacySpecConverter {
     if (!type.equals(era)) {
       retype(root, spec, type);
     }
-    return json;
+    return new SpecNode(json, "$", root.context());
   }
 
   private static void retype(SpecNode root, SpecNode spec, String type) {

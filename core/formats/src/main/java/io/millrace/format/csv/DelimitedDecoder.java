@@ -61,10 +61,7 @@ final class DelimitedDecoder implements Decoder {
     this.event = event;
     this.listener = listener;
     boolean headerless = !format.hasHeader() && format.skipLines() == 0;
-    this.sharedHeader =
-        sharedHeader == null && headerless
-            ? new Header(format.separator(), format.columns(), false)
-            : sharedHeader;
+    this.sharedHeader = sharedHeader == null && headerless ? format.listedHeader() : sharedHeader;
   }
 
   @Override

@@ -105,6 +105,11 @@ public record DelimitedFormat(
     return type.equals("text/csv");
   }
 
+  /** What stands in for the header of a text that has none. */
+  Header listedHeader() {
+    return new Header(separator, columns, false);
+  }
+
   boolean hasQuoting(Header header) {
     return quoted || header.quoted();
   }

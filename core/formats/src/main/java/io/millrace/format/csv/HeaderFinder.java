@@ -48,7 +48,7 @@ public final class HeaderFinder {
       return null;
     }
     if (!format.hasHeader()) {
-      return new Header(format.separator(), format.columns(), false);
+      return format.listedHeader();
     }
     Set<String> wanted = wanted(pipeline);
     List<String> names = respell(known.columns(), wanted);
@@ -71,8 +71,7 @@ public final class HeaderFinder {
       start = Lines.after(bytes, Lines.end(bytes, start, to), to);
     }
     if (!format.hasHeader()) {
-      return new Header.Found(
-          new Header(format.separator(), format.columns(), false), start, start);
+      return new Header.Found(format.listedHeader(), start, start);
     }
     Header.Found first = null;
     for (int i = 0; i < LINES_SEARCHED && start < to; i++) {
