@@ -119,8 +119,8 @@ final class Parser implements Destination {
    * before it cuts.
    */
   private void route(Block block, int shards) {
-    Map<Interval, Rows> segments = pipeline.buckets().split(block);
-    Granularity granularity = pipeline.buckets().segments();
+    Map<Interval, Rows> segments = pipeline.segments().buckets().split(block);
+    Granularity granularity = pipeline.segments().buckets().segments();
     if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
       segments.forEach(sink(flow, Deadline.NONE, shards)::accept);
       return;

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -54,5 +55,29 @@ class SinkIngesterTest {
     }
 
     assertThat(rows).containsExactly("1 null", "2 mill");
+  }
+
+  @Test
+  void aFieldNamedLikeTheTimeOfSegmentsIsLikeAnyOther() throws IOException {
+    String spec =
+        """
+      {'dataSchema':{'dataSource':'a','dimensionsSpec':{'dimensions':['__time','next']},
+       'transformSpec':{'transforms':[{'name':'next','expression':'__time + 1'}]}},
+       'ioConfig':{'inputSource':{'type':'inline','data':'x'},'inputFormat':{'type':'json'},
+       'sink':{'type':'local','path':'unused'}}}""";
+    Pipeline pipeline = CompiledSpec.read(Ingested.json(spec), Path.of("")).pipeline();
+    List<Object> values = new ArrayList<>();
+    try (SinkIngester maker = new SinkIngester(pipeline, script -> null)) {
+      maker.load(
+          "file",
+          0,
+          new Chunk(Chunk.Place.START, "{\"__time\":41}".getBytes(UTF_8)),
+          batch -> {
+            values.addAll(List.of(((Row.Put) batch.get(0)).values()));
+            return Map.of();
+          });
+    }
+    assertThat(pipeline.time()).isEmpty();
+    assertThat(values).containsExactly(41L, 42L);
   }
 }

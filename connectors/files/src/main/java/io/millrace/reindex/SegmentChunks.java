@@ -16,6 +16,7 @@ import io.millrace.event.Event;
 import io.millrace.event.TemporalValue;
 import io.millrace.format.RecordChunks;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import io.millrace.source.SplitReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -53,9 +54,7 @@ final class SegmentChunks extends RecordChunks implements SplitReader {
     Event event = pipeline.newInputEvent();
     List<String> used = segment.columns().stream().filter(event::reads).toList();
     Set<String> names = Sets.newLinkedHashSet(List.of(Schema.TIME_NAME));
-    if (pipeline.sink() == null && !used.contains(pipeline.time().name())) {
-      names.add(pipeline.time().name());
-    }
+    pipeline.time().map(TimeField::name).filter(time -> !used.contains(time)).ifPresent(names::add);
     timeColumns = names.size();
     stored.addAll(Collections.nCopies(timeColumns, Schema.TIME_NAME));
     stored.addAll(used);

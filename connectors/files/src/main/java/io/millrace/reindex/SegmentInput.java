@@ -1,7 +1,6 @@
 package io.millrace.reindex;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Manifests;
@@ -12,6 +11,7 @@ import io.millrace.chunk.Split;
 import io.millrace.chunk.StartOverException;
 import io.millrace.chunk.UnreachableException;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import io.millrace.source.BatchInput;
 import io.millrace.source.KnownColumns;
 import io.millrace.source.SplitList;
@@ -46,7 +46,7 @@ record SegmentInput(Pipeline pipeline, SegmentSource source, DeepStorage storage
       KnownColumns.require(
           pipeline,
           source.datasource(),
-          Lists.newArrayList(Iterables.concat(columns, List.of(pipeline.time().name()))),
+          Stream.concat(columns.stream(), pipeline.time().map(TimeField::name).stream()).toList(),
           source.filter() == null ? Set.of() : source.filter().inputs());
     }
     List<Served> files = Served.joined(catalog.timeline().served(source.interval()));

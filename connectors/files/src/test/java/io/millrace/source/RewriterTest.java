@@ -239,7 +239,7 @@ class RewriterTest {
                     SegmentFile.upload(
                         storage,
                         "weir",
-                        pipeline.buckets().segmentOf(0),
+                        pipeline.segments().buckets().segmentOf(0),
                         rows,
                         null,
                         SegmentFile.Copy.NONE)));

@@ -1,6 +1,7 @@
 package io.millrace.format;
 
 import com.google.common.base.Ascii;
+import io.millrace.pipeline.Destination;
 import io.millrace.pipeline.Pipeline;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record TimeUnits(@Nullable String timeField, @Nullable TimeUnit kept) {
   public static TimeUnits of(Pipeline pipeline) {
-    String name = pipeline.time().name();
+    if (!(pipeline.destination() instanceof Destination.Segments segments)) {
+      return new TimeUnits(null, null);
+    }
+    String name = segments.time().name();
     if (pipeline.transforms().morphline() == null
         && pipeline.format().flatten().rules().stream()
             .noneMatch(rule -> rule.name().equals(name))) {
@@ -22,7 +26,7 @@ public record TimeUnits(@Nullable String timeField, @Nullable TimeUnit kept) {
     }
     return new TimeUnits(
         null,
-        switch (Ascii.toLowerCase(pipeline.time().format())) {
+        switch (Ascii.toLowerCase(segments.time().format())) {
           case "micro" -> TimeUnit.MICROSECONDS;
           case "nano" -> TimeUnit.NANOSECONDS;
           default -> null;

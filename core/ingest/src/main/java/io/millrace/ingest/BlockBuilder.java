@@ -60,7 +60,7 @@ final class BlockBuilder {
     this.discovered = discovered;
     schema = pipeline.schema();
     maxRowBytes = pipeline.tuning().limits().eventBytes();
-    rowTimes = new RowTimes(pipeline.buckets());
+    rowTimes = new RowTimes(pipeline.segments().buckets());
     texts = listed.stream().filter(TextAppender.class::isInstance).toArray(TextAppender[]::new);
     numbers =
         listed.stream().filter(NumberAppender.class::isInstance).toArray(NumberAppender[]::new);

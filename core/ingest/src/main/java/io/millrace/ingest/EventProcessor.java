@@ -1,6 +1,7 @@
 package io.millrace.ingest;
 
 import io.millrace.chunk.Provenance;
+import io.millrace.columns.Schema;
 import io.millrace.druid.expression.TimedRegex;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
@@ -11,6 +12,7 @@ import io.millrace.format.kafka.KafkaFormat;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -59,7 +61,10 @@ abstract class EventProcessor implements Decoder.Listener {
             : null;
     Lateness window = pipeline.tuning().lateness();
     lateness =
-        window.equals(Lateness.ANY) ? null : new LatenessCheck(window, pipeline.time().name());
+        window.equals(Lateness.ANY)
+            ? null
+            : new LatenessCheck(
+                window, pipeline.time().map(TimeField::name).orElse(Schema.TIME_NAME));
     limits = pipeline.tuning().limits();
     replayable = pipeline.format().isReplayable();
   }

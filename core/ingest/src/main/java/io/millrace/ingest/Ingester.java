@@ -105,7 +105,7 @@ public final class Ingester extends EventProcessor implements Closeable {
   }
 
   private Consumer<Block> bySegment(Sink target) {
-    return rows -> pipeline.buckets().split(rows).forEach(target::accept);
+    return rows -> pipeline.segments().buckets().split(rows).forEach(target::accept);
   }
 
   private Outcome ingest(Consumer<Block> target, Runnable reading) {

@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** The current event after its {@code transformSpec}. */
 final class TransformedEvent {
   private final Event event;
-  private final Field rawTime;
-  private final TimeParser timeParser;
+
+  /** Null for a sink, where {@code __time} is a field like any other. */
+  private final @Nullable TimeColumn timeColumn;
+
   private final Field parsedTime = new Field(Schema.TIME_NAME);
   private final Field finalTime = new Field(Schema.TIME_NAME);
   private final Map<String, InputField> computedByName = new HashMap<>();
@@ -32,18 +34,26 @@ final class TransformedEvent {
   private final @Nullable InputField computedTime;
   private final @Nullable BooleanSupplier filter;
 
+  private record TimeColumn(Field raw, TimeParser parser) {}
+
   TransformedEvent(Pipeline pipeline, Event event) {
     this.event = event;
-    rawTime = event.field(pipeline.time().name());
     Map<String, Expression> formulas = pipeline.transforms().expressions();
-    timeParser =
-        new TimeParser(
-            pipeline.time(),
-            formulas.containsKey(Schema.TIME_NAME)
-                && formulas.values().stream()
-                    .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME)));
+    boolean replaced =
+        formulas.containsKey(Schema.TIME_NAME)
+            && formulas.values().stream()
+                .noneMatch(each -> each.inputs().contains(Schema.TIME_NAME));
+    timeColumn =
+        pipeline
+            .time()
+            .map(time -> new TimeColumn(event.field(time.name()), new TimeParser(time, replaced)))
+            .orElse(null);
     Function<String, InputField> untransformed =
-        name -> new InputField(name.equals(Schema.TIME_NAME) ? parsedTime : event.field(name));
+        name ->
+            new InputField(
+                timeColumn != null && name.equals(Schema.TIME_NAME)
+                    ? parsedTime
+                    : event.field(name));
     Set<String> numeric = readAsNumbers(pipeline.columns());
     formulas.forEach(
         (name, formula) ->
@@ -65,7 +75,7 @@ final class TransformedEvent {
     for (int i = 0; i < computed.size(); i++) {
       computed.get(i).reset();
     }
-    long time = timeParser.millis(rawTime);
+    long time = timeColumn == null ? 0 : timeColumn.parser.millis(timeColumn.raw);
     parsedTime.setLong(time);
     if (computedTime != null) {
       time = TimeParser.computedMillis(computedTime.get());
@@ -103,7 +113,7 @@ final class TransformedEvent {
   }
 
   InputField input(String name) {
-    if (name.equals(Schema.TIME_NAME)) {
+    if (name.equals(Schema.TIME_NAME) && (timeColumn != null || computedTime != null)) {
       return new InputField(finalTime);
     }
     return computedByName.containsKey(name) ? computedByName.get(name) : input(event.field(name));

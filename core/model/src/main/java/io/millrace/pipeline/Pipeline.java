@@ -5,39 +5,55 @@ import io.millrace.event.Event;
 import io.millrace.event.Flatten;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where events come from, how they are read and changed, and which columns they fill.
- *
- * @param sink null if the rows go into segments
- */
+/** Where events come from, how they are read and changed, and where their rows go. */
 public record Pipeline(
     String datasource,
     Source source,
     Format format,
-    TimeField time,
     Transforms transforms,
     Columns columns,
-    TimeBuckets buckets,
     Tuning tuning,
-    @Nullable Sink sink) {
+    Destination destination) {
+  /** For code that makes segments, which a pipeline with a sink never reaches. */
+  public Destination.Segments segments() {
+    return (Destination.Segments) destination;
+  }
+
+  public @Nullable Sink sink() {
+    return destination instanceof Sink sink ? sink : null;
+  }
+
+  /** The field of an event's time. The rows of a sink have none. */
+  public Optional<TimeField> time() {
+    return destination instanceof Destination.Segments segments
+        ? Optional.of(segments.time())
+        : Optional.empty();
+  }
+
+  public boolean isTime(String field) {
+    return destination instanceof Destination.Segments segments
+        && segments.time().name().equals(field);
+  }
 
   /** The columns that the spec lists. A block may add dimensions that it discovered. */
   public Schema schema() {
+    TimeField time = segments().time();
     return new Schema(
         columns.dimensions().stream().map(Columns.DimensionRule::dimension).toList(),
         columns.metrics().stream().map(Columns.MetricRule::metric).toList(),
         columns.rollup(),
-        new Schema.Timing(time.name(), time.format(), buckets.query().json()));
+        new Schema.Timing(time.name(), time.format(), segments().buckets().query().json()));
   }
 
   /** The input fields that something reads by name. */
   public Set<String> inputFields() {
     Set<String> names = new LinkedHashSet<>();
-    names.add(time.name());
+    time().ifPresent(time -> names.add(time.name()));
     for (Columns.DimensionRule rule : columns.dimensions()) {
       names.add(rule.dimension().name());
       names.addAll(rule.coordinates());
@@ -75,13 +91,11 @@ public record Pipeline(
 
   /** The same pipeline, with other input. */
   public Pipeline reading(Source input) {
-    return new Pipeline(
-        datasource, input, format, time, transforms, columns, buckets, tuning, sink);
+    return new Pipeline(datasource, input, format, transforms, columns, tuning, destination);
   }
 
   public Pipeline tuned(Tuning other) {
-    return new Pipeline(
-        datasource, source, format, time, transforms, columns, buckets, other, sink);
+    return new Pipeline(datasource, source, format, transforms, columns, other, destination);
   }
 
   /** The pipeline, adding what it can of its datasource's rejects. */
@@ -90,11 +104,9 @@ public record Pipeline(
         datasource,
         new Source.Rejects(before),
         format,
-        time,
         transforms,
         columns,
-        buckets,
         tuning.appending(),
-        sink);
+        destination);
   }
 }

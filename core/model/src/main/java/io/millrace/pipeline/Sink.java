@@ -5,7 +5,7 @@ import java.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
 /** Where a pipeline's rows go, if not into segments. Each arrives at least once. */
-public interface Sink {
+public non-sealed interface Sink extends Destination {
   /** A new writer, which contacts nothing yet. The plugins may have a driver that it needs. */
   RowSink open(Plugins plugins);
 

@@ -29,8 +29,8 @@ public final class KnownColumns {
       boolean supplied =
           columns.contains(field)
               || pipeline.transforms().expressions().containsKey(field)
-              || (field.equals(pipeline.time().name())
-                  ? pipeline.time().whenMissing() != null
+              || (pipeline.isTime(field)
+                  ? pipeline.segments().time().whenMissing() != null
                   : field.equals(Schema.TIME_NAME))
               || pipeline.columns().dimensions().stream()
                   .anyMatch(

@@ -9,6 +9,7 @@ import io.millrace.druid.expression.Expression;
 import io.millrace.druid.time.Granularity;
 import io.millrace.format.morphline.MorphlineSpecs;
 import io.millrace.pipeline.Columns;
+import io.millrace.pipeline.Destination;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
@@ -60,28 +61,29 @@ public final class PipelineSpecs {
       SpecNode io) {
     SpecNode schema = spec.get("dataSchema");
     boolean stream = source.once() instanceof Source.Endless;
-    TimeField time =
-        sink != null ? SinkSpecs.NO_TIME : TimeSpecs.timeField(schema.require("timestampSpec"));
     SpecNode granularity = schema.get("granularitySpec");
-    Columns columns =
-        sink != null
-            ? SinkSpecs.columns(schema)
-            : ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
+    Columns columns;
     TimeBuckets buckets = TimeSpecs.buckets(granularity, stream);
-    if (sink == null && !spec.context().stored) {
-      requireRoomInIds(schema.get("dataSource"), buckets.segments());
+    Destination destination = sink;
+    if (destination == null) {
+      TimeField time = TimeSpecs.timeField(schema.require("timestampSpec"));
+      columns = ColumnSpecs.read(schema, time, granularity.get("rollup").flag(true));
+      if (!spec.context().stored) {
+        requireRoomInIds(schema.get("dataSource"), buckets.segments());
+      }
+      destination = new Destination.Segments(time, buckets);
+    } else {
+      columns = SinkSpecs.columns(schema);
     }
     Tuning tuning = TuningSpecs.read(spec.get("tuningConfig"), io, columns, buckets, stream);
     return new Pipeline(
         datasource,
         source,
         format,
-        time,
         transforms(schema.get("transformSpec"), morphline),
         columns,
-        buckets,
         tuning,
-        sink);
+        destination);
   }
 
   /** Druid's own rules for a name, which also keep it inside its folder in deep storage. */

@@ -5,18 +5,14 @@ import io.millrace.columns.ValueType;
 import io.millrace.pipeline.Columns;
 import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Sink;
-import io.millrace.pipeline.TimeField;
 import io.millrace.spec.SinkType;
 import io.millrace.spec.SpecNode;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code ioConfig.sink}, and the {@code dataSchema} of a pipeline that has one. */
 public final class SinkSpecs {
-  /** No field has this name, and the rows of a sink need no time. */
-  public static final TimeField NO_TIME = new TimeField("\0", "millis", 0L);
 
   private SinkSpecs() {}
 
@@ -53,8 +49,7 @@ public final class SinkSpecs {
                         Columns.ListHandling.ARRAY,
                         List.of()))
             .toList();
-    Set<String> excluded = new HashSet<>(spec.get("dimensionExclusions").texts());
-    excluded.add(NO_TIME.name());
+    Set<String> excluded = Set.copyOf(spec.get("dimensionExclusions").texts());
     return new Columns(
         fields, fields.isEmpty() ? new Columns.Discovery(excluded, true) : null, List.of(), false);
   }

@@ -52,7 +52,11 @@ final class AvroValues {
     this.input = input;
     maxDepth = pipeline.tuning().limits().depth();
     units = TimeUnits.of(pipeline);
-    timeTakesMillis = Set.of("auto", "millis").contains(pipeline.time().format());
+    timeTakesMillis =
+        pipeline
+            .time()
+            .filter(time -> Set.of("auto", "millis").contains(time.format()))
+            .isPresent();
     in = DecoderFactory.get().binaryDecoder(input, 0, 0, null);
   }
 

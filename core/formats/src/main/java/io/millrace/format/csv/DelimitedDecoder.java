@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import io.millrace.chunk.Header;
 import io.millrace.columns.DecimalMark;
@@ -16,6 +17,7 @@ import io.millrace.event.Field;
 import io.millrace.event.Slot;
 import io.millrace.format.Lines;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -143,7 +145,7 @@ final class DelimitedDecoder implements Decoder {
 
   /** Whether a record's second line is a whole row itself, with a time shaped like the first's. */
   private boolean swallowsRows(Header header, int start, int end) {
-    int time = header.columns().indexOf(pipeline.time().name());
+    int time = Iterables.indexOf(header.columns(), pipeline::isTime);
     List<String> shapes =
         new String(input, start, end - start, UTF_8)
             .lines()
@@ -254,7 +256,7 @@ final class DelimitedDecoder implements Decoder {
               fields,
               ImmutableSet.<String>builder()
                   .addAll(pipeline.columns().numericFields())
-                  .add(pipeline.time().name())
+                  .addAll(pipeline.time().map(TimeField::name).stream().toList())
                   .build(),
               DelimitedBoundaries.of(pipeline, format, header),
               new RecordSplitter(input, header, format));

@@ -79,9 +79,11 @@ public final class HeaderFinder {
       if (Lines.skipBlank(bytes, start, lineEnd) < lineEnd) {
         Header.Found best = bestSplit(pipeline, format, bytes, start, to);
         Set<String> signs =
-            pipeline.sink() == null && !(pipeline.format() instanceof Format.Positional)
-                ? Set.of(pipeline.time().name())
-                : wanted(pipeline);
+            pipeline
+                .time()
+                .filter(time -> !(pipeline.format() instanceof Format.Positional))
+                .map(time -> Set.of(time.name()))
+                .orElseGet(() -> wanted(pipeline));
         if (best.header().columns().stream().anyMatch(signs::contains)) {
           return best;
         }
@@ -112,7 +114,10 @@ public final class HeaderFinder {
                           .allMatch(name -> name.startsWith(" ") && !wanted.contains(name));
               // Druid finds no time in such a file, so its way with quotes need not be kept.
               boolean quoted =
-                  Strings.CI.contains(line, '"' + pipeline.time().name() + '"')
+                  pipeline
+                          .time()
+                          .filter(time -> Strings.CI.contains(line, '"' + time.name() + '"'))
+                          .isPresent()
                       || (!separator.equals(format.separator())
                           && CSV_SEPARATORS.contains(separator));
               return new Header.Found(

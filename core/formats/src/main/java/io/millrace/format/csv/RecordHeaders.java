@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import io.millrace.chunk.Header;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Decoder;
@@ -61,13 +62,13 @@ public record RecordHeaders(Pipeline pipeline, DelimitedFormat format, boolean r
   }
 
   private boolean isRow(Header header, List<String> cells, int width) {
-    return header.columns().contains(pipeline.time().name())
+    return header.columns().stream().anyMatch(pipeline::isTime)
         ? cells.size() >= Math.min(2, width) && hasTime(header, cells)
         : cells.size() >= width && hasValue(cells);
   }
 
   private boolean hasTime(Header header, List<String> cells) {
-    int time = header.columns().indexOf(pipeline.time().name());
+    int time = Iterables.indexOf(header.columns(), pipeline::isTime);
     return time >= 0
         && time < cells.size()
         && CharMatcher.inRange('0', '9').matchesAnyOf(cells.get(time));

@@ -13,6 +13,7 @@ import io.millrace.event.Event;
 import io.millrace.format.RecordChunks;
 import io.millrace.format.TimeUnits;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -87,7 +88,7 @@ final class ParquetChunks extends RecordChunks {
         new Row(
             used,
             new ParquetValues(format.binaryAsString(), TimeUnits.of(pipeline)),
-            pipeline.time().name());
+            pipeline.time().map(TimeField::name).orElse(null));
     for (BlockMetaData each : file.getRowGroups()) {
       if (rowsRead + each.getRowCount() > start.offset() || !file.skipNextRowGroup()) {
         break;
@@ -178,7 +179,7 @@ final class ParquetChunks extends RecordChunks {
     private final List<List<@Nullable Object>> values = new ArrayList<>();
     private final List<Converter> converters = new ArrayList<>();
 
-    Row(List<Type> fields, ParquetValues rules, String timeField) {
+    Row(List<Type> fields, ParquetValues rules, @Nullable String timeField) {
       this.fields = fields;
       for (Type field : fields) {
         List<@Nullable Object> seen = new ArrayList<>(1);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProtobufDecoder extends PlannedDecoder {
   private final ProtobufTypeSource.Lookup types;
-  private final String timeField;
+  private final @Nullable String timeField;
   private final byte[] input;
   private final ProtobufValues values;
   private final Event event;
@@ -54,7 +54,7 @@ final class ProtobufDecoder extends PlannedDecoder {
 
   ProtobufDecoder(
       ProtobufTypeSource.Lookup types,
-      String timeField,
+      @Nullable String timeField,
       byte[] input,
       int maxDepth,
       Event event,

@@ -7,6 +7,7 @@ import io.millrace.format.BinaryFormat;
 import io.millrace.format.FlattenSpecs;
 import io.millrace.pipeline.Format;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeField;
 import io.millrace.spec.FormatType;
 import io.millrace.spec.SpecNode;
 import java.util.function.Supplier;
@@ -33,6 +34,12 @@ public record ProtobufFormat(Supplier<ProtobufTypeSource.Lookup> types, Flatten 
     ProtobufTypeSource.Lookup known = types.get();
     int depth = pipeline.tuning().limits().depth();
     return (input, header, framing, listener) ->
-        new ProtobufDecoder(known, pipeline.time().name(), input, depth, event, listener);
+        new ProtobufDecoder(
+            known,
+            pipeline.time().map(TimeField::name).orElse(null),
+            input,
+            depth,
+            event,
+            listener);
   }
 }
