@@ -24,6 +24,10 @@ final class Backlog {
     return epoch;
   }
 
+  synchronized boolean isEmpty() {
+    return behind.isEmpty();
+  }
+
   synchronized void leave(TopicPartition partition) {
     behind.remove(partition);
   }

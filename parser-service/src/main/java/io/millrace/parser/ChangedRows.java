@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * longer matters.
  */
 record ChangedRows(PolledRecords notices, byte[] bytes, int[] starts) implements PolledRecords {
-  static PolledRecords read(PolledRecords notices, RowLookup table, RetryPolicy patience) {
+  static PolledRecords read(PolledRecords notices, RowLookup table, RetryPolicy retries) {
     List<TableRow> changed =
         IntStream.range(0, notices.count())
             .mapToObj(
@@ -32,7 +32,7 @@ record ChangedRows(PolledRecords notices, byte[] bytes, int[] starts) implements
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     int[] starts = new int[notices.count() + 1];
     try {
-      List<TableRow> rows = patience.persist(() -> table.read(changed));
+      List<TableRow> rows = retries.persist(() -> table.read(changed));
       for (int record = 0; record < rows.size(); record++) {
         bytes.writeBytes(Json.write(rows.get(record)));
         starts[record + 1] = bytes.size();

@@ -6,38 +6,48 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Multimaps;
-import com.google.common.util.concurrent.ExecutionError;
-import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.chunk.Records;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Reading;
 import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
+import io.millrace.pipeline.Pipeline;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.KafkaException;
+import java.util.function.Function;
 
 /** Parses the chunks of files that the connector cut. */
 final class ChunkStage implements Stage {
   private static final int JOBS_AT_ONCE = 8;
 
   private final StageContext context;
-  private final LoadingCache<Reading, Parser> parsers;
+  private final FailedJobs failed;
+  private final Duration longestWait;
+  private final LoadingCache<Reading, Parser> open;
 
-  ChunkStage(Fleet fleet, StageContext context) {
+  /** One record's chunks may wait for a server for {@code longestWait}. */
+  ChunkStage(
+      StageContext context,
+      Function<PipelineId, Pipeline> specs,
+      Parsers parsers,
+      FailedJobs failed,
+      Duration longestWait) {
     this.context = context;
-
-    parsers =
+    this.failed = failed;
+    this.longestWait = longestWait;
+    open =
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(JOBS_AT_ONCE)
@@ -45,11 +55,7 @@ final class ChunkStage implements Stage {
             .build(
                 CacheLoader.from(
                     reading ->
-                        new Parser(
-                            fleet,
-                            context,
-                            reading.job(),
-                            reading.pipeline(fleet.specs()::pipeline))));
+                        parsers.toSegments(context, reading.job(), reading.pipeline(specs))));
   }
 
   @Override
@@ -65,7 +71,7 @@ final class ChunkStage implements Stage {
 
   @Override
   public void close() {
-    parsers.invalidateAll();
+    open.invalidateAll();
   }
 
   private void parse(List<Parser.Part> parts) {
@@ -73,24 +79,27 @@ final class ChunkStage implements Stage {
         .forEach(this::parse);
   }
 
-  /** Every job shares this stage, so one whose spec cannot be put to work fails alone. */
+  /** Every job shares this stage, so whatever one's spec or events throw fails that job alone. */
   private void parse(Reading reading, List<Parser.Part> parts) {
-    Parser parser;
-    try {
-      parser = parsers.getUnchecked(reading);
-    } catch (UncheckedExecutionException | ExecutionError e) {
-      if (e.getCause() instanceof KafkaException || e.getCause() instanceof OutOfMemoryError) {
-        throw e;
-      }
-      long bytes = parts.stream().mapToLong(part -> part.bytes().length).sum();
-      context.report(
-          new Report.Failed(
-              reading.job(),
-              Counts.of(Counter.RAW_BYTES_RECEIVED, bytes),
-              "its spec cannot be run: " + Problems.describe(e)));
+    Counts received = Counts.of(Counter.RAW_BYTES_RECEIVED, Parser.Part.bytesOf(parts));
+    Report excuse = failed.excuse(reading.job(), received);
+    if (excuse != null) {
+      open.invalidate(reading);
+      context.report(excuse);
       return;
     }
-    parser.parse(parts);
+    Parser parser = null;
+    try {
+      parser = open.getUnchecked(reading);
+      parser.parse(parts, longestWait);
+    } catch (RuntimeException | Error e) {
+      Faults.rethrowUnlessOwn(e);
+      String reason = (parser == null ? "its spec cannot be run: " : "") + Problems.describe(e);
+      Counts counts = parser == null ? received : received.plus(parser.unreported());
+      open.invalidate(reading);
+      failed.add(reading.job(), reason);
+      context.report(new Report.Failed(reading.job(), counts, reason));
+    }
   }
 
   private static List<Parser.Part> unbundle(byte[] bundle) {

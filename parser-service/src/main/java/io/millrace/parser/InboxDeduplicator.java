@@ -7,11 +7,9 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.chunk.Framing;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Envelope;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.rejects.RecordOrigin;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.PolledRecords;
@@ -30,14 +28,14 @@ final class InboxDeduplicator implements Deduplicator {
   private final String datasource;
   private final RecentIds ids;
 
-  private final RetryPolicy patience;
+  private final RetryPolicy retries;
 
-  InboxDeduplicator(Fleet fleet, StageContext context, PipelineId id) {
-    metrics = fleet.metrics();
-    datasource = id.datasource();
+  InboxDeduplicator(StageContext context, LiveSpec spec, MeterRegistry metrics) {
+    this.metrics = metrics;
+    datasource = spec.id().datasource();
     ids = new RecentIds(context);
 
-    patience = SinkWriter.waiting(fleet, "HBase", id);
+    retries = spec.waitingFor("HBase");
   }
 
   @Override
@@ -75,7 +73,7 @@ final class InboxDeduplicator implements Deduplicator {
     PolledRecords admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
     return spec.source() instanceof Source.Replication
             && spec.source().once() instanceof RowLookup tables
-        ? ChangedRows.read(admitted, tables, patience)
+        ? ChangedRows.read(admitted, tables, retries)
         : admitted;
   }
 

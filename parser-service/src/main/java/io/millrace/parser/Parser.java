@@ -1,24 +1,18 @@
 package io.millrace.parser;
 
 import com.google.common.math.LongMath;
-import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.columns.TooLargeException;
 import io.millrace.druid.time.Granularity;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.OffsetRange;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.Router;
 import io.millrace.fleet.window.Window;
@@ -27,7 +21,7 @@ import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
-import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,25 +34,32 @@ final class Parser implements Destination {
   /** What is gathered is cut in one transaction, so it spans only about this many. */
   private static final long SEGMENTS_PER_ERA = 1 << 10;
 
-  private final StageContext context;
   private final Tally tally;
   private final Router router;
   private final Pipeline pipeline;
-  private final BlockContext flow;
+  private final BlockContext blocks;
   private final Ingester ingester;
   private Counts sent = Counts.NONE;
   private long rowsSent;
 
   /** A chunk of a job's input. */
-  record Part(Message.RawChunk raw, byte[] bytes) {}
+  record Part(Message.RawChunk raw, byte[] bytes) {
+    static long bytesOf(List<Part> parts) {
+      return parts.stream().mapToLong(part -> part.bytes.length).sum();
+    }
+  }
 
-  Parser(Fleet fleet, StageContext context, PipelineId id, Pipeline pipeline) {
-    this.context = context;
+  Parser(
+      StageContext context,
+      Pipeline pipeline,
+      BlockContext blocks,
+      Ingester ingester,
+      Tally tally) {
     this.pipeline = pipeline;
-    tally = new Tally(fleet.metrics(), context, id);
+    this.blocks = blocks;
+    this.ingester = ingester;
+    this.tally = tally;
     router = new Router(context);
-    flow = BlockContext.of(id, pipeline, fleet.settings().publishPeriod());
-    ingester = new Ingester(pipeline, fleet.surroundings(null)::compile);
   }
 
   @Override
@@ -72,15 +73,15 @@ final class Parser implements Destination {
   }
 
   /**
-   * If what the format needs cannot be had, the job fails. A stream would wait, but others share
-   * this task.
+   * Parses chunks of a job. A stream would wait for what its format needs, but others share this
+   * task, so this throws once it has waited for a while.
    */
-  void parse(List<Part> parts) {
-    long bytes = parts.stream().mapToLong(part -> part.bytes.length).sum();
-    sent = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes);
-    BlockJoiner joined = new BlockJoiner(block -> route(block, parts.get(0).raw.shards()));
+  void parse(List<Part> parts, Duration longestWait) {
+    sent = Counts.NONE;
     List<Outcome> outcomes = new ArrayList<>();
-    try {
+    try (WaitLimit limit = new WaitLimit(longestWait)) {
+      int shards = parts.get(0).raw.shards();
+      BlockJoiner joined = new BlockJoiner(block -> limit.exempt(() -> route(block, shards)));
       for (Part part : parts) {
         Message.RawChunk raw = part.raw;
         outcomes.add(
@@ -88,24 +89,23 @@ final class Parser implements Destination {
                 raw.file(), raw.ordinal(), new Chunk(raw.place(), part.bytes), joined));
       }
       joined.flush();
-    } catch (BadInputException
-        | UncheckedIOException
-        | TooLargeException
-        | IllegalArgumentException
-        | LinkageError
-        | StackOverflowError e) {
-      long events = sent.get(Counter.PARSED_SENT) + sent.get(Counter.ROLLED_UP_SENT);
-      context.report(
-          new Report.Failed(flow.id(), sent.plus(Counter.READ, events), Problems.describe(e)));
-      return;
     }
-    tally.report(pipeline, Outcome.sum(outcomes), sent.plus(Counter.INPUT_BYTES, bytes), null);
+    long bytes = Part.bytesOf(parts);
+    Counts input = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes).plus(Counter.INPUT_BYTES, bytes);
+    tally.report(pipeline, Outcome.sum(outcomes), sent.plus(input), null);
+  }
+
+  /** What became of the events that were sent on before {@link #parse} threw. */
+  Counts unreported() {
+    return sent.plus(
+        Counter.READ, sent.get(Counter.PARSED_SENT) + sent.get(Counter.ROLLED_UP_SENT));
   }
 
   @Override
   public void take(PolledRecords pack, OffsetRange consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
-    Outcome outcome = ingester.ingest(pack, sink(flow.inEpoch(consumed.epoch()), deadline, shards));
+    Outcome outcome =
+        ingester.ingest(pack, sink(blocks.inEpoch(consumed.epoch()), deadline, shards));
     tally.report(pipeline, outcome, sent, consumed);
   }
 
@@ -122,7 +122,7 @@ final class Parser implements Destination {
     Map<Interval, Rows> segments = pipeline.segments().buckets().split(block);
     Granularity granularity = pipeline.segments().buckets().segments();
     if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
-      segments.forEach(sink(flow, Deadline.NONE, shards)::accept);
+      segments.forEach(sink(blocks, Deadline.NONE, shards)::accept);
       return;
     }
     Interval some = segments.keySet().iterator().next();
@@ -131,7 +131,7 @@ final class Parser implements Destination {
             * LongMath.ceilingPowerOfTwo(Math.min(some.end() - some.start(), 1L << 32));
     block
         .byTime(time -> new Interval(time & -era, (time & -era) + era))
-        .forEach(sink(flow.toBeSplitBy(granularity.json()), Deadline.NONE, shards)::accept);
+        .forEach(sink(blocks.toBeSplitBy(granularity.json()), Deadline.NONE, shards)::accept);
   }
 
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */

@@ -1,6 +1,5 @@
 package io.millrace.parser;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Pack;
@@ -12,6 +11,7 @@ import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +20,20 @@ import org.jspecify.annotations.Nullable;
  * out.
  */
 final class RelayDeduplicator implements Deduplicator {
-  private final Fleet fleet;
+  private final Function<String, @Nullable Checkpoint> sharedCheckpoints;
   private final StageContext context;
   private final String datasource;
-  private final PrefixedStore<Checkpoint> shelf;
+  private final PrefixedStore<Checkpoint> stored;
   private final Map<String, Checkpoint> positions = new HashMap<>();
 
-  RelayDeduplicator(Fleet fleet, StageContext context, PipelineId id) {
-    this.fleet = fleet;
+  RelayDeduplicator(
+      StageContext context,
+      PipelineId id,
+      Function<String, @Nullable Checkpoint> sharedCheckpoints) {
+    this.sharedCheckpoints = sharedCheckpoints;
     this.context = context;
     datasource = id.datasource();
-    shelf = context.store("position", Checkpoint.class);
+    stored = context.store("position", Checkpoint.class);
   }
 
   @Override
@@ -46,7 +49,7 @@ final class RelayDeduplicator implements Deduplicator {
           new Checkpoint(
               origin.topic(), origin.partition(), end, end, at == null ? 0 : at.series());
       positions.put(key, moved);
-      shelf.put(key, moved);
+      stored.put(key, moved);
       context.put(Topic.CHECKPOINTS, key, moved);
     }
     return fresh;
@@ -57,8 +60,8 @@ final class RelayDeduplicator implements Deduplicator {
    * hand.
    */
   private @Nullable Checkpoint restore(String key) {
-    Checkpoint own = shelf.get(key);
-    Checkpoint shared = fleet.checkpoints().refresh().get(key);
+    Checkpoint own = stored.get(key);
+    Checkpoint shared = sharedCheckpoints.apply(key);
     return own != null && (shared == null || shared.series() == own.series()) ? own : shared;
   }
 }

@@ -1,14 +1,9 @@
 package io.millrace.parser;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.process.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.OffsetRange;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
-import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
@@ -28,25 +23,11 @@ final class SinkWriter implements Destination {
   private final Tally tally;
   private final Loader loader;
 
-  SinkWriter(Fleet fleet, StageContext context, PipelineId id, Pipeline pipeline) {
-    this.pipeline = pipeline;
+  SinkWriter(StageContext context, Pipeline pipeline, Loader loader, Tally tally) {
     this.context = context;
-    tally = new Tally(fleet.metrics(), context, id);
-    loader = new Loader(pipeline, fleet.surroundings(null), waiting(fleet, "sink", id));
-  }
-
-  /** Waits until the stream's spec changes, which may name another server or stop the stream. */
-  static ReportingRetryPolicy waiting(Fleet fleet, String server, PipelineId id) {
-    StoredSpec[] seen = {fleet.specs().submission(id)};
-    return new ReportingRetryPolicy(
-        fleet,
-        server + " of " + id.datasource(),
-        () -> {
-          StoredSpec before = seen[0];
-          seen[0] = fleet.specs().submission(id);
-          return !(seen[0] instanceof StreamSpec stream && stream.suspended())
-              && seen[0].equals(before);
-        });
+    this.pipeline = pipeline;
+    this.loader = loader;
+    this.tally = tally;
   }
 
   @Override

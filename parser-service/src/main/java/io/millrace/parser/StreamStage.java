@@ -1,17 +1,14 @@
 package io.millrace.parser;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.math.IntMath;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.Pack;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.PolledRecords;
@@ -33,31 +30,32 @@ final class StreamStage implements Stage {
   /** Well under what one roll-up replica can merge. */
   private static final long ROWS_PER_SECOND_PER_SHARD = 250_000;
 
-  private final Fleet fleet;
   private final StageContext context;
-  private final PipelineId id;
+  private final LiveSpec spec;
+  private final Parsers parsers;
   private final TopicDescription topic;
-  private final Deduplicator admission;
+  private final Deduplicator deduplicator;
   private final Set<TopicPartition> sources = new HashSet<>();
   private final Backlog backlog;
   private @Nullable Destination destination;
-  private long rateStart = System.currentTimeMillis();
+  private long rateStart;
   private long rateRows;
   private int shards = 1;
 
   StreamStage(
-      Fleet fleet,
       StageContext context,
-      PipelineId id,
+      LiveSpec spec,
+      Parsers parsers,
       TopicDescription topic,
       Backlog backlog,
-      Deduplicator admission) {
-    this.fleet = fleet;
+      Deduplicator deduplicator) {
     this.context = context;
-    this.id = id;
+    this.spec = spec;
+    this.parsers = parsers;
+    rateStart = context.clock().millis();
     this.topic = topic;
     this.backlog = backlog;
-    this.admission = admission;
+    this.deduplicator = deduplicator;
   }
 
   @Override
@@ -72,30 +70,27 @@ final class StreamStage implements Stage {
     TopicPartition source = origin.source();
     sources.add(source);
     Pack pack = Pack.of(source, frame.payload(), packed.count());
-    if (!admission.suits(fleet.specs().pipeline(id), pack)) {
+    if (!deduplicator.suits(spec.pipeline(), pack)) {
       // A connector may have seen a new spec first.
-      fleet.specs().refresh();
+      spec.refresh();
     }
-    Pipeline latest = fleet.specs().pipeline(id);
-    if (admission.suits(latest, pack)
+    Pipeline latest = spec.pipeline();
+    if (deduplicator.suits(latest, pack)
         && (destination == null || !destination.pipeline().equals(latest))) {
       Optional.ofNullable(destination).ifPresent(Destination::close);
       destination =
           latest.sink() == null
-              ? new Parser(fleet, context, id, latest)
-              : new SinkWriter(fleet, context, id, latest);
+              ? parsers.toSegments(context, spec.id(), latest)
+              : parsers.toSink(context, spec.id(), latest, spec.waitingFor("sink"));
     }
-    PolledRecords admitted = admission.admit(latest, origin, pack);
+    PolledRecords admitted = deduplicator.admit(latest, origin, pack);
     if (admitted.count() == 0) {
       return;
     }
     Destination current =
         requireNonNull(destination, "the spec of " + source.topic() + " has just changed");
-    long now = System.currentTimeMillis();
-    long period =
-        requireNonNullElse(
-                current.pipeline().tuning().publishPeriod(), fleet.settings().publishPeriod())
-            .toMillis();
+    long now = context.clock().millis();
+    long period = current.pipeline().tuning().publishPeriodOr(parsers.usualPeriod()).toMillis();
     Deadline deadline =
         switch (packed.lag()) {
           case LIVE -> Deadline.endOfPeriod(now, period);

@@ -11,6 +11,7 @@ import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.stage.Faults;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.plugin.Plugins;
@@ -32,9 +33,19 @@ public final class Specs {
         CacheBuilder.newBuilder()
             .weakKeys()
             .expireAfterAccess(Duration.ofMinutes(10))
-            .build(CacheLoader.from(spec -> spec.compile(plugins)));
+            .build(CacheLoader.from(spec -> compile(spec, plugins)));
     this.problems = problems;
     this.submissions = submissions;
+  }
+
+  /** An error is the spec's own, and reaches callers as any other refusal of it does. */
+  private static Pipeline compile(StoredSpec spec, Plugins plugins) {
+    try {
+      return spec.compile(plugins);
+    } catch (Error e) {
+      Faults.rethrowUnlessOwn(e);
+      throw new IllegalArgumentException(e);
+    }
   }
 
   public Collection<StoredSpec> refresh() {
