@@ -212,12 +212,10 @@ class ChunkStageTest {
                 "sick",
                 job.source(),
                 format,
-                job.time(),
                 job.transforms(),
                 job.columns(),
-                job.buckets(),
                 job.tuning(),
-                null));
+                job.destination()));
   }
 
   private static Pipeline raise(Throwable fault) {
