@@ -9,6 +9,7 @@ import java.io.PrintStream;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -18,12 +19,13 @@ import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.common.utils.Time;
-import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
 /**
  * A real single-node KRaft broker in this process, on loopback. What it acknowledges is on disk.
+ *
+ * <p>Kafka has no public API for this, so it uses the classes that Kafka's own scripts run.
  */
 public final class EmbeddedBroker implements AutoCloseable {
   /** The overrides for a broker whose topics need not outlive the machine's power. */
@@ -108,7 +110,9 @@ public final class EmbeddedBroker implements AutoCloseable {
           .addDirectory(path)
           .run();
       // The folder's own name must be on disk too.
-      Utils.flushDir(folder.toAbsolutePath().getParent());
+      try (FileChannel parent = FileChannel.open(folder.toAbsolutePath().getParent())) {
+        parent.force(true);
+      }
     } catch (Exception e) {
       throw new IOException("cannot prepare " + folder + " for the broker", e);
     }

@@ -1,14 +1,11 @@
 package io.millrace.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.millrace.control.TasksApi;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.ledger.Ledger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,7 +37,7 @@ final class ReplayCommand implements Callable<Integer> {
                   ApiClient.path("/millrace/v1/datasources/%s/rejects/replay", datasource),
                   spec,
                   TasksApi.Accepted.class);
-          requireNonNullElse(accepted.warnings(), List.<String>of()).forEach(Messages::warn);
+          accepted.warnings().forEach(Messages::warn);
           String failure = api.follow(accepted.task()).errorMsg();
           Ledger ledger = api.ledger(accepted.task());
           summary.show(ledger);

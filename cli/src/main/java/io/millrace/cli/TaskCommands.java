@@ -1,7 +1,6 @@
 package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.control.SupervisorsApi;
 import io.millrace.control.TaskStatus;
@@ -77,8 +76,8 @@ final class TaskCommands {
       }
     }
 
-    private static void announce(String id, @Nullable List<String> warnings) {
-      requireNonNullElse(warnings, List.<String>of()).forEach(Messages::warn);
+    private static void announce(String id, List<String> warnings) {
+      warnings.forEach(Messages::warn);
       System.out.println(TablePrinter.printable(id));
     }
   }

@@ -26,8 +26,6 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 public final class Inboxes {
   private static final int WRITE_MILLIS = 20_000;
 
-  private final Lifecycle lifecycle;
-  private final Broker broker;
   private final Topics topics;
   private final FleetSettings settings;
   private final StreamOffsets offsets;
@@ -40,8 +38,6 @@ public final class Inboxes {
       Topics topics,
       FleetSettings settings,
       StreamOffsets offsets) {
-    this.lifecycle = lifecycle;
-    this.broker = broker;
     this.topics = topics;
     this.settings = settings;
     this.offsets = offsets;
@@ -70,8 +66,9 @@ public final class Inboxes {
                   ? " is suspended, and its inbox is full"
                   : " is too far behind"));
     }
+    String inbox = topics.inbox(datasource);
     messages.stream()
-        .map(message -> producer.get().send(message.toRecord(topics, datasource)))
+        .map(message -> producer.get().send(message.toRecord(inbox, topics.partitions(inbox))))
         .toList()
         .forEach(Broker::await);
     messages.forEach(message -> backlog.took(message.body().length));

@@ -29,7 +29,7 @@ public final class PushApi {
   @Path("{dataSource}")
   public Posted post(String dataSource, @Context HttpHeaders headers, InputStream body)
       throws IOException {
-    PushedEvents events = pushes.push(dataSource, new PushRequest(headers, body));
+    PushedEvents events = pushes.push(dataSource, new PushRequest(headers::getHeaderString, body));
     return new Posted(new Result(events.count(), events.count() - events.undecodable()));
   }
 }

@@ -18,13 +18,15 @@ import jakarta.ws.rs.core.Response;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What a request to push events says. What it should not say is a client error. */
-record PushRequest(HttpHeaders headers, InputStream body) {
+record PushRequest(Function<String, @Nullable String> headers, InputStream body) {
   /** All of a request is one record, so that it is stored whole or not at all. */
   static final int MAX_BYTES = Limits.MAX_EVENT_BYTES;
 
@@ -32,11 +34,11 @@ record PushRequest(HttpHeaders headers, InputStream body) {
 
   /** The most memory that its events can take. */
   int bytesAtMost() {
-    int length = headers.getLength();
+    long length = NumberUtils.toLong(headers.apply(HttpHeaders.CONTENT_LENGTH), -1);
     if (length > MAX_BYTES) {
       throw tooLarge();
     }
-    return length < 0 || isGzipped() ? MAX_BYTES : length;
+    return length < 0 || isGzipped() ? MAX_BYTES : (int) length;
   }
 
   Delivery read(Pipeline pipeline) throws IOException {
@@ -57,14 +59,14 @@ record PushRequest(HttpHeaders headers, InputStream body) {
   }
 
   private @Nullable String id() {
-    String producer = headers.getHeaderString("X-Firehose-Producer-Id");
-    String sequence = headers.getHeaderString("X-Firehose-Producer-Seq");
+    String producer = headers.apply("X-Firehose-Producer-Id");
+    String sequence = headers.apply("X-Firehose-Producer-Seq");
     if (producer != null && sequence == null) {
       throw new BadRequestException("X-Firehose-Producer-Id needs an X-Firehose-Producer-Seq");
     }
     String id =
         producer == null
-            ? Strings.emptyToNull(headers.getHeaderString("Idempotency-Key"))
+            ? Strings.emptyToNull(headers.apply("Idempotency-Key"))
             : producer + "/" + sequence;
     if (id != null && id.length() > MAX_KEY_LENGTH) {
       throw new BadRequestException(
@@ -81,7 +83,7 @@ record PushRequest(HttpHeaders headers, InputStream body) {
     String type =
         Ascii.toLowerCase(
                 StringUtils.substringBefore(
-                    Strings.nullToEmpty(headers.getHeaderString(HttpHeaders.CONTENT_TYPE)), ";"))
+                    Strings.nullToEmpty(headers.apply(HttpHeaders.CONTENT_TYPE)), ";"))
             .strip();
     return switch (type) {
       case "application/json", "application/x-ndjson", "application/jsonl" ->
@@ -96,7 +98,7 @@ record PushRequest(HttpHeaders headers, InputStream body) {
   private boolean isGzipped() {
     String encoding =
         Ascii.toLowerCase(
-            requireNonNullElse(headers.getHeaderString(HttpHeaders.CONTENT_ENCODING), "identity"));
+            requireNonNullElse(headers.apply(HttpHeaders.CONTENT_ENCODING), "identity"));
     return switch (encoding) {
       case "gzip", "x-gzip" -> true;
       case "identity" -> false;

@@ -106,12 +106,14 @@ record RabbitFeed(
   }
 
   private void store(List<Arrival> batch, Producer<byte[], byte[]> producer) {
+    String inbox = topics.inbox(id.datasource());
     List<Future<?>> writes = new ArrayList<>();
     for (Arrival message : batch) {
       if (message.body.length <= Limits.MAX_EVENT_BYTES) {
         writes.add(
             producer.send(
-                new Delivery(message.id, null, message.body).toRecord(topics, id.datasource())));
+                new Delivery(message.id, null, message.body)
+                    .toRecord(inbox, topics.partitions(inbox))));
       } else {
         reject(message, producer, writes);
       }

@@ -26,6 +26,7 @@ public final class ReceiverApi {
   @Path("{serviceName}/push-events")
   public Pushed push(String serviceName, @Context HttpHeaders headers, InputStream body)
       throws IOException {
-    return new Pushed(pushes.push(serviceName, new PushRequest(headers, body)).count());
+    return new Pushed(
+        pushes.push(serviceName, new PushRequest(headers::getHeaderString, body)).count());
   }
 }

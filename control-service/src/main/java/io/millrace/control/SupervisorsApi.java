@@ -1,6 +1,7 @@
 package io.millrace.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -52,7 +53,12 @@ public final class SupervisorsApi {
 
   /** The reply to a spec or an order. */
   public record Accepted(
-      String id, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> warnings) {}
+      String id, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> warnings) {
+    public Accepted {
+      // A reply leaves them out when there are none.
+      warnings = requireNonNullElse(warnings, List.of());
+    }
+  }
 
   /** One line of the list. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -2,6 +2,7 @@ package io.millrace.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -45,6 +46,11 @@ public final class TasksApi {
   /** The reply to a task. */
   public record Accepted(
       String task, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> warnings) {
+    public Accepted {
+      // A reply leaves them out when there are none.
+      warnings = requireNonNullElse(warnings, List.of());
+    }
+
     static Accepted of(Submitter.Accepted job) {
       return new Accepted(requireNonNull(job.id().job()), job.warnings());
     }

@@ -156,6 +156,8 @@ final class QueryProcess implements AutoCloseable {
             "-Xlog:disable",
             "-XX:+DisplayVMOutputToStderr",
             "-XX:+SuppressFatalErrorMessage",
+            "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
+            "-Dslf4j.internal.verbosity=WARN",
             "-Djava.io.tmpdir=" + folder,
             "-cp",
             classPath(),

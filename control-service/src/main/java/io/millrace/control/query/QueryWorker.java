@@ -72,8 +72,6 @@ public final class QueryWorker {
   private QueryWorker() {}
 
   public static void main(String[] args) throws IOException {
-    System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
-    System.setProperty("slf4j.internal.verbosity", "WARN");
     DataOutputStream out = new DataOutputStream(System.out);
     System.setOut(System.err);
     // With its parent gone, nothing would hold it to its limits.

@@ -2,11 +2,11 @@ package io.millrace.fleet.inputs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.hash.Hashing;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Identity.Landmark;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,9 +80,9 @@ record Landmarks(Broker cluster, TopicDescription topic) {
       KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long from, long before) {
     consumer.assign(List.of(partition));
     consumer.seek(partition, from);
-    Instant giveUp = Instant.now().plus(PATIENCE);
+    Stopwatch waited = Stopwatch.createStarted();
     while (consumer.position(partition) < before) {
-      if (Instant.now().isAfter(giveUp)) {
+      if (waited.elapsed().compareTo(PATIENCE) > 0) {
         throw new TimeoutException("cannot read " + partition);
       }
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {

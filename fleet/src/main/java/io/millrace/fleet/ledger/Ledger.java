@@ -45,11 +45,6 @@ public record Ledger(
     List<NulledCount> fractionsCut,
     List<EmptyColumn> neverValued) {
 
-  public Ledger {
-    // The JSON of an earlier release has none.
-    fractionsCut = requireNonNullElse(fractionsCut, List.of());
-  }
-
   /**
    * The sum of a datasource's stream and jobs, leaving out jobs that failed. A replayed event
    * counts once.

@@ -7,13 +7,8 @@ import com.google.common.collect.Maps;
 import io.millrace.chunk.Framing;
 import io.millrace.columns.Json;
 import io.millrace.event.Envelope;
-import io.millrace.fleet.kafka.Topics;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,17 +30,19 @@ public record Delivery(
     this(id, framing, body, Map.of(), null);
   }
 
-  public ProducerRecord<byte[], byte[]> toRecord(Topics topics, String datasource) {
-    List<Header> all = new ArrayList<>();
+  public ProducerRecord<byte[], byte[]> toRecord(String inbox, int partitions) {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(
+            inbox,
+            lane == null ? null : Math.floorMod(lane, partitions),
+            id == null ? null : id.getBytes(UTF_8),
+            body);
     Maps.filterKeys(headers, name -> !name.equals(FRAMING))
-        .forEach((name, value) -> all.add(new RecordHeader(name, value.getBytes(UTF_8))));
+        .forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
     if (framing != null) {
-      all.add(new RecordHeader(FRAMING, Json.write(framing)));
+      record.headers().add(FRAMING, Json.write(framing));
     }
-    String inbox = topics.inbox(datasource);
-    Integer partition = lane == null ? null : Math.floorMod(lane, topics.partitions(inbox));
-    return new ProducerRecord<>(
-        inbox, partition, id == null ? null : id.getBytes(UTF_8), body, all);
+    return record;
   }
 
   public static @Nullable Framing framingOf(Envelope envelope) {

@@ -15,12 +15,12 @@ final class OldStores {
   private OldStores() {}
 
   /** Without its checkpoint file, Streams wipes a task's stores and restores them in full. */
-  static void distrust(Path application) throws IOException {
+  static void distrust(Path application, Instant now) throws IOException {
     if (!Files.isDirectory(application)) {
       return;
     }
     // The other half is left for catching up.
-    Instant oldest = Instant.now().minus(Topics.DELETIONS_KEPT.dividedBy(2));
+    Instant oldest = now.minus(Topics.DELETIONS_KEPT.dividedBy(2));
     for (Path task : MountedFiles.list(application)) {
       Path checkpoint = task.resolve(".checkpoint");
       if (Files.exists(checkpoint)

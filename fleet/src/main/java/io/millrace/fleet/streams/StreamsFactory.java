@@ -28,7 +28,8 @@ public record StreamsFactory(
     OldStores.distrust(
         Path.of(
             config.getString(StreamsConfig.STATE_DIR_CONFIG),
-            config.getString(StreamsConfig.APPLICATION_ID_CONFIG)));
+            config.getString(StreamsConfig.APPLICATION_ID_CONFIG)),
+        clock.instant());
     return new KafkaStreams(
         new StageTopology(TopicLayout.of(topics), problems, metrics, clock).of(app),
         config,

@@ -97,7 +97,8 @@ record StreamsSettings(
   @Override
   public KafkaConsumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
     Map<String, Object> leaving = new HashMap<>(config);
-    // Streams would have a stopped member keep its partitions until its session times out.
+    // Streams would have a stopped member keep its partitions until its session times out. In
+    // Kafka 4.1 this setting overrules every public option for leaving.
     leaving.put("internal.leave.group.on.close", true);
     return new CheckpointedConsumer(leaving, broker, checkpoints, app);
   }

@@ -21,7 +21,7 @@ class OldStoresTest {
     Path old = closed(1, Duration.ofHours(13));
     Files.createFile(application.resolve("kafka-streams-process-metadata"));
 
-    OldStores.distrust(application);
+    OldStores.distrust(application, Instant.now());
 
     assertThat(recent).exists();
     assertThat(old).doesNotExist();
