@@ -123,11 +123,7 @@ public sealed interface Message
   }
 
   /** Uploads of a failed job, to be deleted. */
-  record Abandon(String datasource, List<String> paths) implements StorageWork {
-    public Abandon(List<String> paths) {
-      this("", paths);
-    }
-  }
+  record Abandon(String datasource, List<String> paths) implements StorageWork {}
 
   /** The {@link StorageWork} at an offset of the reports is done. It may be said more than once. */
   record Written(String datasource, long offset, Counts counts) implements Message {}

@@ -37,11 +37,7 @@ public sealed interface Report extends Message {
    *
    * @param readInput false for a maintenance task
    */
-  record Retired(PipelineId id, Counts counts, boolean readInput) implements Report {
-    public Retired(PipelineId id, Counts counts) {
-      this(id, counts, false);
-    }
-  }
+  record Retired(PipelineId id, Counts counts, boolean readInput) implements Report {}
 
   /** Input was read or parsed, or a commit was published. */
   record Counted(PipelineId id, Counts counts, Findings findings, @Nullable OffsetRange consumed)

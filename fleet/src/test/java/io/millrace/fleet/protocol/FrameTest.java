@@ -121,7 +121,7 @@ class FrameTest {
         new JobSpec.Pull(id, text, text, number),
         new JobSpec.Replay(id, text, text, number, number, List.of(id)),
         new Message.Plan(id),
-        new Report.Retired(id, counts),
+        new Report.Retired(id, counts, true),
         new Message.Lane(
             id,
             List.of(
@@ -147,7 +147,8 @@ class FrameTest {
         new Message.Audit(number, 3),
         audited(text, number),
         new Message.Commit(id, counts),
-        new Message.Abandon(List.of(text)),
+        new Message.Abandon(text, List.of(text)),
+        new Message.Written(text, number, counts),
         new Report.Planned(
             id,
             Counts.NONE,

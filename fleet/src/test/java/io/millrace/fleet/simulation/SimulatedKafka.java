@@ -1,0 +1,54 @@
+package io.millrace.fleet.simulation;
+
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Topic;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Partitions and transactions. A record takes its offset when it is sent, and a reader waits at the
+ * first one whose transaction is open.
+ */
+final class SimulatedKafka {
+  static final int PARTITIONS = 2;
+
+  private final Map<Topic, List<List<Entry>>> logs = new EnumMap<>(Topic.class);
+
+  enum Outcome {
+    OPEN,
+    COMMITTED,
+    ABORTED
+  }
+
+  static final class Transaction {
+    Outcome outcome = Outcome.OPEN;
+  }
+
+  record Entry(Frame frame, Transaction transaction) {}
+
+  List<Entry> log(Topic topic, long slot) {
+    return logs.computeIfAbsent(
+            topic, same -> Stream.<List<Entry>>generate(ArrayList::new).limit(PARTITIONS).toList())
+        .get(Math.floorMod(slot, PARTITIONS));
+  }
+
+  void send(Transaction transaction, Topic topic, long slot, Message message, byte[] payload) {
+    log(topic, slot).add(new Entry(new Frame(message, ByteBuffer.wrap(payload)), transaction));
+  }
+
+  void tell(String datasource, Message message, byte... payload) {
+    send(Topic.REPORTS, Topic.slotOf(datasource), message, payload);
+  }
+
+  /** Sends outside any transaction, as the API and publishers do. */
+  void send(Topic topic, long slot, Message message, byte... payload) {
+    Transaction none = new Transaction();
+    none.outcome = Outcome.COMMITTED;
+    send(none, topic, slot, message, payload);
+  }
+}
