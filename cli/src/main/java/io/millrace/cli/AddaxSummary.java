@@ -9,6 +9,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Outcome;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -23,8 +24,14 @@ final class AddaxSummary {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  private final Instant start = Instant.now();
+  private final Clock clock;
+  private final Instant start;
   private final Multiset<BadEventException.Kind> dirty = HashMultiset.create();
+
+  AddaxSummary(Clock clock) {
+    this.clock = clock;
+    start = clock.instant();
+  }
 
   void showDirty(Outcome.Rejection rejection) {
     dirty.add(rejection.cause().kind());
@@ -39,7 +46,7 @@ final class AddaxSummary {
   }
 
   void show(Ledger ledger, long bytes) {
-    Instant end = Instant.now();
+    Instant end = clock.instant();
     long seconds = Math.max(1, Duration.between(start, end).toSeconds());
     long rows = ledger.read() - ledger.filtered();
     line("Job start  at", TIME.format(start));

@@ -18,9 +18,14 @@ abstract class ApiCommand implements Callable<Integer> {
 
   abstract void run(ApiClient api) throws IOException;
 
+  /** For the fleet that is started if none is serving. */
+  LocalSettings settings() {
+    return LocalSettings.NONE;
+  }
+
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return target.call(this::run);
+    return target.call(settings(), this::run);
   }
 
   static void show(ApiClient api, String method, String path, String body) throws IOException {

@@ -23,7 +23,7 @@ final class DumpCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (DeepStorage storage = LocalFleet.openStorage(dataDir)) {
+    try (DeepStorage storage = LocalSettings.NONE.openStorage(dataDir)) {
       dump(storage);
     }
     return 0;

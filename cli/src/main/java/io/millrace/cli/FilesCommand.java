@@ -32,7 +32,7 @@ final class FilesCommand implements Callable<Integer> {
                       ApiClient.path("/millrace/v1/datasources/%s/files", datasource),
                       ParquetFiles.class)));
     }
-    try (DeepStorage storage = LocalFleet.openStorage(target.dataDir())) {
+    try (DeepStorage storage = LocalSettings.NONE.openStorage(target.dataDir())) {
       print(ParquetFiles.of(target.dataDir().catalog(storage, datasource), storage));
     }
     return 0;

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.client.Specs;
 import io.millrace.pipeline.Source;
 import java.io.Closeable;
 import java.io.IOException;
@@ -19,32 +20,36 @@ import org.jspecify.annotations.Nullable;
  * The whole fleet and its API in this process, on an embedded broker unless another is given. Port
  * 0 takes any.
  */
-record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bootstrapServers) {
+record LocalServer(
+    LocalSettings given,
+    DataDir dataDir,
+    int port,
+    int kafkaPort,
+    @Nullable String bootstrapServers) {
   /** Runs once the API answers. The fleet stops when it returns. */
   interface WhileUp {
-    void run(URI api) throws IOException;
+    void run(URI api, String kafka) throws IOException;
   }
 
   /** Returns the exit status. */
   int run(List<CompiledSpec> specs, WhileUp work) throws IOException, InterruptedException {
-    LocalFleet.openStorage(dataDir).close();
+    given.openStorage(dataDir).close();
     CountDownLatch stopped = new CountDownLatch(1);
     try (Closeable lock = dataDir.lock()) {
       URI api = URI.create("http://127.0.0.1:" + EmbeddedBroker.freePort(port));
-      System.setProperty("quarkus.http.port", String.valueOf(api.getPort()));
       try (EmbeddedBroker broker =
               bootstrapServers == null ? new EmbeddedBroker(dataDir.kafka(), kafkaPort) : null;
           Closeable notice = dataDir.announce(api)) {
-        LocalFleet.configure(
-            dataDir,
-            broker == null ? requireNonNull(bootstrapServers) : broker.address(),
-            broker != null);
-        submit(specs, broker != null);
+        LocalSettings here = given.in(dataDir).with("quarkus.http.port", api.getPort());
+        String kafka = broker == null ? requireNonNull(bootstrapServers) : broker.address();
+        LocalSettings settings =
+            broker == null ? here.with("millrace.bootstrap-servers", kafka) : here.on(broker);
+        submit(settings, specs, broker != null);
         // Quarkus stops the services on a signal. This holds the process until the broker stops
         // too.
         Runtime.getRuntime()
             .addShutdownHook(new Thread(() -> Uninterruptibles.awaitUninterruptibly(stopped)));
-        return Serving.around(() -> work.run(api));
+        return Serving.around(settings, () -> work.run(api, kafka));
       }
     } finally {
       stopped.countDown();
@@ -61,21 +66,21 @@ record LocalServer(DataDir dataDir, int port, int kafkaPort, @Nullable String bo
                 .formatted(datasource, before.description(), now.description()));
   }
 
-  private static Optional<Source> remembered(Fleet fleet, String datasource) {
-    return fleet.specs().stream(datasource)
-        .filter(stream -> !stream.terminated() && fleet.specs().compiles(stream))
-        .map(fleet.specs()::source);
+  private static Optional<Source> remembered(Specs specs, String datasource) {
+    return specs.stream(datasource)
+        .filter(stream -> !stream.terminated() && specs.compiles(stream))
+        .map(specs::source);
   }
 
   /** Submits before the API is up, so that "ready" means that these specs are in force. */
-  private static void submit(List<CompiledSpec> specs, boolean embedded)
+  private static void submit(LocalSettings settings, List<CompiledSpec> specs, boolean embedded)
       throws InterruptedException {
-    try (Fleet fleet = LocalFleet.connect(embedded)) {
+    try (Fleet fleet = LocalFleet.connect(settings, embedded)) {
       Submitter submitter = Submitter.forOperator(fleet);
       for (CompiledSpec spec : specs) {
         if (spec.isStream()) {
           Optional<String> warning =
-              remembered(fleet, spec.pipeline().datasource())
+              remembered(fleet.specs(), spec.pipeline().datasource())
                   .flatMap(
                       before ->
                           replacement(

@@ -1,7 +1,6 @@
 package io.millrace.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.Fleet;
 
 /**
  * Stops a fleet and then its broker if the process is told to end, so that the next start is quick.
@@ -9,13 +8,13 @@ import io.millrace.fleet.Fleet;
 final class OnExit implements AutoCloseable {
   private final Thread hook;
 
-  OnExit(Fleet fleet, EmbeddedBroker broker) {
+  OnExit(Runnable stopFleet, EmbeddedBroker broker) {
     hook =
         new Thread(
             () -> {
               Messages.say("interrupted; a job that has not committed publishes nothing");
               Messages.silence();
-              fleet.close();
+              stopFleet.run();
               broker.close();
             });
     Runtime.getRuntime().addShutdownHook(hook);

@@ -68,7 +68,7 @@ final class PreviewCommand implements Callable<Integer> {
     }
     boolean readAll;
     PreviewRows rows;
-    try (Splits input = new Splits(pipeline, LocalFleet.surroundings(dataDir))) {
+    try (Splits input = new Splits(pipeline, specs.settings().connectorContext(dataDir))) {
       List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
       try (TimedRows out = StandardOutput.rows()) {
         rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
@@ -97,7 +97,8 @@ final class PreviewCommand implements Callable<Integer> {
   private void previewSink(Pipeline pipeline) throws IOException, InterruptedException {
     PrintedRows rows = new PrintedRows(limit == 0 ? Long.MAX_VALUE : limit);
     DirectRun job =
-        new DirectRun(pipeline, LocalFleet.surroundings(dataDir), () -> rows, rejection -> {});
+        new DirectRun(
+            pipeline, specs.settings().connectorContext(dataDir), () -> rows, rejection -> {});
     job.run(SplitList.Purpose.GLANCE, () -> rows.hasPrintedEnough() && !summary.isWanted());
     summary.show(job.ledger());
     job.failure()
@@ -109,7 +110,7 @@ final class PreviewCommand implements Callable<Integer> {
 
   /** Returns whether it read to the end. It stops early only if no row or count could change. */
   private boolean read(Pipeline pipeline, Splits input, List<Split> splits, PreviewRows rows) {
-    Ingester ingester = new Ingester(pipeline, LocalFleet.surroundings(dataDir)::compile);
+    Ingester ingester = new Ingester(pipeline, specs.settings().connectorContext(dataDir)::compile);
     ProgressLine progress = new ProgressLine();
     double totalBytes = Math.max(1, splits.stream().mapToLong(Split::bytes).sum());
     long doneBytes = 0;

@@ -50,7 +50,7 @@ final class QueryCommand implements Callable<Integer> {
     }
     Path spill =
         Path.of(System.getProperty("java.io.tmpdir"), "millrace-query-" + UUID.randomUUID());
-    try (DeepStorage storage = LocalFleet.openStorage(target.dataDir())) {
+    try (DeepStorage storage = LocalSettings.NONE.openStorage(target.dataDir())) {
       Printer printer = format.open(new StandardOutput());
       Queries.trusted(storage, spill).run(sql, Long.MAX_VALUE, printer);
       printer.close();

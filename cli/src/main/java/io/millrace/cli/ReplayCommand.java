@@ -55,6 +55,8 @@ final class ReplayCommand implements Callable<Integer> {
 
   /** Refuses a wrong spec before a fleet is started for it, and returns its datasource. */
   private static String check(String text) {
-    return CompiledSpec.read(text, Path.of(""), LocalFleet.plugins()).pipeline().datasource();
+    return CompiledSpec.read(text, Path.of(""), LocalSettings.NONE.plugins())
+        .pipeline()
+        .datasource();
   }
 }

@@ -71,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
     if (!specs.isAddaxJob()) {
       return run();
     }
-    addax = new AddaxSummary();
+    addax = new AddaxSummary(LocalFleet.CLOCK);
     try {
       return run();
     } catch (CommandException | BadInputException | SpecException | IOException e) {
@@ -82,8 +82,8 @@ final class RunCommand implements Callable<Integer> {
 
   private int run() throws IOException, InterruptedException {
     String text = specs.text();
-    boolean chore = MaintenanceSpec.read(text, Messages::warn).isPresent();
-    CompiledSpec job = chore ? null : batchSpec();
+    boolean maintenance = MaintenanceSpec.read(text, Messages::warn).isPresent();
+    CompiledSpec job = maintenance ? null : batchSpec();
     summary.checkWritable();
     if (job != null && job.isDryRun()) {
       tryOut(LocalFiles.insteadOf(job.pipeline(), files));
@@ -92,20 +92,20 @@ final class RunCommand implements Callable<Integer> {
         && !job.pipeline().source().once().isIncremental()) {
       load(LocalFiles.insteadOf(job.pipeline(), files));
     } else {
-      runOnFleet(job == null ? text : job.json().toString(), chore);
+      runOnFleet(job == null ? text : job.json().toString(), maintenance);
     }
     return 0;
   }
 
   /** A table that the job's own statements may make cannot be looked at yet. */
   private void tryOut(Pipeline pipeline) throws IOException {
-    ConnectorContext surroundings = LocalFleet.surroundings(dataDir);
-    try (Splits input = new Splits(pipeline, surroundings)) {
+    ConnectorContext context = specs.settings().connectorContext(dataDir);
+    try (Splits input = new Splits(pipeline, context)) {
       var unused = input.list(SplitList.Purpose.GLANCE);
     }
     Sink sink = pipeline.sink();
     if (sink != null && !sink.preparesJob()) {
-      try (RowSink probe = sink.open(surroundings.plugins())) {
+      try (RowSink probe = sink.open(context.plugins())) {
         probe.check();
       }
     }
@@ -113,13 +113,13 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private void load(Pipeline pipeline) throws IOException, InterruptedException {
-    ConnectorContext surroundings = LocalFleet.surroundings(dataDir);
+    ConnectorContext context = specs.settings().connectorContext(dataDir);
     try (RejectFile rejects = new RejectFile(dataDir, pipeline.datasource())) {
       DirectRun job =
           new DirectRun(
               pipeline,
-              surroundings,
-              () -> requireNonNull(pipeline.sink()).open(surroundings.plugins()),
+              context,
+              () -> requireNonNull(pipeline.sink()).open(context.plugins()),
               addax == null ? rejects : rejects.andThen(addax::showDirty));
       try {
         job.run(SplitList.Purpose.JOB_UNDIVIDED, () -> false);
@@ -142,26 +142,26 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void runOnFleet(String spec, boolean chore) throws IOException, InterruptedException {
-    LocalFleet.openStorage(dataDir).close();
+  private void runOnFleet(String spec, boolean maintenance)
+      throws IOException, InterruptedException {
+    specs.settings().openStorage(dataDir).close();
     try (Closeable lock = dataDir.lock();
         EmbeddedBroker broker = new EmbeddedBroker(dataDir.kafka(), 0)) {
-      LocalFleet.configure(dataDir, broker.address(), true);
-      // Somebody is waiting, and nothing else shares this broker.
-      System.setProperty("millrace.commit-interval", "PT0.2S");
-      try (Fleet fleet = LocalFleet.connect(true);
-          OnExit stop = new OnExit(fleet, broker)) {
+      LocalSettings settings = specs.settings().in(dataDir).on(broker).inAHurry();
+      try (Fleet fleet = LocalFleet.connect(settings, true);
+          OnExit stop = new OnExit(fleet::close, broker)) {
         fleet.verifyStorage();
-        FleetClient client = new FleetClient(fleet);
+        FleetClient client = fleet.client();
         Submitter submitter = Submitter.forOperator(fleet);
-        PipelineId job = (chore ? submitter.task(spec) : submitter.job(spec, files, true)).id();
+        PipelineId job =
+            (maintenance ? submitter.task(spec) : submitter.job(spec, files, true)).id();
         fleet.start(
             List.of(
                 ConnectorService.batchOnly(),
                 ParserService.batchOnly(),
                 new RollupService(),
                 WriterService.tasksOnly()));
-        finish(follow(client, job), chore);
+        finish(follow(client, job), maintenance);
         publishToDruid(fleet, job.datasource());
       }
     }
@@ -202,27 +202,27 @@ final class RunCommand implements Callable<Integer> {
       throws InterruptedException {
     ProgressLine progress = new ProgressLine();
     while (true) {
-      PipelineState account = client.latestAttempt(job);
-      if (requireNonNull(account.job()).phase() == Job.Phase.ENDED) {
-        return account;
+      PipelineState state = client.latestAttempt(job);
+      if (requireNonNull(state.job()).phase() == Job.Phase.ENDED) {
+        return state;
       }
-      progress.update("events", account.counts().get(Counter.READ), account.shareDone());
+      progress.update("events", state.counts().get(Counter.READ), state.shareDone());
       Thread.sleep(POLL.toMillis());
     }
   }
 
-  private void finish(PipelineState account, boolean chore) throws IOException {
-    Ledger ledger = Ledger.of(List.of(account));
-    summary.show(ledger, !chore);
-    String failure = requireNonNull(account.job()).failure();
+  private void finish(PipelineState state, boolean maintenance) throws IOException {
+    Ledger ledger = Ledger.of(List.of(state));
+    summary.show(ledger, !maintenance);
+    String failure = requireNonNull(state.job()).failure();
     if (failure != null) {
       throw new CommandException("the job failed, and published nothing: " + failure);
     }
     if (addax != null) {
-      addax.show(ledger, account.counts().get(Counter.RAW_BYTES_SENT));
+      addax.show(ledger, state.counts().get(Counter.RAW_BYTES_SENT));
     }
     Messages.say(
         "published %s under %s: %s"
-            .formatted(account.id().datasource(), dataDir.deepStorage(), ledger.effect()));
+            .formatted(state.id().datasource(), dataDir.deepStorage(), ledger.effect()));
   }
 }

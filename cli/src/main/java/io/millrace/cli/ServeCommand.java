@@ -74,42 +74,45 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    LocalSettings given = parameters.settings();
     List<CompiledSpec> read = new ArrayList<>();
     for (Path spec : specs) {
-      read.addAll(SpecFile.read(parameters.applyTo(SpecFile.text(spec)), SpecFile::morphlines));
+      read.addAll(
+          SpecFile.read(
+              parameters.applyTo(SpecFile.text(spec)),
+              given.plugins(),
+              () -> SpecFile.morphlines(given)));
     }
     CompiledSpec.requireOneStreamEach(read);
-    if (publishPeriod != null) {
-      System.setProperty("millrace.publish-period", publishPeriod.toString());
-    }
-    setList("file-roots", fileRoots);
-    setList(
-        "private-files",
-        Stream.concat(Stream.of(dataDir.kafka(), dataDir.tokens()), specs.stream()).toList());
-    setList("output-roots", outputRoots);
-    setList(
-        "allowed-hosts",
-        hosts.isEmpty() && LocalFleet.settings().allowedHosts().isEmpty()
-            ? List.of("localhost", "127.0.0.1", "[::1]")
-            : hosts);
-    return new LocalServer(dataDir, port, kafkaPort, bootstrapServers)
+    return new LocalServer(settings(), dataDir, port, kafkaPort, bootstrapServers)
         .run(
             read,
-            api -> {
+            (api, kafka) -> {
               Messages.say(
                   "serving: console and API at %s, Kafka at %s, segments under %s"
-                      .formatted(
-                          api,
-                          System.getProperty("millrace.bootstrap-servers"),
-                          dataDir.deepStorage()));
+                      .formatted(api, kafka, dataDir.deepStorage()));
               Quarkus.waitForExit();
             });
   }
 
-  private static void setList(String setting, List<?> values) {
-    for (int i = 0; i < values.size(); i++) {
-      System.setProperty("millrace." + setting + "[" + i + "]", LocalFleet.literal(values.get(i)));
-    }
+  private LocalSettings settings() {
+    LocalSettings settings =
+        parameters
+            .settings()
+            .withList("millrace.file-roots", fileRoots)
+            .withList(
+                "millrace.private-files",
+                Stream.concat(Stream.of(dataDir.kafka(), dataDir.tokens()), specs.stream())
+                    .toList())
+            .withList("millrace.output-roots", outputRoots)
+            .withList(
+                "millrace.allowed-hosts",
+                hosts.isEmpty() && parameters.settings().read().allowedHosts().isEmpty()
+                    ? List.of("localhost", "127.0.0.1", "[::1]")
+                    : hosts);
+    return publishPeriod == null
+        ? settings
+        : settings.with("millrace.publish-period", publishPeriod);
   }
 
   static final class PeriodConverter implements picocli.CommandLine.ITypeConverter<Duration> {

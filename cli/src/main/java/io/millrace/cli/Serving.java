@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.health.Probes;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
@@ -29,7 +29,8 @@ public final class Serving implements QuarkusApplication {
   }
 
   /** Starts Quarkus, does the work, and stops it. Returns the exit status. */
-  static int around(Work work) throws IOException {
+  static int around(LocalSettings settings, Work work) throws IOException {
+    QuarkusSettings.give(settings);
     WORK.set(work);
     AtomicInteger status = new AtomicInteger();
     Quarkus.run(Serving.class, (code, failure) -> status.set(code));
@@ -41,15 +42,15 @@ public final class Serving implements QuarkusApplication {
     return status.get();
   }
 
-  private final Fleet fleet;
+  private final Probes probes;
 
-  Serving(Fleet fleet) {
-    this.fleet = fleet;
+  Serving(Probes probes) {
+    this.probes = probes;
   }
 
   @Override
   public int run(String... args) {
-    while (!fleet.probes().hasStarted()) {
+    while (!probes.hasStarted()) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
     try {

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Stopwatch;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.settings.FleetSettings;
@@ -9,7 +10,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +51,7 @@ final class SmokeTestCommand implements Callable<Integer> {
     if (health.contains("refused: ")) {
       throw new CommandException("a spec was refused: " + health.replaceAll("\\s+", " "));
     }
-    FleetSettings settings = LocalFleet.settings();
+    FleetSettings settings = LocalSettings.NONE.read();
     String topic = settings.name() + ".test";
     try (Broker broker = new Broker(settings)) {
       if (broker.describe(List.of(topic)).isEmpty()) {
@@ -75,7 +75,7 @@ final class SmokeTestCommand implements Callable<Integer> {
     try (Producer<byte[], byte[]> producer =
         new KafkaProducer<>(
             broker.clientConfig(), new ByteArraySerializer(), new ByteArraySerializer())) {
-      String good = "{\"timestamp\":" + System.currentTimeMillis() + ",\"site\":\"weir\"}";
+      String good = "{\"timestamp\":" + LocalFleet.CLOCK.millis() + ",\"site\":\"weir\"}";
       var sent =
           Stream.concat(
                   Collections.nCopies(GOOD_EVENTS, good).stream(),
@@ -87,12 +87,13 @@ final class SmokeTestCommand implements Callable<Integer> {
   }
 
   private static int check(ApiClient api, long events) throws InterruptedException {
-    Instant giveUp = Instant.now().plus(PATIENCE);
+    Stopwatch waited = Stopwatch.createStarted();
     Ledger ledger;
     do {
       Thread.sleep(1_000);
       ledger = api.get("/millrace/v1/datasources/" + DATASOURCE + "/ledger", Ledger.class);
-    } while ((ledger.read() < events || ledger.inFlight() > 0) && Instant.now().isBefore(giveUp));
+    } while ((ledger.read() < events || ledger.inFlight() > 0)
+        && waited.elapsed().compareTo(PATIENCE) < 0);
     long rejects = events / (GOOD_EVENTS + 1);
     String found =
         "of %,d events produced, %,d were read, %,d stored and %,d rejected"

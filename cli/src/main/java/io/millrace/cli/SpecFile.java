@@ -41,9 +41,9 @@ final class SpecFile {
   private @Nullable String written;
 
   /** Compiles each spec, and shows its warnings. */
-  static List<CompiledSpec> read(String text, Supplier<MorphlineOptions> morphlines) {
+  static List<CompiledSpec> read(
+      String text, Plugins plugins, Supplier<MorphlineOptions> morphlines) {
     Path base = Path.of("").toAbsolutePath();
-    Plugins plugins = LocalFleet.plugins();
     List<CompiledSpec> specs = CompiledSpec.readAll(text, base, plugins);
     specs.forEach(spec -> spec.warnings().forEach(Messages::warn));
     return specs.stream()
@@ -56,8 +56,8 @@ final class SpecFile {
   }
 
   /** A morphline may do whatever the command may. */
-  static MorphlineOptions morphlines() {
-    return LocalFleet.surroundings(new DataDir()).morphlineOptions(access -> true);
+  static MorphlineOptions morphlines(LocalSettings settings) {
+    return settings.connectorContext(new DataDir()).morphlineOptions(access -> true);
   }
 
   static String text(Path path) throws IOException {
@@ -71,7 +71,7 @@ final class SpecFile {
 
   /** The file's specs, or those that were asked for. */
   List<CompiledSpec> all(Supplier<MorphlineOptions> morphlines) throws IOException {
-    List<CompiledSpec> specs = read(text(), morphlines);
+    List<CompiledSpec> specs = read(text(), settings().plugins(), morphlines);
     List<CompiledSpec> chosen =
         specs.stream()
             .filter(spec -> datasource == null || datasource.equals(spec.pipeline().datasource()))
@@ -86,7 +86,13 @@ final class SpecFile {
   /** The same, contacting nothing. A morphline is compiled as if Solr knew every field. */
   List<CompiledSpec> all() throws IOException {
     return all(
-        () -> morphlines().withSchemas(locator -> new SolrSchema("id", Set.of(), List.of("*"))));
+        () ->
+            morphlines(settings())
+                .withSchemas(locator -> new SolrSchema("id", Set.of(), List.of("*"))));
+  }
+
+  LocalSettings settings() {
+    return parameters.settings();
   }
 
   String text() throws IOException {
@@ -98,7 +104,7 @@ final class SpecFile {
   }
 
   CompiledSpec one() throws IOException {
-    List<CompiledSpec> specs = all(SpecFile::morphlines);
+    List<CompiledSpec> specs = all(() -> morphlines(settings()));
     if (specs.size() > 1) {
       throw new CommandException(
           path + " holds the specs of " + names(specs) + "; choose one with --datasource");

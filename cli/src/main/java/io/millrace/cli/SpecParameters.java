@@ -3,7 +3,6 @@ package io.millrace.cli;
 import io.millrace.dialect.AddaxFile;
 import io.millrace.dialect.lily.LilySpec;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +15,7 @@ final class SpecParameters {
   private static final Pattern WORD = Pattern.compile("(?:'[^']*'|\\S)++");
 
   private final Map<String, String> values = new LinkedHashMap<>();
+  private LocalSettings settings = LocalSettings.NONE;
 
   @Option(
       names = "--param",
@@ -35,7 +35,7 @@ final class SpecParameters {
       paramLabel = "DIR",
       description = "Jars of your own morphline commands, and JDBC drivers.")
   void setPlugins(Path folder) {
-    System.setProperty("millrace.plugins-dir", LocalFleet.literal(folder));
+    settings = settings.with("millrace.plugins-dir", folder);
   }
 
   @Option(
@@ -56,9 +56,13 @@ final class SpecParameters {
     }
   }
 
+  LocalSettings settings() {
+    return settings;
+  }
+
   String applyTo(String spec) {
     if (AddaxFile.isOne(spec)) {
-      return AddaxFile.complete(spec, values, Instant.now());
+      return AddaxFile.complete(spec, values, LocalFleet.CLOCK.instant());
     }
     if (LilySpec.isOne(spec)) {
       return LilySpec.convert(spec, values).toString();

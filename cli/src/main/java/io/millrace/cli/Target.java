@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,8 +47,12 @@ final class Target {
     return this;
   }
 
-  /** If nothing is serving the data folder, its fleet runs for as long as the work takes. */
   int call(Work work) throws IOException, InterruptedException {
+    return call(LocalSettings.NONE, work);
+  }
+
+  /** If nothing is serving the data folder, its fleet runs for as long as the work takes. */
+  int call(LocalSettings given, Work work) throws IOException, InterruptedException {
     URI remote = remote();
     URI serving = remote != null ? remote : dataDir.servedAt();
     Path ownToken = dataDir.tokens().resolve("write");
@@ -66,13 +69,15 @@ final class Target {
       throw new CommandException(
           "there is no fleet in " + dataDir + "; give --data-dir, or the --url of a running one");
     }
-    System.setProperty("quarkus.log.level", "OFF");
-    System.setProperty("millrace.commit-interval", "PT0.2S");
     // Whoever can open the data folder is the operator.
-    Stream.of("allowed-hosts", "allowed-variables")
-        .forEach(setting -> System.setProperty("millrace." + setting, "*"));
-    System.setProperty("millrace.file-roots", "/");
-    System.setProperty("millrace.api-tokens-dir", LocalFleet.literal(dataDir.tokens()));
+    LocalSettings settings =
+        given
+            .inAHurry()
+            .with("quarkus.log.level", "OFF")
+            .with("millrace.allowed-hosts", "*")
+            .with("millrace.allowed-variables", "*")
+            .with("millrace.file-roots", "/")
+            .with("millrace.api-tokens-dir", dataDir.tokens());
     if (!Files.exists(ownToken)) {
       Files.createDirectories(dataDir.state());
       Files.createDirectories(
@@ -80,8 +85,8 @@ final class Target {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       Files.writeString(ownToken, UUID.randomUUID().toString());
     }
-    return new LocalServer(dataDir, 0, 0, null)
-        .run(List.of(), address -> work.run(new ApiClient(address, ownToken)));
+    return new LocalServer(settings, dataDir, 0, 0, null)
+        .run(List.of(), (address, kafka) -> work.run(new ApiClient(address, ownToken)));
   }
 
   private @Nullable URI remote() {

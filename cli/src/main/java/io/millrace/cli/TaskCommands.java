@@ -51,12 +51,17 @@ final class TaskCommands {
     @Mixin private Summary summary = new Summary();
 
     @Override
+    LocalSettings settings() {
+      return parameters.settings();
+    }
+
+    @Override
     void run(ApiClient api) throws IOException {
       String text = parameters.applyTo(SpecFile.text(spec));
-      boolean chore = MaintenanceSpec.read(text, warning -> {}).isPresent();
-      if (!chore
+      boolean maintenance = MaintenanceSpec.read(text, warning -> {}).isPresent();
+      if (!maintenance
           && !once
-          && CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), LocalFleet.plugins())
+          && CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), settings().plugins())
               .get(0)
               .isStream()) {
         SupervisorsApi.Accepted accepted =
@@ -70,7 +75,7 @@ final class TaskCommands {
       if (!detach) {
         TaskStatus ended = api.follow(accepted.task());
         Ledger ledger = api.ledger(accepted.task());
-        summary.show(ledger, !chore);
+        summary.show(ledger, !maintenance);
         requireSuccess(ended);
         Messages.say(ledger.effect());
       }

@@ -36,7 +36,7 @@ final class VerifyCommand implements Callable<Integer> {
                                   ApiClient.path("/millrace/v1/datasources/%s/verification", name),
                                   Verification.class))));
     } else {
-      try (DeepStorage storage = LocalFleet.openStorage(target.dataDir())) {
+      try (DeepStorage storage = LocalSettings.NONE.openStorage(target.dataDir())) {
         for (String name :
             chosen(datasources.isEmpty() ? new Manifests(storage).datasources() : List.of())) {
           show(Verification.of(name, storage));
