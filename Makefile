@@ -58,6 +58,7 @@ dist: build
 	rm -rf $(DIST)
 	mkdir -p $(DIST)/bin $(DIST)/config $(DIST)/app $(DIST)/helm
 	cp -R README.md LICENSE docs examples $(DIST)
+	rm -rf $(DIST)/examples/plugin/target
 	cp bin/millrace $(DIST)/bin
 	cp config/jvm.options $(DIST)/config
 	cp -R cli/target/millrace-runner.jar cli/target/lib $(DIST)/app

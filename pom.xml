@@ -48,6 +48,7 @@
     <module>connector-service</module>
     <module>control-service</module>
     <module>cli</module>
+    <module>examples/plugin</module>
     <module>system-tests</module>
   </modules>
 

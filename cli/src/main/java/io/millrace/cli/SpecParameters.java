@@ -33,7 +33,7 @@ final class SpecParameters {
   @Option(
       names = "--plugins",
       paramLabel = "DIR",
-      description = "Jars of your own morphline commands, and JDBC drivers.")
+      description = "Jars of plugins, morphline commands and JDBC drivers.")
   void setPlugins(Path folder) {
     settings = settings.with("millrace.plugins-dir", folder);
   }

@@ -5,7 +5,7 @@ import io.millrace.plugin.Extension;
 
 /** A {@code type} of {@code inputFormat}. */
 public interface FormatType extends Extension {
-  /** Reads the {@code inputFormat} object. Relative paths start at {@code base}. */
+  /** Reads the {@code inputFormat} object. */
   Format read(SpecNode spec);
 
   /** Reads a format of any type that is built in or in a plugin. */

@@ -92,6 +92,62 @@ class PluginTest {
         .containsExactly("{message=[rye], names=[[htmlDropper]], word=[rye]}");
   }
 
+  /** It uses all that the first release's manual shows of the library, and must not change. */
+  @Test
+  void aProgramWrittenForTheFirstReleaseStillRuns(@TempDir Path folder) throws Exception {
+    Path config =
+        Files.writeString(
+            folder.resolve("lots.conf"),
+            """
+        morphlines : [{ id : other, commands : [] }, { id : lots, importCommands : ["org.kitesdk.**"], commands : [
+          { readLine { charset : UTF-8 } }
+          { if { conditions : [{ equals { message : [skip] } }], then : [{ dropRecord {} }] } }
+          { not { equals { message : [bad] } } }
+        ] }]""");
+    Path program =
+        Files.writeString(
+            folder.resolve("Lots.java"),
+            """
+        import io.millrace.morphline.*;
+        import io.millrace.morphline.solr.*;
+        import java.nio.file.Path;
+        import java.util.*;
+        import org.kitesdk.morphline.api.Record;
+        public class Lots {
+          public static List<String> run(Path config) throws Exception {
+            List<String> seen = new ArrayList<>();
+            Receiver receiver = new Receiver() {
+              public void accept(Record record) { seen.add("" + record.getFirstValue("message")); }
+              public void reject(Failure failure) {
+                seen.add(failure.command() + " " + failure.location() + " " + failure.cause() + " " + failure.record().get("message"));
+              }
+              public void load(SolrLocator target, SolrUpdate update) {}
+            };
+            Morphline morphline = Morphline.compile(config, MorphlineOptions.trusted().withId("lots"));
+            try (Chain chain = morphline.start(receiver)) {
+              chain.begin();
+              for (String message : List.of("rye", "skip", "bad")) {
+                chain.startSession();
+                Outcome outcome = chain.process(message.getBytes("UTF-8"));
+                seen.add(outcome.emitted() + "/" + outcome.dropped() + "/" + outcome.failed());
+              }
+              chain.commit();
+            }
+            MorphlineOptions wary = MorphlineOptions.allowing(access -> access.kind() == Access.Kind.READ_FILE);
+            Morphline checked = Morphline.compile(config, wary.withId("lots").withPlugins(List.of()));
+            seen.add(checked.accesses().size() + " " + checked.hbaseColumns());
+            return seen;
+          }
+        }""");
+    tool("javac", "-proc:none", "-cp", System.getProperty("java.class.path"), program.toString());
+    try (URLClassLoader loader =
+        new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+      assertThat(loader.loadClass("Lots").getMethod("run", Path.class).invoke(null, config))
+          .isEqualTo(
+              List.of("rye", "1/0/0", "0/1/0", "not lots.conf:4 null [bad]", "0/0/1", "0 []"));
+    }
+  }
+
   private static void tool(String name, String... arguments) {
     assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.err, System.err, arguments))
         .isZero();

@@ -1,15 +1,11 @@
 package io.millrace.system.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.catalog.Manifests;
 import io.millrace.storage.DeepStorage;
 import io.millrace.storage.StorageProvider;
-import io.millrace.system.fixtures.Gauges;
-import io.millrace.system.fixtures.InProcessFleet;
-import io.millrace.system.fixtures.Published;
 import io.millrace.system.fixtures.S3Server;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -19,10 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.jar.JarOutputStream;
-import java.util.stream.LongStream;
-import java.util.zip.ZipEntry;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -31,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StorageTest {
+
   @TempDir private static Path buckets;
   private static S3Server s3;
 
@@ -97,47 +90,6 @@ class StorageTest {
       assertThatThrownBy(() -> new Manifests(storage).load("weir"))
           .isInstanceOf(IOException.class)
           .isNotInstanceOf(NoSuchFileException.class);
-    }
-  }
-
-  @Test
-  void aPluginCanAddAKindOfStorage(@TempDir Path folder) throws IOException {
-    Path plugins = Files.createDirectory(folder.resolve("plugins"));
-    writePlugin(folder, plugins.resolve("attic.jar"));
-    Path attic = folder.resolve("attic");
-    Map<String, String> settings =
-        Map.of("plugins-dir", plugins.toString(), "deep-storage", "attic://" + attic);
-    Path file = Files.write(folder.resolve("events.json"), Gauges.events(0, 100));
-
-    try (InProcessFleet fleet = new InProcessFleet(folder, settings)) {
-      fleet.startAll();
-      fleet.run(Gauges.batchSpec("gauges", file, true, false, ""));
-    }
-
-    Published.read(attic, "gauges").assertHolds(LongStream.range(0, 100));
-  }
-
-  private static void writePlugin(Path folder, Path jar) throws IOException {
-    Path source =
-        Files.writeString(
-            folder.resolve("Attic.java"),
-            """
-            import io.millrace.storage.*;
-            public class Attic implements StorageProvider {
-              public String scheme() { return "attic"; }
-              public DeepStorage open(java.net.URI location, java.util.Map<String, String> options) {
-                return new LocalStorage(java.nio.file.Path.of(location.getPath()));
-              }
-            }""");
-    assertThat(
-            ToolProvider.getSystemJavaCompiler()
-                .run(null, null, null, "-proc:none", source.toString()))
-        .isZero();
-    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-      out.putNextEntry(new ZipEntry("Attic.class"));
-      Files.copy(folder.resolve("Attic.class"), out);
-      out.putNextEntry(new ZipEntry("META-INF/services/" + StorageProvider.class.getName()));
-      out.write("Attic".getBytes(UTF_8));
     }
   }
 }
