@@ -60,13 +60,18 @@ public final class ConnectorService implements Service {
   public static Service batchOnly() {
     return fleet -> {
       Topics topics = fleet.topics();
-      Workers workers =
-          fleet
-              .lifecycle()
-              .own(
-                  new Workers(
-                      fleet.specs(), fleet.contexts(), fleet.accessPolicy(), fleet.client()));
-      fleet.lifecycle().every("snapshots", Duration.ofSeconds(2), workers::releaseListings);
+      KnownJobs jobs =
+          new StoredJobs(
+              fleet.specs(),
+              fleet.client(),
+              fleet.contexts(),
+              fleet.accessPolicy(),
+              replay -> (pipeline, context) -> new RejectsInput(fleet, replay),
+              fleet.clock());
+      Workers workers = fleet.lifecycle().own(new Workers());
+      fleet
+          .lifecycle()
+          .every("snapshots", Duration.ofSeconds(2), () -> workers.releaseListings(jobs));
       fleet
           .apps()
           .run(
@@ -76,7 +81,9 @@ public final class ConnectorService implements Service {
                   new AppSpec.Input(
                       List.of(topics.name(Topic.SPLITS)),
                       false,
-                      task -> new ReadStage(fleet, task, workers))));
+                      context ->
+                          new ReadStage(
+                              context, jobs, workers, fleet.metrics(), fleet.problems()))));
     };
   }
 

@@ -1,20 +1,21 @@
 package io.millrace.connector;
 
+import com.google.common.collect.Iterables;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
-import io.millrace.fleet.Fleet;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.process.ReportingRetryPolicy;
-import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.Message;
-import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.ingest.Outcome;
 import io.millrace.sink.Loader;
-import io.millrace.source.SplitReader;
+import io.millrace.sink.RetryPolicy;
 import io.millrace.source.Splits;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,6 @@ final class LaneReader {
    */
   private static final long LEAST_BYTES = 16 << 10;
 
-  private final Fleet fleet;
   private final Workers workers;
   private final Future<Void> thread;
   private List<Item> ready = new ArrayList<>();
@@ -50,27 +50,24 @@ final class LaneReader {
 
   record Failed(Throwable cause) implements Item {}
 
-  LaneReader(Fleet fleet, Workers workers, Message.Lane lane) {
-    this.fleet = fleet;
+  LaneReader(Message.Lane lane, KnownJobs jobs, Workers workers, Problems problems) {
     this.workers = workers;
     workers.laneOpened();
-    StoredSpec job = fleet.specs().submission(lane.id());
     thread =
         workers.start(
             () -> {
-              run(job, lane);
+              run(lane, jobs, problems);
               return null;
             });
   }
 
   /** All that has been read, after a short wait for a full step. */
   synchronized List<Item> take() {
-    long giveUp = System.currentTimeMillis() + workers.patienceMillis();
+    long left = TimeUnit.MILLISECONDS.toNanos(workers.patienceMillis());
+    long giveUp = System.nanoTime() + left;
     try {
-      for (long left = giveUp - System.currentTimeMillis();
-          left > 0 && !ended && !isFull();
-          left = giveUp - System.currentTimeMillis()) {
-        wait(left);
+      for (; left > 0 && !ended && !isFull(); left = giveUp - System.nanoTime()) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
       }
     } catch (InterruptedException e) {
       throw new InterruptException(e);
@@ -87,19 +84,16 @@ final class LaneReader {
     workers.laneClosed();
   }
 
-  private void run(StoredSpec job, Message.Lane lane) throws InterruptedException {
-
-    ReportingRetryPolicy patience =
+  private void run(Message.Lane lane, KnownJobs jobs, Problems problems) throws IOException {
+    RetryPolicy retries =
         new ReportingRetryPolicy(
-            fleet,
-            "sink of " + job.id().datasource(),
+            problems,
+            "sink of " + lane.id().datasource(),
             () -> !Thread.currentThread().isInterrupted());
-    try (Splits input = workers.input(job);
+    try (Splits input = jobs.input(lane.id());
         Loaders loaders =
             new Loaders(
-                job.id(),
-                fleet.specs()::pipeline,
-                spec -> new Loader(spec, fleet.surroundings(null), patience))) {
+                lane.id(), jobs::pipeline, spec -> new Loader(spec, jobs.connectors(), retries))) {
       Chunk.Place start = lane.place();
       for (Split split : lane.splits()) {
         if (split.isClosing()) {
@@ -107,35 +101,39 @@ final class LaneReader {
           put(new Finished(), 0);
           break;
         }
-        try (SplitReader reader =
-            job instanceof JobSpec.Replay replay
-                ? new RejectChunks(fleet, replay, start)
-                : input.open(split, start)) {
-          for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-            put(
-                new Read(
-                    chunk, reader.place(), reader.storedBytesRead(), loaders.load(split, chunk)),
-                chunk.bytes().length);
-          }
-        }
-        if (split.equals(lane.splits().get(lane.splits().size() - 1))) {
+        input.read(
+            split,
+            start,
+            (chunk, reader) -> {
+              Outcome loaded = loaders.load(split, chunk);
+              put(
+                  new Read(chunk, reader.place(), reader.storedBytesRead(), loaded),
+                  chunk.bytes().length);
+              return true;
+            });
+        if (split.equals(Iterables.getLast(lane.splits()))) {
           loaders.finish();
         }
         put(new Finished(), 0);
         start = Chunk.Place.START;
       }
-    } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
+    } catch (IOException | RuntimeException | Error e) {
       put(new Failed(e), 0);
     } finally {
-      patience.succeeded();
+      retries.succeeded();
       end();
     }
   }
 
-  private synchronized void put(Item item, long bytes) throws InterruptedException {
-    while (isFull()) {
-      notifyAll();
-      wait();
+  private synchronized void put(Item item, long bytes) throws InterruptedIOException {
+    try {
+      while (isFull()) {
+        notifyAll();
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
     }
     ready.add(item);
     readyBytes += Math.max(bytes, LEAST_BYTES);

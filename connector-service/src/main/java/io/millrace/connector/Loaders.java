@@ -6,6 +6,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Reading;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.sink.Loader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -56,7 +57,9 @@ final class Loaders implements Closeable {
     return open.computeIfAbsent(
         reading,
         same ->
-            Optional.of(reading.pipeline(specs)).filter(spec -> spec.sink() != null).map(opener));
+            Optional.of(reading.pipeline(specs))
+                .filter(spec -> spec.destination() instanceof Sink)
+                .map(opener));
   }
 
   private List<Loader> loaders() {

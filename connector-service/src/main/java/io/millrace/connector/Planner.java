@@ -4,31 +4,25 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
-import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.millrace.catalog.CommitPrecondition;
 import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.chunk.StartOverException;
 import io.millrace.columns.Json;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
-import io.millrace.fleet.protocol.JobSpec;
+import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
-import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
-import io.millrace.fleet.rejects.Standing;
+import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RateLimit;
 import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
-import io.millrace.pipeline.Source;
 import io.millrace.pipeline.Tuning;
 import io.millrace.source.SplitList;
 import io.millrace.source.Splits;
@@ -52,97 +46,73 @@ final class Planner {
   private static final int MAX_LANE_BYTES = 512 << 10;
   private static final long BYTES_PER_SHARD = 1L << 30;
 
-  private final Fleet fleet;
   private final StageContext context;
+  private final KnownJobs jobs;
   private final Workers workers;
   private final Map<PipelineId, Future<SplitList>> underWay = new HashMap<>();
 
-  Planner(Fleet fleet, StageContext context, Workers workers) {
-    this.fleet = fleet;
+  Planner(StageContext context, KnownJobs jobs, Workers workers) {
     this.context = context;
+    this.jobs = jobs;
     this.workers = workers;
   }
 
   void handle(Message.Plan plan) {
     PipelineId id = plan.id();
-    StoredSpec job = submission(id);
-    Future<SplitList> listing =
-        underWay.computeIfAbsent(id, same -> workers.start(() -> list(job)));
     try {
-      deal(
-          id,
-          fleet.specs().pipeline(job),
-          listing.get(workers.patienceMillis(), TimeUnit.MILLISECONDS));
+      SplitList list =
+          underWay
+              .computeIfAbsent(id, this::startListing)
+              .get(workers.patienceMillis(), TimeUnit.MILLISECONDS);
+      deal(id, jobs.pipeline(id), list);
     } catch (TimeoutException e) {
-      if (!new FleetClient(fleet).account(id).hasFailed()) {
+      if (!jobs.state(id).hasFailed()) {
         context.send(Topic.SPLITS, context.partition(), plan);
         return;
       }
-      listing.cancel(true);
       giveUp(id, e);
-    } catch (ExecutionException | UncheckedExecutionException e) {
+    } catch (ExecutionException e) {
       giveUp(id, e);
     } catch (InterruptedException e) {
       throw new InterruptException(e);
+    } catch (RuntimeException | Error e) {
+      Faults.rethrowUnlessOwn(e);
+      giveUp(id, e);
     }
-    underWay.remove(id);
+    Optional.ofNullable(underWay.remove(id)).ifPresent(listing -> listing.cancel(true));
   }
 
   void close() {
     underWay.values().forEach(listing -> listing.cancel(true));
   }
 
-  /** Submitting a later attempt twice does no harm, since nothing is planned for it. */
-  private StoredSpec submission(PipelineId id) {
-    if (id.attempt() > 1 && !underWay.containsKey(id)) {
-      new FleetClient(fleet)
-          .send(
-              ((JobSpec) fleet.specs().submission(id.atAttempt(1)))
-                  .as(id, context.clock().millis()));
-    }
-    return fleet.specs().submission(id);
+  /** The broker is asked on this thread, so that whatever the other throws is the job's own. */
+  private Future<SplitList> startListing(PipelineId id) {
+    jobs.admit(id);
+    return workers.start(() -> list(id));
   }
 
-  private SplitList list(StoredSpec job) throws IOException {
-    Source source = fleet.specs().source(job);
-    if (source instanceof Source.Rejects) {
-      return rejects(job);
-    }
-    Splits input = workers.input(job);
+  private SplitList list(PipelineId id) throws IOException {
+    Sink sink = jobs.pipeline(id).destination() instanceof Sink target ? target : null;
+    Splits input = jobs.input(id);
     try {
       SplitList list =
           input.list(
-              job.id().attempt() == 1 && fleet.specs().pipeline(job).sink() == null
+              id.attempt() == 1 && sink == null
                   ? SplitList.Purpose.JOB
                   : SplitList.Purpose.JOB_UNDIVIDED);
-      Sink sink = fleet.specs().pipeline(job).sink();
-      if (sink != null) {
-        try (RowSink probe = sink.open(fleet.surroundings(null).plugins())) {
+      if (sink != null && id.kind() != PipelineId.Kind.REPLAY) {
+        try (RowSink probe = sink.open(jobs.connectors().plugins())) {
           probe.beginJob(list.splits());
         }
       }
       return list;
     } finally {
-      workers.hold(input, job.id());
+      workers.hold(input, id);
     }
   }
 
-  private SplitList rejects(StoredSpec job) {
-    Standing standing = new Standing(fleet);
-    Optional<PipelineId> other = standing.otherRunning(job.id());
-    if (other.isPresent()) {
-      throw new BadInputException(
-          "wait for the job "
-              + other.get().job()
-              + " to end; until then it is not known which rejects stand");
-    }
-    SplitList list = new SplitList(SplitList.Purpose.JOB);
-    list.add("the rejects", 0, null);
-    list.replay(new CommitPrecondition.Replayed(standing.earlierReaders(job.id().datasource())));
-    return list;
-  }
-
-  private void giveUp(PipelineId id, Exception cause) {
+  private void giveUp(PipelineId id, Throwable cause) {
     context.report(
         new Report.Failed(
             id,
@@ -162,8 +132,12 @@ final class Planner {
     Tuning tuning = pipeline.tuning();
     List<Split> splits = list.splits();
     long bytes = splits.stream().mapToLong(Split::bytes).sum();
+    int longest = splits.stream().mapToInt(split -> Json.write(split).length).max().orElse(1);
+    if (longest > Frame.MAX_PAYLOAD_BYTES) {
+      throw new BadInputException("the description of one split is too large for a record");
+    }
     List<Split> closing =
-        pipeline.sink() != null && pipeline.sink().closesJob()
+        pipeline.destination() instanceof Sink sink && sink.closesJob()
             ? List.of(Split.closing(splits.size()))
             : List.of();
     Counts planned =
@@ -174,13 +148,13 @@ final class Planner {
         new Report.Planned(
             id,
             planned,
-            tuning.append() || pipeline.sink() != null || list.mustAppend(),
+            tuning.append() || pipeline.destination() instanceof Sink || list.mustAppend(),
             tuning.maxRejects(),
             tuning.maxRejectShare(),
             tuning.emptied(),
             list.basis()));
     int shards = Ints.saturatedCast(1 + bytes / BYTES_PER_SHARD);
-    int longest = splits.stream().mapToInt(split -> Json.write(split).length).max().orElse(1);
+
     int perLane =
         Ints.min(
             MAX_SPLITS_PER_LANE,

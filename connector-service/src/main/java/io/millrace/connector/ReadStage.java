@@ -1,11 +1,10 @@
 package io.millrace.connector;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.chunk.StartOverException;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
@@ -17,9 +16,12 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
+import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -41,8 +43,10 @@ final class ReadStage implements Stage {
   /** Further lanes wait for their turn. */
   private static final int MAX_OPEN_LANES = 6;
 
-  private final Fleet fleet;
   private final StageContext context;
+  private final KnownJobs jobs;
+  private final MeterRegistry metrics;
+  private final Problems problems;
   private final Workers workers;
   private final Planner planner;
   private final Map<Key, LaneReader> readers = new HashMap<>();
@@ -50,11 +54,18 @@ final class ReadStage implements Stage {
   /** A lane is known by its last split, which it keeps to the end. */
   private record Key(PipelineId job, int lastSplit) {}
 
-  ReadStage(Fleet fleet, StageContext context, Workers workers) {
-    this.fleet = fleet;
+  ReadStage(
+      StageContext context,
+      KnownJobs jobs,
+      Workers workers,
+      MeterRegistry metrics,
+      Problems problems) {
+    this.jobs = jobs;
+    this.metrics = metrics;
+    this.problems = problems;
     this.context = context;
     this.workers = workers;
-    planner = new Planner(fleet, context, workers);
+    planner = new Planner(context, jobs, workers);
   }
 
   @Override
@@ -87,37 +98,46 @@ final class ReadStage implements Stage {
 
   /** Returns what is left of the lane, if anything. */
   private Message.@Nullable Lane advance(Key key, Message.Lane lane, long firstSlot) {
-    PipelineState account = new FleetClient(fleet).account(lane.id());
-    if (account.hasFailed()) {
+    PipelineState state = jobs.state(lane.id());
+    if (state.hasFailed()) {
       report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, lane.splits().size()));
       return null;
     }
     Split first = lane.splits().get(0);
-    if (account.pending(Hop.RAW) > MAX_UNPARSED_BYTES
-        || (first.isClosing() && account.counts().get(Counter.SPLITS_FINISHED) < first.ordinal())) {
+    if (state.pending(Hop.RAW) > MAX_UNPARSED_BYTES
+        || (first.isClosing() && state.counts().get(Counter.SPLITS_FINISHED) < first.ordinal())) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(workers.patienceMillis()));
       return lane;
     }
-    if (first.isClosing()
-        && account.failure(fleet.specs().pipeline(lane.id()).tuning()).isPresent()) {
+    Pipeline pipeline;
+    try {
+      pipeline = jobs.pipeline(lane.id());
+    } catch (RuntimeException | Error e) {
+      Faults.rethrowUnlessOwn(e);
+      Counts all = Counts.of(Counter.SPLITS_FINISHED, lane.splits().size());
+      context.report(
+          new Report.Failed(lane.id(), all, "its spec cannot be run: " + Problems.describe(e)));
+      return null;
+    }
+    if (first.isClosing() && state.failure(pipeline.tuning()).isPresent()) {
       report(lane.id(), Counts.of(Counter.SPLITS_FINISHED, 1));
       return null;
     }
     List<LaneReader.Item> items =
-        readers.computeIfAbsent(key, same -> new LaneReader(fleet, workers, lane)).take();
+        readers.computeIfAbsent(key, same -> new LaneReader(lane, jobs, workers, problems)).take();
     ChunkSender sender = new ChunkSender(context, firstSlot);
-    Message.Lane rest = step(lane, items, sender);
+    Message.Lane rest = step(pipeline, lane, items, sender);
     sender.flush();
     return rest;
   }
 
   private Message.@Nullable Lane step(
-      Message.Lane start, List<LaneReader.Item> items, ChunkSender sender) {
+      Pipeline pipeline, Message.Lane start, List<LaneReader.Item> items, ChunkSender sender) {
     PipelineId id = start.id();
     Message.Lane lane = start;
     Counts counts = Counts.NONE;
     // What a sink has taken cannot be discarded, so its job never starts over.
-    boolean hasSink = fleet.specs().pipeline(id).sink() != null;
+    boolean hasSink = pipeline.destination() instanceof Sink;
 
     for (Iterator<LaneReader.Item> next = items.iterator();
         next.hasNext() && !lane.splits().isEmpty(); ) {
@@ -127,7 +147,7 @@ final class ReadStage implements Stage {
         long counted = Math.min(split.bytes(), read.storedBytes());
         counts =
             counts
-                .plus(pass(lane, read, sender))
+                .plus(pass(pipeline, lane, read, sender))
                 .plus(Counter.FILE_BYTES_READ, counted - lane.bytesCounted());
         lane = new Message.Lane(id, lane.splits(), read.next(), counted, lane.shards());
       } else if (item instanceof LaneReader.Failed failed) {
@@ -162,12 +182,12 @@ final class ReadStage implements Stage {
   }
 
   /** Sends a chunk to the parsers or, if it has been loaded, reports what became of it. */
-  private Counts pass(Message.Lane lane, LaneReader.Read read, ChunkSender sender) {
+  private Counts pass(
+      Pipeline pipeline, Message.Lane lane, LaneReader.Read read, ChunkSender sender) {
     Chunk chunk = read.chunk();
     if (read.loaded() != null) {
-      new Tally(fleet.metrics(), context, lane.id())
-          .report(
-              fleet.specs().pipeline(lane.id()), read.loaded(), Tally.loaded(read.loaded()), null);
+      new Tally(metrics, context, lane.id())
+          .report(pipeline, read.loaded(), Tally.loaded(read.loaded()), null);
       return Counts.of(Counter.INPUT_BYTES, chunk.bytes().length);
     }
     Split split = lane.splits().get(0);

@@ -3,14 +3,8 @@ package io.millrace.connector;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.millrace.fleet.access.AccessPolicy;
-import io.millrace.fleet.access.ConnectorContexts;
-import io.millrace.fleet.client.FleetClient;
-import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.Job;
-import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.source.Splits;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -30,10 +24,6 @@ final class Workers implements AutoCloseable {
   private static final long MAX_BYTES_PER_LANE = 16 << 20;
   private static final long ROUND_MILLIS = 600;
 
-  private final Specs specs;
-  private final ConnectorContexts contexts;
-  private final AccessPolicy accessPolicy;
-  private final FleetClient client;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("millrace-input-%d").setDaemon(true).build());
@@ -42,25 +32,8 @@ final class Workers implements AutoCloseable {
   /** What listed each job that is still being read, and may hold its snapshot. */
   private final Map<Splits, PipelineId> listings = new ConcurrentHashMap<>();
 
-  Workers(Specs specs, ConnectorContexts contexts, AccessPolicy accessPolicy, FleetClient client) {
-    this.specs = specs;
-    this.contexts = contexts;
-    this.accessPolicy = accessPolicy;
-    this.client = client;
-  }
-
   <T> Future<T> start(Callable<T> work) {
     return threads.submit(work);
-  }
-
-  /** A job's input, with no more reach than its sender has. */
-  Splits input(StoredSpec job) {
-    return new Splits(
-        specs.pipeline(job),
-        contexts.within(
-            job instanceof JobSpec.Batch batch && batch.fileRoots() != null
-                ? accessPolicy.current().withRoots(batch.fileRoots())
-                : null));
   }
 
   void laneOpened() {
@@ -84,10 +57,10 @@ final class Workers implements AutoCloseable {
     listings.put(listing, job);
   }
 
-  void releaseListings() {
+  void releaseListings(KnownJobs jobs) {
     listings.forEach(
         (listing, id) -> {
-          Job job = requireNonNull(client.account(id).job());
+          Job job = requireNonNull(jobs.state(id).job());
           if (job.isOver() || job.phase().compareTo(Job.Phase.READING) > 0) {
             listings.remove(listing);
             IOUtils.closeQuietly(listing);

@@ -16,7 +16,6 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.SplitReader;
 import io.millrace.source.Splits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -159,11 +158,13 @@ public final class Sampler {
   }
 
   public void read(Splits splits, Split split) throws IOException {
-    try (SplitReader reader = splits.open(split, Chunk.Place.START)) {
-      for (Chunk chunk = reader.next(); chunk != null; chunk = isDone() ? null : reader.next()) {
-        read(split.name(), chunk);
-      }
-    }
+    splits.read(
+        split,
+        Chunk.Place.START,
+        (chunk, reader) -> {
+          read(split.name(), chunk);
+          return !isDone();
+        });
   }
 
   public void read(KafkaRecord record) {

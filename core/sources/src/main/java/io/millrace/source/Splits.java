@@ -17,6 +17,12 @@ import org.apache.commons.io.IOUtils;
  * BadInputException}s.
  */
 public final class Splits implements Closeable {
+  /** Takes each chunk of a split. */
+  public interface Visitor {
+    /** Returns whether to read on. The reader stands just after the chunk. */
+    boolean visit(Chunk chunk, SplitReader reader) throws IOException;
+  }
+
   private final Pipeline pipeline;
   private final ConnectorContext context;
   private final Map<Integer, BatchInput> inputs = new HashMap<>();
@@ -39,6 +45,18 @@ public final class Splits implements Closeable {
   /** The reader connects again by itself if it loses its server. */
   public SplitReader open(Split split, Chunk.Place start) {
     return new Reconnecting(input(split.part()), split, start);
+  }
+
+  /** Reads a split from some place, and returns whether it got to the end. */
+  public boolean read(Split split, Chunk.Place start, Visitor visitor) throws IOException {
+    try (SplitReader reader = open(split, start)) {
+      for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
+        if (!visitor.visit(chunk, reader)) {
+          return false;
+        }
+      }
+      return true;
+    }
   }
 
   @Override
