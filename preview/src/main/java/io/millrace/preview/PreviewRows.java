@@ -5,10 +5,11 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.NumberColumn;
+import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
+import io.millrace.columns.SortedRows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.aggregator.States;
 import io.millrace.druid.reader.RowPrinter;
 import io.millrace.druid.reader.SegmentReader;
 import io.millrace.ingest.Ingester;
@@ -64,7 +65,7 @@ public final class PreviewRows implements Ingester.Sink {
     } else if (rows.schema().rollup() && unmergedRows > Math.max(MIN_ROWS_TO_MERGE, mergedRows)) {
       // Merging each time the rows have doubled keeps both time and memory in step with the result.
       unprinted.replaceAll(
-          (same, parts) -> Lists.<Rows>newArrayList(States.rolledUp(new Concatenation(parts))));
+          (same, parts) -> Lists.<Rows>newArrayList(Rollup.merge(new Concatenation(parts))));
       mergedRows = unprinted.values().stream().mapToLong(parts -> parts.get(0).count()).sum();
       unmergedRows = 0;
     }
@@ -73,7 +74,7 @@ public final class PreviewRows implements Ingester.Sink {
   /** Prints what is still held. */
   public void finish() {
     unprinted.forEach(
-        (interval, parts) -> print(interval, States.sorted(new Concatenation(parts), 0)));
+        (interval, parts) -> print(interval, new SortedRows(new Concatenation(parts), 0)));
     unprinted.clear();
     unmergedRows = 0;
   }
@@ -96,7 +97,7 @@ public final class PreviewRows implements Ingester.Sink {
     count += rows.count();
     if (shown > 0 && rows.schema().hasComplexColumns()) {
       printFromSegment(
-          interval, shown == rows.count() ? rows : States.sorted(rows.slice(0, shown), 0));
+          interval, shown == rows.count() ? rows : new SortedRows(rows.slice(0, shown), 0));
     } else if (shown > 0) {
       printPlain(Block.of(rows.slice(0, shown)));
     }

@@ -6,9 +6,9 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Interval;
+import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.aggregator.States;
 import io.millrace.druid.time.Granularity;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
@@ -89,7 +89,7 @@ final class Merger {
   /** Returns the events sent: none if the rows cannot be merged, or would then fit no record. */
   private long sendMerged(Window.Key key, Supplier<Rows> rows, Deadline deadline) {
     try {
-      return router.toWriter(key, States.rolledUp(rows.get()), deadline);
+      return router.toWriter(key, Rollup.merge(rows.get()), deadline);
     } catch (TooLargeException e) {
       return 0;
     } catch (RuntimeException | Error e) {

@@ -29,7 +29,6 @@ class StoredNamesTest {
       CatalogUpdate | Sweep SetRules NoteSpec NoteStart Adopt Open
       CommitPrecondition | Pulled Reread Replayed
       Shard | Hashed Ranged
-      Aggregate | Hll Theta Quantiles HyperUnique Histogram Pick Reduction
       Partitioning | Hashed Ranged
       Framing | Messages AvroRecords TypedRows JsonText CsvText Rejected
       """)

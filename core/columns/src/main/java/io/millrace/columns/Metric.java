@@ -2,7 +2,6 @@ package io.millrace.columns;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CaseFormat;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +32,15 @@ public record Metric(
     ObjectNode json =
         aggregate != null
             ? aggregate.combining()
-            : JsonNodeFactory.instance
-                .objectNode()
-                .put(
-                    "type",
-                    CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, type + "_" + fold));
+            : Aggregate.typed(
+                CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, type + "_" + fold));
     json.put("name", name);
-    return aggregate instanceof Aggregate.Reduction ? json : json.put("fieldName", name);
+    return aggregate != null && !aggregate.hasFieldName() ? json : json.put("fieldName", name);
+  }
+
+  /** Only for a metric of states. */
+  public Aggregate states() {
+    return requireNonNull(aggregate);
   }
 
   long combine(long left, long right) {

@@ -10,11 +10,15 @@ public final class Rollup {
   private Rollup() {}
 
   /**
-   * One row for each distinct key, in order of first appearance; more where a sum would overflow.
+   * The rows in memory. If their schema rolls up, there is one for each distinct key, in order of
+   * first appearance; more where a sum would overflow.
    */
-  public static Block merge(
-      Block block, StateColumn.Compactor compactor, RunningTotals.OfStates totals) {
-    RowGroups groups = group(block).withoutOverflow(block.schema(), block::column, totals);
+  public static Block merge(Rows rows) {
+    Block block = Block.of(rows);
+    if (!block.schema().rollup()) {
+      return block;
+    }
+    RowGroups groups = group(block).withoutOverflow(block.schema(), block::column);
     if (groups.firstRows().length == block.count()) {
       return block;
     }
@@ -23,7 +27,7 @@ public final class Rollup {
         schema,
         groups.firstRows().length,
         IntStream.range(0, schema.columnCount())
-            .mapToObj(index -> groups.reduce(schema, index, block.column(index), compactor))
+            .mapToObj(index -> groups.reduce(schema, index, block.column(index), true))
             .toList());
   }
 

@@ -16,28 +16,27 @@ record RowGroups(int[] groupOfRow, int[] firstRows) {
    * These groups, split wherever a metric would overflow. The parts of a group stay next to each
    * other. {@code columns} is asked only for the metrics that can overflow.
    */
-  RowGroups withoutOverflow(
-      Schema schema, IntFunction<Column> columns, RunningTotals.OfStates states) {
+  RowGroups withoutOverflow(Schema schema, IntFunction<Column> columns) {
     for (int index = schema.firstMetric();
         index < schema.columnCount() && firstRows.length < groupOfRow.length;
         index++) {
       int metric = index;
       RowGroups parts =
-          totals(schema.metric(metric), () -> columns.apply(metric), states)
-              .map(this::split)
-              .orElse(this);
+          totals(schema.metric(metric), () -> columns.apply(metric)).map(this::split).orElse(this);
       if (parts.firstRows.length > firstRows.length) {
         // With both signs in it, a part can overflow where its whole group did not.
-        return parts.withoutOverflow(schema, columns, states);
+        return parts.withoutOverflow(schema, columns);
       }
     }
     return this;
   }
 
-  private Optional<RunningTotals> totals(
-      Metric metric, Supplier<Column> column, RunningTotals.OfStates states) {
-    if (!metric.type().isNumber() || metric.fold() != Metric.Fold.SUM) {
-      return states.of(metric, column, firstRows.length);
+  private Optional<RunningTotals> totals(Metric metric, Supplier<Column> column) {
+    if (metric.type() == ValueType.STATE) {
+      return metric.states().totals(metric.name(), column, firstRows.length);
+    }
+    if (metric.fold() != Metric.Fold.SUM) {
+      return Optional.empty();
     }
     long[] values = ((NumberColumn) column.get()).values();
     if (metric.type().isFloating()) {
@@ -92,14 +91,16 @@ record RowGroups(int[] groupOfRow, int[] firstRows) {
   }
 
   /** One value for each group: the shared value of a key column, the fold of any other. */
-  Column reduce(Schema schema, int index, Column column, StateColumn.Compactor compactor) {
+  Column reduce(Schema schema, int index, Column column, boolean compact) {
     if (schema.isKey(index) || firstRows.length == groupOfRow.length) {
       return column.select(firstRows);
     }
     Metric metric = schema.metric(index);
-    return column instanceof StateColumn states
-        ? compactor.compact(metric, states.gather(groupOfRow, firstRows.length))
-        : fold(metric, (NumberColumn) column);
+    if (column instanceof StateColumn states) {
+      StateColumn gathered = states.gather(groupOfRow, firstRows.length);
+      return compact ? metric.states().compact(metric.name(), gathered) : gathered;
+    }
+    return fold(metric, (NumberColumn) column);
   }
 
   private NumberColumn fold(Metric metric, NumberColumn column) {

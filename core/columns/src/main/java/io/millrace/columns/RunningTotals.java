@@ -1,17 +1,7 @@
 package io.millrace.columns;
 
-import java.util.Optional;
-import java.util.function.Supplier;
-
 /** One metric's total for each group of rows, which tells when a group can take no more. */
 public interface RunningTotals {
-  /** Gives the totals of an aggregate that can overflow. It asks for the column only then. */
-  interface OfStates {
-    OfStates NONE = (metric, column, groups) -> Optional.empty();
-
-    Optional<RunningTotals> of(Metric metric, Supplier<Column> column, int groups);
-  }
-
   /** Adds a row to its group's total. If that overflows, it starts anew with the row: false. */
   boolean add(int group, int row);
 

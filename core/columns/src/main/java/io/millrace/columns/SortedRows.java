@@ -15,7 +15,7 @@ public final class SortedRows implements Rows {
   private long cacheRoom;
 
   /** Keeps up to {@code cacheBytes} of columns, so that they need not be read twice. */
-  public SortedRows(Rows source, long cacheBytes, RunningTotals.OfStates totals) {
+  public SortedRows(Rows source, long cacheBytes) {
     this.source = source;
     Schema schema = source.schema();
     cache = new Column[schema.columnCount()];
@@ -28,7 +28,7 @@ public final class SortedRows implements Rows {
     }
     groups =
         schema.rollup()
-            ? ties.groups().withoutOverflow(schema, this::load, totals)
+            ? ties.groups().withoutOverflow(schema, this::load)
             : new RowGroups(ties.order(), ties.order());
   }
 
@@ -45,7 +45,7 @@ public final class SortedRows implements Rows {
   @Override
   public Column column(int index) {
     // Whoever stores a state finishes it, so there is no use in compacting it first.
-    return groups.reduce(schema(), index, load(index), (metric, states) -> states);
+    return groups.reduce(schema(), index, load(index), false);
   }
 
   private Column load(int index) {

@@ -12,10 +12,8 @@ import java.util.Arrays;
  * @param offsets row {@code r} is the bytes from {@code offsets[r]} to {@code offsets[r + 1]}
  */
 public record StateColumn(byte[] bytes, int[] offsets) implements Column {
-  /** Replaces the items of rows by fewer that mean the same, where that pays. */
-  public interface Compactor {
-    StateColumn compact(Metric metric, StateColumn column);
-  }
+  /** Below this size, a row would gain little by being compacted. */
+  public static final int COMPACT_FROM_BYTES = 2 << 10;
 
   public int rows() {
     return offsets.length - 1;

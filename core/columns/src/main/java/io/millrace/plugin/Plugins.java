@@ -1,6 +1,7 @@
 package io.millrace.plugin;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -8,6 +9,8 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +28,9 @@ public final class Plugins {
 
   /** Only what is on the class path. */
   public static final Plugins BUILT_IN = new Plugins(List.of());
+
+  private static final Map<Path, Plugins> OPENED =
+      Collections.synchronizedMap(new LinkedHashMap<>());
 
   private final List<ClassLoader> loaders;
   private final Map<Class<?>, Map<String, Extension>> byKind = new ConcurrentHashMap<>();
@@ -52,7 +58,14 @@ public final class Plugins {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Plugins(List.copyOf(loaders));
+    Plugins plugins = new Plugins(List.copyOf(loaders));
+    OPENED.putIfAbsent(folder.get(), plugins);
+    return plugins;
+  }
+
+  /** What is built in, and then each folder as this process first opened it. */
+  public static List<Plugins> opened() {
+    return Lists.asList(BUILT_IN, OPENED.values().toArray(new Plugins[0]));
   }
 
   /** Those of the plugins folder, which may also hold JDBC drivers and morphline commands. */

@@ -1,6 +1,5 @@
 package io.millrace.columns;
 
-import static io.millrace.columns.RunningTotals.OfStates.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,8 +34,7 @@ class MergeTest {
 
   @Property(seed = "1")
   void hashingRollsUpLikeAMap(@ForAll("tables") List<List<Object>> rows) {
-    Block merged =
-        Rollup.merge(Tables.block(Tables.SCHEMA, rows), (metric, states) -> states, NONE);
+    Block merged = Rollup.merge(Tables.block(Tables.SCHEMA, rows));
 
     assertThat(Tables.values(merged)).isEqualTo(Tables.rolledUp(rows));
   }
@@ -46,13 +44,10 @@ class MergeTest {
       @ForAll("tables") List<List<Object>> rows, @ForAll boolean cached) {
     List<Block> blocks =
         Lists.partition(rows, 37).stream()
-            .map(
-                part ->
-                    Rollup.merge(
-                        Tables.block(Tables.SCHEMA, part), (metric, states) -> states, NONE))
+            .map(part -> Rollup.merge(Tables.block(Tables.SCHEMA, part)))
             .toList();
 
-    Rows sorted = new SortedRows(new Concatenation(blocks), cached ? Long.MAX_VALUE : 0, NONE);
+    Rows sorted = new SortedRows(new Concatenation(blocks), cached ? Long.MAX_VALUE : 0);
 
     assertThat(Tables.values(sorted))
         .containsExactlyInAnyOrderElementsOf(Tables.rolledUp(rows))
@@ -76,8 +71,8 @@ class MergeTest {
                 row -> List.<Object>of(row % 3L, 1L, random.nextLong(), random.nextLong() >> 1))
             .toList();
 
-    Block hashed = Rollup.merge(Tables.block(schema, rows), (metric, states) -> states, NONE);
-    Rows sorted = new SortedRows(Tables.block(schema, rows), 0, NONE);
+    Block hashed = Rollup.merge(Tables.block(schema, rows));
+    Rows sorted = new SortedRows(Tables.block(schema, rows), 0);
 
     assertThat(exactTotals(Tables.values(hashed))).isEqualTo(exactTotals(rows));
     assertThat(exactTotals(Tables.values(sorted))).isEqualTo(exactTotals(rows));
@@ -98,13 +93,13 @@ class MergeTest {
     List<Object> row = List.of(0L, 1L, large);
     Block block = Tables.block(schema, List.of(row, row));
 
-    assertThat(Rollup.merge(block, (metric, states) -> states, NONE).count()).isEqualTo(2);
-    assertThat(new SortedRows(block, 0, NONE).count()).isEqualTo(2);
+    assertThat(Rollup.merge(block).count()).isEqualTo(2);
+    assertThat(new SortedRows(block, 0).count()).isEqualTo(2);
   }
 
   @Property(seed = "3", tries = 50)
   void sortingWithoutRollupKeepsEveryRow(@ForAll("tables") List<List<Object>> rows) {
-    Rows sorted = new SortedRows(Tables.block(NO_ROLLUP, rows), 0, NONE);
+    Rows sorted = new SortedRows(Tables.block(NO_ROLLUP, rows), 0);
 
     assertThat(Tables.values(sorted))
         .containsExactlyInAnyOrderElementsOf(rows)

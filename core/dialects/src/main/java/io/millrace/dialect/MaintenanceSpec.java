@@ -71,7 +71,7 @@ public sealed interface MaintenanceSpec {
             new SpecNode(
                 aggregator,
                 "a segment's aggregator",
-                new SpecContext(Path.of(""), Plugins.BUILT_IN, false)),
+                new SpecContext(Path.of(""), Plugins.BUILT_IN, true)),
             SpecNode::text)
         .metric();
   }

@@ -4,13 +4,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.reflect.Reflection;
-import io.millrace.columns.Aggregate;
 import io.millrace.columns.Dimension;
-import io.millrace.columns.StateColumn;
+import io.millrace.columns.StoredColumn;
+import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.aggregator.Picks;
 import io.millrace.druid.expression.DruidLibrary;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -52,23 +51,20 @@ import org.apache.druid.segment.writeout.OnHeapMemorySegmentWriteOutMediumFactor
 import org.apache.druid.segment.writeout.SegmentWriteOutMedium;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A column that Druid's own serializers wrote.
- *
- * @param descriptor the JSON that tells a reader what the data is
- * @param extras further parts of the segment, by name
- */
-public record DruidColumn(byte[] descriptor, byte[] data, Map<String, byte[]> extras) {
+/** Has Druid's own serializers write a column. */
+public final class DruidColumn {
   /** Druid's dictionaries take several times the room of their text. */
   private static final long MAX_NESTED_BYTES =
       Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 24);
+
+  private DruidColumn() {}
 
   private interface Writer {
     ColumnDescriptor write(SegmentWriteOutMedium medium, File scratch) throws IOException;
   }
 
   /** A column of arrays, objects or mixed types. */
-  public static DruidColumn nested(Dimension dimension, TextColumn column) {
+  public static StoredColumn.Serialized nested(Dimension dimension, TextColumn column) {
     if (Arrays.stream(column.texts().lengths()).asLongStream().sum() > MAX_NESTED_BYTES
         && column.ids().length > 1) {
       throw new TooLargeException("the nested values of " + dimension.name());
@@ -77,6 +73,7 @@ public record DruidColumn(byte[] descriptor, byte[] data, Map<String, byte[]> ex
     ColumnType castTo = ColumnType.fromString(dimension.castTo());
     var format = NestedCommonFormatColumnFormatSpec.getEffectiveFormatSpec(null, indexSpec());
     return written(
+        StoredType.JSON,
         (medium, scratch) -> {
           var merger =
               new AutoTypeColumnMerger(
@@ -93,17 +90,17 @@ public record DruidColumn(byte[] descriptor, byte[] data, Map<String, byte[]> ex
         });
   }
 
-  /** The column of a first or last aggregator. */
-  public static DruidColumn picks(String name, Aggregate.Pick pick, StateColumn column) {
-    String type = Picks.columnType(pick);
-    IntFunction<Object> pairs = Picks.pairs(pick, column);
+  /** A column of one of Druid's own complex types. */
+  public static StoredColumn.Serialized complex(
+      String name, String type, StoredType shown, int rows, IntFunction<Object> values) {
     return written(
+        shown,
         (medium, scratch) -> {
           GenericColumnSerializer<?> serializer =
               ComplexMetrics.getSerdeForType(type).getSerializer(medium, name, indexSpec());
           serializer.open();
-          for (int row = 0; row < column.rows(); row++) {
-            serialize(serializer, pairs.apply(row));
+          for (int row = 0; row < rows; row++) {
+            serialize(serializer, values.apply(row));
           }
           return ColumnDescriptor.builder()
               .setValueType(ValueType.COMPLEX)
@@ -165,7 +162,7 @@ public record DruidColumn(byte[] descriptor, byte[] data, Map<String, byte[]> ex
     return Reflection.newProxy(IndexableAdapter.class, (proxy, method, arguments) -> column);
   }
 
-  private static DruidColumn written(Writer writer) {
+  private static StoredColumn.Serialized written(StoredType type, Writer writer) {
     ObjectMapper mapper = DruidLibrary.mapper();
     try (Closer closer = Closer.create()) {
       Path scratch = Files.createTempDirectory("millrace-column");
@@ -190,7 +187,8 @@ public record DruidColumn(byte[] descriptor, byte[] data, Map<String, byte[]> ex
         mapped.get(bytes);
         extras.put(name, bytes);
       }
-      return new DruidColumn(mapper.writeValueAsBytes(descriptor), data.toByteArray(), extras);
+      return new StoredColumn.Serialized(
+          mapper.writeValueAsBytes(descriptor), data.toByteArray(), extras, type);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

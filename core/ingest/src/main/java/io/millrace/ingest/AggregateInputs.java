@@ -1,25 +1,25 @@
 package io.millrace.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
+import io.millrace.columns.Aggregator;
 import io.millrace.columns.DecimalMark;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.NumberText;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.aggregator.Picks;
+import io.millrace.druid.aggregator.ExpressionAggregator;
+import io.millrace.druid.aggregator.PickAggregator;
 import io.millrace.druid.aggregator.Reducer;
-import io.millrace.druid.aggregator.States;
 import io.millrace.event.BadEventException;
 import io.millrace.event.Field;
 import io.millrace.format.csv.CommaDecimals;
 import io.millrace.pipeline.Columns;
+import io.millrace.sketch.SketchSettings;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
@@ -28,26 +28,29 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** How each aggregate takes in an event. */
+/** Feeds the state of a metric with what its {@link Aggregator.Input} asks of each event. */
 record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledValues nulled) {
   /** {@code position} tells which of two events came first in the input. */
   StateAppender.Feeder feeder(LongSupplier position) {
-    Aggregate aggregate = requireNonNull(rule.metric().aggregate());
-    if (aggregate instanceof Aggregate.Pick pick) {
-      return picking(pick, position);
-    }
-    if (aggregate instanceof Aggregate.Reduction reduction) {
-      return reducing(reduction);
-    }
-    InputField input = inputs.get(0);
-    if (aggregate instanceof Aggregate.Quantiles || aggregate instanceof Aggregate.Histogram) {
-      NumberConverter numbers = new NumberConverter(name(), ValueType.DOUBLE, true, nulled);
-      return column -> addNumber(input.get(), numbers, column);
-    }
-    if (rule.prebuilt()) {
-      return column -> addSketch(input.get(), column);
-    }
-    boolean allText = aggregate instanceof Aggregate.HyperUnique;
+    return switch (rule.input()) {
+      case TIMED_NUMBER, TIMED_TEXT ->
+          picking((PickAggregator.Pick) rule.metric().states(), position);
+      case ROW -> reducing((ExpressionAggregator.Reduction) rule.metric().states());
+      case NUMBER -> numbers(inputs.get(0));
+      case SKETCHES -> column -> addSketch(inputs.get(0).get(), column);
+      case VALUES -> distinct(inputs.get(0), false);
+      case TEXTS -> distinct(inputs.get(0), true);
+      case EXPRESSION ->
+          throw new IllegalArgumentException("an expression cannot feed the state of " + name());
+    };
+  }
+
+  private StateAppender.Feeder numbers(InputField input) {
+    NumberConverter numbers = new NumberConverter(name(), ValueType.DOUBLE, true, nulled);
+    return column -> addNumber(input.get(), numbers, column);
+  }
+
+  private StateAppender.Feeder distinct(InputField input, boolean allText) {
     return column -> {
       if (input.get().kind() == Field.Kind.OTHER
           && input.get().value() instanceof Aggregated.Sketch) {
@@ -111,9 +114,7 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
           field.name(),
           "\"%s\" in \"%s\" is not a serialized %s"
               .formatted(
-                  BadEventException.excerpt(field.value()),
-                  field.name(),
-                  States.columnType(requireNonNull(rule.metric().aggregate()))));
+                  BadEventException.excerpt(field.value()), field.name(), sketches().columnType()));
     }
     column.add(Items.Kind.PARTIAL, sketch);
   }
@@ -123,7 +124,7 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
       byte[] bytes =
           requireNonNullElseGet(
               serialized(field), () -> Base64.getDecoder().decode(String.valueOf(field.value())));
-      return States.checked(requireNonNull(rule.metric().aggregate()), bytes);
+      return sketches().checked(bytes);
     } catch (IllegalArgumentException e) {
       return null;
     }
@@ -136,7 +137,7 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
     return field.value() instanceof byte[] raw ? raw : null;
   }
 
-  private StateAppender.Feeder picking(Aggregate.Pick pick, LongSupplier position) {
+  private StateAppender.Feeder picking(PickAggregator.Pick pick, LongSupplier position) {
     NumberConverter times = new NumberConverter(rule.fields().get(1), ValueType.LONG, true, nulled);
     NumberConverter numbers = new NumberConverter(name(), pick.values(), true, nulled);
     Field unwrapped = new Field(name());
@@ -153,10 +154,10 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
         return;
       }
       if (pick.values().isNumber() && numbers.convert(field)) {
-        Picks.add(column, Items.Kind.LONG, time, position.getAsLong(), Long.BYTES)
+        PickAggregator.add(column, Items.Kind.LONG, time, position.getAsLong(), Long.BYTES)
             .putLong(numbers.bits());
       } else if (pick.values().isNumber()) {
-        Picks.add(column, Items.Kind.PARTIAL, time, position.getAsLong(), 0);
+        PickAggregator.add(column, Items.Kind.PARTIAL, time, position.getAsLong(), 0);
       } else if (field.kind() != Field.Kind.NULL) { // As in Druid, only a null number can win.
         byte[] text =
             String.valueOf(
@@ -167,13 +168,14 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
                 .getBytes(UTF_8);
         // The last character may be cut here, but not one that will be stored.
         int length = (int) Math.min(text.length, pick.maxBytes() + 4L);
-        Picks.add(column, Items.Kind.TEXT, time, position.getAsLong(), length).put(text, 0, length);
+        PickAggregator.add(column, Items.Kind.TEXT, time, position.getAsLong(), length)
+            .put(text, 0, length);
       }
     };
   }
 
-  private StateAppender.Feeder reducing(Aggregate.Reduction reduction) {
-    Reducer reducer = new Reducer(name(), reduction);
+  private StateAppender.Feeder reducing(ExpressionAggregator.Reduction reduction) {
+    Reducer reducer = reduction.reducer(name());
     return column -> {
       List<@Nullable Object> values =
           inputs.stream().map(input -> DictionaryEntries.plain(operand(input.get()))).toList();
@@ -202,6 +204,10 @@ record AggregateInputs(Columns.MetricRule rule, List<InputField> inputs, NulledV
       return null;
     }
     return value;
+  }
+
+  private SketchSettings sketches() {
+    return (SketchSettings) rule.metric().states();
   }
 
   private String name() {

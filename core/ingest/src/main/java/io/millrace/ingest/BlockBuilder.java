@@ -8,12 +8,12 @@ import io.millrace.columns.Column;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Items;
 import io.millrace.columns.NumberColumn;
+import io.millrace.columns.Rollup;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
-import io.millrace.druid.aggregator.Picks;
-import io.millrace.druid.aggregator.States;
+import io.millrace.druid.aggregator.PickAggregator;
 import io.millrace.event.BadEventException;
 import io.millrace.pipeline.Pipeline;
 import java.util.Arrays;
@@ -73,7 +73,8 @@ final class BlockBuilder {
     }
     if (column instanceof StateColumn state) {
       Items items = new Items(state);
-      return IntStream.range(0, rows).anyMatch(row -> items.of(row).next() && !Picks.isNull(items));
+      return IntStream.range(0, rows)
+          .anyMatch(row -> items.of(row).next() && !PickAggregator.isNull(items));
     }
     return ((NumberColumn) column).nulls().cardinality() < rows;
   }
@@ -136,7 +137,7 @@ final class BlockBuilder {
         unvalued.remove(block.schema().name(index));
       }
     }
-    sink.accept(States.rolledUp(block));
+    sink.accept(Rollup.merge(block));
   }
 
   private long fixedBytesPerRow() {

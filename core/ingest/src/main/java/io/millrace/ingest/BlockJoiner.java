@@ -4,7 +4,7 @@ import io.millrace.columns.Block;
 import io.millrace.columns.Column;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Dimension;
-import io.millrace.druid.aggregator.States;
+import io.millrace.columns.Rollup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class BlockJoiner implements Consumer<Block> {
 
   public void flush() {
     if (!held.isEmpty()) {
-      next.accept(held.size() == 1 ? held.get(0) : States.rolledUp(new Concatenation(held)));
+      next.accept(held.size() == 1 ? held.get(0) : Rollup.merge(new Concatenation(held)));
     }
     held.clear();
     dimensions.clear();

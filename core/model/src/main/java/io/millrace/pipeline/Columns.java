@@ -1,7 +1,7 @@
 package io.millrace.pipeline;
 
 import com.google.common.base.CharMatcher;
-import io.millrace.columns.Aggregate;
+import io.millrace.columns.Aggregator;
 import io.millrace.columns.Dimension;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Schema;
@@ -45,14 +45,13 @@ public record Columns(
    *
    * @param fields a first or last reads its value and then its time
    * @param filters an event that fails one is left out
-   * @param prebuilt whether the field holds serialized sketches
    */
   public record MetricRule(
       Metric metric,
       List<String> fields,
       @Nullable Expression expression,
       List<Filter> filters,
-      boolean prebuilt) {
+      Aggregator.Input input) {
     /** Every field that it reads. */
     public Set<String> inputs() {
       Set<String> inputs = new LinkedHashSet<>(fields);
@@ -79,7 +78,10 @@ public record Columns(
                 .filter(each -> each.type().isNumber() || Casts.isNumeric(each.castTo()))
                 .map(Dimension::name),
             metrics.stream()
-                .filter(rule -> takesNumbers(rule.metric()))
+                .filter(
+                    rule ->
+                        rule.input == Aggregator.Input.NUMBER
+                            || rule.input == Aggregator.Input.TIMED_NUMBER)
                 .flatMap(rule -> rule.fields().stream().limit(1)))
         .collect(Collectors.toSet());
   }
@@ -108,12 +110,5 @@ public record Columns(
       return Optional.of("a segment uses the name \"" + name + "\" itself");
     }
     return Optional.empty();
-  }
-
-  private static boolean takesNumbers(Metric metric) {
-    return metric.type().isNumber()
-        || metric.aggregate() instanceof Aggregate.Quantiles
-        || metric.aggregate() instanceof Aggregate.Histogram
-        || (metric.aggregate() instanceof Aggregate.Pick pick && pick.values().isNumber());
   }
 }

@@ -16,7 +16,7 @@ import io.millrace.chunk.Chunk;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.druid.aggregator.States;
+import io.millrace.columns.SortedRows;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
@@ -41,7 +41,7 @@ final class Store implements AutoCloseable {
 
   SegmentFile upload(Interval interval, Rows rows) throws IOException {
     return SegmentFile.upload(
-        storage, "test", interval, States.sorted(rows, 0), null, SegmentFile.Copy.ASKED);
+        storage, "test", interval, new SortedRows(rows, 0), null, SegmentFile.Copy.ASKED);
   }
 
   /** A file for each day of some JSON events, in which single quotes stand for double ones. */

@@ -9,7 +9,6 @@ import io.millrace.columns.StateColumn;
 import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.aggregator.States;
 import io.millrace.storage.DeepStorage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -136,7 +135,7 @@ public final class ParquetCopy implements Closeable {
 
   private Column plain(int index, StoredType type, Column column) {
     if (column instanceof StateColumn states) {
-      return States.finish(schema.metric(index), states);
+      return schema.metric(index).states().finish(schema.name(index), states);
     }
     if (schema.type(index) != ValueType.NESTED || type == StoredType.TEXT) {
       return column;

@@ -8,7 +8,6 @@ import io.millrace.columns.Partitioning;
 import io.millrace.columns.Rollup;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.druid.aggregator.States;
 import io.millrace.segment.Shard;
 import java.io.IOException;
 import java.math.RoundingMode;
@@ -93,7 +92,7 @@ public record Divider(ScratchFile scratch, MemoryBudget budget, int rowsPerSegme
   private List<EncodedBlock> merged(List<EncodedBlock> blocks, int shift) {
     long groups = blocks.stream().mapToLong(Divider::weight).sum() / budget.groupBytes();
     if (groups < 2 || shift < 0 || blocks.stream().mapToLong(Rows::count).sum() == 1) {
-      return List.of(scratch.keep(States.rolledUp(new Concatenation(blocks))));
+      return List.of(scratch.keep(Rollup.merge(new Concatenation(blocks))));
     }
     int ranges = (int) Math.min(MAX_RANGES, 1 + groups);
     return deal(

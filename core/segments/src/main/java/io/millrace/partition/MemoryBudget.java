@@ -2,7 +2,7 @@ package io.millrace.partition;
 
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.Rows;
-import io.millrace.druid.aggregator.States;
+import io.millrace.columns.SortedRows;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -72,7 +72,7 @@ public record MemoryBudget(long rows, long dictionaryBytes, long cacheBytes, lon
       throws IOException {
     turns.acquireUninterruptibly(weight);
     try {
-      writer.write(States.sorted(new Concatenation(parts, dictionaryBytes), cacheBytes));
+      writer.write(new SortedRows(new Concatenation(parts, dictionaryBytes), cacheBytes));
     } finally {
       turns.release(weight);
     }

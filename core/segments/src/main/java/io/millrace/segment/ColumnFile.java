@@ -1,25 +1,21 @@
 package io.millrace.segment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
-import io.millrace.columns.Aggregate;
 import io.millrace.columns.Column;
-import io.millrace.columns.Items;
 import io.millrace.columns.Metric;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StateColumn;
+import io.millrace.columns.StoredColumn;
 import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.Texts;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.DruidColumn;
-import io.millrace.druid.aggregator.Reducer;
-import io.millrace.druid.aggregator.States;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -55,13 +51,13 @@ record ColumnFile(
     };
   }
 
-  static ColumnFile of(DruidColumn column, StoredType type) {
+  static ColumnFile of(StoredColumn.Serialized column) {
     return new ColumnFile(
         column.descriptor(),
         SegmentPart.of(column.data()),
         Maps.transformValues(column.extras(), SegmentPart::of),
         false,
-        type);
+        column.type());
   }
 
   SegmentPart bytes() {
@@ -69,24 +65,25 @@ record ColumnFile(
   }
 
   private static ColumnFile states(Metric metric, StateColumn column) {
-    Aggregate aggregate = requireNonNull(metric.aggregate());
-    if (aggregate instanceof Aggregate.Pick pick) {
-      return of(DruidColumn.picks(metric.name(), pick, column), StoredType.of(pick.values()));
+    StoredColumn stored = metric.states().store(metric.name(), column);
+    if (stored instanceof StoredColumn.Sketches sketches) {
+      return sketches(sketches, column.rows());
     }
-    if (aggregate instanceof Aggregate.Reduction reduction) {
-      Reducer reducer = new Reducer(metric.name(), reduction);
-      return numbers(reducer.finish(column), reducer.type());
-    }
+    return stored instanceof StoredColumn.Numbers numbers
+        ? numbers(numbers.values(), numbers.type())
+        : of((StoredColumn.Serialized) stored);
+  }
+
+  private static ColumnFile sketches(StoredColumn.Sketches column, int rows) {
     IndexedValues sketches = new IndexedValues();
-    Items items = new Items(column);
-    for (int row = 0; row < column.rows(); row++) {
-      byte[] sketch = States.sketch(aggregate, items.of(row));
+    for (int row = 0; row < rows; row++) {
+      byte[] sketch = column.rows().apply(row);
       sketches.add(sketch.length).put(sketch);
     }
     String descriptor =
         """
         {"valueType":"COMPLEX","hasMultipleValues":false,"parts":[{"type":"complex","typeName":"%s"}]}"""
-            .formatted(States.columnType(aggregate));
+            .formatted(column.columnType());
     return new ColumnFile(
         descriptor.getBytes(UTF_8), sketches.finish(), Map.of(), false, StoredType.SKETCH);
   }

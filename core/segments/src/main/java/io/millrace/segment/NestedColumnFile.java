@@ -50,7 +50,7 @@ final class NestedColumnFile {
               texts.size(),
               Map.of("__stringDictionary", IndexedValues.of(texts, 0)));
       case "LONG", "DOUBLE" -> numbers(dimension, ValueType.valueOf(type), column);
-      default -> ColumnFile.of(DruidColumn.nested(dimension, column), StoredType.JSON);
+      default -> ColumnFile.of(DruidColumn.nested(dimension, column));
     };
   }
 

@@ -9,8 +9,8 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
+import io.millrace.columns.SortedRows;
 import io.millrace.columns.Tables;
-import io.millrace.druid.aggregator.States;
 import io.millrace.druid.reader.SegmentReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -138,7 +138,7 @@ class SegmentZipTest {
   }
 
   private static Rows sorted(List<List<Object>> table) {
-    return States.sorted(Tables.block(Tables.SCHEMA, table), Long.MAX_VALUE);
+    return new SortedRows(Tables.block(Tables.SCHEMA, table), Long.MAX_VALUE);
   }
 
   private static InputStream zip(Rows rows) throws IOException {

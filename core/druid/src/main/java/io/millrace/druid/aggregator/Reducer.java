@@ -2,7 +2,6 @@ package io.millrace.druid.aggregator;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.millrace.columns.Aggregate;
 import io.millrace.columns.Items;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.NumberColumn;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Reducer {
   private final String name;
-  private final Aggregate.Reduction spec;
+  private final ExpressionAggregator.Reduction spec;
   private final ExprEval<?> initial;
   private final Formulas checked;
   private final Formulas unchecked;
@@ -36,8 +35,7 @@ public final class Reducer {
 
   private record Formulas(Expr fold, Expr combine) {}
 
-  /** Throws {@link IllegalArgumentException} with the cause if the aggregator cannot be stored. */
-  public Reducer(String name, Aggregate.Reduction spec) {
+  Reducer(String name, ExpressionAggregator.Reduction spec) {
     this.name = name;
     this.spec = spec;
     Expr start = Expression.parse(spec.initial()).expr();
@@ -52,7 +50,7 @@ public final class Reducer {
     initial = start.eval(bindings);
   }
 
-  public ValueType type() {
+  ValueType type() {
     return initial.type().is(ExprType.LONG) ? ValueType.LONG : ValueType.DOUBLE;
   }
 
@@ -79,8 +77,22 @@ public final class Reducer {
     };
   }
 
+  StateColumn compact(StateColumn column) {
+    StateColumn.Builder compacted = new StateColumn.Builder();
+    Items items = new Items(column);
+    for (int row = 0; row < column.rows(); row++) {
+      compacted.startRow(row);
+      if (column.length(row) < StateColumn.COMPACT_FROM_BYTES) {
+        compacted.addRow(column, row);
+      } else {
+        reduce(items, row, compacted);
+      }
+    }
+    return compacted.build(column.rows());
+  }
+
   /** Adds the one item that a row's items come to, if it has any. */
-  void reduce(Items items, int row, StateColumn.Builder target) {
+  private void reduce(Items items, int row, StateColumn.Builder target) {
     ExprEval<?> result = result(items, row);
     if (result != null) {
       addResult(
@@ -93,7 +105,7 @@ public final class Reducer {
     }
   }
 
-  public static void addResult(StateColumn.Builder target, @Nullable Number result) {
+  static void addResult(StateColumn.Builder target, @Nullable Number result) {
     if (result == null) {
       target.add(Items.Kind.PARTIAL, 0);
     } else if (result instanceof Long whole) {
@@ -104,7 +116,7 @@ public final class Reducer {
   }
 
   /** The column that is stored. */
-  public NumberColumn finish(StateColumn column) {
+  NumberColumn finish(StateColumn column) {
     NumberColumn.Builder numbers = new NumberColumn.Builder(column.rows());
     Items items = new Items(column);
     for (int row = 0; row < column.rows(); row++) {

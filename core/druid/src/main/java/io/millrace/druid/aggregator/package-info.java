@@ -1,4 +1,4 @@
-/** The aggregators that keep a state: sketches, first and last, and expressions. */
+/** The built-in aggregators. Each is listed in {@code META-INF/services}. */
 @NullMarked
 package io.millrace.druid.aggregator;
 

@@ -287,26 +287,4 @@ final class CheckedOperation extends ExprMacroTable.BaseScalarMacroFunctionExpr 
       return new CheckedOperation(arguments);
     }
   }
-
-  private static final class Operands implements ObjectBinding {
-    private final ExprEval<?>[] values;
-
-    Operands(ExprEval<?>[] values) {
-      this.values = values;
-    }
-
-    static int index(String name) {
-      return Integer.parseInt(name, 1, name.length(), 10);
-    }
-
-    @Override
-    public @Nullable Object get(String name) {
-      return values[index(name)].value();
-    }
-
-    @Override
-    public ExpressionType getType(String name) {
-      return values[index(name)].type();
-    }
-  }
 }

@@ -2,10 +2,12 @@ package io.millrace.druid.expression;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.druid.math.expr.Expr;
 import org.apache.druid.math.expr.ExprEval;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.math.expr.ExpressionType;
+import org.apache.druid.math.expr.Parser;
 import org.jspecify.annotations.Nullable;
 
 /** Puts Druid's {@code regexp_} functions under {@link TimedRegex}. */
@@ -17,8 +19,18 @@ record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable
 
   @Override
   public Expr apply(List<Expr> arguments) {
-    Expr call = macro.apply(arguments);
-    return name().startsWith("regexp_") ? new Guarded(this, arguments, call) : call;
+    if (!name().startsWith("regexp_")) {
+      return macro.apply(arguments);
+    }
+    // Druid's function gets the operands' values, or each call around another would double the
+    // work.
+    List<Expr> operands =
+        IntStream.range(0, arguments.size())
+            .mapToObj(
+                at ->
+                    arguments.get(at).isLiteral() ? arguments.get(at) : Parser.identifier("_" + at))
+            .toList();
+    return new Guarded(this, arguments, macro.apply(operands));
   }
 
   private static final class Guarded extends ExprMacroTable.BaseScalarMacroFunctionExpr {
@@ -32,8 +44,12 @@ record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable
 
     @Override
     public ExprEval<?> eval(ObjectBinding bindings) {
-      String text = args.get(0).eval(bindings).asString();
-      String regex = args.get(1).eval(bindings).asString();
+      ExprEval<?>[] values = new ExprEval<?>[args.size()];
+      for (int at = 0; at < values.length; at++) {
+        values[at] = args.get(at).eval(bindings);
+      }
+      String text = values[0].asString();
+      String regex = values[1].asString();
       if (text != null && regex != null) {
         Pattern pattern = last;
         if (pattern == null || !pattern.pattern().equals(regex)) {
@@ -42,7 +58,7 @@ record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable
         }
         TimedRegex.tryOut(pattern, text);
       }
-      return call.eval(bindings);
+      return call.eval(new Operands(values));
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.millrace.druid.reader;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.columns.Aggregated;
+import io.millrace.columns.Aggregator;
 import io.millrace.columns.Interval;
 import io.millrace.columns.StoredType;
 import io.millrace.druid.expression.Filter;
@@ -54,7 +56,13 @@ final class Batches implements AutoCloseable {
 
   record Numbers(VectorValueSelector values, StoredType type) implements View {}
 
-  record Other(ColumnValueSelector<?> ofRow) implements View {}
+  record Other(ColumnValueSelector<?> ofRow, @Nullable Aggregator aggregator) implements View {
+    /** One of Druid's JSON values, or an {@link Aggregated}. */
+    @Nullable Object value() {
+      Object value = ofRow.getObject();
+      return value == null || aggregator == null ? value : aggregator.stored(value);
+    }
+  }
 
   /** Takes one column's values in the rows from {@code from} to {@code to} of the batch. */
   interface Copier {
@@ -171,6 +179,8 @@ final class Batches implements AutoCloseable {
   }
 
   private Other other(String name) {
-    return new Other(requireNonNull(row).getColumnSelectorFactory().makeColumnValueSelector(name));
+    return new Other(
+        requireNonNull(row).getColumnSelectorFactory().makeColumnValueSelector(name),
+        segment.aggregator(name));
   }
 }

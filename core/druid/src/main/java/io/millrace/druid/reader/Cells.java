@@ -33,7 +33,7 @@ interface Cells {
         return nulls == null ? values : row -> nulls[row] ? null : values.at(row);
       };
     }
-    Cells current = row -> ((Batches.Other) source).ofRow().getObject();
+    Cells current = row -> ((Batches.Other) source).value();
     return () -> current;
   }
 

@@ -1,10 +1,7 @@
 package io.millrace.druid.reader;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.Column;
-import io.millrace.columns.Items;
 import io.millrace.columns.MultiValue;
 import io.millrace.columns.NestedValue;
 import io.millrace.columns.NumberColumn;
@@ -14,16 +11,11 @@ import io.millrace.columns.TextColumn;
 import io.millrace.columns.TextDictionary;
 import io.millrace.columns.Texts;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.aggregator.Picks;
-import io.millrace.druid.aggregator.Reducer;
-import io.millrace.druid.aggregator.StoredSketch;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.druid.collections.SerializablePair;
-import org.apache.druid.hll.HyperLogLogCollector;
 import org.apache.druid.segment.DimensionDictionarySelector;
 import org.apache.druid.segment.DimensionSelector;
 import org.apache.druid.segment.data.IndexedInts;
@@ -44,7 +36,7 @@ abstract class ColumnCopier implements Batches.Copier {
     if (type.isNumber()) {
       copier = new Numbers(((Batches.Numbers) source).values(), type, blockRows);
     } else if (type == ValueType.STATE) {
-      copier = new Aggregates(Cells.of(source), requireNonNull(schema.metric(index).aggregate()));
+      copier = new Aggregates(Cells.of(source), schema.metric(index).states());
     } else if (type == ValueType.NESTED && !(source instanceof Batches.Strings)) {
       copier = new Nested(Cells.of(source), schema.rollup(), blockRows);
     } else {
@@ -219,24 +211,7 @@ abstract class ColumnCopier implements Batches.Copier {
 
     @Override
     void set(int row, @Nullable Object value) {
-      states.startRow(row);
-      if (aggregate instanceof Aggregate.Reduction) {
-        Reducer.addResult(states, (Number) value);
-      } else if (value instanceof SerializablePair<?, ?> pair) {
-        Picks.addStored(states, (Long) pair.lhs, pair.rhs);
-      } else if (value instanceof HyperLogLogCollector collector) {
-        states.add(Items.Kind.PARTIAL, collector.toByteArray());
-      } else if (value instanceof StoredSketch sketch) {
-        if (sketch.bytes().length > 0) {
-          states.add(Items.Kind.PARTIAL, sketch.bytes());
-        }
-      } else if (value != null) {
-        throw new IllegalArgumentException(
-            "a column that should hold "
-                + aggregate
-                + " holds a "
-                + value.getClass().getSimpleName());
-      }
+      aggregate.addStored(states.startRow(row), value);
     }
 
     @Override

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Ascii;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.millrace.columns.Aggregator;
+import io.millrace.columns.Aggregators;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
 import io.millrace.columns.StoredType;
 import io.millrace.columns.ValueType;
-import io.millrace.druid.aggregator.Picks;
-import io.millrace.druid.aggregator.SketchSerde;
 import io.millrace.druid.expression.DruidLibrary;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,16 +35,13 @@ import org.apache.druid.segment.SegmentLazyLoadFailCallback;
 import org.apache.druid.segment.column.ColumnCapabilities;
 import org.apache.druid.segment.column.ColumnConfig;
 import org.apache.druid.utils.CompressionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** An {@code index.zip}, opened the way a Druid Historical opens it. */
 public final class SegmentReader implements Closeable {
   private final Path folder;
   private final boolean temporary;
   private final QueryableIndex index;
-
-  static {
-    SketchSerde.register();
-  }
 
   private interface Unpacker {
     void into(Path folder) throws IOException;
@@ -98,11 +95,21 @@ public final class SegmentReader implements Closeable {
           : StoredType.of(ValueType.valueOf(can.getType().name()));
     }
     String name = requireNonNullElse(can.getComplexTypeName(), "json");
-    if (name.startsWith(Picks.PAIR)) {
-      return StoredType.of(
-          ValueType.valueOf(Ascii.toUpperCase(name.substring(Picks.PAIR.length()))));
-    }
-    return name.equals("json") ? StoredType.JSON : StoredType.SKETCH;
+    return name.equals("json")
+        ? StoredType.JSON
+        : Aggregators.ofColumn(name)
+            .map(aggregator -> aggregator.columnTypes().get(name))
+            .orElse(StoredType.SKETCH);
+  }
+
+  /** What reads a complex column. Throws for an unknown one, which Druid would show as nulls. */
+  @Nullable Aggregator aggregator(String column) {
+    ColumnCapabilities can = index.getColumnCapabilities(column);
+    String name = can == null ? null : can.getComplexTypeName();
+    return name == null || name.equals("json")
+        ? null
+        : Aggregators.ofColumn(name)
+            .orElseThrow(() -> Aggregators.unknown("the column \"" + column + "\"", name));
   }
 
   /** Prints the rows that lie in an interval, in stored order. */
@@ -146,7 +153,10 @@ public final class SegmentReader implements Closeable {
   }
 
   private static QueryableIndex load(Path folder, boolean lazily) throws IOException {
-    return new IndexIO(DruidLibrary.mapper(), ColumnConfig.DEFAULT)
+    // Making the mapper registers Druid's own columns, which must come first.
+    ObjectMapper mapper = DruidLibrary.mapper();
+    SketchSerde.register();
+    return new IndexIO(mapper, ColumnConfig.DEFAULT)
         .loadIndex(folder.toFile(), lazily, SegmentLazyLoadFailCallback.NOOP);
   }
 

@@ -1,12 +1,9 @@
 package io.millrace.druid.reader;
 
 import io.millrace.columns.Schema;
-import io.millrace.druid.aggregator.StoredSketch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.druid.collections.SerializablePair;
-import org.apache.druid.hll.HyperLogLogCollector;
 import org.apache.druid.segment.nested.StructuredData;
 import org.jspecify.annotations.Nullable;
 
@@ -34,27 +31,22 @@ final class ShownRows {
     }
   }
 
-  /** A sketch shows as its estimate or its count of values, and a first or last as its value. */
-  static @Nullable Object value(@Nullable Object stored) {
-    if (stored instanceof SerializablePair<?, ?> picked) {
-      return picked.rhs;
-    }
-    if (stored instanceof StructuredData nested) {
-      return value(nested.getValue());
-    }
-    if (stored instanceof Object[] array) {
-      return Arrays.stream(array).map(ShownRows::value).toList();
-    }
-    if (stored instanceof HyperLogLogCollector collector) {
-      return collector.estimateCardinality();
-    }
-    return stored instanceof StoredSketch sketch ? sketch.summary() : stored;
-  }
-
   /** Like {@link Cells#of}, with the values as they are shown. */
   static Supplier<Cells> column(Batches.View source) {
-    return source instanceof Batches.Other other
-        ? () -> row -> value(other.ofRow().getObject())
-        : Cells.of(source);
+    return source instanceof Batches.Other other ? () -> row -> value(other) : Cells.of(source);
+  }
+
+  private static @Nullable Object value(Batches.Other column) {
+    Object stored = column.ofRow().getObject();
+    return stored == null || column.aggregator() == null
+        ? plain(stored)
+        : column.aggregator().shown(stored);
+  }
+
+  private static @Nullable Object plain(@Nullable Object stored) {
+    Object value = StructuredData.unwrap(stored);
+    return value instanceof Object[] array
+        ? Arrays.stream(array).map(ShownRows::plain).toList()
+        : value;
   }
 }

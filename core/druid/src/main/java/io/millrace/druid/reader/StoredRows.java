@@ -2,12 +2,9 @@ package io.millrace.druid.reader;
 
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.Interval;
-import io.millrace.druid.aggregator.StoredSketch;
 import io.millrace.druid.expression.Filter;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.druid.collections.SerializablePair;
-import org.apache.druid.hll.HyperLogLogCollector;
 import org.apache.druid.segment.nested.StructuredData;
 import org.jspecify.annotations.Nullable;
 
@@ -46,14 +43,7 @@ public final class StoredRows implements AutoCloseable {
 
   /** A JSON value, or an {@link Aggregated}. */
   public @Nullable Object value(int column) {
-    Object value = StructuredData.unwrap(cells[column].at(row));
-    if (value instanceof SerializablePair<?, ?> pair) {
-      return new Aggregated.Picked((Long) pair.lhs, pair.rhs);
-    }
-    if (value instanceof HyperLogLogCollector collector) {
-      return new Aggregated.Sketch(collector.toByteArray());
-    }
-    return value instanceof StoredSketch sketch ? new Aggregated.Sketch(sketch.bytes()) : value;
+    return StructuredData.unwrap(cells[column].at(row));
   }
 
   @Override
