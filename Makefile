@@ -8,6 +8,7 @@ SAMPLE_QUERY := SELECT site, sum(readings) AS readings, sum(litres) AS litres FR
 # For targets that depend on `build`, which has compiled the main code.
 TEST := $(MVN) $(MAVEN_FLAGS) test -Dmaven.main.skip
 SYSTEM_TEST := $(TEST) -pl system-tests -am -Dsurefire.failIfNoSpecifiedTests=false
+BENCH := $(SYSTEM_TEST) -Dtest.compiler=
 WITH_KUDU = -DkuduBinDir="$$(system-tests/kudu-bin)" -Dtest.jvm=-Djdk.net.hosts.file=$(CURDIR)/target/hosts
 
 REGISTRY ?= localhost:5000/millrace
@@ -82,7 +83,7 @@ manifests:
 
 ## Runs every *Test, with real Kafka and S3 servers that come from Maven.
 test: build
-	$(TEST)
+	$(TEST) -T2
 
 ## Runs every *IT that is not tagged on-request. They are slow, or need Debian's postgresql, mariadb-server,
 ## rabbitmq-server, chromium and chromium-driver. It fetches Kudu.
@@ -142,7 +143,7 @@ test-images: build
 
 ## Spotless, Checkstyle, and Error Prone with NullAway.
 lint:
-	$(MVN) $(MAVEN_FLAGS) -Plint clean compile
+	$(MVN) $(MAVEN_FLAGS) -T2 -Plint clean compile
 
 format:
 	$(MVN) -q spotless:apply
@@ -164,15 +165,15 @@ bench-sources: build
 
 ## Addax jobs from text, PostgreSQL and Kudu, beside bare loops.
 bench-addax: build target/hosts
-	$(SYSTEM_TEST) -Dtest=AddaxBench $(WITH_KUDU)
+	$(BENCH) -Dtest=AddaxBench $(WITH_KUDU)
 
 ## How long a change in HBase takes to reach Solr.
 bench-replication: build
-	$(SYSTEM_TEST) -Dtest=ReplicationBench
+	$(BENCH) -Dtest=ReplicationBench
 
 ## What the embedded broker's syncing costs a producer.
 bench-sync: build
-	$(SYSTEM_TEST) -Dtest=SyncBench
+	$(BENCH) -Dtest=SyncBench
 
 ## Peak memory as events, keys and datasources grow. Needs Linux, Python 3 and 25 GB of disk.
 bench-memory: build
@@ -180,7 +181,7 @@ bench-memory: build
 
 ## How work spreads over replicas, and how long scaling and failures pause a partition.
 bench-scaling: build
-	$(SYSTEM_TEST) -Dtest=ScalingBench
+	$(BENCH) -Dtest=ScalingBench
 
 clean:
 	$(MVN) -q clean

@@ -12,6 +12,8 @@
   <properties>
     <!-- A test mostly waits, so several share two cores. -->
     <tests-at-once>6</tests-at-once>
+    <!-- The optimising compiler would cost more than it saves. Benchmarks clear this. -->
+    <test.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</test.compiler>
   </properties>
 
   <dependencies>
@@ -71,6 +73,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <argLine>@${maven.multiModuleProjectDirectory}/config/jvm.options ${test.compiler} ${test.jvm}</argLine>
           <properties>
             <!-- Without a largest size, the pool would start another test whenever one waits. -->
             <configurationParameters>

@@ -1,5 +1,6 @@
 package io.millrace.system.realdruid;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,8 +8,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.Checkout;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.http.HttpResponse;
+import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,6 +19,8 @@ record Endpoint(Api api) {
   static final String SUPERVISORS = "/druid/indexer/v1/supervisor";
   static final String TASKS = "/druid/indexer/v1/task";
   static final ObjectMapper JSON = new ObjectMapper();
+
+  private record Reply(int status, String body) {}
 
   JsonNode get(String path) {
     return call("GET", path, "");
@@ -32,9 +36,9 @@ record Endpoint(Api api) {
 
   /** The words with which a request is refused. */
   String refusal(String path, Object body) {
-    HttpResponse<String> reply = send("POST", path, body);
-    assertThat(reply.statusCode()).as(reply.body()).isGreaterThanOrEqualTo(400);
-    return reply.body();
+    Reply reply = send("POST", path, body);
+    assertThat(reply.status).as(reply.body).isGreaterThanOrEqualTo(400);
+    return reply.body;
   }
 
   /** Starts a task, waits for its end, and returns why it failed if it did. */
@@ -54,23 +58,34 @@ record Endpoint(Api api) {
   }
 
   private JsonNode call(String method, String path, Object body) {
-    HttpResponse<String> reply = send(method, path, body);
-    assertThat(reply.statusCode()).as(path + ": " + reply.body()).isBetween(200, 299);
+    Reply reply = send(method, path, body);
+    assertThat(reply.status).as(path + ": " + reply.body).isBetween(200, 299);
     try {
-      return JSON.readTree(reply.body());
+      return JSON.readTree(reply.body);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private HttpResponse<String> send(String method, String path, Object body) {
+  /** Druid ends a query's reply with trailers, which Java 17's newer client cannot read. */
+  private Reply send(String method, String path, Object body) {
     try {
-      return api.send(
-          method, path, body instanceof String text ? text : JSON.writeValueAsString(body));
+      var http = (HttpURLConnection) api.request(path).build().uri().toURL().openConnection();
+      http.setReadTimeout(300_000);
+      http.setRequestProperty("Accept", "application/json");
+      if (method.equals("POST")) {
+        http.setRequestProperty("Content-Type", "application/json");
+        http.setDoOutput(true);
+        http.getOutputStream()
+            .write(
+                body instanceof String text ? text.getBytes(UTF_8) : JSON.writeValueAsBytes(body));
+      }
+      int status = http.getResponseCode();
+      try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+        return new Reply(status, in == null ? "" : new String(in.readAllBytes(), UTF_8));
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      throw new IllegalStateException(e);
     }
   }
 }
