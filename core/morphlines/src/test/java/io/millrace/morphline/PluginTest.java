@@ -144,7 +144,7 @@ class PluginTest {
         new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
       assertThat(loader.loadClass("Lots").getMethod("run", Path.class).invoke(null, config))
           .isEqualTo(
-              List.of("rye", "1/0/0", "0/1/0", "not lots.conf:4 null [bad]", "0/0/1", "0 []"));
+              List.of("rye", "1/0/0", "0/1/0", "not " + config + ":4 null [bad]", "0/0/1", "0 []"));
     }
   }
 
