@@ -23,11 +23,12 @@ SUITES ?= public reported
 THROUGH ?= preview
 MINUTES ?= 30
 SEED ?= 1
+HISTORIES ?= 100000
 SECONDS ?= 60
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-scripts test-morphlines soak fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-sync bench-memory bench-scaling clean
+	test-scripts test-morphlines soak simulate fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-sync bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
@@ -124,6 +125,10 @@ soak: build
 	mkdir -p target/small-disk
 	unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=2g small target/small-disk && \
 		$(SYSTEM_TEST) -Dtest=SoakIT -Dminutes=$(MINUTES) -Dseed=$(SEED) -Dsmall-disk=$(CURDIR)/target/small-disk'
+
+## Seeded histories of the coordinators under faults, checked against a model. `make test` runs the first thousand.
+simulate: build
+	$(TEST) -pl fleet/coordination -am -Dsurefire.failIfNoSpecifiedTests=false -Dtest=SimulationTest -Dhistories=$(HISTORIES) -Dseed=$(SEED)
 
 ## Jazzer on each decoder and parser, for SECONDS.
 fuzz:

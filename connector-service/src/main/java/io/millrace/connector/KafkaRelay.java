@@ -151,7 +151,7 @@ record KafkaRelay(
     }
 
     void run() throws InterruptedException {
-      Map<String, Checkpoint> parsed = checkpoints.refreshFully();
+      Map<String, Checkpoint> parsed = checkpoints.refreshFully(stream.id().datasource());
       for (TopicPartition partition : share.keySet()) {
         Checkpoint at = parsed.get(checkpoint(partition));
         positions.put(partition, at == null ? 0 : at.next());

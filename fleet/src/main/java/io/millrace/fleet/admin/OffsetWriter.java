@@ -78,7 +78,7 @@ public final class OffsetWriter {
    * the reply is read, or is missed by name. A partition that has none starts at 0.
    */
   void seed(StreamInput input, boolean fromEarliest) {
-    if (!input.checkpointed(checkpoints.refreshFully()).isEmpty()
+    if (!input.checkpointed(checkpoints.refreshFully(input.stream().id().datasource())).isEmpty()
         || identities.leftAt(input.identity()).isPresent()) {
       return;
     }
@@ -131,7 +131,8 @@ public final class OffsetWriter {
     offsets.putAll(wanted);
     noteResets(
         input,
-        left.orElseGet(() -> input.checkpointed(checkpoints.refreshFully())),
+        left.orElseGet(
+            () -> input.checkpointed(checkpoints.refreshFully(input.stream().id().datasource()))),
         offsets,
         left.isPresent());
     checkpoint(input, offsets);
@@ -203,7 +204,7 @@ public final class OffsetWriter {
     checkpoints.put(records);
     if (input.stream().relayed()) {
       // Its parsers look only as far as the oldest open transaction.
-      checkpoints.refreshFully();
+      checkpoints.refreshFully(input.stream().id().datasource());
     }
   }
 

@@ -119,11 +119,6 @@ public final class Specs {
     return submissions.values().get(id.key());
   }
 
-  /** Whether a pipeline has a submission, as no chore does. */
-  public boolean has(PipelineId id) {
-    return known(id) != null || submissions.refresh().containsKey(id.key());
-  }
-
   /** The same object for as long as the spec is in use and unchanged. */
   public Pipeline pipeline(StoredSpec submission) {
     return compiled.getUnchecked(submission);

@@ -143,7 +143,7 @@ public final class TopicIdentities {
    * start may have been deleted before the stream began, and would now seem to be a gap.
    */
   private void checkpointIdlePartitions(Input input) {
-    Map<String, Checkpoint> known = checkpoints.refreshFully();
+    Map<String, Checkpoint> known = checkpoints.refreshFully(input.datasource);
     Set<TopicPartition> all = Broker.partitions(input.topic);
     Set<TopicPartition> unread =
         Sets.filter(
