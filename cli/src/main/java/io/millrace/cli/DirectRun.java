@@ -23,7 +23,7 @@ import io.millrace.sink.Throttle;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;

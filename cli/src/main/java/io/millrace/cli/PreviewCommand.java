@@ -19,7 +19,7 @@ import io.millrace.preview.PreviewRows;
 import io.millrace.query.output.TimedRows;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ final class PreviewCommand implements Callable<Integer> {
     }
     Pipeline pipeline = LocalFiles.insteadOf(specs.one().pipeline(), InputFiles.of(files));
     summary.checkWritable();
-    if (pipeline.sink() != null) {
+    if (pipeline.hasSink()) {
       previewSink(pipeline);
       return 0;
     }

@@ -27,7 +27,7 @@ import io.millrace.pipeline.Source;
 import io.millrace.rollup.RollupService;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.spec.SpecException;
 import io.millrace.writer.WriterService;
 import io.millrace.writer.upkeep.DruidPublisher;
@@ -88,7 +88,7 @@ final class RunCommand implements Callable<Integer> {
     if (job != null && job.isDryRun()) {
       tryOut(LocalFiles.insteadOf(job.pipeline(), files));
     } else if (job != null
-        && job.pipeline().sink() != null
+        && job.pipeline().hasSink()
         && !job.pipeline().source().once().isIncremental()) {
       load(LocalFiles.insteadOf(job.pipeline(), files));
     } else {
@@ -103,8 +103,7 @@ final class RunCommand implements Callable<Integer> {
     try (Splits input = new Splits(pipeline, context)) {
       var unused = input.list(SplitList.Purpose.GLANCE);
     }
-    Sink sink = pipeline.sink();
-    if (sink != null && !sink.preparesJob()) {
+    if (pipeline.destination() instanceof Sink sink && !sink.preparesJob()) {
       try (RowSink probe = sink.open(context.plugins())) {
         probe.check();
       }
@@ -119,7 +118,7 @@ final class RunCommand implements Callable<Integer> {
           new DirectRun(
               pipeline,
               context,
-              () -> requireNonNull(pipeline.sink()).open(context.plugins()),
+              () -> ((Sink) pipeline.destination()).open(context.plugins()),
               addax == null ? rejects : rejects.andThen(addax::showDirty));
       try {
         job.run(SplitList.Purpose.JOB_UNDIVIDED, () -> false);

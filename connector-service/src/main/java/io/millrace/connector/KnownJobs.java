@@ -4,7 +4,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 
 /** What the stages that plan and read need to know of the fleet's jobs. */
 interface KnownJobs {

@@ -9,7 +9,7 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.ingest.Outcome;
 import io.millrace.sink.Loader;
 import io.millrace.sink.RetryPolicy;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;

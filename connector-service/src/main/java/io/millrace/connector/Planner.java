@@ -25,7 +25,7 @@ import io.millrace.pipeline.RowSink;
 import io.millrace.pipeline.Sink;
 import io.millrace.pipeline.Tuning;
 import io.millrace.source.SplitList;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.util.HashMap;

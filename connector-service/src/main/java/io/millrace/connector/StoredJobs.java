@@ -11,7 +11,7 @@ import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.BatchSource;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.time.Clock;
 import java.util.function.Function;
 

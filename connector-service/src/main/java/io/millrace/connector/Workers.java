@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;

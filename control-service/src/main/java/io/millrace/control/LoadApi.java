@@ -95,7 +95,7 @@ public final class LoadApi {
   public Preview preview(byte @Nullable [] body) throws IOException {
     Trial trial = Bodies.read(body, Trial.class);
     CompiledSpec spec = submitters.forApi().read(Strings.nullToEmpty(trial.spec));
-    if (spec.pipeline().sink() != null) {
+    if (spec.pipeline().hasSink()) {
       throw new SpecException(
           "ioConfig.sink", "this shows the rows of segments; use `millrace preview`");
     }

@@ -28,7 +28,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.preview.Sampler;
 import io.millrace.source.SplitList;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.POST;
@@ -97,7 +97,7 @@ public final class SamplerApi {
       spec.set("dataSchema", CompiledSpec.parse(NO_SCHEMA));
     }
     CompiledSpec spec = submitters.forApi().read(json.toString());
-    if (spec.pipeline().sink() != null) {
+    if (spec.pipeline().hasSink()) {
       throw new SpecException(
           "ioConfig.sink", "the sampler shows the rows of segments; use `millrace preview`");
     }

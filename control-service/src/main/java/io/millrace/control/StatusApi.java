@@ -93,7 +93,7 @@ public final class StatusApi {
   @Produces("text/plain;charset=UTF-8")
   @Blocking
   public Multi<String> tail(String name) {
-    if (specs.pipeline(datasources.spec(name)).sink() != null) {
+    if (specs.pipeline(datasources.spec(name)).hasSink()) {
       throw new BadRequestException(name + " writes to a sink, so its rows pass no topic");
     }
     if (!tails.tryAcquire()) {

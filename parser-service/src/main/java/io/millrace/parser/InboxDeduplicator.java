@@ -71,8 +71,7 @@ final class InboxDeduplicator implements Deduplicator {
     }
     metrics.counter("millrace.repeats", "datasource", datasource).increment(repeats.cardinality());
     PolledRecords admitted = new Messages(pack.keeping(record -> !repeats.get(record)), objections);
-    return spec.source() instanceof Source.Replication
-            && spec.source().once() instanceof RowLookup tables
+    return spec.source().once() instanceof RowLookup tables
         ? ChangedRows.read(admitted, tables, retries)
         : admitted;
   }

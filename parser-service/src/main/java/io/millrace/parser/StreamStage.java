@@ -79,7 +79,7 @@ final class StreamStage implements Stage {
         && (destination == null || !destination.pipeline().equals(latest))) {
       Optional.ofNullable(destination).ifPresent(Destination::close);
       destination =
-          latest.sink() == null
+          !latest.hasSink()
               ? parsers.toSegments(context, spec.id(), latest)
               : parsers.toSink(context, spec.id(), latest, spec.waitingFor("sink"));
     }

@@ -15,7 +15,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

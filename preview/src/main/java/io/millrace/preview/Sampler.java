@@ -16,7 +16,7 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -92,10 +92,10 @@ public final class Sampler {
     }
   }
 
-  public Sampler(Pipeline pipeline, ConnectorContext surroundings, int limit) {
+  public Sampler(Pipeline pipeline, ConnectorContext context, int limit) {
     this.pipeline = pipeline;
     this.limit = limit;
-    ingester = new Ingester(pipeline, surroundings::compile);
+    ingester = new Ingester(pipeline, context::compile);
     pipeline.schema().dimensions().forEach(each -> dimensions.put(each.name(), each));
   }
 

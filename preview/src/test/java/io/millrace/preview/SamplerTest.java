@@ -8,7 +8,7 @@ import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ public record LocalFiles(@Nullable Path baseDir, String filter, List<Path> files
   }
 
   @Override
-  public SortedSet<Path> find() throws IOException {
-    SortedSet<Path> found = new TreeSet<>(files);
+  public NavigableSet<Path> find() throws IOException {
+    NavigableSet<Path> found = new TreeSet<>(files);
     if (baseDir != null && !Files.isDirectory(baseDir)) {
       throw new BadInputException("baseDir " + baseDir + " is not a folder");
     }

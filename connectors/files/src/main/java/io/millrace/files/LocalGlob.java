@@ -6,7 +6,7 @@ import io.millrace.spec.ExternalResources;
 import io.millrace.spec.SpecNode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
@@ -24,7 +24,7 @@ public record LocalGlob(Path root, String glob) implements LocalSource {
   }
 
   @Override
-  public SortedSet<Path> find() throws IOException {
+  public NavigableSet<Path> find() throws IOException {
     return addUnder(root, glob, new TreeSet<>());
   }
 

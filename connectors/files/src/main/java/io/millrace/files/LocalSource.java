@@ -5,19 +5,19 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.source.BatchInput;
 import io.millrace.source.BatchSource;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.FileInput;
+import io.millrace.source.read.FileInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.stream.Stream;
 
 /** Files on this machine. */
 public sealed interface LocalSource extends BatchSource permits LocalFiles, LocalGlob {
   /** Throws {@link BadInputException} if there are none. */
-  SortedSet<Path> find() throws IOException;
+  NavigableSet<Path> find() throws IOException;
 
   @Override
   default BatchInput open(Pipeline pipeline, ConnectorContext context) {
@@ -25,7 +25,7 @@ public sealed interface LocalSource extends BatchSource permits LocalFiles, Loca
   }
 
   /** Adds the files under a folder that it includes. */
-  default SortedSet<Path> addUnder(Path folder, String pattern, SortedSet<Path> files)
+  default NavigableSet<Path> addUnder(Path folder, String pattern, NavigableSet<Path> files)
       throws IOException {
     try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       all.filter(file -> includes(file.toString()))

@@ -8,6 +8,7 @@ import io.millrace.chunk.StartOverException;
 import io.millrace.files.LocalFiles;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

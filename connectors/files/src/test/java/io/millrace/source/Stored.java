@@ -16,6 +16,7 @@ import io.millrace.ingest.Outcome;
 import io.millrace.partition.MemoryBudget;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.segment.SegmentZip;
+import io.millrace.source.read.Splits;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -42,10 +43,9 @@ public record Stored(
     return of(pipeline, ConnectorContext.LOCAL, SplitList.Purpose.JOB);
   }
 
-  public static Stored of(
-      Pipeline pipeline, ConnectorContext surroundings, SplitList.Purpose purpose)
+  public static Stored of(Pipeline pipeline, ConnectorContext context, SplitList.Purpose purpose)
       throws IOException {
-    try (Splits input = new Splits(pipeline, surroundings)) {
+    try (Splits input = new Splits(pipeline, context)) {
       return of(pipeline, input, input.list(purpose).splits());
     }
   }

@@ -8,7 +8,7 @@ import io.millrace.pipeline.Source;
 import io.millrace.source.BatchInput;
 import io.millrace.source.BatchSource;
 import io.millrace.source.ConnectorContext;
-import io.millrace.source.FileInput;
+import io.millrace.source.read.FileInput;
 import io.millrace.spec.ExternalResources;
 import io.millrace.spec.RequiredAccess;
 import io.millrace.spec.SourceType;

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Where events come from, how they are read and changed, and where their rows go. */
 public record Pipeline(
@@ -24,8 +23,8 @@ public record Pipeline(
     return (Destination.Segments) destination;
   }
 
-  public @Nullable Sink sink() {
-    return destination instanceof Sink sink ? sink : null;
+  public boolean hasSink() {
+    return destination instanceof Sink;
   }
 
   /** The field of an event's time. The rows of a sink have none. */

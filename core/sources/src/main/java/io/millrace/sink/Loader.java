@@ -10,6 +10,7 @@ import io.millrace.ingest.PolledRecords;
 import io.millrace.ingest.SinkIngester;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowSink;
+import io.millrace.pipeline.Sink;
 import io.millrace.source.ConnectorContext;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,28 +31,28 @@ public final class Loader implements Closeable {
   private final SinkIngester rows;
   private final RowSink sink;
   private final Throttle throttle;
-  private final RetryPolicy patience;
+  private final RetryPolicy retries;
 
-  public Loader(Pipeline pipeline, ConnectorContext surroundings, RetryPolicy patience) {
+  public Loader(Pipeline pipeline, ConnectorContext context, RetryPolicy retries) {
     this(
         pipeline,
-        surroundings,
-        requireNonNull(pipeline.sink()).open(surroundings.plugins()),
+        context,
+        ((Sink) pipeline.destination()).open(context.plugins()),
         new Throttle(pipeline.tuning().pace()),
-        patience);
+        retries);
   }
 
   public Loader(
       Pipeline pipeline,
-      ConnectorContext surroundings,
+      ConnectorContext context,
       RowSink sink,
       Throttle throttle,
-      RetryPolicy patience) {
-    rows = new SinkIngester(pipeline, surroundings::compile);
+      RetryPolicy retries) {
+    rows = new SinkIngester(pipeline, context::compile);
     recheck = Recheck.of(pipeline);
     this.sink = sink;
     this.throttle = throttle;
-    this.patience = patience;
+    this.retries = retries;
   }
 
   public Outcome load(Split split, Chunk chunk) throws IOException {
@@ -59,7 +60,7 @@ public final class Loader implements Closeable {
     Chunk latest = chunk;
     for (int round = 0; recheck != null && round < MAX_RECHECKS; round++) {
       Chunk written = latest;
-      latest = patience.persist(() -> requireNonNull(recheck).changedSince(written));
+      latest = retries.persist(() -> requireNonNull(recheck).changedSince(written));
       if (latest.bytes().length == 0) {
         break;
       }
@@ -73,7 +74,7 @@ public final class Loader implements Closeable {
   }
 
   public void finish() throws IOException {
-    patience.persist(
+    retries.persist(
         () -> {
           sink.finish();
           return true;
@@ -81,7 +82,7 @@ public final class Loader implements Closeable {
   }
 
   public void endJob() throws IOException {
-    patience.persist(
+    retries.persist(
         () -> {
           sink.endJob();
           return true;
@@ -94,6 +95,6 @@ public final class Loader implements Closeable {
   }
 
   private Map<Integer, String> write(List<Row> batch) throws IOException {
-    return throttle.write(batch, some -> patience.persist(() -> sink.write(some)));
+    return throttle.write(batch, some -> retries.persist(() -> sink.write(some)));
   }
 }

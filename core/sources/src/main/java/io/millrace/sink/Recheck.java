@@ -8,6 +8,7 @@ import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
 import io.millrace.format.hbase.TableRow;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Sink;
 import io.millrace.source.RowLookup;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,7 +29,8 @@ record Recheck(RowLookup table) {
   /** Null unless it is a scan, and a row that is written again replaces itself elsewhere. */
   static @Nullable Recheck of(Pipeline pipeline) {
     return pipeline.source() instanceof RowLookup scan
-            && requireNonNull(pipeline.sink()).overwrites(pipeline.source())
+            && pipeline.destination() instanceof Sink sink
+            && sink.overwrites(pipeline.source())
         ? new Recheck(scan)
         : null;
   }

@@ -91,7 +91,8 @@ public final class SplitList {
             ImmutableList.copyOf(Iterables.concat(earlier.paths(), paths)));
   }
 
-  void nextPart() {
+  /** The splits that follow belong to the next of the source's parts. */
+  public void nextPart() {
     part++;
   }
 }

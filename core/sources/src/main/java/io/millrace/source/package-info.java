@@ -1,4 +1,4 @@
-/** What a batch source implements, and what all of them share: splits, files and retries. */
+/** What a batch source implements, and what it is given. */
 @NullMarked
 package io.millrace.source;
 

@@ -31,7 +31,7 @@ import io.millrace.source.ConnectorContext;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.storage.DeepStorage;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;

@@ -10,7 +10,7 @@ import io.millrace.metadata.DruidMetadataSync;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.storage.LocalStorage;
 import io.millrace.system.fixtures.Certificates;
 import io.millrace.system.fixtures.Database;

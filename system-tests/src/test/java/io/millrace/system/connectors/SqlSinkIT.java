@@ -10,6 +10,7 @@ import io.millrace.event.Row;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.RowSink;
+import io.millrace.pipeline.Sink;
 import io.millrace.plugin.Plugins;
 import io.millrace.system.fixtures.AddaxJobs;
 import io.millrace.system.fixtures.Database;
@@ -158,9 +159,10 @@ class SqlSinkIT {
     String sink =
         "'type':'sql','table':'gauges','keyColumns':['id'],'database':{'connectorConfig':{'connectURI':'%s','user':'%s'}}"
             .formatted(url, database.user());
-    return CompiledSpec.read(Gauges.sinkSpec("kafka", "weir", "'topic':'weir'", sink), folder)
-        .pipeline()
-        .sink()
+    return ((Sink)
+            CompiledSpec.read(Gauges.sinkSpec("kafka", "weir", "'topic':'weir'", sink), folder)
+                .pipeline()
+                .destination())
         .open(Plugins.BUILT_IN);
   }
 

@@ -11,7 +11,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.system.fixtures.Database;
 import java.io.IOException;
 import java.nio.file.Path;

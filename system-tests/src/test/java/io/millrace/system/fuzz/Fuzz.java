@@ -19,7 +19,7 @@ import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
 import io.millrace.source.SplitReader;
-import io.millrace.source.Splits;
+import io.millrace.source.read.Splits;
 import io.millrace.spec.SpecException;
 import io.millrace.system.fixtures.Checkout;
 import java.io.IOException;

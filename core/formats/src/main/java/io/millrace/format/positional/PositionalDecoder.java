@@ -63,7 +63,7 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
     this.format = format;
     sharedHeader = header;
     nullText = format.nullText() == null ? null : format.nullText().getBytes(UTF_8);
-    lines = pipeline.sink() instanceof Sink.Text text ? new LineWriter(text.style()) : null;
+    lines = pipeline.destination() instanceof Sink.Text text ? new LineWriter(text.style()) : null;
   }
 
   @Override
@@ -125,12 +125,12 @@ final class PositionalDecoder implements Decoder, Decoder.Listener {
 
   private void passByName(int from, int to) {
     List<String> names =
-        format.names().isEmpty() && pipeline.sink() == null ? sourceNames : format.names();
-    if (names.size() != count && (!names.isEmpty() || pipeline.sink() == null)) {
+        format.names().isEmpty() && !pipeline.hasSink() ? sourceNames : format.names();
+    if (names.size() != count && (!names.isEmpty() || !pipeline.hasSink())) {
       throw BadEventException.malformed(
           "the row has %d values, and the writer %d columns".formatted(count, names.size()));
     }
-    if (pipeline.sink() != null) {
+    if (pipeline.hasSink()) {
       @Nullable Object[] row = new Object[count];
       Arrays.setAll(row, i -> values[i].value());
       listener.onRow(from, to, new Row.Put(names, row));

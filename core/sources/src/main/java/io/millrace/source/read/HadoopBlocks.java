@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.MalformedInputException;

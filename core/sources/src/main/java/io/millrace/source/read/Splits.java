@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
@@ -6,6 +6,11 @@ import io.millrace.chunk.FileStore;
 import io.millrace.chunk.Split;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
+import io.millrace.source.BatchInput;
+import io.millrace.source.BatchSource;
+import io.millrace.source.ConnectorContext;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;

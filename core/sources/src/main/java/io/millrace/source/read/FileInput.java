@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;
@@ -7,6 +7,10 @@ import io.millrace.chunk.Split;
 import io.millrace.format.TextChunks;
 import io.millrace.format.TextFormat;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.BatchInput;
+import io.millrace.source.Retracing;
+import io.millrace.source.SplitList;
+import io.millrace.source.SplitReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

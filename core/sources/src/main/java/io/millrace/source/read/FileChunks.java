@@ -1,10 +1,11 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Chunks;
 import io.millrace.chunk.InputFile;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.source.SplitReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;

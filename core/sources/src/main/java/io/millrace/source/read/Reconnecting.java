@@ -1,10 +1,12 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.chunk.UnreachableException;
+import io.millrace.source.BatchInput;
+import io.millrace.source.SplitReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

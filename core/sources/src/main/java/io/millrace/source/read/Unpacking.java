@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

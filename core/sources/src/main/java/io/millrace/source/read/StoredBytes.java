@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import io.millrace.chunk.FileStore;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import com.google.common.base.Utf8;
 import io.airlift.compress.MalformedInputException;

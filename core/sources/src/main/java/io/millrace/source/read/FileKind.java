@@ -1,4 +1,4 @@
-package io.millrace.source;
+package io.millrace.source.read;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
