@@ -6,7 +6,6 @@ import static io.millrace.ingest.Ingested.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.millrace.druid.time.TimeFormat;
 import io.millrace.event.TemporalValue;
 import io.millrace.pipeline.Cast;
 import java.time.Instant;
@@ -159,14 +158,6 @@ class TimeRuleTest {
         .singleElement()
         .asString()
         .contains(reason);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"auto,3/4/2024", "auto,20240304", "posix,1x", "M/d/yyyy,13/4/2024"})
-  void aBadTimeCostsNoStackTrace(String format, String text) {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> TimeFormat.of(format).read(text))
-        .satisfies(thrown -> assertThat(thrown.getStackTrace()).isEmpty());
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.millrace.druid.time.Times;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class DruidMetadataSync {
   private final MetadataStore store;
   private final DeepStorage storage;
+  private final InstantSource clock;
 
   /** What each row's payload said, so that it is read once. */
   private final Map<String, Origin> origins = new HashMap<>();
@@ -61,7 +63,7 @@ public final class DruidMetadataSync {
   }
 
   /**
-   * What the mirror needs of a catalog.
+   * What a pass needs of a catalog.
    *
    * @param adoptedInUse the ids of adopted files that it still refers to
    */
@@ -99,7 +101,8 @@ public final class DruidMetadataSync {
     }
   }
 
-  public DruidMetadataSync(MetadataStore store, DeepStorage storage) {
+  public DruidMetadataSync(MetadataStore store, DeepStorage storage, InstantSource clock) {
+    this.clock = clock;
     this.store = store;
     this.storage = storage;
   }
@@ -190,8 +193,7 @@ public final class DruidMetadataSync {
       return "new segments wait, since they could hide Druid's own rows: " + druids.get();
     }
     // Druid's clock may have been ahead, and a row must not look older than the adoption.
-    tables.insert(
-        inserts, Math.max(System.currentTimeMillis(), requireNonNullElse(view.adoptedAt, 0L) + 1));
+    tables.insert(inserts, Math.max(clock.millis(), requireNonNullElse(view.adoptedAt, 0L) + 1));
     inserts.forEach(each -> origins.put(requireNonNull(each.identifier()), Origin.of(each)));
     return inserts.size() == wanted.size()
         ? null

@@ -26,7 +26,7 @@ public final class MetadataStore implements AutoCloseable {
   private final Map<Long, DruidSupervisor> supervisorRows = new HashMap<>();
   private @Nullable Connection connection;
 
-  private interface Connector {
+  interface Connector {
     @Nullable Connection connect(String url, Properties properties) throws SQLException;
   }
 
@@ -40,7 +40,17 @@ public final class MetadataStore implements AutoCloseable {
    */
   public MetadataStore(
       String url, @Nullable String user, Supplier<@Nullable String> password, String tableBase) {
+    this(url, driverOf(url), user, password, tableBase);
+  }
+
+  MetadataStore(
+      String url,
+      Connector driver,
+      @Nullable String user,
+      Supplier<@Nullable String> password,
+      String tableBase) {
     this.url = url;
+    this.driver = driver;
     this.password = password;
     this.tableBase = tableBase;
     if (!tableBase.matches("\\w+")) {
@@ -50,18 +60,25 @@ public final class MetadataStore implements AutoCloseable {
     if (user != null) {
       properties.put("user", user);
     }
-    if (this.url.startsWith("jdbc:postgresql:")) {
-      driver = new org.postgresql.Driver()::connect;
+    if (url.startsWith("jdbc:postgresql:")) {
       properties.put("socketTimeout", String.valueOf(3 * TIMEOUT_SECONDS));
     } else if (MySqlDriver.accepts(url)) {
-      driver = MySqlDriver::connect;
       properties.put("socketTimeout", String.valueOf(3_000 * TIMEOUT_SECONDS));
-    } else if (this.url.startsWith("jdbc:derby://")) {
-      driver = new org.apache.derby.jdbc.ClientDriver()::connect;
-    } else {
-      throw new IllegalArgumentException(
-          "the address of Druid's metadata store must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:derby://");
     }
+  }
+
+  private static Connector driverOf(String url) {
+    if (url.startsWith("jdbc:postgresql:")) {
+      return new org.postgresql.Driver()::connect;
+    }
+    if (MySqlDriver.accepts(url)) {
+      return MySqlDriver::connect;
+    }
+    if (url.startsWith("jdbc:derby://")) {
+      return new org.apache.derby.jdbc.ClientDriver()::connect;
+    }
+    throw new IllegalArgumentException(
+        "the address of Druid's metadata store must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:derby://");
   }
 
   /** After a failure, the next transaction has a new connection. */

@@ -155,7 +155,7 @@ public final class DruidPublisher implements AutoCloseable {
   /** Passes share one connection, which none may hold while it waits for its catalog. */
   private Pass pass(String datasource, Set<String> loaded) {
     DruidMetadataSync sync =
-        syncs.computeIfAbsent(datasource, same -> new DruidMetadataSync(store, storage));
+        syncs.computeIfAbsent(datasource, same -> new DruidMetadataSync(store, storage, clock));
     synchronized (sync) {
       return pass(sync, catalogs.cached(datasource, DruidMetadataSync.View::of), loaded);
     }

@@ -21,6 +21,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Clock;
 import java.util.Properties;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
@@ -142,7 +143,7 @@ class MySqlTlsIT {
   private static void sync(String url) throws IOException {
     try (MetadataStore store = new MetadataStore(url, "root", () -> null, "druid")) {
       assertThat(
-              new DruidMetadataSync(store, new LocalStorage(folder))
+              new DruidMetadataSync(store, new LocalStorage(folder), Clock.systemUTC())
                   .sync(DruidMetadataSync.View.of(new Catalog("weir")), Set.of())
                   .complaint())
           .isNull();

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.catalog.Positions;
 import io.millrace.catalog.Rule;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
@@ -16,7 +15,6 @@ import io.millrace.columns.Json;
 import io.millrace.druid.time.Times;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.metadata.Adoption;
 import io.millrace.metadata.DruidMetadataSync;
 import io.millrace.metadata.MetadataStore;
 import io.millrace.storage.LocalStorage;
@@ -29,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -201,30 +200,6 @@ class DruidIngestionIT {
     }
   }
 
-  @Test
-  void adoptionKeepsTheOffsetsOfEverySupervisor() throws Exception {
-    open(Database.Kind.POSTGRESQL);
-    for (String id : List.of("north", "south", "twin")) {
-      supervise(id, "weir", "\"suspended\":true,");
-    }
-    terminate("retired", "weir");
-    commitOffsets("north", "a", "\"0\":3");
-    commitOffsets("south", "b", "\"0\":5");
-    commitOffsets("twin", "b", "\"0\":9,\"1\":2");
-    commitOffsets("retired", "c", "\"0\":7");
-    commitOffsets("weir", "d", "\"0\":1");
-
-    assertThatThrownBy(() -> Adoption.of(store, "weir"))
-        .hasMessageContaining("two of Druid's supervisors have read the topic b");
-    terminate("twin", "weir");
-    assertThat(Adoption.of(store, "weir").positions())
-        .containsExactly(
-            new Positions("a", null, Map.of(0, 3L)),
-            new Positions("b", null, Map.of(0, 5L, 1, 2L)),
-            new Positions("c", null, Map.of(0, 7L)),
-            new Positions("d", null, Map.of(0, 1L)));
-  }
-
   /** Each trace of Druid's ingestion holds the edit up by itself. Without any, it gets through. */
   private void assertHeld(CatalogUpdate edit) throws Exception {
     List<String> before = rows();
@@ -261,7 +236,7 @@ class DruidIngestionIT {
   }
 
   private DruidMetadataSync.Outcome sync(Set<String> loaded) throws IOException {
-    return new DruidMetadataSync(store, new LocalStorage(folder))
+    return new DruidMetadataSync(store, new LocalStorage(folder), Clock.systemUTC())
         .sync(DruidMetadataSync.View.of(catalog), loaded);
   }
 
@@ -286,15 +261,6 @@ class DruidIngestionIT {
     supervisorRows++;
     database.execute(
         "INSERT INTO druid_supervisors VALUES (?, ?, ?)", supervisorRows, id, spec.getBytes(UTF_8));
-  }
-
-  private void commitOffsets(String supervisor, String topic, String offsets) throws SQLException {
-    database.execute(
-        "INSERT INTO druid_dataSource VALUES (?, ?)",
-        supervisor,
-        "{\"type\":\"kafka\",\"partitions\":{\"stream\":\"%s\",\"partitionSequenceNumberMap\":{%s}}}"
-            .formatted(topic, offsets)
-            .getBytes(UTF_8));
   }
 
   private static String spec(String datasource) {

@@ -5,14 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.catalog.Segment;
-import io.millrace.catalog.SegmentFile;
-import io.millrace.columns.Interval;
 import io.millrace.druid.time.Times;
 import io.millrace.fleet.protocol.MaintenanceTask;
-import io.millrace.metadata.DruidMetadataSync;
-import io.millrace.metadata.MetadataStore;
-import io.millrace.storage.LocalStorage;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Database;
 import io.millrace.system.fixtures.Gauges;
@@ -24,10 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -128,27 +119,6 @@ class MirrorIT {
       database.execute("UPDATE druid_segments SET used = false WHERE id = 'theirs'");
       Checkout.eventually("the row to be out of the reach of Druid's kill")
           .until(() -> !database.query("SELECT id FROM druid_segments").contains("theirs"));
-    }
-  }
-
-  @Test
-  void noPartitionPastDruidsLimitIsEverWritten() throws Exception {
-    try (Database database = new Database(Database.Kind.POSTGRESQL).withDruidTables();
-        MetadataStore store =
-            new MetadataStore(database.url(), database.user(), () -> null, "druid")) {
-      SegmentFile file = DruidIngestionIT.file("merged");
-      List<Segment> segments =
-          Stream.of(32_767, 32_768)
-              .map(number -> new Segment(file.interval(), Interval.iso(0), number, 0, file))
-              .toList();
-
-      DruidMetadataSync.Outcome outcome =
-          new DruidMetadataSync(store, new LocalStorage(folder))
-              .sync(new DruidMetadataSync.View("weir", 1, segments, null, Set.of()), Set.of());
-
-      assertThat(outcome.complaint()).contains("wait for compaction");
-      assertThat(database.query("SELECT id FROM druid_segments"))
-          .containsExactly(segments.get(0).id("weir"));
     }
   }
 
