@@ -40,14 +40,12 @@ public interface Aggregator extends Extension {
   /** An {@link IllegalArgumentException} refuses the spec. */
   Reading read(AggregatorSpec spec);
 
-  /** The class of its settings, if its metrics have a state. */
+  /**
+   * The class of its settings, if its metrics have a state. A block names it by its {@code
+   * JsonTypeName}, or else by {@link #type}.
+   */
   default Optional<Class<? extends Aggregate>> settings() {
     return Optional.empty();
-  }
-
-  /** The name of its settings in a block. */
-  default String storedName() {
-    return type();
   }
 
   /** The types of complex column, as a segment names them, that it reads; and how each is shown. */

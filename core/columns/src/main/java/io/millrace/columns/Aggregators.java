@@ -1,6 +1,7 @@
 package io.millrace.columns;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.DatabindContext;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.jsontype.impl.TypeIdResolverBase;
@@ -61,18 +62,26 @@ public final class Aggregators {
       return all()
           .filter(each -> each.settings().equals(Optional.of(type)))
           .findFirst()
-          .orElseThrow(() -> unknown("a block", type.getName()))
-          .storedName();
+          .map(StoredNames::of)
+          .orElseThrow(() -> unknown("a block", type.getName()));
     }
 
     @Override
     public JavaType typeFromId(DatabindContext context, String name) {
       return context.constructType(
           all()
-              .filter(each -> each.storedName().equals(name))
+              .filter(each -> of(each).equals(name))
               .findFirst()
               .flatMap(Aggregator::settings)
               .orElseThrow(() -> unknown("a block", name)));
+    }
+
+    private static String of(Aggregator aggregator) {
+      return aggregator
+          .settings()
+          .map(type -> type.getAnnotation(JsonTypeName.class))
+          .map(JsonTypeName::value)
+          .orElse(aggregator.type());
     }
   }
 }

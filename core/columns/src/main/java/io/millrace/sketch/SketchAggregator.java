@@ -8,6 +8,7 @@ import io.millrace.columns.Aggregator;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Metric;
 import io.millrace.columns.StoredType;
+import io.millrace.fleet.protocol.Reading;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,11 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** An aggregator that keeps a sketch of the field that {@code fieldName} names. */
 public abstract class SketchAggregator implements Aggregator {
+  private final List<String> types;
   private final SketchSettings largest;
   private final Map<String, StoredType> columnTypes;
 
-  /** A stored sketch is shown by merging it into one of the {@code largest} settings. */
-  protected SketchAggregator(SketchSettings largest, String... otherColumnTypes) {
+  /**
+   * The first of the {@code types} is the usual one. A stored sketch is shown by merging it into
+   * one of the {@code largest} settings.
+   */
+  protected SketchAggregator(
+      List<String> types, SketchSettings largest, String... otherColumnTypes) {
+    this.types = types;
     this.largest = largest;
     columnTypes =
         Maps.toMap(Lists.asList(largest.columnType(), otherColumnTypes), type -> StoredType.SKETCH);
@@ -34,6 +41,16 @@ public abstract class SketchAggregator implements Aggregator {
         "maxStreamLength",
         "finalizeAsBase64Binary");
     return new Reading(new Metric(spec.name(), settings), input, List.of(spec.text("fieldName")));
+  }
+
+  @Override
+  public final String type() {
+    return types.get(0);
+  }
+
+  @Override
+  public final List<String> aliases() {
+    return types.subList(1, types.size());
   }
 
   @Override

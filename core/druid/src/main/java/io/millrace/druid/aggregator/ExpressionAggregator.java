@@ -1,5 +1,6 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Sets;
 import io.millrace.columns.Aggregate;
@@ -10,6 +11,7 @@ import io.millrace.columns.Metric;
 import io.millrace.columns.RunningTotals;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.StoredColumn;
+import io.millrace.fleet.protocol.Reading;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -60,11 +62,6 @@ public final class ExpressionAggregator implements Aggregator {
     return Optional.of(Reduction.class);
   }
 
-  @Override
-  public String storedName() {
-    return "Reduction";
-  }
-
   private static String expression(AggregatorSpec spec, String key) {
     var unused = spec.inputsOf(key);
     return spec.text(key);
@@ -98,6 +95,7 @@ public final class ExpressionAggregator implements Aggregator {
    * @param combine joins the accumulator and another, which it knows by the metric's name
    * @param foldsNulls whether an event with a null field is folded too
    */
+  @JsonTypeName("Reduction")
   public record Reduction(
       List<String> fields,
       String accumulator,

@@ -1,9 +1,11 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
@@ -17,22 +19,9 @@ public final class HistogramAggregator extends SketchAggregator {
   private static final int MAX_BINS = Short.MAX_VALUE;
 
   public HistogramAggregator() {
-    super(new Histogram(50, 7, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY));
-  }
-
-  @Override
-  public String type() {
-    return "approxHistogram";
-  }
-
-  @Override
-  public List<String> aliases() {
-    return List.of("approxHistogramFold");
-  }
-
-  @Override
-  public String storedName() {
-    return "Histogram";
+    super(
+        List.of("approxHistogram", "approxHistogramFold"),
+        new Histogram(50, 7, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY));
   }
 
   @Override
@@ -50,6 +39,7 @@ public final class HistogramAggregator extends SketchAggregator {
     return reading(spec, settings, Input.NUMBER);
   }
 
+  @JsonTypeName("Histogram")
   record Histogram(int resolution, int buckets, float lower, float upper)
       implements SketchSettings {
     @Override

@@ -1,10 +1,12 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
@@ -18,22 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** DataSketches' HLL. It hashes a value as Druid does, so that it merges with Druid's. */
 public final class HllAggregator extends SketchAggregator {
   public HllAggregator() {
-    super(new Hll(21, "HLL_8", false), "HLLSketchBuild", "HLLSketchMerge");
-  }
-
-  @Override
-  public String type() {
-    return "HLLSketchBuild";
-  }
-
-  @Override
-  public List<String> aliases() {
-    return List.of("HLLSketchMerge", "HLLSketch");
-  }
-
-  @Override
-  public String storedName() {
-    return "Hll";
+    super(
+        List.of("HLLSketchBuild", "HLLSketchMerge", "HLLSketch"),
+        new Hll(21, "HLL_8", false),
+        "HLLSketchBuild",
+        "HLLSketchMerge");
   }
 
   @Override
@@ -53,6 +44,7 @@ public final class HllAggregator extends SketchAggregator {
   }
 
   /** Text is hashed as UTF-16 unless {@code utf8} is set. */
+  @JsonTypeName("Hll")
   record Hll(int lgK, String target, boolean utf8) implements SketchSettings {
     @Override
     public ObjectNode combining() {

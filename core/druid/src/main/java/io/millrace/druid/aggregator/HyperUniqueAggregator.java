@@ -1,31 +1,24 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.druid.hll.HyperLogLogCollector;
 
 /** Druid's own distinct count. */
 public final class HyperUniqueAggregator extends SketchAggregator {
   public HyperUniqueAggregator() {
-    super(new HyperUnique());
-  }
-
-  @Override
-  public String type() {
-    return "hyperUnique";
-  }
-
-  @Override
-  public String storedName() {
-    return "HyperUnique";
+    super(List.of("hyperUnique"), new HyperUnique());
   }
 
   @Override
@@ -46,6 +39,7 @@ public final class HyperUniqueAggregator extends SketchAggregator {
     return ((HyperLogLogCollector) value).estimateCardinality();
   }
 
+  @JsonTypeName("HyperUnique")
   record HyperUnique() implements SketchSettings {
     @Override
     public ObjectNode combining() {

@@ -2,6 +2,7 @@ package io.millrace.druid.aggregator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.CaseFormat;
@@ -21,6 +22,7 @@ import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.DruidColumn;
+import io.millrace.fleet.protocol.Reading;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -82,11 +84,6 @@ public final class PickAggregator implements Aggregator {
   }
 
   @Override
-  public String storedName() {
-    return "Pick";
-  }
-
-  @Override
   public Map<String, StoredType> columnTypes() {
     return TYPES.stream().collect(Collectors.toMap(PickAggregator::columnType, StoredType::of));
   }
@@ -118,6 +115,7 @@ public final class PickAggregator implements Aggregator {
   }
 
   /** Text is cut to {@code maxBytes}. */
+  @JsonTypeName("Pick")
   public record Pick(boolean last, ValueType values, int maxBytes) implements Aggregate {
     @Override
     public ObjectNode combining() {

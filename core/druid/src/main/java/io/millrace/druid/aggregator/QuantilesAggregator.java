@@ -1,9 +1,11 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
@@ -15,22 +17,7 @@ import org.apache.druid.segment.data.SafeWritableMemory;
 /** DataSketches' quantiles of doubles. */
 public final class QuantilesAggregator extends SketchAggregator {
   public QuantilesAggregator() {
-    super(new Quantiles(1 << 15));
-  }
-
-  @Override
-  public String type() {
-    return "quantilesDoublesSketch";
-  }
-
-  @Override
-  public List<String> aliases() {
-    return List.of("quantilesDoublesSketchMerge");
-  }
-
-  @Override
-  public String storedName() {
-    return "Quantiles";
+    super(List.of("quantilesDoublesSketch", "quantilesDoublesSketchMerge"), new Quantiles(1 << 15));
   }
 
   @Override
@@ -38,6 +25,7 @@ public final class QuantilesAggregator extends SketchAggregator {
     return reading(spec, new Quantiles(spec.powerOfTwo("k", 128, 2, 1 << 15)), Input.NUMBER);
   }
 
+  @JsonTypeName("Quantiles")
   record Quantiles(int k) implements SketchSettings {
     @Override
     public ObjectNode combining() {

@@ -1,12 +1,15 @@
 package io.millrace.druid.aggregator;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
+import java.util.List;
 import java.util.Objects;
 import org.apache.datasketches.theta.CompactSketch;
 import org.apache.datasketches.theta.SetOperation;
@@ -17,17 +20,7 @@ import org.apache.druid.segment.data.SafeWritableMemory;
 /** DataSketches' theta sketch. It hashes a value as Druid does. */
 public final class ThetaAggregator extends SketchAggregator {
   public ThetaAggregator() {
-    super(new Theta(1 << 26), "thetaSketchBuild", "thetaSketchMerge");
-  }
-
-  @Override
-  public String type() {
-    return "thetaSketch";
-  }
-
-  @Override
-  public String storedName() {
-    return "Theta";
+    super(List.of("thetaSketch"), new Theta(1 << 26), "thetaSketchBuild", "thetaSketchMerge");
   }
 
   @Override
@@ -38,6 +31,7 @@ public final class ThetaAggregator extends SketchAggregator {
         spec.flag("isInputThetaSketch", false) ? Input.SKETCHES : Input.VALUES);
   }
 
+  @JsonTypeName("Theta")
   record Theta(int size) implements SketchSettings {
     @Override
     public ObjectNode combining() {

@@ -54,9 +54,7 @@ public final class DruidLibrary {
       Constructor<?> constructor = type.getConstructors()[0];
       Object[] arguments = Collections.nCopies(constructor.getParameterCount(), json).toArray();
       try {
-        macros.add(
-            new ZoneCheckedMacro(
-                new TimedRegexMacro(type.cast(constructor.newInstance(arguments)))));
+        macros.add(new GuardedMacro(type.cast(constructor.newInstance(arguments))));
       } catch (ReflectiveOperationException e) {
         throw new IllegalStateException("cannot create " + type, e);
       }

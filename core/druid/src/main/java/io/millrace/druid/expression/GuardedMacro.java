@@ -1,5 +1,7 @@
 package io.millrace.druid.expression;
 
+import com.google.common.collect.ImmutableMap;
+import io.millrace.druid.time.Times;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -10,8 +12,19 @@ import org.apache.druid.math.expr.ExpressionType;
 import org.apache.druid.math.expr.Parser;
 import org.jspecify.annotations.Nullable;
 
-/** Puts Druid's {@code regexp_} functions under {@link TimedRegex}. */
-record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable.ExprMacro {
+/**
+ * One of Druid's functions. A {@code regexp_} one runs under {@link TimedRegex}, and one on times
+ * refuses a zone that it would silently take for UTC.
+ */
+record GuardedMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable.ExprMacro {
+  private static final ImmutableMap<String, Integer> ZONE_ARGUMENT =
+      ImmutableMap.of(
+          "timestamp_format", 2,
+          "timestamp_extract", 2,
+          "timestamp_floor", 3,
+          "timestamp_ceil", 3,
+          "timestamp_shift", 3);
+
   @Override
   public String name() {
     return macro.name();
@@ -19,6 +32,12 @@ record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable
 
   @Override
   public Expr apply(List<Expr> arguments) {
+    int position = ZONE_ARGUMENT.getOrDefault(name(), arguments.size());
+    if (position < arguments.size()
+        && arguments.get(position).isLiteral()
+        && arguments.get(position).getLiteralValue() instanceof String zone) {
+      Times.zone(zone);
+    }
     if (!name().startsWith("regexp_")) {
       return macro.apply(arguments);
     }
@@ -37,7 +56,7 @@ record TimedRegexMacro(ExprMacroTable.ExprMacro macro) implements ExprMacroTable
     private final Expr call;
     private @Nullable Pattern last;
 
-    Guarded(TimedRegexMacro macro, List<Expr> arguments, Expr call) {
+    Guarded(GuardedMacro macro, List<Expr> arguments, Expr call) {
       super(macro, arguments);
       this.call = call;
     }
