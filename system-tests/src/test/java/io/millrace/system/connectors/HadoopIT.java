@@ -14,7 +14,6 @@ import io.millrace.chunk.UnreachableException;
 import io.millrace.columns.Interval;
 import io.millrace.dialect.CompiledSpec;
 import io.millrace.event.Row;
-import io.millrace.files.LocalFiles;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineState;
@@ -26,7 +25,6 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowSink;
 import io.millrace.plugin.Plugins;
 import io.millrace.sink.Loader;
-import io.millrace.sink.RetryPolicy;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.MorphlineCheck;
 import io.millrace.source.SplitList;
@@ -105,7 +103,7 @@ class HadoopIT {
         Replica parser =
             fleet.apart(
                 "parser-service", Map.of("MILLRACE_PLUGINS_DIR", servers.plugins.toString()))) {
-      scanWhileRowsChange(fleet.fleet().surroundings(null));
+      scanWhileRowsChange(fleet.fleet().contexts().unrestricted());
       fleet.restart(new WriterService());
       fleet.submitStream(servers.spec());
       servers.replicateTo(connector.api());
@@ -326,16 +324,14 @@ class HadoopIT {
     return new Row.Put(List.of("id", field), new Object[] {id, value});
   }
 
-  private void scanWhileRowsChange(ConnectorContext surroundings) throws IOException {
-    Pipeline scan =
-        LocalFiles.insteadOf(
-            new MorphlineCheck(
-                    folder, Plugins.BUILT_IN, surroundings.morphlineOptions(access -> true))
-                .apply(CompiledSpec.read(servers.spec(), folder))
-                .pipeline(),
-            List.of());
-    try (Splits splits = new Splits(scan, surroundings);
-        Loader loader = new Loader(scan, surroundings, new NoPatience())) {
+  private void scanWhileRowsChange(ConnectorContext context) throws IOException {
+    Pipeline stream =
+        new MorphlineCheck(folder, Plugins.BUILT_IN, context.morphlineOptions(access -> true))
+            .apply(CompiledSpec.read(servers.spec(), folder))
+            .pipeline();
+    Pipeline scan = stream.reading(stream.source().once());
+    try (Splits splits = new Splits(scan, context);
+        Loader loader = new Loader(scan, context, new NoRetries())) {
       Split first = splits.list(SplitList.Purpose.JOB).splits().get(0);
       try (SplitReader reader = splits.open(first, Chunk.Place.START)) {
         Chunk stale = reader.next();
@@ -345,15 +341,5 @@ class HadoopIT {
       }
     }
     servers.awaitEqual();
-  }
-
-  private record NoPatience() implements RetryPolicy {
-    @Override
-    public void failed(Exception cause) {
-      throw new AssertionError(cause);
-    }
-
-    @Override
-    public void succeeded() {}
   }
 }
