@@ -103,12 +103,7 @@ final class SpecFolder implements Runnable {
     for (CompiledSpec spec : CompiledSpec.readAll(text, Path.of("").toAbsolutePath(), plugins)) {
       String other = wanted.get(PipelineId.stream(spec.pipeline().datasource()));
       if (other != null) {
-        throw new SpecException(
-            "$",
-            "a datasource can have only one stream, and "
-                + other
-                + " has that of "
-                + spec.pipeline().datasource());
+        throw CompiledSpec.secondStream(other + " has that of " + spec.pipeline().datasource());
       }
     }
     submitters.forOperator().streams(text, file).forEach(stream -> wanted.put(stream.id(), file));

@@ -80,15 +80,17 @@ public record CompiledSpec(
     Set<String> streamed = new HashSet<>();
     for (CompiledSpec spec : specs) {
       if (spec.isStream() && !streamed.add(spec.pipeline.datasource())) {
-        throw new SpecException(
-            "$",
-            "a datasource can have only one stream, and two are given for "
-                + spec.pipeline.datasource());
+        throw secondStream("two are given for " + spec.pipeline.datasource());
       }
     }
   }
 
-  /** The same, for a file that must hold exactly one. */
+  /** The refusal of a datasource's second stream. {@code where} says where the first one is. */
+  public static SpecException secondStream(String where) {
+    return new SpecException("$", "a datasource can have only one stream, and " + where);
+  }
+
+  /** Compiles a file that must hold exactly one spec. */
   public static CompiledSpec read(String text, Path base, Plugins plugins) {
     return only(readAll(text, base, plugins));
   }
