@@ -1,6 +1,6 @@
 package io.millrace.plugin;
 
-import com.google.common.collect.Iterables;
+import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,9 +14,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +37,9 @@ public final class Plugins {
 
   private final List<ClassLoader> loaders;
   private final Map<Class<?>, Map<String, Extension>> byKind = new ConcurrentHashMap<>();
+
+  /** Why some of the folder's classes could not be loaded. */
+  private final Set<String> faults = new ConcurrentSkipListSet<>();
 
   private Plugins(List<ClassLoader> loaders) {
     this.loaders = loaders;
@@ -86,9 +92,13 @@ public final class Plugins {
         .toList();
   }
 
-  /** The types and aliases of a kind as a message lists them: {@code a, b or c}. */
+  /**
+   * The types and aliases of a kind as a message lists them: {@code a, b or c}, and any plugin that
+   * is broken.
+   */
   public String choices(Class<? extends Extension> kind) {
-    return String.join(", ", byType(kind).keySet()).replaceFirst(", ([^,]*)$", " or $1");
+    return String.join(", ", byType(kind).keySet()).replaceFirst(", ([^,]*)$", " or $1")
+        + String.join("", faults);
   }
 
   private Map<String, Extension> byType(Class<? extends Extension> kind) {
@@ -97,13 +107,27 @@ public final class Plugins {
 
   private Map<String, Extension> load(Class<? extends Extension> kind) {
     Map<String, Extension> found = new TreeMap<>();
-    for (ClassLoader loader : Iterables.concat(List.of(OWN), loaders)) {
-      for (Extension each : ServiceLoader.load(kind, loader)) {
-        found.putIfAbsent(each.type(), each);
-        each.aliases().forEach(alias -> found.putIfAbsent(alias, each));
+    add(ServiceLoader.load(kind, OWN), found);
+    for (ClassLoader loader : loaders) {
+      try {
+        add(ServiceLoader.load(kind, loader), found);
+      } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
+        // Only the specs that need this plugin may fail.
+        faults.add(
+            ". The plugin "
+                + loader.getName()
+                + " cannot be loaded: "
+                + Throwables.getRootCause(e));
       }
     }
     return found;
+  }
+
+  private static void add(Iterable<? extends Extension> extensions, Map<String, Extension> found) {
+    for (Extension each : extensions) {
+      found.putIfAbsent(each.type(), each);
+      each.aliases().forEach(alias -> found.putIfAbsent(alias, each));
+    }
   }
 
   /** By name, without the hidden entries through which Kubernetes swaps a volume's content. */

@@ -177,6 +177,22 @@ class PluginsTest {
     Published.read(attic, "gauges").assertHolds(LongStream.range(0, 100));
   }
 
+  @Test
+  void aBrokenPluginFailsOnlyTheSpecsThatNeedItAndIsNamed(@TempDir Path folder) throws IOException {
+    Plugins broken =
+        Plugins.in(
+            Optional.of(PluginJar.of(folder, SinkType.class, "NoSink", "public class NoSink {}")));
+    String source = "'inputSource':{'type':'inline','data':''}";
+    String builtIn =
+        Gauges.sinkSpec("index_parallel", "gauges", source, "'type':'local','path':'out'");
+
+    assertThat(CompiledSpec.read(builtIn, folder, broken).pipeline().hasSink()).isTrue();
+    assertThatThrownBy(() -> CompiledSpec.read(builtIn.replace("local", "own"), folder, broken))
+        .isInstanceOf(SpecException.class)
+        .hasMessageContainingAll(
+            "use hbase, hdfs, kudu, local, solr or sql", "own.jar cannot be loaded", "NoSink");
+  }
+
   private static CompiledSpec compile(String text) {
     return CompiledSpec.read(text, Path.of(""), Plugins.in(Optional.of(plugins)));
   }
