@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import io.millrace.columns.Json;
+import io.millrace.control.TasksApi;
+import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.query.output.TablePrinter;
 import java.util.Arrays;
@@ -16,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "rejects",
     description = "Lists the rejected events that are still not stored, grouped by reason.",
-    subcommands = ReplayCommand.class)
+    subcommands = {ReplayCommand.class, RejectsCommand.Delete.class})
 final class RejectsCommand extends ApiCommand {
   @Parameters(arity = "0..1", paramLabel = "DATASOURCE", description = "Default: all.")
   private @Nullable String datasource;
@@ -26,6 +28,33 @@ final class RejectsCommand extends ApiCommand {
       paramLabel = "N",
       description = "Print the first N rejects themselves, as JSON lines.")
   private int events;
+
+  @Command(name = "delete", description = "Deletes a datasource's rejects. This cannot be undone.")
+  static final class Delete extends ApiCommand {
+    @Parameters(paramLabel = "DATASOURCE")
+    private String datasource = "";
+
+    @Option(
+        names = "--before",
+        paramLabel = "TIME",
+        description = "Only those that were rejected before this date or time.")
+    private @Nullable String before;
+
+    @Option(names = "--job", paramLabel = "ID", description = "Only those of this job.")
+    private @Nullable String job;
+
+    @Override
+    void run(ApiClient api) {
+      String path =
+          ApiClient.path("/millrace/v1/datasources/%s/rejects?", datasource)
+              + (before == null ? "" : ApiClient.path("before=%s&", before))
+              + (job == null ? "" : ApiClient.path("job=%s", job));
+      Ledger done =
+          finish(api, Json.read(api.send("DELETE", path, ""), TasksApi.Accepted.class).task());
+      Messages.say(
+          "deleted " + Summary.count(done.filesDeleted(), "file", "files") + " of rejects");
+    }
+  }
 
   @Override
   void run(ApiClient api) {

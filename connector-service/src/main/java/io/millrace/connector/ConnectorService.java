@@ -66,7 +66,10 @@ public final class ConnectorService implements Service {
               fleet.client(),
               fleet.contexts(),
               fleet.accessPolicy(),
-              replay -> (pipeline, context) -> new RejectsInput(fleet, replay),
+              replay ->
+                  (pipeline, context) ->
+                      new ReplayInput(
+                          replay, fleet.specs(), fleet.client(), fleet.catalogs(), fleet.storage()),
               fleet.clock());
       Workers workers = fleet.lifecycle().own(new Workers());
       fleet
@@ -92,7 +95,14 @@ public final class ConnectorService implements Service {
     Source source = fleet.specs().source(stream);
     if (source instanceof Source.Rabbit queue) {
       return Optional.of(
-          new RabbitFeed(fleet.broker(), fleet.topics(), fleet.client(), stream.id(), queue));
+          new RabbitFeed(
+              fleet.broker(),
+              fleet.topics(),
+              fleet.client(),
+              fleet.storage(),
+              fleet.clock(),
+              stream.id(),
+              queue));
     }
     if (source instanceof Source.Flume port) {
       return Optional.of(new FlumeFeed(fleet.settings(), fleet.problems(), inboxes, stream, port));

@@ -2,6 +2,8 @@ package io.millrace.connector;
 
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Reading;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.read.Splits;
@@ -11,7 +13,13 @@ interface KnownJobs {
   /** Learns of a job before it is planned. A later attempt gets the spec of the first. */
   void admit(PipelineId job);
 
-  Pipeline pipeline(PipelineId job);
+  StoredSpec spec(PipelineId job);
+
+  Pipeline pipeline(Reading reading);
+
+  default Pipeline pipeline(PipelineId job) {
+    return pipeline(Reading.of(job));
+  }
 
   PipelineState state(PipelineId job);
 

@@ -1,6 +1,7 @@
 package io.millrace.connector;
 
 import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
 import io.millrace.chunk.Split;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Reading;
@@ -21,20 +22,23 @@ import org.jspecify.annotations.Nullable;
 /** Writes a lane's chunks to their sinks. A job has one or none, and a replay one for each spec. */
 final class Loaders implements Closeable {
   private final PipelineId job;
-  private final Function<PipelineId, Pipeline> specs;
+  private final Function<Reading, Pipeline> specs;
   private final Function<Pipeline, Loader> opener;
   private final Map<Reading, Optional<Loader>> open = new HashMap<>();
 
-  Loaders(PipelineId job, Function<PipelineId, Pipeline> specs, Function<Pipeline, Loader> opener) {
+  Loaders(PipelineId job, Function<Reading, Pipeline> specs, Function<Pipeline, Loader> opener) {
     this.job = job;
     this.specs = specs;
     this.opener = opener;
-    var unused = loader(new Reading(job, job));
+    var unused = loader(Reading.of(job));
   }
 
   /** Returns null, having done nothing, if the chunk's rows go to segments. */
   @Nullable Outcome load(Split split, Chunk chunk) throws IOException {
-    Optional<Loader> loader = loader(Reading.of(job, chunk.place()));
+    Optional<Loader> loader =
+        chunk.place().framing() instanceof Framing.Block
+            ? Optional.empty()
+            : loader(Reading.of(job, chunk.place()));
     return loader.isEmpty() ? null : loader.get().load(split, chunk);
   }
 
@@ -45,7 +49,7 @@ final class Loaders implements Closeable {
   }
 
   void endJob() throws IOException {
-    loader(new Reading(job, job)).orElseThrow().endJob();
+    loader(Reading.of(job)).orElseThrow().endJob();
   }
 
   @Override
@@ -57,7 +61,7 @@ final class Loaders implements Closeable {
     return open.computeIfAbsent(
         reading,
         same ->
-            Optional.of(reading.pipeline(specs))
+            Optional.of(specs.apply(reading))
                 .filter(spec -> spec.destination() instanceof Sink)
                 .map(opener));
   }

@@ -17,6 +17,7 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.rejects.JobInput;
 import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.pipeline.Pipeline;
@@ -119,7 +120,7 @@ final class Planner {
             Counts.NONE,
             Problems.describe(cause),
             cause.getCause() instanceof StartOverException));
-    context.report(new Report.Planned(id, Counts.NONE, true, 0, null, null, null));
+    context.report(new Report.Planned(id, Counts.NONE, true, 0, null, null, null, null));
   }
 
   /** A rate is kept by one process, so a job that has one gets one lane. */
@@ -152,7 +153,11 @@ final class Planner {
             tuning.maxRejects(),
             tuning.maxRejectShare(),
             tuning.emptied(),
-            list.basis()));
+            list.basis(),
+            id.isReplay()
+                ? null
+                : JobInput.plan(
+                    jobs.spec(id), pipeline.source(), Lists.transform(splits, Split::name))));
     int shards = Ints.saturatedCast(1 + bytes / BYTES_PER_SHARD);
 
     int perLane =

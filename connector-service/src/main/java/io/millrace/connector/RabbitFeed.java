@@ -10,10 +10,14 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.RejectFile;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Compressed;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Delivery;
@@ -21,13 +25,16 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.Reject;
+import io.millrace.fleet.rejects.RejectWriter;
 import io.millrace.ingest.Findings;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Login;
 import io.millrace.pipeline.Source;
+import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +57,13 @@ import org.jspecify.annotations.Nullable;
  * replica takes some.
  */
 record RabbitFeed(
-    Broker broker, Topics topics, FleetClient client, PipelineId id, Source.Rabbit source)
+    Broker broker,
+    Topics topics,
+    FleetClient client,
+    DeepStorage storage,
+    Clock clock,
+    PipelineId id,
+    Source.Rabbit source)
     implements Feed {
   private static final int HEARTBEAT_SECONDS = 10;
   private static final int TIMEOUT_MILLIS = 10_000;
@@ -105,7 +118,7 @@ record RabbitFeed(
     }
   }
 
-  private void store(List<Arrival> batch, Producer<byte[], byte[]> producer) {
+  private void store(List<Arrival> batch, Producer<byte[], byte[]> producer) throws IOException {
     String inbox = topics.inbox(id.datasource());
     List<Future<?>> writes = new ArrayList<>();
     for (Arrival message : batch) {
@@ -122,10 +135,21 @@ record RabbitFeed(
     writes.forEach(Broker::await);
   }
 
-  /** The parts of a reject are put together again by its origin, so that is made unique. */
-  private void reject(Arrival message, Producer<byte[], byte[]> producer, List<Future<?>> writes) {
+  /**
+   * It fits no record, so it goes straight to deep storage. Its origin tells its parts from others.
+   */
+  private void reject(Arrival message, Producer<byte[], byte[]> producer, List<Future<?>> writes)
+      throws IOException {
     String origin = source.queue() + "@" + UUID.randomUUID();
-    Reject reject = new Reject(id, origin, "limit", null, Limits.OVERSIZED, null, message.body);
+    Reject reject =
+        new Reject(id, origin, "limit", null, Limits.OVERSIZED, null, null, 1, message.body);
+    RejectFile file =
+        RejectWriter.upload(
+            storage,
+            id.datasource(),
+            new BlockContext.Rejects(RejectFile.Kind.LISTED, null),
+            clock.millis(),
+            target -> target.accept(reject));
     for (Reject.Part part : reject.parts()) {
       writes.add(
           producer.send(
@@ -138,8 +162,17 @@ record RabbitFeed(
     }
     Findings found =
         new Findings(List.of(new Findings.Reject(origin, Limits.OVERSIZED)), List.of(), null);
+    Counts counts =
+        Counts.of(Counter.READ, 1)
+            .plus(Counter.REJECTED, 1)
+            .plus(Counter.REJECTS_SENT, 1)
+            .plus(Counter.UPLOADED, 1);
     client.report(
-        new Report.Counted(id, Counts.of(Counter.READ, 1).plus(Counter.REJECTED, 1), found, null));
+        new Report.Proposed(id, counts),
+        Compressed.write(
+            new CatalogUpdate.Streamed(
+                new CatalogUpdate.Append(List.of(), List.of()), List.of(file), List.of())));
+    client.report(new Report.Counted(id, Counts.NONE, found, null));
   }
 
   private Connection connect() throws IOException {

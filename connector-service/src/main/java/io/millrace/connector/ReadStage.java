@@ -3,12 +3,14 @@ package io.millrace.connector;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.chunk.Chunk;
+import io.millrace.chunk.Framing;
 import io.millrace.chunk.Split;
 import io.millrace.chunk.StartOverException;
 import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Message;
@@ -187,8 +189,11 @@ final class ReadStage implements Stage {
     Chunk chunk = read.chunk();
     if (read.loaded() != null) {
       new Tally(metrics, context, lane.id())
-          .report(pipeline, read.loaded(), Tally.loaded(read.loaded()), null);
+          .report(pipeline, read.loaded(), Tally.loaded(read.loaded()));
       return Counts.of(Counter.INPUT_BYTES, chunk.bytes().length);
+    }
+    if (chunk.place().framing() instanceof Framing.Block) {
+      return passBlock(lane.id(), Frame.decode(chunk.bytes()));
     }
     Split split = lane.splits().get(0);
     sender.send(
@@ -196,6 +201,25 @@ final class ReadStage implements Stage {
             lane.id(), split.name(), split.ordinal(), chunk.place(), lane.shards()),
         chunk.bytes());
     return Counts.of(Counter.RAW_BYTES_SENT, chunk.bytes().length);
+  }
+
+  /** A block that could not be merged needs no parser. */
+  private Counts passBlock(PipelineId replay, Frame block) {
+    Message.Run run = (Message.Run) block.message();
+    context.send(
+        Topic.ROLLED_UP,
+        run.interval().hashCode(),
+        new Message.Run(
+            run.flow().replayedBy(replay),
+            run.interval(),
+            run.rows(),
+            run.columns(),
+            run.events(),
+            Deadline.NONE),
+        block.payloadBytes());
+    return Counts.of(Counter.READ, run.events())
+        .plus(Counter.READ_AGAIN, run.events())
+        .plus(Counter.ROLLED_UP_SENT, run.events());
   }
 
   private void report(PipelineId id, Counts counts) {

@@ -1,70 +1,74 @@
 package io.millrace.connector;
 
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.catalog.RejectFile;
+import io.millrace.catalog.Replayable;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
+import io.millrace.chunk.Provenance;
 import io.millrace.chunk.Records;
 import io.millrace.columns.Json;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.rejects.Reject;
-import io.millrace.fleet.rejects.RejectLog;
-import io.millrace.fleet.rejects.Standing;
+import io.millrace.fleet.rejects.RejectReader;
 import io.millrace.source.SplitReader;
+import io.millrace.storage.DeepStorage;
+import java.io.IOException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Cuts the rejects that a replay reads into chunks. A place's offset is one of the rejects topic.
- */
+/** Cuts some of a file's rejects into chunks for a replay. A place's offset counts the rejects. */
 final class RejectChunks implements SplitReader {
-  private final RejectLog log;
-  private final Standing standing;
-  private final ReplaySpecs specs;
+  private final RejectReader reader;
+  private final Replayable.Portion portion;
+  private final Function<Reject, Framing> framings;
   private final Records records = new Records();
-
-  private final long start;
   private Chunk.Place place;
   private @Nullable Reject pending;
 
-  /** Its place's {@code line} is the offset that reading starts from, which may be earlier. */
-  RejectChunks(Fleet fleet, JobSpec.Replay replay, Chunk.Place from) {
-    String datasource = replay.id().datasource();
-    standing = new Standing(fleet);
-    specs =
-        new ReplaySpecs(fleet.specs(), fleet.plugins(), replay, standing.replacements(datasource));
+  RejectChunks(
+      DeepStorage storage,
+      Replayable.Portion portion,
+      Function<Reject, Framing> framings,
+      Chunk.Place from)
+      throws IOException {
+    this.portion = portion;
+    this.framings = framings;
     place = from;
-    start = from.offset();
-    log = new RejectLog(fleet, datasource, from.line() - 1, replay.replayBefore());
+    reader = new RejectReader(storage, portion.file());
+    try {
+      for (long passed = 0; passed <= from.offset(); passed++) {
+        pending = reader.next();
+      }
+    } catch (IOException | RuntimeException e) {
+      reader.close();
+      throw e;
+    }
   }
 
   /** One spec reads all of a chunk, so it ends where the rejects of another begin. */
   @Override
-  public @Nullable Chunk next() {
-    Chunk.Place first = place;
-    Framing framing = null;
-    while (records.size() < Chunk.TARGET_BYTES) {
-      Reject reject = pending != null ? pending : log.next();
-      pending = null;
-      if (reject == null) {
-        break;
-      }
-      long next = log.offset() + 1;
-      if (next <= start) {
-        continue;
-      }
-      if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
-        Framing own = specs.of(reject, standing.rejecter(reject));
-        if (framing != null && !framing.equals(own)) {
-          pending = reject;
-          break;
-        }
-        framing = own;
-        records.add(Json.write(standing.traced(reject, log.time())));
-        records.add(reject.bytes());
-      }
-      place =
-          place.after(next - place.offset(), log.isBetweenEvents() ? next + 1 - place.line() : 0);
+  public @Nullable Chunk next() throws IOException {
+    if (pending == null) {
+      return null;
     }
-    return framing == null ? null : new Chunk(first.with(framing), records.take());
+    Chunk.Place first = place;
+    if (portion.file().kind() == RejectFile.Kind.BLOCKS) {
+      return new Chunk(first.with(new Framing.Block()), take().bytes());
+    }
+    Framing framing = framings.apply(pending);
+    RejectFile.Rejecter rejecter = portion.rejecter();
+    do {
+      Reject reject = take();
+      Provenance.Past past =
+          new Provenance.Past(
+              rejecter.since(), rejecter.job(), rejecter.source(), reject.topicId());
+      records.add(Json.write(requireNonNull(reject.provenance()).with(past)));
+      records.add(reject.bytes());
+    } while (pending != null
+        && records.size() < Chunk.TARGET_BYTES
+        && framings.apply(pending).equals(framing));
+    return new Chunk(first.with(framing), records.take());
   }
 
   @Override
@@ -78,7 +82,14 @@ final class RejectChunks implements SplitReader {
   }
 
   @Override
-  public void close() {
-    log.close();
+  public void close() throws IOException {
+    reader.close();
+  }
+
+  private Reject take() throws IOException {
+    Reject taken = requireNonNull(pending);
+    pending = reader.next();
+    place = place.after(1, 1);
+    return taken;
   }
 }

@@ -7,6 +7,7 @@ import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.source.BatchSource;
@@ -38,8 +39,13 @@ record StoredJobs(
   }
 
   @Override
-  public Pipeline pipeline(PipelineId job) {
-    return specs.pipeline(job);
+  public StoredSpec spec(PipelineId job) {
+    return specs.submission(job);
+  }
+
+  @Override
+  public Pipeline pipeline(Reading reading) {
+    return specs.pipeline(reading);
   }
 
   @Override

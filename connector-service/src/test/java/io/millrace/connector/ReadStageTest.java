@@ -15,7 +15,9 @@ import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.fleet.protocol.Report;
+import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.testing.Readings;
 import io.millrace.fleet.testing.StageDriver;
@@ -236,8 +238,13 @@ class ReadStageTest {
     public void admit(PipelineId job) {}
 
     @Override
-    public Pipeline pipeline(PipelineId job) {
-      return specs.get(job).get();
+    public StoredSpec spec(PipelineId job) {
+      return new JobSpec.Pull(job, "{}", "", 0);
+    }
+
+    @Override
+    public Pipeline pipeline(Reading reading) {
+      return specs.get(reading.job()).get();
     }
 
     @Override

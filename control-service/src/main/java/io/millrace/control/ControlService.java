@@ -56,7 +56,8 @@ public final class ControlService implements Service {
             fleet.clock(),
             fleet.streamOffsets(),
             fleet.client(),
-            fleet.offsetWriter());
+            fleet.offsetWriter(),
+            fleet.rejectsUpgrade());
     lifecycle.every("offset moves", Duration.ofSeconds(2), moves::finishAbandoned);
     Lags lags =
         new Lags(

@@ -1,7 +1,5 @@
 package io.millrace.control;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.admin.OffsetWriter;
@@ -12,6 +10,7 @@ import io.millrace.fleet.inputs.StreamOffsets;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.pipeline.Source;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.BadRequestException;
@@ -46,6 +45,7 @@ public final class OffsetMoves {
   private final StreamOffsets offsets;
   private final FleetClient client;
   private final OffsetWriter offsetWriter;
+  private final RejectsUpgrade upgrade;
 
   OffsetMoves(
       Specs specs,
@@ -53,7 +53,9 @@ public final class OffsetMoves {
       Clock clock,
       StreamOffsets offsets,
       FleetClient client,
-      OffsetWriter offsetWriter) {
+      OffsetWriter offsetWriter,
+      RejectsUpgrade upgrade) {
+    this.upgrade = upgrade;
     this.specs = specs;
     this.problems = problems;
     this.clock = clock;
@@ -155,7 +157,7 @@ public final class OffsetMoves {
       StreamSpec stream, List<StreamInput> topics, Map<StreamInput, Map<Integer, Long>> wanted) {
     OffsetMove unfinished = stream.state() instanceof OffsetMove begun ? begun : null;
     if (unfinished == null) {
-      requireNoReplay(stream);
+      requireRejectsListed(stream.id().datasource());
     }
     Map<StreamInput, Positions> moves = new HashMap<>();
     for (StreamInput topic : topics) {
@@ -192,15 +194,11 @@ public final class OffsetMoves {
     end(stream, move);
   }
 
-  /** It may store rejects that the stream would then read again. */
-  private void requireNoReplay(StreamSpec stream) {
-    String datasource = stream.id().datasource();
-    if (client
-        .accounts(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
-        .stream()
-        .anyMatch(replay -> !requireNonNull(replay.job()).isOver())) {
+  /** Only rejects that the catalog lists can give way to a second reading of their offsets. */
+  private void requireRejectsListed(String datasource) {
+    if (!upgrade.await(datasource)) {
       throw new ClientErrorException(
-          "wait for the replay of the rejects of " + datasource + " to end",
+          "wait for the rejects of " + datasource + " to be moved into its catalog",
           Response.Status.CONFLICT);
     }
   }

@@ -3,11 +3,18 @@ package io.millrace.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.fleet.Fleet;
-import io.millrace.fleet.admin.Submitter;
+import com.google.common.primitives.Ints;
+import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Catalogs;
+import io.millrace.fleet.admin.Submitters;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.rejects.RejectGroup;
-import io.millrace.fleet.rejects.RejectLog;
+import io.millrace.fleet.rejects.RejectList;
 import io.millrace.fleet.rejects.Rejecters;
+import io.millrace.fleet.upgrade.RejectsUpgrade;
+import jakarta.ws.rs.BadRequestException;
+import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
@@ -16,8 +23,17 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
+import java.io.UncheckedIOException;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The events that could not be stored, and a second try for them. */
 @Path("/millrace/v1")
@@ -25,18 +41,37 @@ import org.jspecify.annotations.Nullable;
 public final class RejectsApi {
   private static final int MAX_EVENTS = 10_000;
 
-  private final Fleet fleet;
+  private final RejectList rejects;
   private final Datasources datasources;
+  private final Catalogs catalogs;
+  private final Specs specs;
+  private final Submitters submitters;
+  private final Tasks tasks;
+  private final RejectsUpgrade upgrade;
 
-  RejectsApi(Fleet fleet, Datasources datasources) {
-    this.fleet = fleet;
+  RejectsApi(
+      RejectList rejects,
+      Datasources datasources,
+      Catalogs catalogs,
+      Specs specs,
+      Submitters submitters,
+      Tasks tasks,
+      RejectsUpgrade upgrade) {
+    this.rejects = rejects;
+    this.catalogs = catalogs;
+    this.specs = specs;
+    this.submitters = submitters;
+    this.tasks = tasks;
+    this.upgrade = upgrade;
     this.datasources = datasources;
   }
 
   @GET
   @Path("rejects")
   public List<RejectGroup> groups(@QueryParam("datasource") @Nullable String datasource) {
-    return RejectGroup.list(fleet, known(datasource));
+    return ask(datasource, rejects::groups)
+        .sorted(Comparator.comparingLong(RejectGroup::count).reversed())
+        .toList();
   }
 
   @GET
@@ -44,15 +79,17 @@ public final class RejectsApi {
   public List<RejectGroup.Example> events(
       @QueryParam("datasource") @Nullable String datasource,
       @QueryParam("limit") @DefaultValue("100") int limit) {
-    return RejectGroup.events(fleet, known(datasource), Math.min(limit, MAX_EVENTS));
+    int most = Ints.constrainToRange(limit, 1, MAX_EVENTS);
+    return ask(datasource, name -> rejects.events(name, most)).limit(most).toList();
   }
 
   /** The spec to mend: of the stream if it has rejects, or else of the latest job that has. */
   @GET
   @Path("datasources/{name}/rejects/spec")
   public JsonNode spec(String name) {
+    specs.refresh();
     return LoadApi.editable(
-        Rejecters.of(fleet, name, RejectLog.end(fleet)).all().stream()
+        catalogs.latest(known(name), catalog -> Rejecters.of(catalog, specs)).all().stream()
             .findFirst()
             .orElseGet(() -> datasources.spec(name)));
   }
@@ -61,17 +98,65 @@ public final class RejectsApi {
   @POST
   @Path("datasources/{name}/rejects/replay")
   public TasksApi.Accepted replay(String name, byte @Nullable [] spec) {
+    upgrade.await(name);
     return TasksApi.Accepted.of(
-        Submitter.forApi(fleet)
+        submitters
+            .forApi()
             .replay(name, spec == null || spec.length == 0 ? null : new String(spec, UTF_8)));
   }
 
-  private @Nullable String known(@Nullable String datasource) {
-    if (datasource != null
-        && fleet.specs().refresh().stream()
-            .noneMatch(each -> each.id().datasource().equals(datasource))) {
+  /**
+   * Deletes rejects for good: all, or those of one job, or those that were stored before a time.
+   */
+  @DELETE
+  @Path("datasources/{name}/rejects")
+  public TasksApi.Accepted delete(
+      String name,
+      @QueryParam("before") @Nullable String before,
+      @QueryParam("job") @Nullable String job) {
+    CatalogUpdate update =
+        new CatalogUpdate.DeleteRejects(before == null ? Long.MAX_VALUE : time(before), job);
+    return TasksApi.Accepted.of(tasks.start("delete_rejects", known(name), update));
+  }
+
+  /**
+   * Among all datasources, one whose storage fails is left out, and the fleet's problems name it.
+   */
+  private <T> Stream<T> ask(@Nullable String datasource, Function<String, List<T>> question) {
+    if (datasource != null) {
+      return question.apply(known(datasource)).stream();
+    }
+    upgrade.await(null);
+    return datasources.known().stream()
+        .flatMap(
+            name -> {
+              try {
+                return question.apply(name).stream();
+              } catch (UncheckedIOException e) {
+                LoggerFactory.getLogger(RejectsApi.class)
+                    .warn("cannot list the rejects of {}: {}", name, Problems.describe(e));
+                return Stream.empty();
+              }
+            });
+  }
+
+  private String known(String datasource) {
+    if (!datasources.known().contains(datasource)
+        && specs.refresh().stream().noneMatch(each -> each.id().datasource().equals(datasource))) {
       throw new NotFoundException("no datasource is named " + datasource);
     }
+    upgrade.await(datasource);
     return datasource;
+  }
+
+  private static long time(String text) {
+    try {
+      return text.contains("T")
+          ? OffsetDateTime.parse(text).toInstant().toEpochMilli()
+          : LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
+    } catch (DateTimeParseException | ArithmeticException e) {
+      throw new BadRequestException(
+          "before must be a date or a time, such as 2025-06-01 or 2025-06-01T08:00:00Z", e);
+    }
   }
 }

@@ -29,15 +29,16 @@ import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Identity;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.protocol.Reset;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.rejects.RejectList;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.storage.FleetStorage;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.streams.StreamsApps;
 import io.millrace.fleet.streams.StreamsFactory;
+import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.plugin.Plugins;
 import io.millrace.source.ConnectorContext;
 import io.millrace.storage.DeepStorage;
@@ -65,7 +66,7 @@ public final class Fleet implements AutoCloseable {
   private final Table<PipelineState> accounts;
   private final Table<Checkpoint> checkpoints;
   private final Table<MaintenanceTask> chores;
-  private final Table<Reset> resets;
+
   private final Specs specs;
   private final FleetClient client;
   private final StreamTopics streamTopics;
@@ -79,6 +80,7 @@ public final class Fleet implements AutoCloseable {
   private final FleetStorage storage;
   private final Catalogs catalogs;
   private final Plugins plugins;
+  private final RejectsUpgrade rejectsUpgrade;
 
   public Fleet(FleetSettings settings, Problems problems, MeterRegistry metrics, Clock clock) {
     this.settings = settings;
@@ -100,7 +102,7 @@ public final class Fleet implements AutoCloseable {
     accounts = jsonTable(Topic.LEDGER, PipelineState.class);
     checkpoints = jsonTable(Topic.CHECKPOINTS, Checkpoint.class);
     chores = jsonTable(Topic.CHORES, MaintenanceTask.class);
-    resets = jsonTable(Topic.RESETS, Reset.class);
+
     Table<Identity> identities = jsonTable(Topic.IDENTITIES, Identity.class);
     notices =
         new SharedStatus(
@@ -132,6 +134,18 @@ public final class Fleet implements AutoCloseable {
             lifecycle,
             () -> startup.isDone() && !brokerHealth.isLost());
     catalogs = new Catalogs(storage.get());
+    rejectsUpgrade =
+        new RejectsUpgrade(
+            broker,
+            settings.name(),
+            specs,
+            accounts,
+            checkpoints,
+            catalogs,
+            storage.get(),
+            client,
+            problems,
+            clock.millis());
     contexts = new ConnectorContexts(settings, storage.get(), plugins);
 
     apps =
@@ -203,8 +217,12 @@ public final class Fleet implements AutoCloseable {
     return chores;
   }
 
-  public Table<Reset> resets() {
-    return resets;
+  public RejectList rejects() {
+    return new RejectList(catalogs(), storage());
+  }
+
+  public RejectsUpgrade rejectsUpgrade() {
+    return rejectsUpgrade;
   }
 
   public Specs specs() {
@@ -266,7 +284,7 @@ public final class Fleet implements AutoCloseable {
 
   public OffsetWriter offsetWriter() {
     return new OffsetWriter(
-        settings, broker, topics, checkpoints, resets, topicIdentities, catalogs, client, clock);
+        settings, broker, topics, checkpoints, topicIdentities, catalogs, client, clock);
   }
 
   /** Joins the replicas of a service, until the process stops. */

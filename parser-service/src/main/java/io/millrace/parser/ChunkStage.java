@@ -13,7 +13,6 @@ import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Message;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Reading;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.Faults;
@@ -40,7 +39,7 @@ final class ChunkStage implements Stage {
   /** One record's chunks may wait for a server for {@code longestWait}. */
   ChunkStage(
       StageContext context,
-      Function<PipelineId, Pipeline> specs,
+      Function<Reading, Pipeline> specs,
       Parsers parsers,
       FailedJobs failed,
       Duration longestWait) {
@@ -54,8 +53,7 @@ final class ChunkStage implements Stage {
             .<Reading, Parser>removalListener(done -> requireNonNull(done.getValue()).close())
             .build(
                 CacheLoader.from(
-                    reading ->
-                        parsers.toSegments(context, reading.job(), reading.pipeline(specs))));
+                    reading -> parsers.toSegments(context, reading.job(), specs.apply(reading))));
   }
 
   @Override

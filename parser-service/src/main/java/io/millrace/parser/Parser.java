@@ -92,7 +92,7 @@ final class Parser implements Destination {
     }
     long bytes = Part.bytesOf(parts);
     Counts input = Counts.of(Counter.RAW_BYTES_RECEIVED, bytes).plus(Counter.INPUT_BYTES, bytes);
-    tally.report(pipeline, Outcome.sum(outcomes), sent.plus(input), null);
+    tally.report(pipeline, Outcome.sum(outcomes), sent.plus(input));
   }
 
   /** What became of the events that were sent on before {@link #parse} threw. */
@@ -106,7 +106,7 @@ final class Parser implements Destination {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
     Outcome outcome =
         ingester.ingest(pack, sink(blocks.inEpoch(consumed.epoch()), deadline, shards));
-    tally.report(pipeline, outcome, sent, consumed);
+    tally.report(pipeline, outcome, sent, consumed, deadline);
   }
 
   @Override

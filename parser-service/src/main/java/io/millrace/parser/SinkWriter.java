@@ -44,7 +44,8 @@ final class SinkWriter implements Destination {
           outcome,
           Tally.loaded(outcome)
               .plus(Counter.INPUT_BYTES, records.start(records.count()) - records.start(0)),
-          consumed);
+          consumed,
+          deadline);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

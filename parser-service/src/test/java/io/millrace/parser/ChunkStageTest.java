@@ -64,7 +64,11 @@ class ChunkStageTest {
         Topic.RAW,
         context ->
             new ChunkStage(
-                context, id -> specs.get(id).get(), parsers, failed, Duration.ofMillis(200)));
+                context,
+                reading -> specs.get(reading.job()).get(),
+                parsers,
+                failed,
+                Duration.ofMillis(200)));
   }
 
   @AfterEach

@@ -1,9 +1,10 @@
 package io.millrace.writer;
 
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.window.Staged;
-import io.millrace.ingest.Findings;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -25,11 +26,15 @@ final class BuildAttempt {
   /** What became of some staged rows. */
   sealed interface Result {}
 
-  /** The rows are in uploaded segments. */
-  record Built(List<Staged.Portion> portions, List<SegmentFile> files) implements Result {}
+  /** The rows are in uploaded segments, or the rejects in a file of theirs. */
+  record Built(List<Staged.Portion> portions, List<SegmentFile> files, List<RejectFile> rejects)
+      implements Result {}
 
-  /** The block cannot be merged, or with no bytes is no longer in its topic. */
-  record SetAside(long offset, Findings.Reject reject, byte @Nullable [] bytes) implements Result {}
+  /** The block cannot be merged, and is now a reject in an uploaded file. */
+  record SetAside(long offset, Reject reject, RejectFile file) implements Result {}
+
+  /** The block is no longer in its topic. */
+  record Vanished(long offset, String origin) implements Result {}
 
   private record StorageCall(Thread thread, Instant giveUpAt) {}
 

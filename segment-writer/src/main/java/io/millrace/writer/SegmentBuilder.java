@@ -8,11 +8,9 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.window.Staged;
-import io.millrace.ingest.Findings;
 import io.millrace.partition.Divider;
 import io.millrace.partition.MemoryBudget;
 import io.millrace.partition.ScratchFile;
@@ -25,18 +23,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns batches into uploaded segments. */
 final class SegmentBuilder {
-  private static final Logger LOG = LoggerFactory.getLogger(SegmentBuilder.class);
 
   private final DeepStorage storage;
   private final Catalogs catalogs;
   private final Path scratchFolder;
   private final MeterRegistry metrics;
   private final Clock clock;
+  private final RejectUploads rejects;
 
   SegmentBuilder(
       DeepStorage storage,
@@ -49,6 +45,7 @@ final class SegmentBuilder {
     this.scratchFolder = scratchFolder;
     this.metrics = metrics;
     this.clock = clock;
+    rejects = new RejectUploads(storage, clock);
   }
 
   void build(BuildAttempt attempt, Spool spool) throws IOException {
@@ -79,7 +76,10 @@ final class SegmentBuilder {
   private void buildOrDivide(
       BuildAttempt attempt, Spool spool, Batch batch, SegmentFile.Copy parquet) throws IOException {
     try {
-      attempt.add(build(attempt, spool, batch, parquet));
+      attempt.add(
+          batch.key().context().rejects() == null
+              ? build(attempt, spool, batch, parquet)
+              : rejects.upload(attempt, spool, batch));
     } catch (UncheckedIOException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -91,8 +91,7 @@ final class SegmentBuilder {
               && first.to() - first.from() > 1
               && batch.key().context().partitioning() == null;
       if (batch.slices().size() == 1 && !fewerMayFit) {
-        attempt.add(
-            setAside(spool.origin(attempt.partition(), first.block()), spool, first.block(), e));
+        attempt.add(rejects.setAside(attempt, spool, first.block(), e));
         throw new CancellationException("the next attempt starts from what is left");
       }
       for (Batch half : batch.halves()) {
@@ -147,7 +146,7 @@ final class SegmentBuilder {
             ? null
             : Lineage.fresh(maxRows, blocks.get(0).schema().rollup(), clock.millis());
     return new BuildAttempt.Built(
-        portions, files.stream().map(file -> file.with(lineage, id.job())).toList());
+        portions, files.stream().map(file -> file.with(lineage, id.job())).toList(), List.of());
   }
 
   private static void cut(Rows sorted, int maxRows, Divider.Target target) throws IOException {
@@ -155,19 +154,5 @@ final class SegmentBuilder {
       to = (int) Math.min(sorted.count(), (long) from + maxRows);
       target.write(sorted.slice(from, to), null);
     }
-  }
-
-  private static BuildAttempt.SetAside setAside(
-      String origin, Spool spool, Staged block, RuntimeException cause) {
-    LOG.error("setting aside {}", origin, cause);
-    String reason =
-        spool.has(block)
-            ? "a block of %d events cannot be merged: %s"
-                .formatted(block.events(), Problems.describe(cause))
-            : "a block of %d events was deleted from its topic".formatted(block.events());
-    return new BuildAttempt.SetAside(
-        block.offset(),
-        new Findings.Reject(origin, reason),
-        spool.has(block) ? spool.source(block).read(0, block.bytes()).array() : null);
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.writer;
 
 import com.google.common.collect.Sets;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counter;
@@ -11,7 +12,6 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
-import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.stage.Backoff;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
@@ -19,7 +19,6 @@ import io.millrace.fleet.window.LagWatch;
 import io.millrace.fleet.window.Staged;
 import io.millrace.fleet.window.Window;
 import io.millrace.fleet.window.Windows;
-import io.millrace.ingest.Findings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -146,22 +145,38 @@ final class WriterStage implements Stage {
   /** One transaction lets go of the blocks and announces the segments that were made of them. */
   private void commit(PipelineId id, BuildAttempt.Result result) {
     if (result instanceof BuildAttempt.Built built) {
-      long events = built.files().stream().mapToLong(SegmentFile::events).sum();
-      windows.release(built.portions(), Counts.of(Counter.UPLOADED, events), built.files());
+      long events =
+          built.files().stream().mapToLong(SegmentFile::events).sum()
+              + built.rejects().stream().mapToLong(RejectFile::count).sum();
+      windows.release(
+          built.portions(), Counts.of(Counter.UPLOADED, events), built.files(), built.rejects());
     } else if (result instanceof BuildAttempt.SetAside bad) {
-      Findings.Reject reject = bad.reject();
-      problems.report("block of " + id.datasource(), reject.origin() + ": " + reject.reason());
-      if (id.isJob()) {
-        context.report(new Report.Failed(id, Counts.NONE, reject.reason()));
-      }
-      // A block that has vanished is counted nowhere, so the ledger shows it as lost.
-      Staged.Portion rest = windows.block(bad.offset()).whole();
-      Counts counts = Counts.NONE;
-      if (bad.bytes() != null) {
-        context.reject(Reject.internal(id, reject, bad.bytes()));
-        counts = Counts.of(Counter.REJECTED, rest.events());
-      }
-      windows.release(List.of(rest), counts, List.of());
+      Staged block = windows.block(bad.offset());
+      // A replay goes on with its other rejects.
+      complain(id, bad.reject().origin(), bad.reject().reason(), !id.isReplay());
+      context.reject(bad.reject());
+      long rejected = block.run().flow().rejects() == null ? block.events() : 0;
+      Counts counts =
+          Counts.of(Counter.UPLOADED, block.events())
+              .plus(Counter.REJECTED, rejected)
+              .plus(Counter.REJECTS_SENT, rejected);
+      windows.release(List.of(block.whole()), counts, List.of(), List.of(bad.file()));
+    } else if (result instanceof BuildAttempt.Vanished gone) {
+      Staged block = windows.block(gone.offset());
+      complain(
+          id,
+          gone.origin(),
+          "a block of %d events was deleted from its topic".formatted(block.events()),
+          true);
+      // It is counted nowhere, so the ledger shows it as lost.
+      windows.release(List.of(block.whole()), Counts.NONE, List.of());
+    }
+  }
+
+  private void complain(PipelineId id, String origin, String reason, boolean failsJob) {
+    problems.report("block of " + id.datasource(), origin + ": " + reason);
+    if (failsJob && id.isJob()) {
+      context.report(new Report.Failed(id, Counts.NONE, reason));
     }
   }
 

@@ -1,7 +1,5 @@
 package io.millrace.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
@@ -108,26 +106,11 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
           Sets.union(Sets.difference(served, read), Set.copyOf(replace.appendedSince()));
       replace(new CatalogUpdate.Replace(replace.files(), List.copyOf(unread), replace.emptied()));
     } else if (basis instanceof CommitPrecondition.Replayed replayed) {
-      replay(edit.uploads(), requireNonNull(replayed.earlier()));
+      new RejectsUpdater(catalog, draft)
+          .replay(new CatalogUpdate.Replay(edit.uploads(), List.of(), replayed));
     } else {
       make(edit);
     }
-  }
-
-  /** It is noted as a change, so that older rows with its events cannot come back beside it. */
-  private void replay(List<SegmentFile> files, List<CommitPrecondition.Earlier> earlier) {
-    for (CommitPrecondition.Earlier job : earlier) {
-      for (SegmentFile file : files) {
-        if (job.intervals().stream().anyMatch(file.rowTimes()::overlaps)
-            && !catalog.timeline().served(file.rowTimes()).isEmpty()) {
-          throw new RefusedUpdateException(
-              ("%s still has the rows of %s, which read the same input and may have stored these"
-                      + " events; run the job again with the mended spec, or drop that interval first")
-                  .formatted(file.interval(), job.job()));
-        }
-      }
-    }
-    add(Change.Kind.REPLACE, files);
   }
 
   private void pull(CommitPrecondition.Pulled move, CatalogUpdate edit) {
@@ -135,7 +118,7 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
       throw new RefusedUpdateException("the watermark moved while this pull was reading");
     }
     if (edit instanceof CatalogUpdate.Append) {
-      add(Change.Kind.PULL, edit.uploads());
+      draft.add(Change.Kind.PULL, edit.uploads());
     } else {
       make(edit);
     }
@@ -146,12 +129,6 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
           .skip(PULLS_KEPT - 1)
           .forEach(change -> draft.forgotten.add(change.number()));
     }
-  }
-
-  private void add(Change.Kind cause, List<SegmentFile> files) {
-    Multimaps.index(files, SegmentFile::interval)
-        .asMap()
-        .forEach((interval, own) -> draft.add(cause, interval, own));
   }
 
   private void replace(CatalogUpdate.Replace edit) {

@@ -19,16 +19,8 @@ public sealed interface CommitPrecondition {
    *
    * @param read null if an earlier release planned it
    */
-  record Replayed(@Nullable List<Read> read, @Nullable List<Earlier> earlier)
-      implements CommitPrecondition {
-    public Replayed(List<Earlier> earlier) {
-      this(null, earlier);
-    }
-  }
+  record Replayed(@Nullable List<Read> read) implements CommitPrecondition {}
 
   /** A {@link Replayable.Portion}, with a hash of the intervals that were barred to it. */
   record Read(String path, Inputs inputs, long barred) {}
-
-  /** A job, and the intervals in which no other has replaced its rows. */
-  record Earlier(String job, List<Interval> intervals) {}
 }

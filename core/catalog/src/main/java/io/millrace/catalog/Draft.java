@@ -3,6 +3,7 @@ package io.millrace.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.millrace.columns.Interval;
@@ -76,9 +77,13 @@ final class Draft {
             : List.of());
   }
 
-  /** Appends files to a region, in a way that can be undone. */
-  void add(Change.Kind cause, Interval region, Collection<SegmentFile> files) {
+  /** Appends files in a way that can be undone. */
+  void add(Change.Kind cause, List<SegmentFile> files) {
     kind = cause;
+    Multimaps.index(files, SegmentFile::interval).asMap().forEach(this::add);
+  }
+
+  private void add(Interval region, Collection<SegmentFile> files) {
     files.forEach(listing::append);
     parts.add(
         new Change.Part(

@@ -31,6 +31,11 @@ public record Inputs(Set<Long> files, List<Offsets> offsets) {
   /** The offsets from one up to just before another. */
   public record Offsets(Partition partition, long from, long next) {}
 
+  /** Where an event has no place that could be read again. */
+  public static Inputs unnamed() {
+    return new Inputs(Set.of(UNNAMED), List.of());
+  }
+
   /** Only a path or a URI means the same to every job. */
   public static Inputs ofFiles(Collection<String> names) {
     return new Inputs(

@@ -39,7 +39,10 @@ public record Load(
    * @param inputs none if it reads only its datasource's own segments
    * @param spec without its secrets
    */
-  public record Plan(long source, Inputs inputs, String spec) {}
+  public record Plan(long source, Inputs inputs, @Nullable String spec) {
+    /** For a job that an earlier release planned. */
+    public static final Plan UNKNOWN = new Plan(0, Inputs.NONE, null);
+  }
 
   /** The inputs of a load that read these, of these sources. */
   public static Inputs inputsOf(Inputs read, Collection<Long> sources) {
@@ -55,9 +58,12 @@ public record Load(
 
   /** Those of a file's inputs that this load has read too. */
   Inputs alsoRead(RejectFile file) {
-    return inputs.files().contains(file.whose().source())
-        ? file.inputs()
-        : file.inputs().common(inputs);
+    return alsoRead(file.whose().source(), file.inputs());
+  }
+
+  /** Those of a source's inputs that this load has read too. */
+  public Inputs alsoRead(long source, Inputs read) {
+    return inputs.files().contains(source) ? read : read.common(inputs);
   }
 
   /** Whether it replaced data since a file's events were rejected. */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A file of rejected events in deep storage, as the catalog lists it.
  *
  * @param time when it was written
+ * @param count what the ledger counts as in flight until it is committed
  * @param bytes its unzipped size
  * @param rejecter null until its first commit
  * @param inputs the file's rejects from any other input no longer count
@@ -26,6 +27,7 @@ public record RejectFile(
     String path,
     Kind kind,
     long time,
+    long count,
     long bytes,
     @Nullable Rejecter rejecter,
     Inputs inputs,
@@ -55,7 +57,11 @@ public record RejectFile(
   public record Rejecter(@Nullable String job, long source, long since) {}
 
   /** Rejects that differ only in their values, which {@code reason} leaves out. */
-  public record Group(String kind, @Nullable String field, String reason, long count) {}
+  public record Group(String kind, @Nullable String field, String reason, long count) {
+    public Group counting(long other) {
+      return new Group(kind, field, reason, other);
+    }
+  }
 
   /** A name that no other upload will use. */
   public static String newPath(String datasource) {
@@ -86,14 +92,16 @@ public record RejectFile(
   public RejectFile narrowed(Inputs left) {
     return left.equals(inputs)
         ? this
-        : new RejectFile(path, kind, time, bytes, rejecter, left, null);
+        : new RejectFile(path, kind, time, count, bytes, rejecter, left, null);
   }
 
   public RejectFile as(Kind other) {
-    return new RejectFile(path, other, time, bytes, rejecter, inputs, groups);
+    return new RejectFile(path, other, time, count, bytes, rejecter, inputs, groups);
   }
 
   RejectFile of(Rejecter first) {
-    return rejecter != null ? this : new RejectFile(path, kind, time, bytes, first, inputs, groups);
+    return rejecter != null
+        ? this
+        : new RejectFile(path, kind, time, count, bytes, first, inputs, groups);
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.RangeSet;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
@@ -105,9 +104,7 @@ record RejectsUpdater(Catalog catalog, Draft draft) {
     update.rejects().forEach(file -> add(file, null, 0));
     draft.swapRejects(
         Change.Kind.REPLAY, hidden.values(), Iterables.concat(left.values(), update.rejects()));
-    Multimaps.index(update.files(), SegmentFile::interval)
-        .asMap()
-        .forEach((interval, own) -> draft.add(Change.Kind.REPLAY, interval, own));
+    draft.add(Change.Kind.REPLAY, update.files());
     note(
         Load.Kind.APPEND,
         Load.inputsOf(

@@ -114,7 +114,9 @@ class CatalogHistoryTest {
   }
 
   private void replay(SegmentFile file) {
-    commit(new CatalogUpdate.Based(Ticks.append(file), new CommitPrecondition.Replayed(List.of())));
+    commit(
+        new CatalogUpdate.Replay(
+            List.of(file), List.of(), new CommitPrecondition.Replayed(List.of())));
     undo.put(catalog.number(), List.of(empty(), contents.get(file.path())));
   }
 
@@ -170,7 +172,7 @@ class CatalogHistoryTest {
   /** The clock sometimes goes back. */
   private void commit(CatalogUpdate edit) {
     catalog
-        .commit(edit, null, 100L * commits.size() + random.nextInt(400))
+        .commit(edit, "job" + commits.size(), 100L * commits.size() + random.nextInt(400))
         .ifPresent(
             commit -> {
               commits.add(Json.read(Json.write(commit), Manifest.class));

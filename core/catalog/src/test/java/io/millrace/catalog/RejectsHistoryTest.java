@@ -182,8 +182,7 @@ class RejectsHistoryTest {
           new CatalogUpdate.Replay(
               files,
               again,
-              new CommitPrecondition.Replayed(
-                  Lists.transform(portions, Replayable.Portion::read), null));
+              new CommitPrecondition.Replayed(Lists.transform(portions, Replayable.Portion::read)));
       try {
         commit(replay, "replay" + jobs++);
       } catch (RefusedUpdateException e) {
@@ -232,7 +231,14 @@ class RejectsHistoryTest {
         ? List.of()
         : List.of(
             new RejectFile(
-                upload("rejects", events), RejectFile.Kind.EVENTS, 0, 0, rejecter, inputs, null));
+                upload("rejects", events),
+                RejectFile.Kind.EVENTS,
+                0,
+                0,
+                0,
+                rejecter,
+                inputs,
+                null));
   }
 
   private String upload(String kind, Collection<Event> events) {

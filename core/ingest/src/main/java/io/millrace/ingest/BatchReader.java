@@ -2,11 +2,13 @@ package io.millrace.ingest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.RangeSet;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.Header;
 import io.millrace.chunk.Provenance;
 import io.millrace.chunk.Records;
+import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.event.Decoder;
 import io.millrace.event.Event;
@@ -148,8 +150,7 @@ final class BatchReader implements Closeable {
   }
 
   private void replay(byte[] bytes, long firstPosition, Framing.Rejected rejected) {
-    ReplacementCheck replaced =
-        new ReplacementCheck(requireNonNullElse(rejected.replacements(), List.of()));
+    RangeSet<Long> barred = Interval.union(requireNonNullElse(rejected.barred(), List.of()));
     IntArrayList bounds = new IntArrayList();
     Records.forEach(bytes, (from, to) -> bounds.addAll(IntArrayList.of(from, to)));
     List<Provenance> origins =
@@ -181,7 +182,7 @@ final class BatchReader implements Closeable {
                 bounds.getInt(4 * i + 2),
                 bounds.getInt(4 * i + 3),
                 known.envelope(),
-                replaced.of(known));
+                barred);
           }
         });
   }

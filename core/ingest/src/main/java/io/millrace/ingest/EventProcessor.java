@@ -1,6 +1,10 @@
 package io.millrace.ingest;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.RangeSet;
 import io.millrace.chunk.Provenance;
+import io.millrace.columns.Interval;
 import io.millrace.columns.Schema;
 import io.millrace.druid.expression.TimedRegex;
 import io.millrace.event.BadEventException;
@@ -15,7 +19,6 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.TimeField;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,7 @@ abstract class EventProcessor implements Decoder.Listener {
   private int uncounted;
   private @Nullable Envelope envelope;
   private @Nullable String objection;
-  private @Nullable LongPredicate timeCheck;
+  private @Nullable RangeSet<Long> barred;
   private @Nullable Supplier<byte[]> part;
 
   /** Tells where the event at a position of the input came from. Records are counted from 0. */
@@ -86,7 +89,7 @@ abstract class EventProcessor implements Decoder.Listener {
     uncounted = 0;
     envelope = null;
     objection = null;
-    timeCheck = null;
+    barred = null;
     part = null;
     rejections.clear();
     event.forgetDiscovered();
@@ -110,8 +113,8 @@ abstract class EventProcessor implements Decoder.Listener {
 
   /** Decodes what was rejected before, which must not vanish now. */
   void decodeAgain(
-      Decoder decoder, int from, int to, @Nullable Envelope around, LongPredicate check) {
-    timeCheck = check;
+      Decoder decoder, int from, int to, @Nullable Envelope around, RangeSet<Long> mayHoldIt) {
+    barred = mayHoldIt;
     if (!decode(decoder, from, to, around)) {
       onReject(
           from, to, BadEventException.malformed("the bytes hold no event of the spec's format"));
@@ -147,7 +150,11 @@ abstract class EventProcessor implements Decoder.Listener {
       envelopes.supply(envelope);
     }
     long time = transformed.next();
-    boolean wanted = transformed.passesFilter() && (timeCheck == null || timeCheck.test(time));
+    boolean wanted = transformed.passesFilter();
+    if (wanted && barred != null && barred.contains(time)) {
+      throw BadEventException.mayBeStored(
+          Interval.of(requireNonNull(barred.rangeContaining(time))));
+    }
     if (wanted && lateness != null) {
       lateness.check(time);
     }

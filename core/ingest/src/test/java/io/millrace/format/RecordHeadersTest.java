@@ -110,6 +110,7 @@ class RecordHeadersTest {
       pairs.add(Json.write(each.provenance()));
       pairs.add(bytes, each.from(), each.to() - each.from());
     }
-    return new Chunk(Chunk.Place.START.with(new Framing.Rejected(null, null, null)), pairs.take());
+    return new Chunk(
+        Chunk.Place.START.with(new Framing.Rejected(null, null, null, null)), pairs.take());
   }
 }

@@ -26,17 +26,18 @@ public sealed interface Framing {
   /**
    * They are pairs: the JSON of a {@link Provenance}, and then the rejected bytes.
    *
+   * @param barred the intervals whose rows may already hold them; null from an earlier release
    * @param readBy the key of the stream or job whose spec reads them, unless that is the replay's
+   * @param spec that spec, if the fleet has forgotten it and only the catalog has it
    * @param objection set if no spec at hand is theirs, so that they must stay rejects
    */
   record Rejected(
-      @Nullable List<Replacement> replacements, @Nullable String readBy, @Nullable String objection)
+      @Nullable List<Interval> barred,
+      @Nullable String readBy,
+      @Nullable String spec,
+      @Nullable String objection)
       implements Framing {}
 
-  /**
-   * An interval, and when the last job that replaced it was submitted.
-   *
-   * @param whole whether it is certain that no older row is left there
-   */
-  record Replacement(Interval interval, long jobTime, boolean whole) {}
+  /** The chunk is a rejected block of rows, which goes to a writer as it is. */
+  record Block() implements Framing {}
 }

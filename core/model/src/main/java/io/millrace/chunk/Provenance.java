@@ -15,12 +15,14 @@ public record Provenance(
     @Nullable Envelope envelope,
     @Nullable Past past) {
   /**
-   * What has happened to an event. A job's time is when it was submitted.
+   * The event's first rejection, which a replay hands on if it rejects it again.
    *
-   * @param rejectedAt the time of the job that first rejected it, or when a stream did
-   * @param storedAt the time of a replay that stored it before that job read it again
+   * @param job null for a stream
+   * @param source a hash of the job's input source
+   * @param topicId that of a stream's topic
    */
-  public record Past(long rejectedAt, @Nullable Long storedAt) {}
+  public record Past(
+      long rejectedAt, @Nullable String job, long source, @Nullable String topicId) {}
 
   public Provenance(
       String origin,

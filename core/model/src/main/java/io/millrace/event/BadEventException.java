@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import io.millrace.columns.Interval;
 import io.millrace.druid.expression.TimedRegex;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ public final class BadEventException extends RuntimeException {
     TRANSFORM,
     LATENESS,
     LIMIT,
-    /** It is replayed into an interval that has been replaced since. */
+    /** It is replayed into an interval whose rows may already hold it. */
     REPLACED,
     /** The sink will not take it. */
     SINK
@@ -56,6 +57,13 @@ public final class BadEventException extends RuntimeException {
         Kind.LIMIT,
         "%s is over the limit of %,d bytes (tuningConfig.limits.eventBytes)"
             .formatted(what, limit));
+  }
+
+  public static BadEventException mayBeStored(Interval interval) {
+    return new BadEventException(
+        Kind.REPLACED,
+        "the rows of %s may have this event, since a job has replaced them or read the same input; if they do not, append it with a job of its own"
+            .formatted(interval));
   }
 
   public static BadEventException tooDeep(int limit) {

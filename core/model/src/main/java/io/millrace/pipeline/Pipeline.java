@@ -98,10 +98,10 @@ public record Pipeline(
   }
 
   /** The pipeline, adding what it can of its datasource's rejects. */
-  public Pipeline replaying(long before) {
+  public Pipeline replaying() {
     return new Pipeline(
         datasource,
-        new Source.Rejects(before),
+        new Source.Rejects(),
         format,
         transforms,
         columns,

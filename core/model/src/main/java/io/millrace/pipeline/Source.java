@@ -162,6 +162,6 @@ public interface Source {
     }
   }
 
-  /** The datasource's own rejected events, up to an offset of the rejects topic. */
-  record Rejects(long before) implements Source {}
+  /** The datasource's own rejected events. */
+  record Rejects() implements Source {}
 }

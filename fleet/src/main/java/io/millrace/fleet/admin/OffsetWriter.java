@@ -1,7 +1,6 @@
 package io.millrace.fleet.admin;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Catalogs;
@@ -16,22 +15,17 @@ import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.Report;
-import io.millrace.fleet.protocol.Reset;
-import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Findings;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -45,7 +39,7 @@ public final class OffsetWriter {
   private final Broker broker;
   private final Topics topics;
   private final Table<Checkpoint> checkpoints;
-  private final Table<Reset> resets;
+
   private final TopicIdentities identities;
   private final Catalogs catalogs;
   private final FleetClient client;
@@ -56,7 +50,6 @@ public final class OffsetWriter {
       Broker broker,
       Topics topics,
       Table<Checkpoint> checkpoints,
-      Table<Reset> resets,
       TopicIdentities identities,
       Catalogs catalogs,
       FleetClient client,
@@ -65,7 +58,7 @@ public final class OffsetWriter {
     this.broker = broker;
     this.topics = topics;
     this.checkpoints = checkpoints;
-    this.resets = resets;
+
     this.identities = identities;
     this.catalogs = catalogs;
     this.client = client;
@@ -129,12 +122,7 @@ public final class OffsetWriter {
       input.topic().partitions().forEach(each -> offsets.put(each.partition(), 0L));
     }
     offsets.putAll(wanted);
-    noteResets(
-        input,
-        left.orElseGet(
-            () -> input.checkpointed(checkpoints.refreshFully(input.stream().id().datasource()))),
-        offsets,
-        left.isPresent());
+
     checkpoint(input, offsets);
     forgetGroupOffsets(
         input,
@@ -157,29 +145,6 @@ public final class OffsetWriter {
                         offset,
                         epoch))));
     identities.accept(input.identity());
-  }
-
-  /** Rejects whose offsets are read again must not be replayed too. */
-  private void noteResets(
-      StreamInput input, Map<Integer, Long> from, Map<Integer, Long> to, boolean newTopic) {
-    long rejectsEnd =
-        broker.endOffset(
-            new TopicPartition(topics.name(Topic.REJECTS), 0), IsolationLevel.READ_UNCOMMITTED);
-    long now = clock.millis();
-    List<Reset> noted = new ArrayList<>();
-    to.forEach(
-        (partition, offset) ->
-            noted.add(
-                new Reset(
-                    input.stream().id().datasource(),
-                    input.topic().name(),
-                    partition,
-                    from.getOrDefault(partition, 0L),
-                    offset,
-                    newTopic,
-                    rejectsEnd,
-                    now)));
-    resets.put(Maps.uniqueIndex(noted, Reset::key));
   }
 
   private void forgetGroupOffsets(StreamInput input, Set<TopicPartition> partitions) {

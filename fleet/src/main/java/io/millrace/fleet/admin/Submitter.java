@@ -14,7 +14,6 @@ import io.millrace.fleet.protocol.OffsetMove;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.StreamSpec;
-import io.millrace.fleet.rejects.RejectLog;
 import io.millrace.fleet.rejects.Rejecters;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.pipeline.Source;
@@ -155,15 +154,15 @@ public final class Submitter {
     if (stream != null && stream.state() instanceof OffsetMove) {
       throw new SpecException("$", "wait for the offsets of " + datasource + " to be moved");
     }
-    long before = RejectLog.end(fleet);
-    Rejecters rejecters = Rejecters.of(fleet, datasource, before);
+    Rejecters rejecters =
+        fleet.catalogs().latest(datasource, catalog -> Rejecters.of(catalog, fleet.specs()));
     if (text == null) {
       StoredSpec any =
           Stream.concat(rejecters.all().stream(), known.stream())
               .filter(each -> each.id().datasource().equals(datasource))
               .findFirst()
               .orElseThrow(() -> new SpecException("$", "no datasource is named " + datasource));
-      return send(any.replaying(before, List.of(any.id()), fleet.clock().millis()), List.of());
+      return send(any.replaying(List.of(), fleet.clock().millis()), List.of());
     }
     CompiledSpec spec = read(text);
     if (!spec.pipeline().datasource().equals(datasource)) {
@@ -187,8 +186,7 @@ public final class Submitter {
     List<String> warnings = new ArrayList<>(spec.warnings());
     rejecters.passedOver(mends).ifPresent(warnings::add);
     return send(
-        mended.replaying(
-            before, mends.stream().map(StoredSpec::id).toList(), fleet.clock().millis()),
+        mended.replaying(mends.stream().map(StoredSpec::id).toList(), fleet.clock().millis()),
         warnings);
   }
 

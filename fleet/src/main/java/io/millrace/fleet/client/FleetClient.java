@@ -1,5 +1,7 @@
 package io.millrace.fleet.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Json;
 import io.millrace.fleet.Fleet;
@@ -21,6 +23,7 @@ import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.protocol.Topic;
 import java.time.Clock;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -117,6 +120,16 @@ public final class FleetClient {
   /** See {@link PipelineState#latest}. */
   public PipelineState latestAttempt(PipelineId job) {
     return PipelineState.latest(job, states.refresh());
+  }
+
+  /** The replays of a datasource that have not ended, oldest first. */
+  public List<PipelineId> runningReplays(String datasource) {
+    return specs.refresh().stream()
+        .filter(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
+        .sorted(Comparator.comparingLong(StoredSpec::time).thenComparing(each -> each.id().key()))
+        .map(StoredSpec::id)
+        .filter(id -> !requireNonNull(account(id).job()).isOver())
+        .toList();
   }
 
   /** The account of every submitted pipeline that matches. */

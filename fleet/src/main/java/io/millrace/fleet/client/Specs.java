@@ -8,7 +8,9 @@ import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.Reading;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.stage.Faults;
@@ -122,6 +124,15 @@ public final class Specs {
   /** The same object for as long as the spec is in use and unchanged. */
   public Pipeline pipeline(StoredSpec submission) {
     return compiled.getUnchecked(submission);
+  }
+
+  public Pipeline pipeline(Reading reading) {
+    PipelineId job = reading.job();
+    if (reading.recalled() != null) {
+      return pipeline(
+          new JobSpec.Replay(job, reading.recalled(), submission(job).baseDir(), 0, 0, null));
+    }
+    return reading.spec().equals(job) ? pipeline(job) : pipeline(reading.spec()).replaying();
   }
 
   public Pipeline pipeline(PipelineId id) {

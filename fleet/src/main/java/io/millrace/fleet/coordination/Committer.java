@@ -1,5 +1,6 @@
 package io.millrace.fleet.coordination;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -8,7 +9,10 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Change;
+import io.millrace.catalog.Manifest;
 import io.millrace.catalog.RefusedUpdateException;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Compressed;
@@ -27,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -98,16 +103,16 @@ final class Committer {
   }
 
   void refuse(PipelineId id, CatalogUpdate update, String reason) {
-    abandon(id, update.uploads());
+    abandon(id, update.uploadedPaths());
     Counts counts =
         Counts.of(Counter.COMMITS_ENDED, 1)
-            .plus(Counter.ABANDONED, stored(update).get(Counter.STORED));
+            .plus(Counter.ABANDONED, stored(update).get(Counter.STORED))
+            .plus(ended(update.uploadedRejects()));
     context.report(new Report.Refused(id, counts, reason));
   }
 
-  void abandon(PipelineId id, List<SegmentFile> files) {
-    for (List<String> paths :
-        Lists.partition(Lists.transform(files, SegmentFile::path), PATHS_PER_RECORD)) {
+  void abandon(PipelineId id, List<String> uploads) {
+    for (List<String> paths : Lists.partition(uploads, PATHS_PER_RECORD)) {
       context.send(Topic.REPORTS, context.partition(), new Message.Abandon(id.datasource(), paths));
     }
   }
@@ -142,7 +147,8 @@ final class Committer {
     } catch (RuntimeException e) {
       // The catalog in memory may have made some of it.
       catalogs.remove(datasource);
-      if (!id.isJob() && update instanceof CatalogUpdate.Append) {
+      if (update instanceof CatalogUpdate.Streamed
+          || (!id.isJob() && update instanceof CatalogUpdate.Append)) {
         park(datasource, e);
         return false;
       }
@@ -159,17 +165,20 @@ final class Committer {
     return true;
   }
 
-  private record Commit(long number, byte[] manifest, Map<PipelineId, Counts> ofOtherJobs) {}
+  private record Commit(long number, byte[] manifest, List<String> undoneJobs) {}
 
   /** None if the update changes nothing. */
   private Optional<Commit> commit(PipelineId id, CatalogUpdate update) {
     Catalog catalog = catalog(id.datasource()).join();
     long now = context.clock().millis();
-    Aftermath aftermath = new Aftermath(catalog, update, now);
+    List<Change> undoable =
+        update instanceof CatalogUpdate.Rollback ? catalog.changes() : List.of();
     Optional<Commit> commit =
         catalog
             .commit(update, id.job(), now)
-            .map(made -> new Commit(made.number(), Compressed.write(made), aftermath.of(made)));
+            .map(
+                made ->
+                    new Commit(made.number(), Compressed.write(made), undoneJobs(undoable, made)));
     if (commit.isPresent() && commit.get().manifest.length > Frame.MAX_PAYLOAD_BYTES) {
       throw new IllegalArgumentException(
           "it changes too many segments for one commit; take a shorter interval");
@@ -177,9 +186,27 @@ final class Committer {
     return commit;
   }
 
+  /** The ledger leaves out a replay that was undone, since its events are rejects again. */
+  private static List<String> undoneJobs(List<Change> undoable, Manifest commit) {
+    return undoable.stream()
+        .filter(
+            change ->
+                change.kind().isLoad()
+                    && requireNonNull(commit.notes()).forgotten().contains(change.number()))
+        .map(Change::job)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
   private void publish(Message.Commit message, Commit commit) {
-    commit.ofOtherJobs.forEach(
-        (job, more) -> context.report(new Report.Counted(job, more, Findings.NONE, null)));
+    for (String job : commit.undoneJobs) {
+      context.report(
+          new Report.Counted(
+              new PipelineId(message.datasource(), job),
+              Counts.of(Counter.COMMITS_UNDONE, 1),
+              Findings.NONE,
+              null));
+    }
     lastCommits.put(message.datasource(), commit.number);
     context.send(Topic.REPORTS, context.partition(), message, commit.manifest);
   }
@@ -197,12 +224,16 @@ final class Committer {
     return "commit of " + datasource;
   }
 
+  static Counts ended(List<RejectFile> rejects) {
+    return Counts.of(Counter.REJECTS_ENDED, rejects.stream().mapToLong(RejectFile::count).sum());
+  }
+
   /** Compaction stores no events that were not stored before. */
   private static Counts stored(CatalogUpdate update) {
     if (update instanceof CatalogUpdate.Rewrite merge && merge.background()) {
       return Counts.NONE;
     }
-    Counts counts = Counts.NONE;
+    Counts counts = ended(update.uploadedRejects());
     boolean rewrite = update instanceof CatalogUpdate.Rewrite;
     for (SegmentFile file : update.uploads()) {
       counts =

@@ -1,7 +1,5 @@
 package io.millrace.fleet.coordination;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.process.Problems;
@@ -52,8 +50,8 @@ public final class Coordinator implements Stage {
     states = new PipelineStates(context);
     outbox = new Outbox(context, storage);
     committer = new Committer(context, storage, problems);
-    jobs = new Jobs(context, committer, states);
     epochs = new Epochs(context);
+    jobs = new Jobs(context, committer, states, epochs);
     auditor = new Auditor(context, states, epochs);
     context.tickWhen(Topic.REPORTS, () -> committer.canResume() || auditor.isDue());
   }
@@ -67,7 +65,7 @@ public final class Coordinator implements Stage {
     } else if (message instanceof Report.Retired retired) {
       states.retire(retired);
     } else if (message instanceof Report.Proposed proposed) {
-      propose(proposed.id(), Compressed.read(frame.payloadBytes(), CatalogUpdate.class));
+      propose(proposed, Compressed.read(frame.payloadBytes(), CatalogUpdate.class));
     } else if (message instanceof Report report) {
       count(report);
     } else if (message instanceof Message.StorageWork work) {
@@ -106,28 +104,29 @@ public final class Coordinator implements Stage {
     } else {
       epochs.apply(report).ifPresent(auditor::saw);
     }
-    save(state, report.counts().get(Counter.STORED) > 0);
-    if (report instanceof Report.Planned) {
-      stopOvertakenReplays(report.id().datasource());
-    }
+    save(
+        state,
+        report.counts().get(Counter.STORED) + report.counts().get(Counter.REJECTS_ENDED) > 0);
   }
 
   /** Deep storage can be older than the topics. */
   private boolean isAboutForgottenJob(Report report) {
-    return (report.counts().get(Counter.SEGMENTS_SUPERSEDED) != 0
-            || report.counts().get(Counter.COMMITS_UNDONE) != 0)
+    return report instanceof Report.Counted
+        && report.id().isJob()
+        && report.counts().values().keySet().stream().allMatch(Counter.COMMITS_UNDONE::equals)
         && !states.has(report.id());
   }
 
   /** A task's update counts only the first time, and not if the task was shut down. */
-  private void propose(PipelineId id, CatalogUpdate update) {
-    PipelineState state = states.get(id);
+  private void propose(Report.Proposed report, CatalogUpdate update) {
+    PipelineId id = report.id();
+    PipelineState state = states.get(id).plus(report.counts(), Findings.NONE);
     Job job = state.job();
     if (job == null || (job.phase() == Job.Phase.PLANNING && job.failure() == null)) {
       submit(id, update);
       save(job == null ? state : Jobs.committing(state, job), false);
     } else if (job.phase() == Job.Phase.PLANNING) {
-      committer.abandon(id, update.uploads());
+      committer.abandon(id, update.uploadedPaths());
     }
   }
 
@@ -136,12 +135,7 @@ public final class Coordinator implements Stage {
     String datasource = id.datasource();
     if (update instanceof CatalogUpdate.Rewrite && !jobs.replacing(datasource).isEmpty()) {
       // That job must be able to tell the files that it hides from those appended while it ran.
-      committer.refuse(id, update, overtaken(datasource));
-    } else if ((update instanceof CatalogUpdate.Rollback || update instanceof CatalogUpdate.Restore)
-        && !replays(datasource).isEmpty()) {
-      // It has gone by which rejects stood when it began.
-      committer.refuse(
-          id, update, "wait for the replay of the rejects of " + datasource + " to end");
+      committer.refuse(id, update, Jobs.overtaken(datasource));
     } else if (update instanceof CatalogUpdate.Sweep sweep) {
       Set<String> held = epochs.heldPaths(datasource);
       boolean idle = states.runningJobs(datasource).isEmpty();
@@ -155,23 +149,6 @@ public final class Coordinator implements Stage {
     } else {
       committer.submit(id, update);
     }
-  }
-
-  private List<PipelineState> replays(String datasource) {
-    return states.runningJobs(datasource).stream().filter(each -> each.id().isReplay()).toList();
-  }
-
-  /** A replacing job may store the events of a replay too, and would keep the replay's rows. */
-  private void stopOvertakenReplays(String datasource) {
-    if (!jobs.replacing(datasource).isEmpty()) {
-      for (PipelineState replay : replays(datasource)) {
-        save(replay.with(requireNonNull(replay.job()).failed(overtaken(datasource))), false);
-      }
-    }
-  }
-
-  private static String overtaken(String datasource) {
-    return "a job that replaces data of " + datasource + " has started meanwhile";
   }
 
   private void tick(long offset) {
@@ -196,9 +173,9 @@ public final class Coordinator implements Stage {
   }
 
   private void commitEpochs(PipelineState stream) {
-    for (CatalogUpdate.Append append : epochs.take(stream)) {
-      jobs.appended(stream.id(), append.files());
-      committer.submit(stream.id(), append);
+    for (CatalogUpdate update : epochs.take(stream)) {
+      jobs.appended(stream.id(), update.uploads());
+      committer.submit(stream.id(), update);
     }
   }
 

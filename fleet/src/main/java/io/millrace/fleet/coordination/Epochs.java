@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Holds streams' uploads back until they can be committed with offsets that are exactly theirs. */
 final class Epochs {
@@ -34,6 +36,7 @@ final class Epochs {
   private final Clock clock;
   private final PrefixedStore<Entry> store;
   private final PrefixedStore<SegmentFile> uploads;
+  private final PrefixedStore<RejectFile> rejects;
   private final Map<PipelineId, UncommittedOffsets> waiting = new LinkedHashMap<>();
 
   /** A store's value. */
@@ -43,6 +46,7 @@ final class Epochs {
     clock = context.clock();
     store = context.store("progress", Entry.class);
     uploads = context.store("epoch-upload", SegmentFile.class);
+    rejects = context.store("epoch-rejects", RejectFile.class);
     store.forEach("", each -> waiting.put(each.id, each.uncommitted));
   }
 
@@ -64,8 +68,10 @@ final class Epochs {
       return Optional.of(new EpochId(stream, counted.consumed().epoch()));
     }
     if (report instanceof Report.Held held) {
-      long written = counts.get(Counter.UPLOADED) + counts.get(Counter.REJECTED);
+      // An earlier release uploaded no block that it rejected.
+      long written = Math.max(counts.get(Counter.UPLOADED), counts.get(Counter.REJECTED));
       if (written != 0) {
+        held.rejects().forEach(file -> rejects.put(key(stream, held.epoch()) + file.path(), file));
         held.files().forEach(file -> uploads.put(key(stream, held.epoch()) + file.path(), file));
         save(stream, uncommitted(stream).counting(held.epoch(), -written, clock.millis()));
       }
@@ -90,19 +96,20 @@ final class Epochs {
   }
 
   /** The commits that a stream is ready for. */
-  List<CatalogUpdate.Append> take(PipelineState state) {
+  List<CatalogUpdate> take(PipelineState state) {
     PipelineId stream = state.id();
     UncommittedOffsets uncommitted = uncommitted(stream);
     long now = clock.millis();
     Set<Long> complete = uncommitted.complete(!state.hasBlocks());
     List<SegmentFile> files = new ArrayList<>();
+    List<RejectFile> rejected = new ArrayList<>();
     for (long epoch : complete) {
-      for (SegmentFile file : uploads.list(key(stream, epoch))) {
-        files.add(file);
-        uploads.delete(key(stream, epoch) + file.path());
-      }
+      files.addAll(uploads.take(key(stream, epoch), SegmentFile::path));
+      rejected.addAll(rejects.take(key(stream, epoch), RejectFile::path));
     }
     if (files.isEmpty()
+        && rejected.isEmpty()
+        && (complete.isEmpty() || !uncommitted.hasMove())
         && complete.stream()
             .allMatch(
                 epoch ->
@@ -111,21 +118,25 @@ final class Epochs {
       return List.of();
     }
     save(stream, uncommitted.without(complete));
-    List<CatalogUpdate.Append> commits = new ArrayList<>();
+    List<CatalogUpdate> commits = new ArrayList<>();
     int from = 0;
     for (; files.size() - from > FILES_PER_COMMIT; from += FILES_PER_COMMIT) {
       commits.add(
           new CatalogUpdate.Append(files.subList(from, from + FILES_PER_COMMIT), List.of()));
     }
     commits.add(
-        new CatalogUpdate.Append(
-            files.subList(from, files.size()), uncommitted.positions(complete)));
+        new CatalogUpdate.Streamed(
+            new CatalogUpdate.Append(
+                files.subList(from, files.size()), uncommitted.positions(complete)),
+            rejected,
+            uncommitted.offsets(complete)));
     return commits;
   }
 
   Set<String> heldPaths(String datasource) {
-    return uploads.list(datasource + "/").stream()
-        .map(SegmentFile::path)
+    return Stream.concat(
+            uploads.list(datasource + "/").stream().map(SegmentFile::path),
+            rejects.list(datasource + "/").stream().map(RejectFile::path))
         .collect(Collectors.toSet());
   }
 

@@ -2,15 +2,17 @@ package io.millrace.fleet.coordination;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Load;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.Segment;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
-import io.millrace.fleet.protocol.Coverage;
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.Message;
@@ -23,7 +25,7 @@ import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** Moves batch jobs through their phases. Each step is taken on counts alone, never on a timer. */
 final class Jobs {
@@ -32,18 +34,24 @@ final class Jobs {
   private final StageContext context;
   private final Committer committer;
   private final PipelineStates states;
+  private final Epochs epochs;
   private final PrefixedStore<SegmentFile> uploads;
+  private final PrefixedStore<RejectFile> rejects;
+  private final PrefixedStore<Load.Plan> plans;
   private final PrefixedStore<Interval[]> emptied;
   private final PrefixedStore<CommitPrecondition> preconditions;
 
   /** For each replacing job, the files that others appended while it ran. */
   private final PrefixedStore<SegmentFile> appendedSince;
 
-  Jobs(StageContext context, Committer committer, PipelineStates states) {
+  Jobs(StageContext context, Committer committer, PipelineStates states, Epochs epochs) {
+    this.epochs = epochs;
     this.context = context;
     this.committer = committer;
     this.states = states;
     uploads = context.store("upload", SegmentFile.class);
+    rejects = context.store("job-rejects", RejectFile.class);
+    plans = context.store("plan", Load.Plan.class);
     emptied = context.store("emptied", Interval[].class);
     preconditions = context.store("basis", CommitPrecondition.class);
     appendedSince = context.store("appended", SegmentFile.class);
@@ -60,7 +68,11 @@ final class Jobs {
     String key = report.id().key();
     if (report instanceof Report.Held held) {
       held.files().forEach(file -> uploads.put(key + "/" + file.path(), file));
+      held.rejects().forEach(file -> rejects.put(key + "/" + file.path(), file));
     } else if (report instanceof Report.Planned planned) {
+      if (planned.plan() != null) {
+        plans.put(key, planned.plan());
+      }
       emptied.put(
           key, requireNonNullElse(planned.emptied(), List.<Interval>of()).toArray(Interval[]::new));
       if (planned.basis() != null) {
@@ -74,8 +86,7 @@ final class Jobs {
           job.failure(),
           null,
           job.startedOver(),
-          job.undoneAt(),
-          null);
+          job.undoneAt());
     } else if (report instanceof Report.Failed failed) {
       return fail(job, failed);
     } else if (report instanceof Report.Refused refused) {
@@ -183,43 +194,70 @@ final class Jobs {
 
   private PipelineState conclude(PipelineState state, Job unchecked) {
     PipelineId id = state.id();
-    List<SegmentFile> files = take(uploads, id);
-    List<String> appended = take(appendedSince, id).stream().map(SegmentFile::path).toList();
-    List<Interval> intervals = List.of(requireNonNullElse(emptied.get(id.key()), new Interval[0]));
-    emptied.delete(id.key());
-    CommitPrecondition precondition = preconditions.get(id.key());
-    preconditions.delete(id.key());
+    List<SegmentFile> files = uploads.take(id.key() + "/", SegmentFile::path);
     files.sort(Comparator.comparingInt(file -> file.shard() == null ? 0 : file.shard().ordinal()));
-    Job job =
-        files.size() <= Segment.MAX_PER_JOB
-            ? unchecked
-            : unchecked.failed(
-                "it made over %,d segments; use a coarser segmentGranularity"
-                    .formatted(Segment.MAX_PER_JOB));
-    if (job.failure() != null) {
-      committer.abandon(id, files);
-      Counts abandoned = Counts.of(Counter.ABANDONED, state.unpublished());
-      return state.plus(abandoned, Findings.NONE).with(job.ended(context.clock().millis()));
+    CatalogUpdate update = update(id, unchecked.append(), files);
+    Job job = objection(id, files).map(unchecked::failed).orElse(unchecked);
+    if (job.failure() == null) {
+      appended(id, job.append() ? files : List.of());
+      committer.submit(id, update);
+      return committing(state, job);
     }
-    if (job.append()) {
-      appended(id, files);
+    List<RejectFile> rejected = update.uploadedRejects();
+    Counts ofRejects = Committer.ended(rejected);
+    PipelineState failed =
+        state.plus(
+            Counts.of(
+                Counter.ABANDONED, state.unpublished() - ofRejects.get(Counter.REJECTS_ENDED)),
+            Findings.NONE);
+    // Those of a replay are still listed from the first time.
+    if (rejected.isEmpty() || id.isReplay() || job.startedOver()) {
+      committer.abandon(id, update.uploadedPaths());
+      return failed.plus(ofRejects, Findings.NONE).with(job.ended(context.clock().millis()));
     }
-    CatalogUpdate update =
-        job.append()
-            ? new CatalogUpdate.Append(files, List.of())
-            : new CatalogUpdate.Replace(files, appended, intervals);
-    committer.submit(
-        id, precondition == null ? update : new CatalogUpdate.Based(update, precondition));
-    return committing(
-        state,
-        job.covering(
-            Coverage.of(
-                Stream.concat(files.stream().map(SegmentFile::interval), intervals.stream()))));
+    committer.abandon(id, Lists.transform(files, SegmentFile::path));
+    committer.submit(id, new CatalogUpdate.Failed(rejected));
+    return committing(failed, job);
   }
 
-  private static List<SegmentFile> take(PrefixedStore<SegmentFile> store, PipelineId job) {
-    List<SegmentFile> files = store.list(job.key() + "/");
-    files.forEach(file -> store.delete(job.key() + "/" + file.path()));
-    return files;
+  /** Takes all else that is kept for a job. */
+  private CatalogUpdate update(PipelineId id, boolean append, List<SegmentFile> files) {
+    List<RejectFile> rejected = rejects.take(id.key() + "/", RejectFile::path);
+    List<String> appended =
+        Lists.transform(appendedSince.take(id.key() + "/", SegmentFile::path), SegmentFile::path);
+    List<Interval> intervals =
+        List.of(requireNonNullElse(emptied.remove(id.key()), new Interval[0]));
+    CommitPrecondition precondition = preconditions.remove(id.key());
+    Load.Plan plan = requireNonNullElse(plans.remove(id.key()), Load.Plan.UNKNOWN);
+    if (precondition instanceof CommitPrecondition.Replayed replayed) {
+      return new CatalogUpdate.Replay(files, rejected, replayed);
+    }
+    CatalogUpdate rows =
+        append
+            ? new CatalogUpdate.Append(files, List.of())
+            : new CatalogUpdate.Replace(files, appended, intervals);
+    return new CatalogUpdate.Loaded(
+        precondition == null ? rows : new CatalogUpdate.Based(rows, precondition), rejected, plan);
+  }
+
+  /** Why a job may not commit, for reasons of which the catalog knows nothing. */
+  private Optional<String> objection(PipelineId id, List<SegmentFile> files) {
+    if (files.size() > Segment.MAX_PER_JOB) {
+      return Optional.of(
+          "it made over %,d segments; use a coarser segmentGranularity"
+              .formatted(Segment.MAX_PER_JOB));
+    }
+    // Either may be about to store the same events.
+    if (id.isReplay() && !replacing(id.datasource()).isEmpty()) {
+      return Optional.of(overtaken(id.datasource()));
+    }
+    if (id.isReplay() && epochs.uncommitted(PipelineId.stream(id.datasource())).hasMove()) {
+      return Optional.of("the stream was reset; replay again once it has published");
+    }
+    return Optional.empty();
+  }
+
+  static String overtaken(String datasource) {
+    return "a job that replaces data of " + datasource + " has started meanwhile";
   }
 }

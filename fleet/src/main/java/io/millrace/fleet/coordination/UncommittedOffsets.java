@@ -2,6 +2,7 @@ package io.millrace.fleet.coordination;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.millrace.catalog.Inputs;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.protocol.OffsetRange;
 import java.util.ArrayList;
@@ -79,6 +80,24 @@ record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
   boolean waitsPast(long time) {
     return epochs.entrySet().stream()
         .anyMatch(each -> each.getKey() > time && each.getValue().inFlight > 0);
+  }
+
+  /** Whether the stream has been moved, and that is not committed yet. A move reads no offset. */
+  boolean hasMove() {
+    return reads.stream().anyMatch(read -> read.from() == read.next());
+  }
+
+  /** What these epochs read, in order. */
+  List<Inputs.Offsets> offsets(Set<Long> committed) {
+    return reads.stream()
+        .filter(read -> committed.contains(read.epoch()) && read.from() < read.next())
+        .map(
+            read ->
+                new Inputs.Offsets(
+                    new Inputs.Partition(read.topic(), read.topicId(), read.partition()),
+                    read.from(),
+                    read.next()))
+        .toList();
   }
 
   /** Where the stream stands once these epochs are committed. */

@@ -25,6 +25,14 @@ public final class Topics {
   /** How long a compacted topic keeps the record of a deletion. */
   public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
 
+  /** How the rejects topic expires. An earlier release's has another {@code segment.ms}. */
+  public static final Map<String, String> FEED =
+      Map.of(
+          TopicConfig.RETENTION_MS_CONFIG,
+          String.valueOf(Duration.ofDays(7).toMillis()),
+          TopicConfig.SEGMENT_MS_CONFIG,
+          String.valueOf(Duration.ofHours(7).toMillis()));
+
   private static final int MAX_REPLICAS = 3;
   private static final String INBOX = ".inbox";
   private static final String RELAY = ".relay";
@@ -169,10 +177,11 @@ public final class Topics {
     config.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
     config.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, String.valueOf(DELETIONS_KEPT.toMillis()));
     // Only closed log segments are compacted or freed, so they are kept small and brief.
-    if (kind != Topic.Kind.ARCHIVE) {
-      config.put(TopicConfig.SEGMENT_MS_CONFIG, String.valueOf(Duration.ofMinutes(5).toMillis()));
-    }
+    config.put(TopicConfig.SEGMENT_MS_CONFIG, String.valueOf(Duration.ofMinutes(5).toMillis()));
     config.put(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(table ? 16 << 20 : 64 << 20));
+    if (kind == Topic.Kind.FEED) {
+      config.putAll(FEED);
+    }
     return config;
   }
 }

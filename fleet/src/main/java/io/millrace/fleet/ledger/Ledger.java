@@ -105,6 +105,17 @@ public record Ledger(
     long stored = counts.get(Counter.STORED);
     long filtered = counts.get(Counter.FILTERED);
     long rejected = counts.get(Counter.REJECTED);
+    for (PipelineState each : accounts) {
+      // A stream's rejects are in flight until they are listed. A job's count at once, since its
+      // end says when that is.
+      long underWay = each.rejectsUnderWay();
+      long notYet =
+          each.job() == null
+              ? Math.min(underWay, each.counts().get(Counter.REJECTED))
+              : Math.max(0, underWay - each.inFlight());
+      rejected -= notYet;
+      inFlight -= underWay - notYet;
+    }
     long discarded = counts.get(Counter.DISCARDED) + counts.get(Counter.ABANDONED);
     return new Ledger(
         read,

@@ -1,6 +1,7 @@
 package io.millrace.fleet.protocol;
 
 import com.google.common.hash.Hashing;
+import io.millrace.catalog.RejectFile;
 import io.millrace.columns.Json;
 import io.millrace.columns.Partitioning;
 import io.millrace.pipeline.Pipeline;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch see {@link OffsetRange}; 0 for a job
  * @param toSplitBy the segments' granularity, if the blocks span many, for the roll-up stage to
  *     gather and split
+ * @param rejects set if the blocks hold rejects, and no rows
  */
 public record BlockContext(
     PipelineId id,
@@ -23,7 +25,21 @@ public record BlockContext(
     @Nullable Partitioning partitioning,
     long epoch,
     @Nullable Boolean parquet,
-    @Nullable String toSplitBy) {
+    @Nullable String toSplitBy,
+    @Nullable Rejects rejects) {
+  /** What rejects must share to go into one file. See {@link RejectFile}. */
+  public record Rejects(RejectFile.Kind kind, RejectFile.@Nullable Rejecter rejecter) {}
+
+  public static BlockContext ofRejects(PipelineId id, long epoch, Rejects rejects) {
+    return new BlockContext(id, 0, 1, 0, null, epoch, false, null, rejects);
+  }
+
+  /** For a block that could not be merged, and that a replay appends. */
+  public BlockContext replayedBy(PipelineId replay) {
+    return new BlockContext(
+        replay, layout, maxRowsPerSegment, publishPeriodMillis, null, 0, parquet, null, null);
+  }
+
   public static BlockContext of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
     return new BlockContext(
         id,
@@ -33,6 +49,7 @@ public record BlockContext(
         pipeline.tuning().partitioning(),
         0,
         pipeline.tuning().parquet(),
+        null,
         null);
   }
 
@@ -53,6 +70,7 @@ public record BlockContext(
         partitioning,
         newEpoch,
         parquet,
-        granularity);
+        granularity,
+        rejects);
   }
 }

@@ -12,6 +12,10 @@ public enum Counter {
   READ,
   FILTERED,
   REJECTED,
+  /** Rejects that have set out for the catalog. They travel, and are counted, as rows are. */
+  REJECTS_SENT,
+  /** Those that are in the catalog, or were given up with their job. */
+  REJECTS_ENDED,
   /** Read by a replay, having been read and rejected before. */
   READ_AGAIN,
   PARSED_SENT,
@@ -20,7 +24,7 @@ public enum Counter {
   ROLLED_UP_SENT,
   ROLLED_UP_RECEIVED,
   ROLLED_UP_MISSING,
-  /** In uploaded segments. */
+  /** In uploaded files. */
   UPLOADED,
   /** In uploaded segments of a failed job. */
   ABANDONED,
@@ -37,8 +41,7 @@ public enum Counter {
   SEGMENTS_UNCOUNTED,
   /** Listed again by a rollback. */
   SEGMENTS_RESTORED,
-  /** Of this job's own, that are wholly replaced or dropped. Restoring one takes it off. */
-  SEGMENTS_SUPERSEDED,
+
   /** This job's commit, once a rollback has undone it. */
   COMMITS_UNDONE,
   FILES_DELETED,

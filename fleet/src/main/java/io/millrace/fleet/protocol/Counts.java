@@ -2,6 +2,7 @@ package io.millrace.fleet.protocol;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Enums;
 import io.millrace.ingest.Outcome;
 import java.util.EnumMap;
 import java.util.Map;
@@ -10,8 +11,17 @@ import java.util.Map;
 public record Counts(@JsonValue Map<Counter, Long> values) {
   public static final Counts NONE = new Counts(Map.of());
 
+  /** What is stored may have counters that are no longer kept. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
-  public Counts {}
+  static Counts read(Map<String, Long> stored) {
+    Map<Counter, Long> values = new EnumMap<>(Counter.class);
+    stored.forEach(
+        (name, value) ->
+            Enums.getIfPresent(Counter.class, name)
+                .toJavaUtil()
+                .ifPresent(counter -> values.put(counter, value)));
+    return new Counts(values);
+  }
 
   public static Counts of(Counter counter, long value) {
     return NONE.plus(counter, value);

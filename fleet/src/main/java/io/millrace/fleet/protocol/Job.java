@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startedOver whether it has failed, and its next attempt has taken its place
  * @param undoneAt when it was rolled back, by the same clock as {@code endedAt}
- * @param coverage known from its commit on
  */
 public record Job(
     Phase phase,
@@ -19,10 +18,9 @@ public record Job(
     @Nullable String failure,
     @Nullable Long endedAt,
     boolean startedOver,
-    @Nullable Long undoneAt,
-    @Nullable Coverage coverage) {
+    @Nullable Long undoneAt) {
   public static final Job SUBMITTED =
-      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false, null, null);
+      new Job(Phase.PLANNING, false, Long.MAX_VALUE, null, null, null, false, null);
 
   /** In order. */
   public enum Phase {
@@ -59,19 +57,6 @@ public record Job(
     return with(phase, failure, endedAt, true, undoneAt);
   }
 
-  public Job covering(Coverage written) {
-    return new Job(
-        phase,
-        append,
-        maxRejects,
-        maxRejectShare,
-        failure,
-        endedAt,
-        startedOver,
-        undoneAt,
-        written);
-  }
-
   public Job undone(long now) {
     return with(phase, failure, endedAt, startedOver, now);
   }
@@ -99,7 +84,6 @@ public record Job(
       @Nullable Long ended,
       boolean again,
       @Nullable Long undone) {
-    return new Job(
-        next, append, maxRejects, maxRejectShare, reason, ended, again, undone, coverage);
+    return new Job(next, append, maxRejects, maxRejectShare, reason, ended, again, undone);
   }
 }

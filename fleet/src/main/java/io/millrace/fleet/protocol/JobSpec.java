@@ -68,7 +68,7 @@ public sealed interface JobSpec extends StoredSpec {
   /**
    * A job that reads the datasource's rejects instead of the spec's input.
    *
-   * @param replayBefore the offset up to which it reads them
+   * @param replayBefore 0, or in an earlier release the offset of the rejects topic that it read to
    * @param mends the stream and jobs whose rejects its spec reads, while the others' own specs read
    *     theirs; null for all
    */
@@ -87,7 +87,7 @@ public sealed interface JobSpec extends StoredSpec {
 
     @Override
     public Pipeline compile(Plugins plugins) {
-      return CompiledSpec.stored(spec, Path.of(baseDir), plugins).replaying(replayBefore);
+      return CompiledSpec.stored(spec, Path.of(baseDir), plugins).replaying();
     }
 
     @Override

@@ -92,10 +92,16 @@ public record PipelineState(
     return pending(Hop.PARSED) + pending(Hop.ROLLED_UP) + unpublished();
   }
 
+  /** The rejects among what is in flight. */
+  public long rejectsUnderWay() {
+    return counts.get(Counter.REJECTS_SENT) - counts.get(Counter.REJECTS_ENDED);
+  }
+
   public long unpublished() {
     return counts.get(Counter.UPLOADED)
         - counts.get(Counter.STORED)
-        - counts.get(Counter.ABANDONED);
+        - counts.get(Counter.ABANDONED)
+        - counts.get(Counter.REJECTS_ENDED);
   }
 
   /** Whether this is a job that will replace data of a datasource, and has not yet committed. */
@@ -134,7 +140,11 @@ public record PipelineState(
             * share(counts.get(Counter.RAW_BYTES_RECEIVED), counts.get(Counter.RAW_BYTES_SENT));
     long kept =
         counts.get(Counter.READ) - counts.get(Counter.FILTERED) - counts.get(Counter.REJECTED);
-    return parsed * (1 - WRITING_SHARE + WRITING_SHARE * share(counts.get(Counter.UPLOADED), kept));
+    return parsed
+        * (1
+            - WRITING_SHARE
+            + WRITING_SHARE
+                * share(counts.get(Counter.UPLOADED), kept + counts.get(Counter.REJECTS_SENT)));
   }
 
   private static double share(long part, long whole) {

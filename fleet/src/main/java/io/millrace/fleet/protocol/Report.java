@@ -1,6 +1,10 @@
 package io.millrace.fleet.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Load;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
 import io.millrace.ingest.Findings;
@@ -22,7 +26,8 @@ public sealed interface Report extends Message {
       long maxRejects,
       @Nullable Double maxRejectShare,
       @Nullable List<Interval> emptied,
-      @Nullable CommitPrecondition basis)
+      @Nullable CommitPrecondition basis,
+      Load.@Nullable Plan plan)
       implements Report {}
 
   /** A job cannot succeed. With {@code startOver}, another attempt at it may. */
@@ -63,6 +68,12 @@ public sealed interface Report extends Message {
       int partition,
       long held,
       List<SegmentFile> files,
+      List<RejectFile> rejects,
       long epoch)
-      implements Report {}
+      implements Report {
+    public Held {
+      // An earlier release's have none.
+      rejects = requireNonNullElse(rejects, List.of());
+    }
+  }
 }

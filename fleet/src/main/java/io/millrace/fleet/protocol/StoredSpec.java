@@ -35,8 +35,8 @@ public sealed interface StoredSpec extends Message permits StreamSpec, JobSpec {
   }
 
   /** A new job that reads the datasource's rejects, those of some pipelines by this spec. */
-  default JobSpec.Replay replaying(long before, List<PipelineId> mended, long now) {
+  default JobSpec.Replay replaying(List<PipelineId> mended, long now) {
     PipelineId replay = PipelineId.newJob(PipelineId.Kind.REPLAY, id().datasource());
-    return new JobSpec.Replay(replay, spec(), baseDir(), now, before, mended);
+    return new JobSpec.Replay(replay, spec(), baseDir(), now, 0, mended);
   }
 }

@@ -28,14 +28,13 @@ public enum Topic {
   CHECKPOINTS(Kind.SHARED_TABLE),
   /** Which deep storage the fleet has, and which topic each stream has under a name. */
   IDENTITIES(Kind.TABLE),
-  /** Each time that a stream's partition was moved by hand. */
-  RESETS(Kind.TABLE),
+
   /** What is holding each process up. */
   NOTICES(Kind.TABLE),
-  /** Rejected events. */
-  REJECTS(Kind.ARCHIVE);
+  /** The latest rejected events, for other programs. The fleet keeps them in its catalogs. */
+  REJECTS(Kind.FEED);
 
-  /** How a topic is partitioned and cleaned. None ever expires by time. */
+  /** How a topic is partitioned and cleaned. Only a feed expires by time. */
   public enum Kind {
     /** Many partitions, trimmed behind their reader. */
     SHARED_WORK,
@@ -43,8 +42,8 @@ public enum Topic {
     SHARED_TABLE,
     /** One partition, compacted. */
     TABLE,
-    /** One partition, kept. */
-    ARCHIVE
+    /** One partition, kept for a week. */
+    FEED
   }
 
   public final Kind kind;

@@ -20,6 +20,8 @@ import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.rejects.RejectList;
+import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.storage.DeepStorage;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -102,6 +104,16 @@ public final class FleetBeans {
   @Produces
   OffsetWriter offsetWriter() {
     return fleet.offsetWriter();
+  }
+
+  @Produces
+  RejectList rejects() {
+    return fleet.rejects();
+  }
+
+  @Produces
+  RejectsUpgrade rejectsUpgrade() {
+    return fleet.rejectsUpgrade();
   }
 
   @Produces

@@ -1,22 +1,27 @@
 package io.millrace.fleet.rejects;
 
-import com.google.common.primitives.Longs;
+import io.millrace.catalog.Inputs;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The origin of a stream's reject, such as {@code gauges-0@17}. */
-public record RecordOrigin(String partition, long offset) {
+public record RecordOrigin(String topic, int partition, long offset) {
   /** What pushed and queued messages have in place of a topic. */
   public static final String INBOX = "inbox";
 
-  public String topic() {
-    return StringUtils.substringBeforeLast(partition, "-");
+  private static final Pattern FORM = Pattern.compile("([\\w.-]+)-(\\d{1,9})@(\\d{1,18})");
+
+  public static Optional<RecordOrigin> of(String origin) {
+    Matcher parts = FORM.matcher(origin);
+    return parts.matches()
+        ? Optional.of(
+            new RecordOrigin(
+                parts.group(1), Integer.parseInt(parts.group(2)), Long.parseLong(parts.group(3))))
+        : Optional.empty();
   }
 
-  public static Optional<RecordOrigin> of(Reject reject) {
-    String origin = reject.origin();
-    int at = origin.lastIndexOf('@');
-    return Optional.ofNullable(at < 0 ? null : Longs.tryParse(origin.substring(at + 1)))
-        .map(offset -> new RecordOrigin(origin.substring(0, at), offset));
+  Inputs input(String topicId) {
+    return Inputs.ofOffsets(new Inputs.Partition(topic, topicId, partition), offset, offset + 1);
   }
 }

@@ -1,13 +1,14 @@
 package io.millrace.fleet.rejects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
-import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
 import com.google.common.math.IntMath;
+import io.millrace.catalog.Inputs;
+import io.millrace.catalog.RejectFile;
 import io.millrace.chunk.Framing;
 import io.millrace.chunk.Provenance;
 import io.millrace.columns.Json;
@@ -16,22 +17,27 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.format.RowDecoder;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Outcome;
+import io.millrace.pipeline.Limits;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.EOFException;
+import java.io.IOException;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rejected event as the rejects topic keeps it: under its datasource, with its own bytes as the
- * value and all else in headers.
+ * A rejected event.
  *
- * @param provenance null if the bytes are not one whole event, and so cannot be replayed
+ * @param provenance null if the bytes are not one whole event, and so cannot be parsed again
+ * @param topicId set if the origin is an offset of that topic
+ * @param events 1, or 0 for a later piece of a large event, or those of a block of rows
  */
 public record Reject(
     PipelineId id,
@@ -40,15 +46,29 @@ public record Reject(
     @Nullable String field,
     String reason,
     @Nullable Provenance provenance,
-    byte[] bytes) {
+    @Nullable String topicId,
+    long events,
+    @JsonIgnore byte[] bytes) {
+  /** Marks the records of the topic whose rejects are in a catalog too. */
+  public static final String IN_CATALOG = "catalog";
+
   /** Any consumer can fetch a record of this size. */
   private static final int PART_BYTES = 512 << 10;
+
+  private static final Pattern PLACE_IN_INPUT = Pattern.compile("(!.*)?:\\d+$");
+  private static final Pattern VALUES = Pattern.compile("\".*\"|'.*'|\\d[\\d:.,TZ-]*");
 
   /** One record of the topic. */
   public record Part(Headers headers, byte[] value) {}
 
   public static Reject of(PipelineId id, Outcome.Rejection rejection) {
+    return of(id, rejection, null);
+  }
+
+  /** {@code topicId} is that of the stream's topic, if a stream has just read the event. */
+  public static Reject of(PipelineId id, Outcome.Rejection rejection, @Nullable String topicId) {
     BadEventException cause = rejection.cause();
+    Provenance.Past past = rejection.provenance().past();
     return new Reject(
         id,
         rejection.provenance().origin(),
@@ -56,14 +76,37 @@ public record Reject(
         cause.field(),
         cause.reason(),
         rejection.whole() ? rejection.provenance() : null,
+        past == null ? topicId : past.topicId(),
+        1,
         Arrays.copyOfRange(rejection.input(), rejection.from(), rejection.to()));
   }
 
-  /** Bytes that are the fleet's own, and not an event. */
-  public static Reject internal(PipelineId id, Findings.Reject what, byte[] bytes) {
-    return new Reject(id, what.origin(), "internal", null, what.reason(), null, bytes);
+  /** Bytes that are the fleet's own, and stand for some events. */
+  public static Reject internal(PipelineId id, Findings.Reject what, long events, byte[] bytes) {
+    return new Reject(
+        id, what.origin(), "internal", null, what.reason(), null, null, events, bytes);
   }
 
+  /** Reads what {@link #writeTo} wrote, or returns null at the end. */
+  public static @Nullable Reject readFrom(DataInputStream in) throws IOException {
+    if (in.read() < 0) {
+      return null;
+    }
+    return Json.read(readPart(in), Reject.class).with(readPart(in));
+  }
+
+  /**
+   * The form in blocks and in files: a version, then its JSON and its bytes, each after its length.
+   */
+  public void writeTo(DataOutput out) throws IOException {
+    out.write(1);
+    for (byte[] part : List.of(Json.write(this), bytes)) {
+      out.writeInt(part.length);
+      out.write(part);
+    }
+  }
+
+  /** As the rejects topic has it: its own bytes as the value, and all else in headers. */
   public List<Part> parts() {
     int count = Math.max(1, IntMath.divide(bytes.length, PART_BYTES, RoundingMode.CEILING));
     List<Part> parts = new ArrayList<>();
@@ -75,36 +118,51 @@ public record Reject(
       add(headers, "field", field);
       add(headers, "job", id.job());
       add(headers, "part", count > 1 ? part + 1 + "/" + count : null);
+      add(headers, IN_CATALOG, "");
       if (provenance != null && part == count - 1) {
         headers.add("provenance", Json.write(provenance));
       }
-      parts.add(
-          new Part(
-              headers,
-              Arrays.copyOfRange(
-                  bytes, part * PART_BYTES, Math.min(bytes.length, (part + 1) * PART_BYTES))));
+      parts.add(new Part(headers, slice(part, PART_BYTES)));
     }
     return parts;
   }
 
-  /** Set if a replay has rejected the event again. */
-  Optional<Provenance.Past> past() {
-    return Optional.ofNullable(provenance).map(Provenance::past);
+  /** The same bytes in pieces that each fit a block. Only the first counts as an event. */
+  public List<Reject> pieces() {
+    return IntStream.range(
+            0,
+            Math.max(1, IntMath.divide(bytes.length, Limits.MAX_EVENT_BYTES, RoundingMode.CEILING)))
+        .mapToObj(
+            piece ->
+                new Reject(
+                    id,
+                    origin,
+                    kind,
+                    field,
+                    reason,
+                    null,
+                    topicId,
+                    piece == 0 ? events : 0,
+                    slice(piece, Limits.MAX_EVENT_BYTES)))
+        .toList();
+  }
+
+  /** Where the event would be met again. */
+  public Inputs input() {
+    if (topicId == null) {
+      return Inputs.ofFiles(List.of(inputName()));
+    }
+    return RecordOrigin.of(origin).map(record -> record.input(topicId)).orElseGet(Inputs::unnamed);
   }
 
   /** The file that it came from, or its record. */
-  String input() {
-    return origin.replaceFirst("(!.*)?:\\d+$", "");
+  public String inputName() {
+    return PLACE_IN_INPUT.matcher(origin).replaceFirst("");
   }
 
-  /** The same for each reject of one event. */
-  long identity() {
-    return Hashing.farmHashFingerprint64()
-        .newHasher()
-        .putUnencodedChars(input())
-        .putBytes(bytes)
-        .hash()
-        .asLong();
+  /** What it shares with the rejects that differ only in their values, with a count of 0. */
+  RejectFile.Group group() {
+    return new RejectFile.Group(kind, field, VALUES.matcher(reason).replaceAll("_"), 0);
   }
 
   /** The bytes as a person can best read them. */
@@ -117,34 +175,26 @@ public record Reject(
         : "base64:" + BaseEncoding.base64().encode(bytes);
   }
 
-  /** From the last of an event's records, and the bytes of all of them. */
-  static Reject read(ConsumerRecord<byte[], byte[]> last, byte[] bytes) {
-    Headers headers = last.headers();
-    String origin = requireNonNullElse(text(headers, "origin"), "");
-    String reason = requireNonNullElse(text(headers, "reason"), "");
-    String kind = text(headers, "kind");
-    String known = text(headers, "provenance");
-    Provenance provenance =
-        known == null ? null : Json.read(known.getBytes(UTF_8), Provenance.class);
-    // Records from before there were kinds have only their reason to tell a whole event by.
-    if (kind == null
-        && !reason.startsWith("a block of")
-        && !reason.startsWith("the event is over")) {
-      provenance = new Provenance(origin, null, null, null);
-    }
-    return new Reject(
-        new PipelineId(new String(last.key(), UTF_8), text(headers, "job")),
-        origin,
-        requireNonNullElse(kind, "unknown"),
-        text(headers, "field"),
-        reason,
-        provenance,
-        bytes);
+  public Reject with(byte[] other) {
+    return new Reject(id, origin, kind, field, reason, provenance, topicId, events, other);
   }
 
-  static @Nullable String text(Headers headers, String name) {
-    Header header = headers.lastHeader(name);
-    return header == null ? null : new String(header.value(), UTF_8);
+  public Reject inTopic(@Nullable String other) {
+    return new Reject(id, origin, kind, field, reason, provenance, other, events, bytes);
+  }
+
+  private byte[] slice(int index, int size) {
+    return Arrays.copyOfRange(
+        bytes, index * size, (int) Math.min(bytes.length, (index + 1L) * size));
+  }
+
+  private static byte[] readPart(DataInputStream in) throws IOException {
+    int length = in.readInt();
+    byte[] part = in.readNBytes(Math.max(0, length));
+    if (part.length != length) {
+      throw new EOFException("a reject is cut short");
+    }
+    return part;
   }
 
   private static void add(Headers headers, String name, @Nullable String value) {

@@ -1,14 +1,23 @@
 package io.millrace.fleet.rejects;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.fleet.Fleet;
+import com.google.common.collect.Streams;
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.RejectFile;
+import io.millrace.catalog.Replayable;
+import io.millrace.fleet.client.Specs;
+import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -16,34 +25,67 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * The stream and the jobs whose rejects a replay would read. A reject is replayed by the spec of
- * the one that rejected it, since another's may read the same bytes as other values.
+ * The specs of the stream and the jobs whose rejects a replay would read. A reject is replayed by
+ * the spec of the one that rejected it, since another's may read the same bytes as other values.
  *
  * @param all the stream first, and then the latest job
+ * @param sources see {@link JobInput#source}
  */
-public record Rejecters(List<StoredSpec> all) {
+public record Rejecters(List<StoredSpec> all, Map<PipelineId, Long> sources) {
   private static final List<String> READING =
       List.of("/spec/dataSchema", "/spec/ioConfig/inputFormat", "/spec/ioConfig/sink");
 
-  /** Those of a datasource's rejects before an offset of the topic. */
-  public static Rejecters of(Fleet fleet, String datasource, long before) {
-    Standing standing = new Standing(fleet);
-    Set<PipelineId> ids = new HashSet<>();
-    try (RejectLog log = new RejectLog(fleet, datasource, 0, before)) {
-      for (Reject reject = log.next(); reject != null; reject = log.next()) {
-        if (standing.of(reject, log.offset()) == Standing.State.REPLAYABLE) {
-          ids.add(standing.rejecter(reject));
-        }
+  /** The catalog has the specs that the fleet has forgotten. */
+  public static Rejecters of(Catalog catalog, Specs specs) {
+    Replayable replayable = new Replayable(catalog);
+    Map<PipelineId, Long> sources = new HashMap<>();
+    for (RejectFile file : catalog.rejects().files()) {
+      if (!replayable.inputs(file).isEmpty()) {
+        sources.put(id(catalog.datasource(), file.whose()), file.whose().source());
       }
     }
     return new Rejecters(
-        ids.stream()
-            .map(fleet.specs()::known)
-            .filter(Objects::nonNull)
+        sources.keySet().stream()
+            .flatMap(
+                id -> Optional.ofNullable(specs.known(id)).or(() -> recall(catalog, id)).stream())
             .sorted(
                 Comparator.comparing((StoredSpec each) -> each.id().isJob())
                     .thenComparing(StoredSpec::time, Comparator.reverseOrder()))
-            .toList());
+            .toList(),
+        sources);
+  }
+
+  /** A scheduled pull's rejects are its stream's. */
+  public static PipelineId id(String datasource, RejectFile.Rejecter rejecter) {
+    PipelineId id = new PipelineId(datasource, rejecter.job());
+    return id.isPull() ? PipelineId.stream(datasource) : id;
+  }
+
+  /** A spec as the catalog has it, without its secrets. */
+  public static Optional<StoredSpec> recall(Catalog catalog, PipelineId id) {
+    String base = Path.of("").toAbsolutePath().toString();
+    if (!id.isJob()) {
+      return Streams.findLast(catalog.specs().stream())
+          .map(
+              last ->
+                  new StreamSpec(
+                      id, last.spec(), base, last.time(), StreamSpec.SUSPENDED, null, false));
+    }
+    return catalog
+        .rejects()
+        .load(id.job())
+        .flatMap(
+            load ->
+                Optional.ofNullable(load.spec())
+                    .map(
+                        spec ->
+                            new JobSpec.Batch(
+                                id, spec, base, load.time(), List.of(), null, false)));
+  }
+
+  /** Whether reading events by a recalled spec would take a secret that it lacks. */
+  public static boolean lacksSecrets(StoredSpec recalled) {
+    return reading(recalled).toString().contains(Redaction.HIDDEN);
   }
 
   /**
@@ -90,17 +132,18 @@ public record Rejecters(List<StoredSpec> all) {
         + (some.size() > 3 ? " and " + (some.size() - 3) + " more" : "");
   }
 
-  private static boolean sharesInput(StoredSpec rejecter, StoredSpec mended) {
+  private boolean sharesInput(StoredSpec rejecter, StoredSpec mended) {
     if (!rejecter.id().isJob() || !mended.id().isJob()) {
       return rejecter.id().equals(mended.id());
     }
     String input = "/spec/ioConfig/inputSource";
     return rejecter.id().datasource().equals(mended.id().datasource())
-        && rejecter.shown().at(input).equals(mended.shown().at(input));
+        && (rejecter.shown().at(input).equals(mended.shown().at(input))
+            || Objects.equals(sources.get(rejecter.id()), JobInput.source(mended)));
   }
 
-  private static List<JsonNode> reading(StoredSpec submission) {
-    JsonNode spec = submission.shown();
+  private static List<JsonNode> reading(StoredSpec stored) {
+    JsonNode spec = stored.shown();
     return READING.stream().map(spec::at).toList();
   }
 }

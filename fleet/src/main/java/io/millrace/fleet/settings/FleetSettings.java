@@ -133,6 +133,9 @@ public interface FleetSettings {
     @WithDefault("P1D")
     Duration orphanAge();
 
+    /** How long a reject is kept. Without it, one stays until it is replayed or deleted. */
+    Optional<Duration> keepRejects();
+
     /** How long a task is remembered after it has ended. */
     @WithDefault("P30D")
     Duration keepTasks();

@@ -34,6 +34,20 @@ public final class PrefixedStore<T> {
     store.put(prefix + key, null);
   }
 
+  /** Deletes a key, and returns the value that it had. */
+  public @Nullable T remove(Object key) {
+    T value = get(key);
+    delete(key);
+    return value;
+  }
+
+  /** Deletes and returns the values whose keys are some text and then their own name. */
+  public List<T> take(String keyStart, Function<T, String> name) {
+    List<T> values = list(keyStart);
+    values.forEach(value -> delete(keyStart + name.apply(value)));
+    return values;
+  }
+
   /** Visits the values whose keys start with some text, in the order of their keys. */
   public void forEach(String keyStart, Consumer<T> visitor) {
     store.scan(prefix + keyStart, value -> visitor.accept(decoder.apply(value)));

@@ -89,7 +89,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
     } catch (IllegalArgumentException e) {
       String reason = String.valueOf(e.getMessage());
       byte[] bytes = requireNonNullElse(value, new byte[0]);
-      task.reject(Reject.internal(NO_PIPELINE, new Findings.Reject(origin, reason), bytes));
+      task.reject(Reject.internal(NO_PIPELINE, new Findings.Reject(origin, reason), 0, bytes));
       host.problems()
           .report("unreadable record", origin + " was moved to the rejects topic: " + reason);
       return null;

@@ -57,10 +57,12 @@ public final class Window {
     return blocks.firstEntry().getValue().flush() != null;
   }
 
-  /** Whether it belongs to a job that failed. */
+  /**
+   * Whether it has the rows of a job that failed. Its rejects are kept, since they may tell why.
+   */
   boolean isDiscarded() {
     Message.Flush flush = newest().flush();
-    return flush != null && flush.discard();
+    return flush != null && flush.discard() && key.context.rejects() == null;
   }
 
   /** When it is time to pass the rows on, or {@link Long#MAX_VALUE} if only a flush can tell. */

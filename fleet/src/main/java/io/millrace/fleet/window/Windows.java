@@ -2,6 +2,7 @@ package io.millrace.fleet.window;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
@@ -68,11 +69,20 @@ public final class Windows {
   public void add(Message.Run run, long offset, int bytes) {
     Staged block = new Staged(offset, run, bytes, now(), 0, run.events(), null);
     put(pipelineOf(block), block);
-    report(run.flow(), Counts.of(hop.received, run.events()), List.of());
+    report(run.flow(), Counts.of(hop.received, run.events()), List.of(), List.of());
   }
 
   /** Lets go of rows of one window, and reports what became of them. */
   public void release(List<Staged.Portion> portions, Counts outcome, List<SegmentFile> files) {
+    release(portions, outcome, files, List.of());
+  }
+
+  /** The same, where some of them went into files of rejects. */
+  public void release(
+      List<Staged.Portion> portions,
+      Counts outcome,
+      List<SegmentFile> files,
+      List<RejectFile> rejects) {
     BlockContext of = block(portions.get(0).offset()).run().flow();
     PipelineWindows pipeline = requireNonNull(pipelines.remove(of.id()));
     for (Staged.Portion portion : portions) {
@@ -87,7 +97,7 @@ public final class Windows {
     if (!pipeline.isEmpty()) {
       pipelines.put(of.id(), pipeline);
     }
-    report(of, outcome, files);
+    report(of, outcome, files, rejects);
   }
 
   /** Makes a pipeline's windows due. */
@@ -151,11 +161,13 @@ public final class Windows {
     return context.clock().millis();
   }
 
-  private void report(BlockContext of, Counts counts, List<SegmentFile> files) {
+  private void report(
+      BlockContext of, Counts counts, List<SegmentFile> files, List<RejectFile> rejects) {
     PipelineWindows pipeline = pipelines.get(of.id());
     long held = pipeline == null ? 0 : pipeline.events();
     context.report(
-        new Report.Held(of.id(), counts, hop, context.partition(), held, files, of.epoch()));
+        new Report.Held(
+            of.id(), counts, hop, context.partition(), held, files, rejects, of.epoch()));
   }
 
   private PipelineWindows pipelineOf(Staged block) {

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Inputs;
 import io.millrace.catalog.Lineage;
+import io.millrace.catalog.Load;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Watermark;
 import io.millrace.chunk.Chunk;
@@ -135,7 +138,16 @@ class FrameTest {
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
         new Message.Run(
             new BlockContext(
-                id, number, 5, 6, new Partitioning.Hashed(List.of(text), 2), number, true, text),
+                id,
+                number,
+                5,
+                6,
+                new Partitioning.Hashed(List.of(text), 2),
+                number,
+                true,
+                text,
+                new BlockContext.Rejects(
+                    RejectFile.Kind.EVENTS, new RejectFile.Rejecter(text, number, number))),
             interval,
             7,
             8,
@@ -156,12 +168,13 @@ class FrameTest {
             number,
             0.5,
             List.of(interval),
-            new CommitPrecondition.Pulled(Watermark.NONE, watermark(text))),
+            new CommitPrecondition.Pulled(Watermark.NONE, watermark(text)),
+            new Load.Plan(number, Inputs.ofFiles(List.of("/" + text)), text)),
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
         new Report.Failed(id, counts, text, true),
         new Report.Counted(id, counts, findings, new OffsetRange(text, text, 1, 2, 3, number)),
-        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), number));
+        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), List.of(), number));
   }
 
   private static Message audited(String text, long number) {

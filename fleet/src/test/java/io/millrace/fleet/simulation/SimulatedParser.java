@@ -58,6 +58,7 @@ final class SimulatedParser implements Stage {
             Long.MAX_VALUE,
             null,
             null,
+            null,
             null));
     model.planned(job);
     for (int split = 0; split < splits; split++) {
@@ -88,7 +89,7 @@ final class SimulatedParser implements Stage {
   }
 
   private Counts parse(PipelineId id, long epoch, Deadline deadline, List<Event> events) {
-    BlockContext of = new BlockContext(id, 0, 100, PERIOD_MILLIS, null, epoch, null, null);
+    BlockContext of = new BlockContext(id, 0, 100, PERIOD_MILLIS, null, epoch, null, null, null);
     Counts counts = Counts.of(Counter.READ, events.size());
     for (List<Event> block : Multimaps.asMap(Multimaps.index(events, Event::hour)).values()) {
       Hop hop = block.get(0).number() % 3 == 0 ? Hop.ROLLED_UP : Hop.PARSED;

@@ -166,7 +166,8 @@ class CoordinatorTopologyTest {
             null,
             null);
     Counts counts = Counts.of(Counter.ROLLED_UP_RECEIVED, 10).plus(Counter.UPLOADED, 10);
-    driver.send(new Report.Held(STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file), epoch));
+    driver.send(
+        new Report.Held(STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file), List.of(), epoch));
   }
 
   private void answer(Hop hop, long... heldEpochs) {

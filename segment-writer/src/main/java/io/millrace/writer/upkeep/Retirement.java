@@ -26,7 +26,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +44,6 @@ final class Retirement {
   private final Broker broker;
   private final Topics topics;
   private final Ownership ownership;
-  private final BiFunction<String, Set<PipelineId>, Set<PipelineId>> needed;
 
   Retirement(
       Specs specs,
@@ -53,15 +51,13 @@ final class Retirement {
       Table<PipelineState> ledger,
       Broker broker,
       Topics topics,
-      Ownership ownership,
-      BiFunction<String, Set<PipelineId>, Set<PipelineId>> needed) {
+      Ownership ownership) {
     this.specs = specs;
     this.maintenance = maintenance;
     this.ledger = ledger;
     this.broker = broker;
     this.topics = topics;
     this.ownership = ownership;
-    this.needed = needed;
   }
 
   /** Forgets the tasks that ended before a time, and the pulls that have many newer ones. */
@@ -83,11 +79,7 @@ final class Retirement {
               others.get(datasource),
               cutOff.toEpochMilli());
       if (!due.isEmpty()) {
-        Set<PipelineId> kept = needed.apply(datasource, Set.copyOf(ids(due.stream())));
-        forget(
-            due.stream()
-                .filter(task -> task.stream().noneMatch(each -> kept.contains(each.id())))
-                .toList());
+        forget(due);
       }
     }
   }

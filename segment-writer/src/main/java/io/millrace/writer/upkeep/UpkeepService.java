@@ -16,7 +16,6 @@ import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StreamSpec;
-import io.millrace.fleet.rejects.Standing;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.metadata.Adoption;
 import io.millrace.storage.DeepStorage;
@@ -116,6 +115,7 @@ public final class UpkeepService {
             rounds.run("sweep", SECOND, Runnable::run, housekeeper::sweep);
           }
         });
+    timers.every("moving rejects", SECOND, () -> fleet.rejectsUpgrade().run(ownership::owns));
     if (background) {
       startHousekeeping(
           round, Comparators.min(SLOWEST_ROUND, Comparators.max(prompt, settings.keepTasks())));
@@ -130,6 +130,14 @@ public final class UpkeepService {
         threads,
         name -> housekeeper.noteSpec(name, fleet.specs().known(PipelineId.stream(name))));
     every("retention", Comparators.max(SECOND, tidyPeriod), threads, housekeeper::tidy);
+    RejectKeeper rejects =
+        new RejectKeeper(
+            settings.keepRejects(),
+            fleet.catalogs(),
+            fleet.storage(),
+            fleet.client(),
+            fleet.clock());
+    every("rejects", Comparators.max(SECOND, tidyPeriod), threads, rejects::run);
     timers.every("noting offsets", SLOWEST_ROUND, () -> noteStarts(threads));
     Retirement retirement =
         new Retirement(
@@ -138,12 +146,16 @@ public final class UpkeepService {
             fleet.accounts(),
             fleet.broker(),
             fleet.topics(),
-            ownership,
-            (name, due) -> new Standing(fleet).needed(name, due));
+            ownership);
     timers.every(
         "forgetting tasks",
         retirePeriod,
-        () -> retirement.run(fleet.clock().instant().minus(settings.keepTasks())));
+        () -> {
+          // Moving an earlier release's rejects takes the history of its jobs.
+          if (fleet.rejectsUpgrade().isDone()) {
+            retirement.run(fleet.clock().instant().minus(settings.keepTasks()));
+          }
+        });
     if (druid != null) {
       every("publishing to Druid", DRUID_PERIOD, threads(), druid::sync);
       // On other threads, so that a Coordinator that does not answer delays no segment.

@@ -7,7 +7,6 @@ import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
@@ -27,12 +26,12 @@ class RetentionTest {
   void oldTasksAreForgottenAndNoLedgerOrRejectChanges() throws IOException {
     try (InProcessFleet fleet = new InProcessFleet(folder)) {
       fleet.startAll();
-      PipelineId rejecting = replace(fleet, "a.json", List.of(Gauges.event(1), "{broken"));
-      PipelineId mending = replace(fleet, "a.json", Gauges.events(1, 3));
+      replace(fleet, "a.json", List.of(Gauges.event(1), "{broken"));
+      replace(fleet, "a.json", Gauges.events(1, 3));
       replace(fleet, "b.json", Gauges.events(1, 4));
       assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).hasFailed()).isFalse();
       PipelineId lastChore = fleet.edit("weir", new CatalogUpdate.Rollback(Long.MAX_VALUE)).id();
-      PipelineId correcting = replace(fleet, "c.json", Gauges.events(1, 5));
+      replace(fleet, "c.json", Gauges.events(1, 5));
       Path more = Files.write(folder.resolve("d.json"), Gauges.events(5, 6));
       PipelineId lastJob = fleet.run(Gauges.batchSpec("weir", more, false, true, "")).id();
       Ledger before = fleet.client().ledger("weir").orElseThrow();
@@ -40,8 +39,7 @@ class RetentionTest {
       fleet.set("upkeep.keep-tasks", "PT0.2S");
       fleet.restart(new WriterService());
 
-      Set<String> kept =
-          Set.of(rejecting.key(), mending.key(), correcting.key(), lastChore.key(), lastJob.key());
+      Set<String> kept = Set.of(lastChore.key(), lastJob.key());
       Set<String> noTasks =
           Set.of(PipelineId.stream("weir").key(), PipelineState.ofForgotten("weir").id().key());
       Checkout.eventually("the other tasks to go")
@@ -51,10 +49,10 @@ class RetentionTest {
                       .isEqualTo(kept));
       assertThat(fleet.fleet().specs().refresh())
           .extracting(job -> job.id())
-          .containsExactlyInAnyOrder(rejecting, mending, correcting, lastJob);
+          .containsExactlyInAnyOrder(lastJob);
       assertThat(fleet.fleet().chores().refresh()).containsOnlyKeys(lastChore.key());
       assertThat(fleet.client().ledger("weir")).contains(before);
-      assertThat(RejectGroup.list(fleet.fleet(), "weir")).isEmpty();
+      assertThat(fleet.fleet().rejects().groups("weir")).isEmpty();
       assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).hasFailed()).isFalse();
       assertThat(fleet.rows("weir")).hasSize(3);
     }

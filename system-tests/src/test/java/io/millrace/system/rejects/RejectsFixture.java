@@ -7,7 +7,6 @@ import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
-import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.FleetFixture;
@@ -60,7 +59,7 @@ abstract class RejectsFixture extends FleetFixture {
   }
 
   List<String> groups() {
-    return RejectGroup.list(fleet.fleet(), "gauges").stream()
+    return fleet.fleet().rejects().groups("gauges").stream()
         .map(
             group ->
                 "%s %s %d of %d"

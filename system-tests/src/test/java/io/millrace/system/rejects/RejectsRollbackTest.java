@@ -65,7 +65,7 @@ class RejectsRollbackTest extends RejectsFixture {
       fleet.edit("gauges", undo);
     }
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isZero();
-    assertThat(groups()).isEmpty();
+    assertThat(groups()).containsExactly("replaced null 1 of 1");
 
     fleet.edit("gauges", new CatalogUpdate.Drop(LATER_DAYS));
     fleet.run(spec("millis", ""));
@@ -96,7 +96,7 @@ class RejectsRollbackTest extends RejectsFixture {
     fleet.run(spec("auto", ""));
     fleet.run(spec("millis", ""));
 
-    assertThat(replay(spec("auto", "")).job().failure()).contains("read the same input");
+    assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isZero();
     fleet.edit("gauges", new CatalogUpdate.Drop(LATER_DAYS));
     assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isEqualTo(1);
     assertThat(failureOf(new CatalogUpdate.Restore(LATER_DAYS))).contains("by replay_gauges_");
@@ -126,7 +126,23 @@ class RejectsRollbackTest extends RejectsFixture {
   }
 
   @Test
-  void aRunningReplayHoldsUpARollbackAndGivesWayToAReplacingJob() throws IOException {
+  void aRunningReplayGivesWayToARollback() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
+    fleet.run(spec("millis", ""));
+    fleet.restart(new ConnectorService(), new WriterService());
+    PipelineId replay =
+        Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
+    awaitReading(replay);
+    undoLatest();
+    fleet.startAll();
+
+    assertThat(fleet.finish(replay).hasFailed()).isTrue();
+    assertThat(fleet.rows("gauges")).isEmpty();
+    assertThat(groups()).isEmpty();
+  }
+
+  @Test
+  void aRunningReplayGivesWayToAReplacingJob() throws IOException {
     Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-01T05:00\n");
     fleet.run(spec("millis", ""));
     fleet.restart(new ConnectorService(), new WriterService());
@@ -134,12 +150,11 @@ class RejectsRollbackTest extends RejectsFixture {
         Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
     awaitReading(replay);
 
-    assertThat(failureOf(new CatalogUpdate.Rollback(null))).contains("wait for the replay");
     PipelineId job = fleet.submitJob(spec("auto", ""));
     awaitReading(job);
     fleet.startAll();
 
-    assertThat(fleet.finish(replay).job().failure()).contains("has started meanwhile");
+    assertThat(fleet.finish(replay).job().failure()).contains("meanwhile");
     fleet.finish(job);
     assertThat(fleet.rows("gauges")).hasSize(2);
   }

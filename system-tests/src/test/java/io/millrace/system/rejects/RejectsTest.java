@@ -45,7 +45,7 @@ class RejectsTest extends RejectsFixture {
     assertThat(fleet.rows("gauges"))
         .map(row -> Ascii.truncate(row, 16, ""))
         .containsExactly("1 [weir]", "86400000 [mill]", "172800000 [race]", "259200000 [xxxxx");
-    assertThat(RejectGroup.events(fleet.fleet(), "gauges", 2))
+    assertThat(fleet.fleet().rejects().events("gauges", 2))
         .extracting(each -> Path.of(each.origin()).getFileName() + " " + each.event())
         .containsExactly("gauges.csv:6 lock;never", "gauges.csv:7 pool;2;surplus");
     Ledger ledger = fleet.client().ledger("gauges").orElseThrow();
@@ -64,7 +64,7 @@ class RejectsTest extends RejectsFixture {
     replay(spec("auto", ""));
 
     fleet.run(spec("millis", ""));
-    assertThat(RejectGroup.events(fleet.fleet(), "gauges", 9))
+    assertThat(fleet.fleet().rejects().events("gauges", 9))
         .extracting(RejectGroup.Example::event)
         .contains("mill," + time);
 
@@ -87,7 +87,7 @@ class RejectsTest extends RejectsFixture {
 
   /** The new file has rows on both days, or only on the second. */
   @ParameterizedTest
-  @CsvSource({"'weir,1', 1", "'', 2"})
+  @CsvSource({"'weir,1', 1", "'', 3"})
   void aRejectStaysListedUnlessTheJobAfterReplacesAllThatItsJobWrote(String row, int listed)
       throws IOException {
     String both = "site,ts\npool,86400000\nlock,never\n";
@@ -134,18 +134,20 @@ class RejectsTest extends RejectsFixture {
 
     assertThat(fleet.rows("gauges"))
         .containsExactly("1 [weir]", "18000000 [mill]", "691200000 [race]");
-    assertThat(groups()).isEmpty();
+    assertThat(groups()).containsExactly("replaced null 1 of 1");
     assertThat(fleet.client().ledger("gauges").orElseThrow().lost()).isZero();
   }
 
   @Test
-  void theRowsOfAnEarlierJobHoldUpAReplayThoughTheyHaveBeenRewritten() throws IOException {
+  void theRowsOfAnEarlierJobKeepAReplayOutThoughTheyHaveBeenRewritten() throws IOException {
     Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\n");
     fleet.run(spec("auto", ""));
     fleet.run(Ingested.json(REINDEX));
     fleet.run(spec("millis", ""));
 
-    assertThat(replay(spec("auto", "")).job().failure()).contains("read the same input");
+    assertThat(replay(spec("auto", "")).counts().get(Counter.STORED)).isZero();
+    assertThat(groups()).containsExactly("replaced null 1 of 1");
+    assertThat(fleet.rows("gauges")).hasSize(2);
   }
 
   @Test

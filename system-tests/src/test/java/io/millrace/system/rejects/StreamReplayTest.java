@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.protocol.Counter;
-import io.millrace.fleet.rejects.RejectGroup;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Ingested;
+import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import java.io.IOException;
@@ -54,7 +54,7 @@ class StreamReplayTest extends RejectsFixture {
     replay(stream("auto"));
 
     assertThat(fleet.rows("gauges")).isEqualTo(ROWS);
-    assertThat(groups()).isEmpty();
+    assertThat(groups()).containsExactly("replaced null 3 of 3");
   }
 
   @Test
@@ -92,11 +92,12 @@ class StreamReplayTest extends RejectsFixture {
 
   @Test
   void aRejectStandsAgainIfTheStreamSkipsItAfterAll() throws IOException {
-    fleet.reset("gauges", Map.of(0, 1L));
+    reset(1);
+    assertThat(groups()).containsExactly("timestamp ts 1 of 3");
     replay(stream("auto"));
     assertThat(fleet.rows("gauges")).hasSize(1);
 
-    fleet.reset("gauges", Map.of(0, 3L));
+    reset(3);
     replay(stream("auto"));
 
     assertThat(fleet.rows("gauges")).isEqualTo(ROWS);
@@ -139,11 +140,17 @@ class StreamReplayTest extends RejectsFixture {
     fleet.submitStream(stream("auto").replace(topic, fleet.newTopic(1)).replace("* 1", "* 1000"));
 
     assertThat(replay(null).counts().get(Counter.STORED)).isZero();
-    assertThat(RejectGroup.events(fleet.fleet(), "gauges", 1).get(0).reason())
+    assertThat(fleet.fleet().rejects().events("gauges", 1).get(0).reason())
         .contains("no longer reads " + topic);
 
     replay(stream("auto"));
     assertThat(fleet.rows("gauges")).isEqualTo(ROWS);
+  }
+
+  private void reset(long offset) {
+    fleet.reset("gauges", Map.of(0, offset));
+    Checkout.eventually("the reset to be committed")
+        .until(() -> fleet.catalog("gauges").offsets(topic, null).equals(Map.of(0, offset)));
   }
 
   private void readAgainFrom(long offset, String timeFormat, long read) {
