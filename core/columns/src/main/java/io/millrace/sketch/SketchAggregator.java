@@ -8,7 +8,6 @@ import io.millrace.columns.Aggregator;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Metric;
 import io.millrace.columns.StoredType;
-import io.millrace.fleet.protocol.Reading;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
