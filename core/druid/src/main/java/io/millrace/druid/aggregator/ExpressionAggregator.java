@@ -11,7 +11,6 @@ import io.millrace.columns.Metric;
 import io.millrace.columns.RunningTotals;
 import io.millrace.columns.StateColumn;
 import io.millrace.columns.StoredColumn;
-import io.millrace.fleet.protocol.Reading;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;

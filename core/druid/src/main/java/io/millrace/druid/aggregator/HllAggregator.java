@@ -6,7 +6,6 @@ import io.millrace.columns.Aggregate;
 import io.millrace.columns.Aggregated;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
-import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;

@@ -22,7 +22,6 @@ import io.millrace.columns.StoredType;
 import io.millrace.columns.TextColumn;
 import io.millrace.columns.ValueType;
 import io.millrace.druid.DruidColumn;
-import io.millrace.fleet.protocol.Reading;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

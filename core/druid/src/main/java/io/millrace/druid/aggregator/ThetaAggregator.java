@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.columns.Aggregate;
 import io.millrace.columns.AggregatorSpec;
 import io.millrace.columns.Items;
-import io.millrace.fleet.protocol.Reading;
 import io.millrace.sketch.Sketch;
 import io.millrace.sketch.SketchAggregator;
 import io.millrace.sketch.SketchSettings;
