@@ -5,15 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import io.millrace.chunk.BadInputException;
-import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.process.Problems;
-import io.millrace.fleet.protocol.Counter;
-import io.millrace.fleet.protocol.Counts;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.ingest.Findings;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.RowSink;
@@ -22,21 +18,17 @@ import io.millrace.sink.RetryPolicy;
 import io.millrace.sink.Throttle;
 import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
-import io.millrace.source.SplitReader;
 import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -47,29 +39,26 @@ final class DirectRun implements RetryPolicy {
   private static final int MAX_THREADS = 8;
 
   private final Pipeline pipeline;
-  private final ConnectorContext surroundings;
+  private final ConnectorContext connectors;
   private final Supplier<RowSink> sinks;
   private final Throttle throttle;
-  private final AtomicLong bytesRead = new AtomicLong();
+  private final LocalRead read;
   private final Consumer<Outcome.Rejection> rejects;
   private final Problems problems = new Problems(Messages::warn);
-  private final ProgressLine progress = new ProgressLine();
-  private BooleanSupplier enough = () -> false;
-  private PipelineState account;
+
   private boolean sinkHasAnswered;
-  private volatile boolean stopped;
 
   DirectRun(
       Pipeline pipeline,
-      ConnectorContext surroundings,
+      ConnectorContext connectors,
       Supplier<RowSink> sinks,
       Consumer<Outcome.Rejection> rejects) {
     this.pipeline = pipeline;
-    this.surroundings = surroundings;
+    this.connectors = connectors;
     this.sinks = sinks;
     throttle = new Throttle(pipeline.tuning().pace());
     this.rejects = rejects;
-    account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
+    read = new LocalRead(pipeline.datasource(), "load");
   }
 
   /**
@@ -77,22 +66,22 @@ final class DirectRun implements RetryPolicy {
    */
   void run(SplitList.Purpose purpose, BooleanSupplier hasEnough)
       throws IOException, InterruptedException {
-    enough = hasEnough;
-    try (Splits listing = new Splits(pipeline, surroundings);
+    BooleanSupplier enough =
+        () -> hasEnough.getAsBoolean() || read.state().earlyFailure(pipeline.tuning()).isPresent();
+    try (Splits listing = new Splits(pipeline, connectors);
         RowSink probe = sinks.get()) {
-      Queue<Split> splits = new ConcurrentLinkedQueue<>(listing.list(purpose).splits());
-      probe.beginJob(List.copyOf(splits));
-      int total = splits.size();
+      List<Split> splits = listing.list(purpose).splits();
+      probe.beginJob(splits);
+      read.add(splits);
       int channels = pipeline.tuning().pace().channels();
       int count =
           purpose == SplitList.Purpose.GLANCE
               ? 1
-              : Ints.constrainToRange(total, 1, channels > 0 ? channels : MAX_THREADS);
+              : Ints.constrainToRange(splits.size(), 1, channels > 0 ? channels : MAX_THREADS);
       ExecutorService threads = Executors.newFixedThreadPool(count);
       try {
         for (Future<Void> lane :
-            threads.invokeAll(
-                Collections.<Callable<Void>>nCopies(count, () -> load(splits, total)))) {
+            threads.invokeAll(Collections.<Callable<Void>>nCopies(count, () -> load(enough)))) {
           lane.get();
         }
       } catch (ExecutionException e) {
@@ -108,21 +97,21 @@ final class DirectRun implements RetryPolicy {
   }
 
   long bytesRead() {
-    return bytesRead.get();
+    return read.bytesRead();
   }
 
-  synchronized Ledger ledger() {
-    return Ledger.of(List.of(account));
+  Ledger ledger() {
+    return Ledger.of(List.of(read.state()));
   }
 
-  synchronized Optional<String> failure() {
-    return account.failure(pipeline.tuning());
+  Optional<String> failure() {
+    return read.state().failure(pipeline.tuning());
   }
 
   /** A sink that has never answered is more likely misspelt than down. */
   @Override
   public synchronized void failed(Exception cause) throws IOException {
-    if (!sinkHasAnswered || stopped) {
+    if (!sinkHasAnswered || read.hasStopped()) {
       throw new IOException(cause);
     }
     problems.retrying("the sink", cause);
@@ -134,31 +123,21 @@ final class DirectRun implements RetryPolicy {
     problems.clear("the sink");
   }
 
-  private @Nullable Void load(Queue<Split> splits, int total) throws IOException {
-    Split split = null;
-    try (Splits input = new Splits(pipeline, surroundings);
-        Loader loader = new Loader(pipeline, surroundings, sinks.get(), throttle, this)) {
-      for (split = splits.poll(); split != null && !stopped; split = splits.poll()) {
-        try (SplitReader reader = input.open(split, Chunk.Place.START)) {
-          for (Chunk chunk = reader.next(); chunk != null && !stopped; chunk = reader.next()) {
-            bytesRead.addAndGet(chunk.bytes().length);
-            count(loader.load(split, chunk), (total - splits.size() - 1.0) / total);
-          }
-        }
-      }
+  private @Nullable Void load(BooleanSupplier enough) {
+    try (Splits input = new Splits(pipeline, connectors);
+        Loader loader = new Loader(pipeline, connectors, sinks.get(), throttle, this)) {
+      read.drain(input, enough, (split, chunk) -> stored(loader.load(split, chunk)));
       loader.finish();
       return null;
     } catch (IOException | UncheckedIOException | BadInputException e) {
-      stopped = true;
-      throw new CommandException(
-          (split == null ? "" : "cannot load " + split.name() + ": ") + Problems.describe(e));
+      read.stop();
+      throw new CommandException(Problems.describe(e));
     }
   }
 
-  private synchronized void count(Outcome outcome, double shareDone) {
+  private synchronized Outcome stored(Outcome outcome) {
     outcome.rejections().forEach(rejects);
-    account = account.plus(Counts.of(outcome).plus(Tally.loaded(outcome)), outcome.findings());
-    progress.update("events", account.counts().get(Counter.READ), shareDone);
-    stopped |= account.earlyFailure(pipeline.tuning()).isPresent() || enough.getAsBoolean();
+    read.count(Tally.loaded(outcome), Findings.NONE);
+    return outcome;
   }
 }

@@ -1,24 +1,15 @@
 package io.millrace.cli;
 
-import io.millrace.chunk.BadInputException;
-import io.millrace.chunk.Chunk;
-import io.millrace.chunk.Split;
-import io.millrace.event.BadEventException;
 import io.millrace.files.LocalFiles;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.process.Problems;
-import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
-import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Ingester;
-import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.preview.PreviewRows;
 import io.millrace.query.output.TimedRows;
+import io.millrace.source.ConnectorContext;
 import io.millrace.source.SplitList;
-import io.millrace.source.SplitReader;
 import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,9 +43,6 @@ final class PreviewCommand implements Callable<Integer> {
   @Mixin private DataDir dataDir = new DataDir();
   @Mixin private Summary summary = new Summary();
 
-  private Counts counts = Counts.NONE;
-  private Findings findings = Findings.NONE;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (limit < 0) {
@@ -66,28 +54,33 @@ final class PreviewCommand implements Callable<Integer> {
       previewSink(pipeline);
       return 0;
     }
-    boolean readAll;
+    ConnectorContext connectors = specs.settings().connectorContext(dataDir);
+    LocalRead read = new LocalRead(pipeline.datasource(), "read");
     PreviewRows rows;
-    try (Splits input = new Splits(pipeline, specs.settings().connectorContext(dataDir))) {
-      List<Split> splits = input.list(SplitList.Purpose.GLANCE).splits();
-      try (TimedRows out = StandardOutput.rows()) {
-        rows = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
-        readAll = read(pipeline, input, splits, rows);
+    try (Splits input = new Splits(pipeline, connectors)) {
+      read.add(input.list(SplitList.Purpose.GLANCE).splits());
+      try (TimedRows out = StandardOutput.rows();
+          Ingester ingester = new Ingester(pipeline, connectors::compile)) {
+        PreviewRows printer = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
+        rows = printer;
+        // It stops early only if no row or count could change.
+        read.drain(
+            input,
+            () -> printer.hasPrintedEnough() && !summary.isWanted(),
+            (split, chunk) -> ingester.ingest(split.name(), split.ordinal(), chunk, printer));
         rows.finish();
       }
     }
-    Counts all = counts.plus(Counts.stored(rows.events(), rows.count()));
-    PipelineState account =
-        PipelineState.empty(PipelineId.stream(pipeline.datasource())).plus(all, findings);
-    summary.show(Ledger.of(List.of(account)));
+    read.count(Counts.stored(rows.events(), rows.count()), Findings.NONE);
+    summary.show(Ledger.of(List.of(read.state())));
     if (limit > 0 && rows.count() > limit) {
       Messages.say(
-          (readAll
-                  ? "showed %,d of %,d rows".formatted(limit, rows.count())
-                  : "stopped reading there")
+          (read.hasStopped()
+                  ? "stopped reading there"
+                  : "showed %,d of %,d rows".formatted(limit, rows.count()))
               + "; --limit 0 shows all");
     }
-    Optional<String> failure = account.failure(pipeline.tuning());
+    Optional<String> failure = read.state().failure(pipeline.tuning());
     if (failure.isPresent()) {
       throw new CommandException(failure.get());
     }
@@ -106,36 +99,5 @@ final class PreviewCommand implements Callable<Integer> {
             failure -> {
               throw new CommandException(failure);
             });
-  }
-
-  /** Returns whether it read to the end. It stops early only if no row or count could change. */
-  private boolean read(Pipeline pipeline, Splits input, List<Split> splits, PreviewRows rows) {
-    Ingester ingester = new Ingester(pipeline, specs.settings().connectorContext(dataDir)::compile);
-    ProgressLine progress = new ProgressLine();
-    double totalBytes = Math.max(1, splits.stream().mapToLong(Split::bytes).sum());
-    long doneBytes = 0;
-    for (Split split : splits) {
-      try (SplitReader reader = input.open(split, Chunk.Place.START)) {
-        for (Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-          if (rows.hasPrintedEnough() && !summary.isWanted()) {
-            return false;
-          }
-          count(ingester.ingest(split.name(), split.ordinal(), chunk, rows));
-          progress.update(
-              "events",
-              counts.get(Counter.READ),
-              (doneBytes + reader.storedBytesRead()) / totalBytes);
-        }
-      } catch (IOException | BadInputException | BadEventException e) {
-        throw new CommandException("cannot read " + split.name() + ": " + Problems.describe(e));
-      }
-      doneBytes += split.bytes();
-    }
-    return true;
-  }
-
-  private void count(Outcome outcome) {
-    counts = counts.plus(Counts.of(outcome));
-    findings = findings.plus(outcome.findings());
   }
 }

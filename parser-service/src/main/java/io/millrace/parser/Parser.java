@@ -21,6 +21,7 @@ import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.TimeBuckets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,9 @@ final class Parser implements Destination {
 
   /** What is gathered is cut in one transaction, so it spans only about this many. */
   private static final long SEGMENTS_PER_ERA = 1 << 10;
+
+  /** A block that would make more records than this is scattered, and left for a writer to cut. */
+  private static final int MAX_RECORDS_PER_BLOCK = 200;
 
   private final Tally tally;
   private final Router router;
@@ -104,8 +108,10 @@ final class Parser implements Destination {
   @Override
   public void take(PolledRecords pack, OffsetRange consumed, Deadline deadline, int shards) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
+    BlockContext current = blocks.inEpoch(consumed.epoch());
     Outcome outcome =
-        ingester.ingest(pack, sink(blocks.inEpoch(consumed.epoch()), deadline, shards));
+        ingester.ingestUnsplit(
+            pack, block -> send(block, buckets().split(block), current, deadline, shards));
     tally.report(pipeline, outcome, sent, consumed, deadline);
   }
 
@@ -119,19 +125,40 @@ final class Parser implements Destination {
    * before it cuts.
    */
   private void route(Block block, int shards) {
-    Map<Interval, Rows> segments = pipeline.segments().buckets().split(block);
-    Granularity granularity = pipeline.segments().buckets().segments();
+    Map<Interval, Rows> segments = buckets().split(block);
+    Granularity granularity = buckets().segments();
     if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
-      segments.forEach(sink(blocks, Deadline.NONE, shards)::accept);
+      send(block, segments, blocks, Deadline.NONE, shards);
       return;
     }
     Interval some = segments.keySet().iterator().next();
     long era =
         SEGMENTS_PER_ERA
             * LongMath.ceilingPowerOfTwo(Math.min(some.end() - some.start(), 1L << 32));
-    block
-        .byTime(time -> new Interval(time & -era, (time & -era) + era))
-        .forEach(sink(blocks.toBeSplitBy(granularity.json()), Deadline.NONE, shards)::accept);
+    Map<Interval, Rows> eras = block.byTime(time -> new Interval(time & -era, (time & -era) + era));
+    send(block, eras, blocks.toBeSplitBy(granularity.json()), Deadline.NONE, shards);
+  }
+
+  /**
+   * Sends the parts of a block. Countless small records would stand in the way of every datasource
+   * that shares a partition, so a scattered block goes whole, in order of time, to be cut on its
+   * own datasource's thread.
+   */
+  private void send(
+      Block block, Map<Interval, Rows> parts, BlockContext current, Deadline deadline, int shards) {
+    Granularity granularity = buckets().segments();
+    if (parts.size() <= MAX_RECORDS_PER_BLOCK
+        || granularity == null
+        || current.partitioning() != null) {
+      parts.forEach(sink(current, deadline, shards)::accept);
+      return;
+    }
+    Window.Key key = new Window.Key(current.toBeSplitBy(granularity.json()), Interval.ETERNITY);
+    sent = sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, block.inTimeOrder(), deadline));
+  }
+
+  private TimeBuckets buckets() {
+    return pipeline.segments().buckets();
   }
 
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */

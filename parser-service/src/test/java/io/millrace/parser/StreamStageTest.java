@@ -27,6 +27,7 @@ import io.millrace.sink.RetryPolicy;
 import io.millrace.source.ConnectorContext;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,24 @@ class StreamStageTest {
     assertThat(runs().get(1).flow().epoch()).isEqualTo(runs().get(0).flow().epoch());
     assertThat(runs().get(0).deadline().firm()).isFalse();
     assertThat(runs().get(1).deadline()).isEqualTo(new Deadline(driver.clock.millis(), false));
+  }
+
+  @Test
+  void sendsAPollThatIsScatteredOverCountlessSegmentsToTheWriterInOnePiece() {
+    start(context -> new Deduplicator() {});
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    for (long offset = 0; offset < 1_000; offset++) {
+      byte[] event = event((1_000 - offset) * Readings.HOUR, "a", offset).getBytes(UTF_8);
+      records.add(new ConsumerRecord<>("readings", 0, offset, null, event));
+    }
+
+    driver.send(Pack.encode(records, Lag.LIVE, null, false));
+
+    assertThat(runs()).isEmpty();
+    assertThat(Readings.litres(Iterables.getOnlyElement(driver.frames(Topic.ROLLED_UP))))
+        .startsWith(999, 998)
+        .endsWith(0);
+    assertThat(driver.count(ID, Counter.ROLLED_UP_SENT)).isEqualTo(1_000);
   }
 
   @Test

@@ -20,6 +20,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -75,11 +77,16 @@ final class SegmentBuilder {
   /** Halves a batch that fails, until it fits in memory or the block at fault stands alone. */
   private void buildOrDivide(
       BuildAttempt attempt, Spool spool, Batch batch, SegmentFile.Copy parquet) throws IOException {
+    Iterator<Batch> segments = Collections.emptyIterator();
     try {
-      attempt.add(
-          batch.key().context().rejects() == null
-              ? build(attempt, spool, batch, parquet)
-              : rejects.upload(attempt, spool, batch));
+      if (batch.key().context().toSplitBy() != null) {
+        segments = new SegmentCutter(batch, spool);
+      } else {
+        attempt.add(
+            batch.key().context().rejects() == null
+                ? build(attempt, spool, batch, parquet)
+                : rejects.upload(attempt, spool, batch));
+      }
     } catch (UncheckedIOException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -97,6 +104,9 @@ final class SegmentBuilder {
       for (Batch half : batch.halves()) {
         buildOrDivide(attempt, spool, half, parquet);
       }
+    }
+    while (segments.hasNext()) {
+      buildOrDivide(attempt, spool, segments.next(), parquet);
     }
   }
 

@@ -65,6 +65,10 @@ final class WriterStage implements Stage {
       windows.add(run, offset, frame.payload().remaining());
     } else if (frame.message() instanceof Message.Flush flush) {
       windows.flush(flush);
+      if (flush.discard() && attempts.containsKey(flush.id())) {
+        // What it has built so far is still taken, and the rest is not worth building.
+        attempts.get(flush.id()).cancel();
+      }
       work();
     } else if (frame.message() instanceof Message.Tick) {
       work();

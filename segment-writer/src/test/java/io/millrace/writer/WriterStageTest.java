@@ -186,6 +186,28 @@ class WriterStageTest {
   }
 
   @Test
+  void cutsBlocksThatSpanManySegmentsAndGoesOnWhereAFailureLeftThem() {
+    beforeSickWrite =
+        () -> {
+          if (sickWrites.get() == 3) {
+            throw new IOException("a hiccup");
+          }
+        };
+    driver.send(Readings.uncut(SICK, deadline(), Readings.hours(5)));
+    driver.send(
+        Readings.uncut(
+            SICK, deadline(), event(Readings.HOUR, "a", 1), event(9 * Readings.HOUR, "a", 1)));
+
+    driver.advance(UNTIL_DUE);
+
+    awaitUploaded(SICK, 7);
+    assertThat(files(SICK))
+        .extracting(file -> file.interval().start() / Readings.HOUR)
+        .containsExactly(0L, 1L, 2L, 3L, 4L, 9L);
+    assertThat(files(SICK)).extracting(SegmentFile::rows).containsExactly(1, 2, 1, 1, 1, 1);
+  }
+
+  @Test
   void setsAsideOnlyTheBlockThatCannotBeMerged() {
     Frame good = Readings.blocks(HEALTHY, deadline(), event(0, "a", 1)).get(0);
     driver.send(good);

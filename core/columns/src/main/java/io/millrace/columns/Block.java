@@ -2,6 +2,7 @@ package io.millrace.columns;
 
 import com.google.common.collect.Maps;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,14 @@ public record Block(Schema schema, int count, List<Column> columns) implements R
     }
     List<Rows> dealt = split(parts.size(), row -> partOfRow[row]);
     return Maps.transformValues(parts, dealt::get);
+  }
+
+  /** A view of the rows in order of time. Those of one time keep their order. */
+  public Rows inTimeOrder() {
+    long[] times = ((NumberColumn) column(Schema.TIME)).values();
+    int[] order = IntStream.range(0, count).toArray();
+    IntArrays.stableSort(order, (a, b) -> Long.compare(times[a], times[b]));
+    return select(order);
   }
 
   /** Deals the rows into parts. The result has a view for each part, which may be empty. */

@@ -70,6 +70,11 @@ public final class Ingester extends EventProcessor implements Closeable {
     return ingest(bySegment(target), () -> reader.read(records));
   }
 
+  /** The same, but a block's rows may lie in any segments. */
+  public Outcome ingestUnsplit(PolledRecords records, Consumer<Block> target) {
+    return ingest(target, () -> reader.read(records));
+  }
+
   /** Segments take no deletes. */
   @Override
   public void onRow(int from, int to, Row row) {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout a hash of the listed columns; blocks merge only with others of the same
  * @param epoch see {@link OffsetRange}; 0 for a job
- * @param toSplitBy the segments' granularity, if the blocks span many, for the roll-up stage to
- *     gather and split
+ * @param toSplitBy the segments' granularity, if the blocks span many, for the stage that holds
+ *     them to split
  * @param rejects set if the blocks hold rejects, and no rows
  */
 public record BlockContext(

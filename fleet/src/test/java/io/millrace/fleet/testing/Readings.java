@@ -3,7 +3,9 @@ package io.millrace.fleet.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.chunk.Chunk;
+import io.millrace.columns.Concatenation;
 import io.millrace.columns.EncodedBlock;
+import io.millrace.columns.Interval;
 import io.millrace.columns.NumberColumn;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
@@ -95,6 +97,20 @@ public final class Readings {
                                 deadline),
                             ByteBuffer.wrap(EncodedBlock.encode(rows)))));
     return frames;
+  }
+
+  /** One block for all the hours of some events, which are in order of time. */
+  public static Frame uncut(PipelineId id, Deadline deadline, String... events) {
+    List<Frame> hours = blocks(id, deadline, events);
+    Message.Run first = (Message.Run) hours.get(0).message();
+    Rows rows =
+        new Concatenation(hours.stream().map(hour -> EncodedBlock.wrap(hour.payload())).toList());
+    BlockContext context =
+        first.flow().toBeSplitBy(job(true).segments().buckets().segments().json());
+    return new Frame(
+        new Message.Run(
+            context, Interval.ETERNITY, rows.count(), first.columns(), rows.events(), deadline),
+        ByteBuffer.wrap(EncodedBlock.encode(rows)));
   }
 
   /** The litres of each row of a block. */

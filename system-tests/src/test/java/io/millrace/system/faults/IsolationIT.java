@@ -49,9 +49,7 @@ class IsolationIT extends FleetFixture {
   @AfterEach
   void checkTheHealthyStream() throws IOException, InterruptedException {
     try (HealthyStream stream = healthy) {
-      Duration longest = stream.finish();
-      System.out.println("LONGEST " + longest);
-      assertThat(longest).isLessThanOrEqualTo(PERIOD.multipliedBy(2));
+      assertThat(stream.finish()).isLessThanOrEqualTo(PERIOD.multipliedBy(2));
     }
   }
 
@@ -119,7 +117,6 @@ class IsolationIT extends FleetFixture {
     awaitHealthyEvents(75);
     assertThat(fleet.client().account(PipelineId.stream("hog")).counts().get(Counter.UPLOADED))
         .isPositive();
-    System.out.println("HOG " + fleet.client().account(PipelineId.stream("hog")).counts());
   }
 
   @Test
