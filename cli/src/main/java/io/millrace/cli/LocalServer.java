@@ -76,7 +76,7 @@ record LocalServer(
   private static void submit(LocalSettings settings, List<CompiledSpec> specs, boolean embedded)
       throws InterruptedException {
     try (Fleet fleet = LocalFleet.connect(settings, embedded)) {
-      Submitter submitter = Submitter.forOperator(fleet);
+      Submitter submitter = fleet.submitters().forOperator();
       for (CompiledSpec spec : specs) {
         if (spec.isStream()) {
           Optional<String> warning =

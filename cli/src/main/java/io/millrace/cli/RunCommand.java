@@ -149,9 +149,9 @@ final class RunCommand implements Callable<Integer> {
       LocalSettings settings = specs.settings().in(dataDir).on(broker).inAHurry();
       try (Fleet fleet = LocalFleet.connect(settings, true);
           OnExit stop = new OnExit(fleet::close, broker)) {
-        fleet.verifyStorage();
+        fleet.fleetStorage().verify();
         FleetClient client = fleet.client();
-        Submitter submitter = Submitter.forOperator(fleet);
+        Submitter submitter = fleet.submitters().forOperator();
         PipelineId job =
             (maintenance ? submitter.task(spec) : submitter.job(spec, files, true)).id();
         fleet.start(

@@ -3,7 +3,6 @@ package io.millrace.control;
 import io.millrace.edge.ApiGuard;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
-import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.process.Lifecycle;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
@@ -46,7 +45,7 @@ public final class ControlService implements Service {
                     fleet.problems(),
                     fleet.client(),
                     fleet.plugins(),
-                    new Submitters(fleet),
+                    fleet.submitters(),
                     folder))
         .ifPresent(folder -> lifecycle.every("spec folder", Duration.ofSeconds(5), folder));
     OffsetMoves moves =

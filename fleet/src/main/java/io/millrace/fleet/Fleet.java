@@ -6,7 +6,14 @@ import io.millrace.columns.Json;
 import io.millrace.fleet.access.Access;
 import io.millrace.fleet.access.AccessPolicy;
 import io.millrace.fleet.access.ConnectorContexts;
+import io.millrace.fleet.admin.ClusterCheck;
+import io.millrace.fleet.admin.DruidGuard;
 import io.millrace.fleet.admin.OffsetWriter;
+import io.millrace.fleet.admin.SpecReader;
+import io.millrace.fleet.admin.StreamPreparer;
+import io.millrace.fleet.admin.StreamSubmitter;
+import io.millrace.fleet.admin.Submitter;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.client.Specs;
@@ -34,19 +41,16 @@ import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.RejectList;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.storage.FleetStorage;
-import io.millrace.fleet.streams.AppSpec;
-import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.streams.StreamsApps;
 import io.millrace.fleet.streams.StreamsFactory;
 import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.plugin.Plugins;
-import io.millrace.source.ConnectorContext;
 import io.millrace.storage.DeepStorage;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.eclipse.microprofile.config.ConfigProvider;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the parts that every process has. Only the classes that wire a service see it: each hands
@@ -94,24 +98,14 @@ public final class Fleet implements AutoCloseable {
     brokerHealth = new BrokerHealth(broker, settings.bootstrapServers(), problems, lifecycle);
     startup = new Startup(settings, broker, topics, brokerHealth, problems);
 
-    specs =
-        new Specs(
-            table(Topic.SPECS, value -> (StoredSpec) Frame.decode(value).message()),
-            problems,
-            plugins);
+    specs = new Specs(table(Topic.SPECS, Fleet::spec), problems, plugins);
     accounts = jsonTable(Topic.LEDGER, PipelineState.class);
     checkpoints = jsonTable(Topic.CHECKPOINTS, Checkpoint.class);
     chores = jsonTable(Topic.CHORES, MaintenanceTask.class);
 
     Table<Identity> identities = jsonTable(Topic.IDENTITIES, Identity.class);
-    notices =
-        new SharedStatus(
-            jsonTable(Topic.NOTICES, SharedStatus.Notice.class),
-            broker,
-            topics,
-            problems,
-            brokerHealth,
-            clock);
+    Table<SharedStatus.Notice> shared = jsonTable(Topic.NOTICES, SharedStatus.Notice.class);
+    notices = new SharedStatus(shared, broker, topics, problems, brokerHealth, clock);
     client =
         new FleetClient(
             broker,
@@ -119,20 +113,15 @@ public final class Fleet implements AutoCloseable {
             specs,
             accounts,
             chores,
-            new ConditionalWriter(broker, settings.name()));
+            new ConditionalWriter(broker, settings.name()),
+            clock);
 
     streamTopics = lifecycle.own(new StreamTopics(broker, topics, specs));
     topicIdentities = new TopicIdentities(identities, checkpoints);
     streamOffsets = new StreamOffsets(specs, streamTopics, checkpoints, topicIdentities);
 
-    storage =
-        new FleetStorage(
-            settings,
-            plugins,
-            identities,
-            accounts,
-            lifecycle,
-            () -> startup.isDone() && !brokerHealth.isLost());
+    BooleanSupplier running = () -> startup.isDone() && !brokerHealth.isLost();
+    storage = new FleetStorage(settings, plugins, identities, accounts, lifecycle, running);
     catalogs = new Catalogs(storage.get());
     rejectsUpgrade =
         new RejectsUpgrade(
@@ -148,12 +137,10 @@ public final class Fleet implements AutoCloseable {
             clock.millis());
     contexts = new ConnectorContexts(settings, storage.get(), plugins);
 
-    apps =
-        new StreamsApps(
-            new StreamsFactory(settings, broker, topics, checkpoints, problems, metrics, clock),
-            problems,
-            lifecycle,
-            () -> settings.memberId().isPresent() && !brokerHealth.isLost());
+    StreamsFactory factory =
+        new StreamsFactory(settings, broker, topics, checkpoints, problems, metrics, clock);
+    BooleanSupplier mustLeave = () -> settings.memberId().isPresent() && !brokerHealth.isLost();
+    apps = new StreamsApps(factory, problems, lifecycle, mustLeave);
     probes = new Probes(startup, brokerHealth, apps);
   }
 
@@ -273,9 +260,8 @@ public final class Fleet implements AutoCloseable {
     return storage.get();
   }
 
-  /** See {@link FleetStorage#verify}. */
-  public void verifyStorage() {
-    storage.verify();
+  public FleetStorage fleetStorage() {
+    return storage;
   }
 
   public AccessPolicy accessPolicy() {
@@ -287,38 +273,26 @@ public final class Fleet implements AutoCloseable {
         settings, broker, topics, checkpoints, topicIdentities, catalogs, client, clock);
   }
 
+  public ClusterCheck clusterCheck() {
+    return new ClusterCheck(settings, broker, topics);
+  }
+
+  public Submitters submitters() {
+    DruidGuard guard = new DruidGuard(settings, catalogs);
+    StreamPreparer preparer = new StreamPreparer(topics, specs, streamOffsets, offsetWriter());
+    StreamSubmitter streams =
+        new StreamSubmitter(specs, client, clusterCheck(), guard, preparer, clock);
+    return new Submitters(
+        accessPolicy(),
+        access ->
+            new Submitter(
+                new SpecReader(contexts, access), streams, guard, specs, catalogs, client, clock));
+  }
+
   /** Joins the replicas of a service, until the process stops. */
   public Replicas join(String service) {
     return lifecycle.own(
         new Replicas(broker, topics, settings.name() + "." + service + "-replicas"));
-  }
-
-  public StreamsApp run(AppSpec spec) {
-    return apps.run(spec);
-  }
-
-  public void every(String subject, Duration period, Runnable task) {
-    lifecycle.every(subject, period, task);
-  }
-
-  public <T extends AutoCloseable> T own(T resource) {
-    return lifecycle.own(resource);
-  }
-
-  public boolean isBrokerLost() {
-    return brokerHealth.isLost();
-  }
-
-  public boolean isClosing() {
-    return lifecycle.isClosing();
-  }
-
-  public Access access() {
-    return accessPolicy().current();
-  }
-
-  public ConnectorContext surroundings(@Nullable Access access) {
-    return contexts.within(access);
   }
 
   @Override
@@ -326,6 +300,10 @@ public final class Fleet implements AutoCloseable {
     lifecycle.stopTimers();
     apps.close();
     lifecycle.close();
+  }
+
+  private static StoredSpec spec(byte[] frame) {
+    return (StoredSpec) Frame.decode(frame).message();
   }
 
   private <T> Table<T> jsonTable(Topic topic, Class<T> type) {

@@ -14,12 +14,14 @@ public final class RollupService implements Service {
   @Override
   public void start(Fleet fleet) {
     Duration commitInterval = fleet.settings().commitInterval();
-    fleet.run(
-        AppSpec.shared(
-            "rollup",
-            new AppSpec.Input(
-                List.of(fleet.topics().name(Topic.PARSED)),
-                true,
-                task -> new RollupStage(task, commitInterval, fleet.problems()))));
+    fleet
+        .apps()
+        .run(
+            AppSpec.shared(
+                "rollup",
+                new AppSpec.Input(
+                    List.of(fleet.topics().name(Topic.PARSED)),
+                    true,
+                    task -> new RollupStage(task, commitInterval, fleet.problems()))));
   }
 }

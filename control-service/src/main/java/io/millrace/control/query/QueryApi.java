@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
 import com.google.common.primitives.Longs;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.settings.FleetSettings;
+import io.millrace.fleet.storage.FleetStorage;
 import io.millrace.query.output.OutputFormat;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
@@ -27,10 +27,10 @@ public final class QueryApi {
   private static final int MAX_SQL_BYTES = 1 << 20;
 
   private final QueryProcess process;
-  private final Runnable storage;
+  private final FleetStorage storage;
 
-  QueryApi(FleetSettings settings, Fleet fleet, Lifecycle lifecycle) {
-    this.storage = fleet::verifyStorage;
+  QueryApi(FleetSettings settings, FleetStorage storage, Lifecycle lifecycle) {
+    this.storage = storage;
     process = lifecycle.own(new QueryProcess(settings));
     lifecycle.every("idle queries", Duration.ofMinutes(1), process::stopIfIdle);
   }
@@ -55,7 +55,7 @@ public final class QueryApi {
       throw new BadRequestException("the body must be a query of at most 1 MiB");
     }
     // Without its storage, every table would seem not to exist.
-    storage.run();
+    storage.verify();
     QueryWorker.Reply reply =
         process.run(new QueryWorker.Request(new String(sql, UTF_8), output, rows));
     return switch (reply.outcome()) {

@@ -1,5 +1,6 @@
 package io.millrace.fleet.admin;
 
+import io.millrace.catalog.Catalogs;
 import io.millrace.fleet.druid.DruidCoordinatorClient;
 import io.millrace.fleet.druid.MetadataStores;
 import io.millrace.fleet.process.Problems;
@@ -16,9 +17,15 @@ import java.util.Optional;
  * Keeps Millrace from starting a datasource that is Druid's. Once both had written to it, it would
  * be too late to adopt it.
  */
-record DruidGuard(FleetSettings settings) {
+public record DruidGuard(FleetSettings settings, Catalogs catalogs) {
   /** Throws {@link SpecException}, or {@link UncheckedIOException} if Druid cannot be asked. */
   void requireNotDruids(String datasource) {
+    FleetSettings.Druid druid = settings.druid();
+    // Once a datasource has a catalog, its writer is the one that looks out for Druid.
+    if ((druid.metadataUrl().isEmpty() && druid.coordinatorUrl().isEmpty())
+        || catalogs.has(datasource)) {
+      return;
+    }
     Optional<String> claim;
     try {
       claim = claim(datasource);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Json;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.ConditionalWriter;
 import io.millrace.fleet.kafka.Precondition;
@@ -58,27 +57,6 @@ public final class FleetClient {
     this.tasks = tasks;
     this.conditional = conditional;
     this.clock = clock;
-  }
-
-  public FleetClient(
-      Broker broker,
-      Topics topics,
-      Specs specs,
-      Table<PipelineState> states,
-      Table<MaintenanceTask> tasks,
-      ConditionalWriter conditional) {
-    this(broker, topics, specs, states, tasks, conditional, Clock.systemUTC());
-  }
-
-  public FleetClient(Fleet fleet) {
-    this(
-        fleet.broker(),
-        fleet.topics(),
-        fleet.specs(),
-        fleet.accounts(),
-        fleet.chores(),
-        new ConditionalWriter(fleet.broker(), fleet.settings().name()),
-        fleet.clock());
   }
 
   /** Returns the stream as it now is. Submitting its spec again also resumes it. */

@@ -3,7 +3,6 @@ package io.millrace.fleet.kafka;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.Fleet;
 import io.millrace.fleet.protocol.Topic;
 import java.time.Duration;
 import java.util.List;
@@ -33,10 +32,6 @@ public final class Replicas implements AutoCloseable {
   private final String self = UUID.randomUUID().toString();
   private final KafkaConsumer<byte[], byte[]> member;
   private final Thread poller = new Thread(this::stayInGroup, "millrace-replicas");
-
-  public Replicas(Fleet fleet, String service) {
-    this(fleet.broker(), fleet.topics(), fleet.settings().name() + "." + service + "-replicas");
-  }
 
   public Replicas(Broker broker, Topics topics, String group) {
     this.broker = broker;

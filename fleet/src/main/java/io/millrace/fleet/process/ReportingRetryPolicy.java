@@ -1,6 +1,5 @@
 package io.millrace.fleet.process;
 
-import io.millrace.fleet.Fleet;
 import io.millrace.sink.RetryPolicy;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
@@ -12,10 +11,6 @@ import java.util.function.BooleanSupplier;
  */
 public record ReportingRetryPolicy(Problems problems, String subject, BooleanSupplier wanted)
     implements RetryPolicy {
-  public ReportingRetryPolicy(Fleet fleet, String subject, BooleanSupplier wanted) {
-    this(fleet.problems(), subject, () -> !fleet.isClosing() && wanted.getAsBoolean());
-  }
-
   @Override
   public void failed(Exception cause) throws IOException {
     if (!wanted.getAsBoolean()) {

@@ -31,10 +31,6 @@ public sealed interface MaintenanceTask {
     return new Compact(PipelineId.newJob(Compact.TYPE, datasource), now, spec);
   }
 
-  static Update of(String type, String datasource, @Nullable String spec, CatalogUpdate update) {
-    return update(type, datasource, spec, update, System.currentTimeMillis());
-  }
-
   static Adopt adopt(String datasource, long now) {
     return new Adopt(PipelineId.newJob(Adopt.TYPE, datasource), now);
   }

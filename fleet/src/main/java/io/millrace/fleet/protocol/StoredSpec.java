@@ -3,7 +3,6 @@ package io.millrace.fleet.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.catalog.SpecVersion;
 import io.millrace.columns.Json;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.plugin.Plugins;
@@ -28,10 +27,6 @@ public sealed interface StoredSpec extends Message permits StreamSpec, JobSpec {
   /** The spec without its secrets. */
   default JsonNode shown() {
     return Redaction.of(Json.read(spec().getBytes(UTF_8), JsonNode.class));
-  }
-
-  default SpecVersion version() {
-    return ((StreamSpec) this).version();
   }
 
   /** A new job that reads the datasource's rejects, those of some pipelines by this spec. */

@@ -76,7 +76,6 @@ public record StreamSpec(
         PipelineId.newJob(PipelineId.Kind.PULL, id.datasource()), spec, baseDir, now);
   }
 
-  @Override
   public SpecVersion version() {
     return new SpecVersion(time, shown().toString(), suspended(), terminated());
   }

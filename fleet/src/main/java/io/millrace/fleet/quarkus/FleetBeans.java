@@ -21,6 +21,7 @@ import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.rejects.RejectList;
+import io.millrace.fleet.storage.FleetStorage;
 import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.storage.DeepStorage;
 import jakarta.enterprise.inject.Produces;
@@ -137,12 +138,17 @@ public final class FleetBeans {
   }
 
   @Produces
+  FleetStorage fleetStorage() {
+    return fleet.fleetStorage();
+  }
+
+  @Produces
   Submitters submitters() {
-    return new Submitters(fleet);
+    return fleet.submitters();
   }
 
   @Produces
   ClusterCheck clusterCheck() {
-    return new ClusterCheck(fleet.settings(), fleet.broker(), fleet.topics());
+    return fleet.clusterCheck();
   }
 }

@@ -54,10 +54,12 @@ public final class ServiceHost {
   private void connectAndStart(List<Service> services) {
     try {
       fleet.connect();
-      fleet.every(
-          "files of the settings",
-          Duration.ofSeconds(3),
-          () -> fleet.notices().shareFiles(fleet.settings(), ConfigProvider.getConfig()));
+      fleet
+          .lifecycle()
+          .every(
+              "files of the settings",
+              Duration.ofSeconds(3),
+              () -> fleet.notices().shareFiles(fleet.settings(), ConfigProvider.getConfig()));
       fleet.start(services);
     } catch (InterruptedException e) {
       LOG.info("stopped before the broker was reached");

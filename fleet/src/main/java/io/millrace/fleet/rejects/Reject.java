@@ -28,8 +28,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +58,9 @@ public record Reject(
   private static final Pattern VALUES = Pattern.compile("\".*\"|'.*'|\\d[\\d:.,TZ-]*");
 
   /** One record of the topic. */
-  public record Part(Headers headers, byte[] value) {}
+  public record Part(List<Header> headers, byte[] value) {}
+
+  private record Field(String key, byte[] value) implements Header {}
 
   public static Reject of(PipelineId id, Outcome.Rejection rejection) {
     return of(id, rejection, null);
@@ -111,7 +112,7 @@ public record Reject(
     int count = Math.max(1, IntMath.divide(bytes.length, PART_BYTES, RoundingMode.CEILING));
     List<Part> parts = new ArrayList<>();
     for (int part = 0; part < count; part++) {
-      Headers headers = new RecordHeaders();
+      List<Header> headers = new ArrayList<>();
       add(headers, "origin", origin);
       add(headers, "reason", reason);
       add(headers, "kind", kind);
@@ -120,7 +121,7 @@ public record Reject(
       add(headers, "part", count > 1 ? part + 1 + "/" + count : null);
       add(headers, IN_CATALOG, "");
       if (provenance != null && part == count - 1) {
-        headers.add("provenance", Json.write(provenance));
+        headers.add(new Field("provenance", Json.write(provenance)));
       }
       parts.add(new Part(headers, slice(part, PART_BYTES)));
     }
@@ -197,9 +198,9 @@ public record Reject(
     return part;
   }
 
-  private static void add(Headers headers, String name, @Nullable String value) {
+  private static void add(List<Header> headers, String name, @Nullable String value) {
     if (value != null) {
-      headers.add(name, value.getBytes(UTF_8));
+      headers.add(new Field(name, value.getBytes(UTF_8)));
     }
   }
 }

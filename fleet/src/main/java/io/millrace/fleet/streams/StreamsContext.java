@@ -11,9 +11,9 @@ import io.millrace.fleet.stage.KeyValues;
 import io.millrace.fleet.stage.StageContext;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -58,12 +58,12 @@ final class StreamsContext implements StageContext {
 
   @Override
   public void send(Topic topic, long slot, Message message, byte... payload) {
-    forward(topic, slot, null, Frame.encode(message, payload), new RecordHeaders());
+    forward(topic, slot, null, Frame.encode(message, payload), List.of());
   }
 
   @Override
   public void put(Topic table, String key, Object value) {
-    forward(table, Topic.slotOf(key), key.getBytes(UTF_8), Json.write(value), new RecordHeaders());
+    forward(table, Topic.slotOf(key), key.getBytes(UTF_8), Json.write(value), List.of());
   }
 
   @Override
@@ -101,9 +101,11 @@ final class StreamsContext implements StageContext {
   }
 
   private void forward(
-      Topic topic, long slot, byte @Nullable [] key, byte[] value, Headers headers) {
+      Topic topic, long slot, byte @Nullable [] key, byte[] value, List<Header> headers) {
     Outgoing outgoing =
         new Outgoing(topics.name(topic), Math.floorMod(slot, partitions(topic)), value);
-    context.forward(new Record<>(key, outgoing, context.currentSystemTimeMs(), headers));
+    Record<byte[], Outgoing> record = new Record<>(key, outgoing, context.currentSystemTimeMs());
+    headers.forEach(record.headers()::add);
+    context.forward(record);
   }
 }

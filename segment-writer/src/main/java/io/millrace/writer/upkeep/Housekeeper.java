@@ -13,7 +13,7 @@ import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Tidying;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.StoredSpec;
+import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
@@ -60,7 +60,7 @@ final class Housekeeper {
   }
 
   /** Keeps a stream's spec in deep storage, so that a rebuild needs nothing else. */
-  void noteSpec(String datasource, @Nullable StoredSpec stream) {
+  void noteSpec(String datasource, @Nullable StreamSpec stream) {
     if (stream != null
         && catalogs.cached(datasource, Catalog::specs).stream()
             .noneMatch(each -> each.time() == stream.time())) {

@@ -14,7 +14,6 @@ import io.millrace.fleet.inputs.StreamInput;
 import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.MaintenanceTask;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.metadata.Adoption;
@@ -128,7 +127,7 @@ public final class UpkeepService {
         "catalog upkeep",
         SECOND,
         threads,
-        name -> housekeeper.noteSpec(name, fleet.specs().known(PipelineId.stream(name))));
+        name -> housekeeper.noteSpec(name, fleet.specs().knownStream(name).orElse(null)));
     every("retention", Comparators.max(SECOND, tidyPeriod), threads, housekeeper::tidy);
     RejectKeeper rejects =
         new RejectKeeper(

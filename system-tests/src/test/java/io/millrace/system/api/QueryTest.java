@@ -2,7 +2,6 @@ package io.millrace.system.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.Checkout;
@@ -74,7 +73,7 @@ class QueryTest {
     String compact =
         Ingested.json(
             "{'type':'compact','dataSource':'copied','interval':'2000/2100','tuningConfig':{'parquet':true}}");
-    fleet.finish(Submitter.forOperator(fleet.fleet()).task(compact).id());
+    fleet.finish(fleet.fleet().submitters().forOperator().task(compact).id());
     fleet.run(Gauges.batchSpec("copied", file, true, true, ""));
 
     assertThat(remote("files", "copied").out())

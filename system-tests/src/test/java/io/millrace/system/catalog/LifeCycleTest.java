@@ -11,7 +11,6 @@ import io.millrace.catalog.Compaction;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Verification;
 import io.millrace.columns.Interval;
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
@@ -239,7 +238,7 @@ class LifeCycleTest {
     String task =
         "{'type':'compact','dataSource':'weir','interval':'2024/2026','granularitySpec':{%s}}"
             .formatted(granularity);
-    return Submitter.forOperator(fleet.fleet()).task(task.replace('\'', '"')).id();
+    return fleet.fleet().submitters().forOperator().task(task.replace('\'', '"')).id();
   }
 
   private String job(long from, long to, boolean append) throws IOException {

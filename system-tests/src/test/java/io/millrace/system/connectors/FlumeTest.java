@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.columns.Json;
 import io.millrace.connector.FlumeFeed;
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.spec.SpecException;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
@@ -54,7 +53,10 @@ class FlumeTest {
 
       assertThat(fleet.awaitPublished("weir", 201).rejected()).isOne();
       fleet.finish(
-          Submitter.forOperator(fleet.fleet())
+          fleet
+              .fleet()
+              .submitters()
+              .forOperator()
               .replay("weir", spec(port, MORPHLINE.formatted("l.*", "")))
               .id());
       fleet.published("weir").assertHolds(LongStream.range(0, 201));
@@ -81,13 +83,13 @@ class FlumeTest {
               spec(4141, MORPHLINE.formatted("l", "{ toStrng { field : id } }")), "toString")
           .forEach(
               (spec, cause) ->
-                  assertThatThrownBy(() -> Submitter.forApi(fleet.fleet()).streams(spec, null))
+                  assertThatThrownBy(() -> fleet.fleet().submitters().forApi().streams(spec, null))
                       .isInstanceOf(SpecException.class)
                       .hasMessageContaining(cause));
 
       fleet.set("allow-code", "true");
       fleet.restart();
-      assertThat(Submitter.forApi(fleet.fleet()).streams(spec(4141, code), null)).hasSize(1);
+      assertThat(fleet.fleet().submitters().forApi().streams(spec(4141, code), null)).hasSize(1);
     }
   }
 

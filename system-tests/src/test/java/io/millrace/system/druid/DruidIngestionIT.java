@@ -138,8 +138,12 @@ class DruidIngestionIT {
           fleet
               .client()
               .start(
-                  MaintenanceTask.of(
-                      "kill", "weir", null, new CatalogUpdate.Kill(Interval.ETERNITY)));
+                  MaintenanceTask.update(
+                      "kill",
+                      "weir",
+                      null,
+                      new CatalogUpdate.Kill(Interval.ETERNITY),
+                      System.currentTimeMillis()));
       fleet.awaitProblem("Druid still uses the replaced segment");
       assertThat(old).exists();
 

@@ -60,7 +60,7 @@ class SubmissionTest extends FleetFixture {
 
   @Test
   void aFileMayChangeTheIdOfItsOwnStream() {
-    Submitter submitter = Submitter.forOperator(fleet.fleet());
+    Submitter submitter = fleet.fleet().submitters().forOperator();
     submitter.streams(stream("weir", "north"), "a.json");
     submitter.streams(stream("weir", "south"), "a.json");
 
@@ -82,7 +82,7 @@ class SubmissionTest extends FleetFixture {
     String job = job("mine");
     Runnable none = () -> assertThat(fleet.fleet().specs().refresh()).as("taken").isEmpty();
     AtomicBoolean overtaken = new AtomicBoolean();
-    Submitter submitter = Submitter.forOperator(fleet.fleet());
+    Submitter submitter = fleet.fleet().submitters().forOperator();
     Runnable slow =
         () -> {
           none.run();

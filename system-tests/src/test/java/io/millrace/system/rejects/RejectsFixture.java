@@ -3,7 +3,6 @@ package io.millrace.system.rejects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.CatalogUpdate;
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
@@ -55,7 +54,7 @@ abstract class RejectsFixture extends FleetFixture {
   }
 
   PipelineState replay(String spec) {
-    return fleet.finish(Submitter.forOperator(fleet.fleet()).replay("gauges", spec).id());
+    return fleet.finish(fleet.fleet().submitters().forOperator().replay("gauges", spec).id());
   }
 
   List<String> groups() {

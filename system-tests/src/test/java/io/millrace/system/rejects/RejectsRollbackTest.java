@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.columns.Interval;
 import io.millrace.connector.ConnectorService;
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.PipelineId;
@@ -131,7 +130,7 @@ class RejectsRollbackTest extends RejectsFixture {
     fleet.run(spec("millis", ""));
     fleet.restart(new ConnectorService(), new WriterService());
     PipelineId replay =
-        Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
+        fleet.fleet().submitters().forOperator().replay("gauges", spec("auto", "")).id();
     awaitReading(replay);
     undoLatest();
     fleet.startAll();
@@ -147,7 +146,7 @@ class RejectsRollbackTest extends RejectsFixture {
     fleet.run(spec("millis", ""));
     fleet.restart(new ConnectorService(), new WriterService());
     PipelineId replay =
-        Submitter.forOperator(fleet.fleet()).replay("gauges", spec("auto", "")).id();
+        fleet.fleet().submitters().forOperator().replay("gauges", spec("auto", "")).id();
     awaitReading(replay);
 
     PipelineId job = fleet.submitJob(spec("auto", ""));

@@ -153,7 +153,7 @@ class RejectsTest extends RejectsFixture {
   @Test
   void twoReplaysAtOnceStoreNothingTwice() throws IOException {
     fleet.run(spec("millis", ""));
-    Submitter submitter = Submitter.forOperator(fleet.fleet());
+    Submitter submitter = fleet.fleet().submitters().forOperator();
 
     Stream.generate(() -> submitter.replay("gauges", spec("auto", "")).id())
         .limit(2)

@@ -113,7 +113,7 @@ class StreamReplayTest extends RejectsFixture {
     assertThat(fleet.rows("gauges")).containsAll(ROWS).hasSize(4);
 
     Submitter.Accepted ofStream =
-        Submitter.forOperator(fleet.fleet()).replay("gauges", stream("auto"));
+        fleet.fleet().submitters().forOperator().replay("gauges", stream("auto"));
     assertThat(ofStream.warnings()).singleElement().asString().contains("does not mend the job");
     assertThat(fleet.finish(ofStream.id()).counts().get(Counter.STORED)).isZero();
 

@@ -24,7 +24,7 @@ class MendedSpecTest {
       fleet.startAll();
       String topic = fleet.newTopic(1);
       String stored = spec(topic, "'findColumnsFromHeader':true", "'dedupColumn':'id'");
-      Submitter submitter = Submitter.forOperator(fleet.fleet());
+      Submitter submitter = fleet.fleet().submitters().forOperator();
       Gauges.produce(
           InProcessFleet.servers(),
           topic,

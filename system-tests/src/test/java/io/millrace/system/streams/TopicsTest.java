@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.catalog.Positions;
-import io.millrace.fleet.admin.Submitter;
 import io.millrace.ingest.Ingested;
 import io.millrace.rollup.RollupService;
 import io.millrace.system.fixtures.BrokerProcess;
@@ -57,7 +56,7 @@ class TopicsTest {
       create(admin, "gauges-a");
       create(admin, "gauges-b");
       String spec = spec("gauges-.", other.address());
-      assertThatThrownBy(() -> Submitter.forApi(fleet.fleet()).streams(spec, null))
+      assertThatThrownBy(() -> fleet.fleet().submitters().forApi().streams(spec, null))
           .hasMessageContaining("millrace.allowed-hosts");
       fleet.submitStream(spec);
       Load load = new Load(other.address(), "gauges-a", 5_000, Gauges::event);
