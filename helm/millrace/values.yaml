@@ -123,6 +123,8 @@ upkeep:
   # An upload that is still not committed at this age is deleted.
   orphanAge: P1D
   keepTasks: P30D
+  # How long a reject is kept. Without it, one stays until it is replayed or deleted.
+  # keepRejects: P90D
 
 kafka:
   # Set this to use your own cluster. If empty, the bundled broker runs.

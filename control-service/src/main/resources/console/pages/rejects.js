@@ -6,7 +6,7 @@ import { Badge, Button, Editor, Empty, Failure, Heading, Loaded, Panel } from ".
 import { Preview } from "../preview.js";
 import { isStream, readSpec } from "../specs.js";
 
-/** Listing them reads the whole rejects topic, so it is done only when asked for. */
+/** Listing them reads files of deep storage, so it is done only when asked for. */
 const ONCE = 0;
 
 /** The range of the field at fault: its member in JSON, or else the value that the reason quotes. */

@@ -50,11 +50,12 @@ public record Ledger(
    * counts once.
    */
   public static Ledger ofDatasource(Collection<PipelineState> accounts) {
-    return of(
-        accounts.stream()
-            .filter(each -> !each.hasFailed() && !isUndoneReplay(each))
-            .map(Ledger::withoutRereading)
-            .toList());
+    List<PipelineState> counted =
+        accounts.stream().filter(each -> !each.hasFailed() && !isUndoneReplay(each)).toList();
+    Counts counts = sum(counted);
+    // After a rebuild, the ledger has not seen the first reading.
+    long again = Math.min(counts.get(Counter.READ_AGAIN), counts.get(Counter.REJECTED));
+    return of(counted, counts.plus(Counter.READ, -again).plus(Counter.REJECTED, -again));
   }
 
   /** What a task did to its datasource, in words. */
@@ -90,14 +91,15 @@ public record Ledger(
     return account.id().isReplay() && account.job() != null && account.job().undoneAt() != null;
   }
 
-  private static PipelineState withoutRereading(PipelineState account) {
-    long again = account.counts().get(Counter.READ_AGAIN);
-    return account.plus(
-        Counts.of(Counter.READ, -again).plus(Counter.REJECTED, -again), Findings.NONE);
+  public static Ledger of(Collection<PipelineState> accounts) {
+    return of(accounts, sum(accounts));
   }
 
-  public static Ledger of(Collection<PipelineState> accounts) {
-    Counts counts = accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
+  private static Counts sum(Collection<PipelineState> accounts) {
+    return accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
+  }
+
+  private static Ledger of(Collection<PipelineState> accounts, Counts counts) {
     Findings findings =
         accounts.stream().map(PipelineState::findings).reduce(Findings.NONE, Findings::plus);
     long inFlight = accounts.stream().mapToLong(PipelineState::inFlight).sum();

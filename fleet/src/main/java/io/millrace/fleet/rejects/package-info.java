@@ -1,4 +1,4 @@
-/** The rejects topic: what is written to it, and which of its events are still to be stored. */
+/** Rejected events: the blocks and files that hold them, and the specs that replay them. */
 @NullMarked
 package io.millrace.fleet.rejects;
 

@@ -53,7 +53,7 @@ public final class TuningSpecs {
           "buildV9Directly",
           "tuningConfig.publishPeriod sets how often a stream publishes",
           "taskDuration intermediateHandoffPeriod",
-          "every rejected event is kept in the rejects topic",
+          "every rejected event is kept as a reject",
           "logParseExceptions maxSavedParseExceptions",
           "a stream stops at a gap in its topic, and never skips it unasked",
           "resetOffsetAutomatically skipOffsetGaps skipSequenceNumberAvailabilityCheck",
