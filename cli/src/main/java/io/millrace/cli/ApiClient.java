@@ -9,7 +9,7 @@ import io.millrace.control.TaskStatus;
 import io.millrace.control.TasksApi;
 import io.millrace.edge.ErrorReplies;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -8,7 +8,7 @@ import io.millrace.chunk.BadInputException;
 import io.millrace.chunk.Split;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.ledger.Tally;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.ingest.Findings;
 import io.millrace.ingest.Outcome;
 import io.millrace.pipeline.Pipeline;

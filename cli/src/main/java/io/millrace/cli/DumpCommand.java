@@ -2,7 +2,7 @@ package io.millrace.cli;
 
 import io.millrace.catalog.Served;
 import io.millrace.druid.reader.SegmentReader;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.query.output.TimedRows;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;

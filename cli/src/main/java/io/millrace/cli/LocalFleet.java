@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.client.FleetClient;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.stage.Problems;
 import java.time.Clock;
 
 /** The fleet of a single process, before its services start. */

@@ -2,7 +2,7 @@ package io.millrace.cli;
 
 import com.google.common.collect.ImmutableList;
 import io.millrace.chunk.BadInputException;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.query.QueryException;
 import io.millrace.spec.SpecException;
 import io.quarkus.runtime.annotations.QuarkusMain;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.stage.Problems;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

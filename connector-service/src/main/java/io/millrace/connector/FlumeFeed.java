@@ -1,9 +1,9 @@
 package io.millrace.connector;
 
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Delivery;
 import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.fleet.settings.FleetSettings;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.pipeline.Source;
 import java.io.IOException;
 import java.net.InetSocketAddress;

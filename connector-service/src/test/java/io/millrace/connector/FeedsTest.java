@@ -2,9 +2,9 @@ package io.millrace.connector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.stage.Problems;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

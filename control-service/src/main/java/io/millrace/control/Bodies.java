@@ -7,7 +7,7 @@ import com.google.common.base.Throwables;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.druid.time.Times;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import jakarta.ws.rs.BadRequestException;
 import java.util.Arrays;
 import java.util.List;

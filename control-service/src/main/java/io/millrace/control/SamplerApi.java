@@ -23,7 +23,7 @@ import io.millrace.fleet.admin.ClusterCheck;
 import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.inputs.StreamTopics;
 import io.millrace.fleet.kafka.Broker;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Source;
 import io.millrace.preview.Sampler;

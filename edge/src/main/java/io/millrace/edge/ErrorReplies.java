@@ -1,6 +1,6 @@
 package io.millrace.edge;
 
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.MediaType;

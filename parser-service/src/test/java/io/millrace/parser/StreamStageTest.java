@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.process.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counter;
@@ -18,6 +17,7 @@ import io.millrace.fleet.protocol.Pack;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.testing.Readings;
 import io.millrace.fleet.testing.StageDriver;

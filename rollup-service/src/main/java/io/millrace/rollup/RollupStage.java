@@ -3,7 +3,6 @@ package io.millrace.rollup;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
@@ -12,6 +11,7 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.PrefixedStore;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.window.LagWatch;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.catalog.RejectFile;
 import io.millrace.columns.EncodedBlock;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
@@ -12,6 +11,7 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.rejects.Reject;
 import io.millrace.fleet.rejects.RejectBlocks;
 import io.millrace.fleet.rejects.RejectWriter;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.window.Staged;
 import io.millrace.ingest.Findings;
 import io.millrace.storage.DeepStorage;

@@ -15,6 +15,7 @@ import io.millrace.partition.Divider;
 import io.millrace.partition.MemoryBudget;
 import io.millrace.partition.ScratchFile;
 import io.millrace.storage.DeepStorage;
+import io.millrace.writer.uploads.Uploads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

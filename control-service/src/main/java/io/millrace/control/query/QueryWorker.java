@@ -3,7 +3,7 @@ package io.millrace.control.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.columns.Json;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.plugin.Plugins;
 import io.millrace.query.Queries;
 import io.millrace.query.QueryException;

@@ -2,7 +2,6 @@ package io.millrace.fleet.coordination;
 
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.ledger.Ledger;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.Compressed;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Frame;
@@ -12,6 +11,7 @@ import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;

@@ -1,7 +1,7 @@
 package io.millrace.fleet.health;
 
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.settings.FleetSettings;
+import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.streams.StreamsApps;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.millrace.fleet.kafka;
 
 import io.millrace.fleet.process.Lifecycle;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 

@@ -1,5 +1,6 @@
 package io.millrace.fleet.process;
 
+import io.millrace.fleet.stage.Problems;
 import io.millrace.sink.RetryPolicy;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;

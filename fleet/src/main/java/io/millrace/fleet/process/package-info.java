@@ -1,4 +1,4 @@
-/** A process's timers, resources and problems. */
+/** A process's timers and resources. */
 @NullMarked
 package io.millrace.fleet.process;
 

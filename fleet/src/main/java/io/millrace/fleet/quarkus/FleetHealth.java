@@ -1,7 +1,7 @@
 package io.millrace.fleet.quarkus;
 
 import io.millrace.fleet.health.Probes;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;

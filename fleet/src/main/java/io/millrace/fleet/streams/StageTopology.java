@@ -1,7 +1,7 @@
 package io.millrace.fleet.streams;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.Set;

@@ -2,8 +2,8 @@ package io.millrace.fleet.streams;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.process.Lifecycle;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.stage.Backoff;
+import io.millrace.fleet.stage.Problems;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.millrace.fleet.streams;
 
 import io.millrace.fleet.process.Lifecycle;
-import io.millrace.fleet.process.Problems;
+import io.millrace.fleet.stage.Problems;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package io.millrace.fleet.window;
 
 import com.google.common.collect.Sets;
-import io.millrace.fleet.process.Problems;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.stage.Problems;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.Set;

@@ -17,7 +17,7 @@ import io.millrace.partition.Divider;
 import io.millrace.partition.MemoryBudget;
 import io.millrace.rewrite.Rewriter;
 import io.millrace.storage.DeepStorage;
-import io.millrace.writer.Uploads;
+import io.millrace.writer.uploads.Uploads;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

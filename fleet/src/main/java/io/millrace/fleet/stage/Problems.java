@@ -1,4 +1,4 @@
-package io.millrace.fleet.process;
+package io.millrace.fleet.stage;
 
 import static java.util.Objects.requireNonNullElse;
 

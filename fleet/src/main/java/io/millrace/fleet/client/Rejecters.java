@@ -1,15 +1,15 @@
-package io.millrace.fleet.rejects;
+package io.millrace.fleet.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.Replayable;
-import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.JobSpec;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.rejects.JobInput;
 import io.millrace.spec.Redaction;
 import io.millrace.spec.SpecException;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package io.millrace.writer;
+package io.millrace.writer.uploads;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.catalog.SegmentFile;
