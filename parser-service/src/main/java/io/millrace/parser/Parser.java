@@ -35,8 +35,11 @@ final class Parser implements Destination {
   /** What is gathered is cut in one transaction, so it spans only about this many. */
   private static final long SEGMENTS_PER_ERA = 1 << 10;
 
-  /** A block that would make more records than this is scattered, and left for a writer to cut. */
-  private static final int MAX_RECORDS_PER_BLOCK = 200;
+  /** A block that spans more segments than this is scattered, and left for a writer to cut. */
+  private static final int MAX_SEGMENTS_TO_CUT = 200;
+
+  /** A job can fill no more eras than this with segments, so beyond it gathering gains little. */
+  private static final int MAX_ERAS = 100;
 
   private final Tally tally;
   private final Router router;
@@ -110,8 +113,7 @@ final class Parser implements Destination {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
     BlockContext current = blocks.inEpoch(consumed.epoch());
     Outcome outcome =
-        ingester.ingestUnsplit(
-            pack, block -> send(block, buckets().split(block), current, deadline, shards));
+        ingester.ingestUnsplit(pack, block -> route(block, current, deadline, shards));
     tally.report(pipeline, outcome, sent, consumed, deadline);
   }
 
@@ -128,7 +130,7 @@ final class Parser implements Destination {
     Map<Interval, Rows> segments = buckets().split(block);
     Granularity granularity = buckets().segments();
     if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
-      send(block, segments, blocks, Deadline.NONE, shards);
+      segments.forEach(sink(blocks, Deadline.NONE, shards)::accept);
       return;
     }
     Interval some = segments.keySet().iterator().next();
@@ -136,24 +138,35 @@ final class Parser implements Destination {
         SEGMENTS_PER_ERA
             * LongMath.ceilingPowerOfTwo(Math.min(some.end() - some.start(), 1L << 32));
     Map<Interval, Rows> eras = block.byTime(time -> new Interval(time & -era, (time & -era) + era));
-    send(block, eras, blocks.toBeSplitBy(granularity.json()), Deadline.NONE, shards);
+    BlockContext uncut = blocks.toBeSplitBy(granularity.json());
+    if (eras.size() > MAX_ERAS && isScattered(segments)) {
+      sendWhole(block, uncut, Deadline.NONE);
+    } else {
+      eras.forEach(sink(uncut, Deadline.NONE, shards)::accept);
+    }
+  }
+
+  /** Sends on a block of a stream. */
+  private void route(Block block, BlockContext current, Deadline deadline, int shards) {
+    Map<Interval, Rows> segments = buckets().split(block);
+    Granularity granularity = buckets().segments();
+    if (granularity != null && isScattered(segments)) {
+      sendWhole(block, current.toBeSplitBy(granularity.json()), deadline);
+    } else {
+      segments.forEach(sink(current, deadline, shards)::accept);
+    }
+  }
+
+  private boolean isScattered(Map<Interval, Rows> segments) {
+    return segments.size() > MAX_SEGMENTS_TO_CUT && blocks.partitioning() == null;
   }
 
   /**
-   * Sends the parts of a block. Countless small records would stand in the way of every datasource
-   * that shares a partition, so a scattered block goes whole, in order of time, to be cut on its
-   * own datasource's thread.
+   * Countless small records would stand in the way of every datasource that shares a partition. So
+   * a scattered block goes to a writer in order of time, to be cut on its datasource's own thread.
    */
-  private void send(
-      Block block, Map<Interval, Rows> parts, BlockContext current, Deadline deadline, int shards) {
-    Granularity granularity = buckets().segments();
-    if (parts.size() <= MAX_RECORDS_PER_BLOCK
-        || granularity == null
-        || current.partitioning() != null) {
-      parts.forEach(sink(current, deadline, shards)::accept);
-      return;
-    }
-    Window.Key key = new Window.Key(current.toBeSplitBy(granularity.json()), Interval.ETERNITY);
+  private void sendWhole(Block block, BlockContext uncut, Deadline deadline) {
+    Window.Key key = new Window.Key(uncut, Interval.ETERNITY);
     sent = sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, block.inTimeOrder(), deadline));
   }
 

@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.ProducerFencedException;
@@ -113,6 +114,23 @@ class ChunkStageTest {
     Message.Run run = Iterables.getOnlyElement(driver.messages(Topic.PARSED, Message.Run.class));
     assertThat(run.flow().toSplitBy()).isNotNull();
     assertThat(run.events()).isEqualTo(100);
+  }
+
+  @Test
+  void leavesABlockThatIsScatteredOverCenturiesForAWriterToCut() {
+    long step = Duration.ofDays(40).toMillis();
+
+    driver.send(
+        chunkOf(HEALTHY),
+        lines(
+            LongStream.range(0, 3_000)
+                .mapToObj(id -> event(id * step, "a", 1))
+                .toArray(String[]::new)));
+
+    assertThat(driver.frames(Topic.PARSED)).isEmpty();
+    Message.Run run = Iterables.getOnlyElement(driver.messages(Topic.ROLLED_UP, Message.Run.class));
+    assertThat(run.flow().toSplitBy()).isNotNull();
+    assertThat(run.events()).isEqualTo(3_000);
   }
 
   static Stream<Throwable> ownFaults() {

@@ -208,6 +208,22 @@ class WriterStageTest {
   }
 
   @Test
+  void stopsBuildingAJobThatFails() {
+    Semaphore writes = new Semaphore(0);
+    beforeSickWrite = writes::acquireUninterruptibly;
+    PipelineId job = new PipelineId("sick", "job");
+    driver.send(Readings.uncut(job, Deadline.NONE, Readings.hours(20)));
+    driver.send(new Message.Flush(job, false));
+    await(() -> sickWrites.get() == 1);
+
+    driver.send(new Message.Flush(job, true));
+    writes.release(20);
+
+    await(() -> driver.count(job, Counter.DISCARDED) == 19);
+    assertThat(driver.count(job, Counter.UPLOADED)).isEqualTo(1);
+  }
+
+  @Test
   void setsAsideOnlyTheBlockThatCannotBeMerged() {
     Frame good = Readings.blocks(HEALTHY, deadline(), event(0, "a", 1)).get(0);
     driver.send(good);
