@@ -1,6 +1,6 @@
 // The rejected events by reason, and a second try for them.
 import { html, useState } from "../vendor/standalone.module.js";
-import { path, post, useAction, usePolled } from "../api.js";
+import { call, path, post, useAction, usePolled } from "../api.js";
 import { plural, pretty } from "../format.js";
 import { Badge, Button, Editor, Empty, Failure, Heading, Loaded, Panel } from "../parts.js";
 import { Preview } from "../preview.js";
@@ -46,6 +46,11 @@ function Mend({ name, spec, groups }) {
     const { task } = await post(path`millrace/v1/datasources/${name}/rejects/replay`, text === pretty(spec) ? "" : text);
     location.hash = path`#/jobs/${task}`;
   };
+  const remove = async () => {
+    if (!confirm(`Delete every reject of ${name}? This cannot be undone.`)) return;
+    const { task } = await (await call("DELETE", path`millrace/v1/datasources/${name}/rejects`)).json();
+    location.hash = path`#/jobs/${task}`;
+  };
   // Other rows cannot be read without the header or the schema that their reject keeps.
   const events = groups.map((group) => group.first.event).filter((event) => event.startsWith("{")).join("\n");
   const replayable = groups.reduce((sum, group) => sum + group.replayable, 0);
@@ -56,6 +61,7 @@ function Mend({ name, spec, groups }) {
         <div class="row fields spread">
           ${isStream(spec) && html`
             <label class="tick"><input type="checkbox" checked=${alsoStream} onChange=${() => setAlsoStream(!alsoStream)} />Give the stream this spec too</label>`}
+          <${Button} action=${action} work=${remove}>Delete all<//>
           <${Button} primary action=${action} work=${replay}>Replay ${plural(replayable, "event")}<//>
         </div>
         <${Failure} error=${action.error} />
@@ -72,7 +78,7 @@ export function Rejects({ subject: name }) {
     <${Loaded} answer=${rejects}>${(groups) => html`
       <${Panel} title="By reason">
         ${groups.map((group) => html`<${Group} group=${group} showsDatasource=${!name} />`)}
-        ${!groups.length && html`<${Empty}>There are none. An event that cannot be stored is kept here, with its reason, until it is replayed.<//>`}
+        ${!groups.length && html`<${Empty}>There are none. An event that cannot be stored is kept here, with its reason, until it is replayed or deleted.<//>`}
       <//>
       ${name && groups.length > 0 && html`<${Loaded} answer=${spec}>${(known) => html`<${Mend} name=${name} spec=${known} groups=${groups} />`}<//>`}`}<//>`;
 }

@@ -43,6 +43,8 @@ import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.storage.FleetStorage;
 import io.millrace.fleet.streams.StreamsApps;
 import io.millrace.fleet.streams.StreamsFactory;
+import io.millrace.fleet.upgrade.EarlierWork;
+import io.millrace.fleet.upgrade.OldTopics;
 import io.millrace.fleet.upgrade.RejectsUpgrade;
 import io.millrace.plugin.Plugins;
 import io.millrace.storage.DeepStorage;
@@ -125,16 +127,13 @@ public final class Fleet implements AutoCloseable {
     catalogs = new Catalogs(storage.get());
     rejectsUpgrade =
         new RejectsUpgrade(
-            broker,
-            settings.name(),
+            new OldTopics(broker, settings.name()),
+            new EarlierWork(accounts, checkpoints, clock.millis()),
             specs,
-            accounts,
-            checkpoints,
             catalogs,
             storage.get(),
             client,
-            problems,
-            clock.millis());
+            problems);
     contexts = new ConnectorContexts(settings, storage.get(), plugins);
 
     StreamsFactory factory =

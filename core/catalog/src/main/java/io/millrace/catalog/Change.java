@@ -2,6 +2,7 @@ package io.millrace.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.millrace.catalog.CommitPrecondition.Pulled;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ public record Change(
     @Nullable String job,
     List<Part> parts,
     boolean killed,
-    CommitPrecondition.@Nullable Pulled pull,
+    @Nullable Pulled pull,
     RejectSwap rejects) {
   public Change {
     // Before format 4, manifests had no rejects.
@@ -114,7 +115,7 @@ public record Change(
     return kind == Kind.REPLAY && parts.isEmpty();
   }
 
-  Change pulling(CommitPrecondition.Pulled move) {
+  Change pulling(Pulled move) {
     return new Change(number, time, kind, job, parts, killed, move, rejects);
   }
 }

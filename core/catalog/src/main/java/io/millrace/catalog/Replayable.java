@@ -1,8 +1,11 @@
 package io.millrace.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import io.millrace.columns.Interval;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +22,7 @@ public final class Replayable {
   private final List<Load> loads;
   private final NavigableSet<Long> loadTimes = new TreeSet<>();
   private final Map<RejectFile.Rejecter, List<Load>> replacedAfter = new HashMap<>();
+  private final Map<String, List<Interval>> unreplaced = new HashMap<>();
   private final Map<String, List<Interval>> stillVisible = new HashMap<>();
 
   /**
@@ -74,14 +78,22 @@ public final class Replayable {
   }
 
   /** The intervals of a load that no later one has replaced. */
-  List<Interval> unreplaced(Load load) {
-    RangeSet<Long> left = Interval.union(load.intervals());
-    for (Load later : loads) {
-      if (later.kind() == Load.Kind.REPLACE && later.time() > load.time()) {
-        later.intervals().forEach(interval -> left.remove(interval.range()));
+  private List<Interval> unreplaced(Load load) {
+    if (unreplaced.isEmpty()) {
+      RangeSet<Long> replaced = TreeRangeSet.create();
+      for (Load each : Lists.reverse(loads)) {
+        unreplaced.put(
+            each.job(),
+            each.intervals().stream()
+                .flatMap(
+                    own -> Interval.listOf(replaced.complement().subRangeSet(own.range())).stream())
+                .toList());
+        if (each.kind() == Load.Kind.REPLACE) {
+          each.intervals().forEach(own -> replaced.add(own.range()));
+        }
       }
     }
-    return Interval.listOf(left);
+    return requireNonNull(unreplaced.get(load.job()));
   }
 
   /** Where its rows may still be, whichever files have them by now. */

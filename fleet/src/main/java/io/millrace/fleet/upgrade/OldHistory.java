@@ -3,6 +3,7 @@ package io.millrace.fleet.upgrade;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -26,8 +27,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Tells from one datasource's jobs what became of each reject that an earlier release kept. */
@@ -35,7 +39,7 @@ final class OldHistory {
   private final Clues clues;
   private final List<OldJob> jobs;
   private final Map<String, OldJob> byName;
-  private final Map<Long, OldJob> byTime = new HashMap<>();
+  private final NavigableMap<Long, OldJob> byTime = new TreeMap<>();
   private final List<OldJob> replays = new ArrayList<>();
   private final List<OldJob> replacers;
   private final List<Positions> positions;
@@ -120,7 +124,7 @@ final class OldHistory {
   /** Empty if it stands for no event any more, and no rollback could make it. */
   Optional<Kept> fate(OldTopics.OldReject old) {
     Reject reject = old.reject();
-    OldJob own = reject.id().job() == null ? null : byName.get(reject.id().job());
+    OldJob own = byName.get(Strings.nullToEmpty(reject.id().job()));
     if (own != null && own.spec.id().isReplay() && !replays.contains(own)) {
       return Optional.empty();
     }
@@ -128,8 +132,9 @@ final class OldHistory {
     long since = past != null ? past.rejectedAt() : own != null ? own.load.time() : old.time();
     OldJob first = past != null ? byTime.get(since) : own;
     RejectFile.Rejecter rejecter =
-        new RejectFile.Rejecter(
-            first == null ? null : first.load.job(), first == null ? 0 : first.source, since);
+        first == null
+            ? new RejectFile.Rejecter(null, 0, since)
+            : new RejectFile.Rejecter(first.load.job(), first.source, since);
     if (first != null && !first.stands()) {
       boolean failedLast = !first.progress.hasSucceeded() && first.equals(Iterables.getLast(jobs));
       return failedLast
@@ -140,54 +145,84 @@ final class OldHistory {
           : Optional.empty();
     }
     RecordOrigin origin = first == null ? inTopic(reject).orElse(null) : null;
-    boolean replayable = reject.provenance() != null;
-    if (origin != null) {
-      String topicId = topicId(origin, since);
-      boolean ahead = topicId == null;
-      if (clues.offsets.isRepeated(old, since)
-          || (!ahead && clues.offsets.isReadAgain(origin, since, Long.MAX_VALUE))) {
-        // The replay that had stored it is still noted, so that no other stores it again.
-        var unused = replayOf(old, reject.inTopic(topicId), rejecter, List.of(), origin);
-        return Optional.empty();
-      }
-      replayable &= !ahead && !clues.offsets.mayBeStored(origin, since);
-      reject = reject.inTopic(topicId);
-    }
+    return origin == null ? ofJob(old, rejecter, own, first) : ofStream(old, rejecter, own, origin);
+  }
+
+  /** Pushed and queued messages count as those of no job. */
+  private Optional<Kept> ofJob(
+      OldTopics.OldReject old,
+      RejectFile.Rejecter rejecter,
+      @Nullable OldJob own,
+      @Nullable OldJob first) {
+    Reject reject = old.reject();
     Inputs input = reject.input();
     List<OldJob> rereaders =
         replacers.stream()
-            .filter(
-                later ->
-                    first != null
-                        && later.load.time() > since
-                        && !later.load.alsoRead(first.source, input).isEmpty())
+            .filter(later -> first != null && later.load.time() > first.load.time())
+            .filter(later -> !later.load.alsoRead(rejecter.source(), input).isEmpty())
             .toList();
     Optional<OldJob> taker =
-        replayOf(old, reject, rejecter, rereaders, origin)
+        replayOf(
+                old,
+                reject,
+                rejecter,
+                replay -> rereaders.stream().anyMatch(later -> later.stoodAt(replay)))
             .or(
                 () ->
                     rereaders.stream()
                         .filter(OldJob::stands)
                         .findFirst()
                         .filter(later -> covers(later, requireNonNull(first))));
+    return kept(reject, true, rejecter, writer(old, own, first), taker);
+  }
+
+  private Optional<Kept> ofStream(
+      OldTopics.OldReject old,
+      RejectFile.Rejecter rejecter,
+      @Nullable OldJob own,
+      RecordOrigin origin) {
+    OldOffsets offsets = clues.offsets;
+    long since = rejecter.since();
+    Reject reject = old.reject().inTopic(topicId(origin, since));
+    boolean passed = reject.topicId() != null;
+    Optional<OldJob> taker =
+        replayOf(
+            old,
+            reject,
+            rejecter,
+            replay -> offsets.isReadAgain(origin, since, replay.load.time()));
+    if (offsets.isRepeated(old, since)
+        || (passed && offsets.isReadAgain(origin, since, Long.MAX_VALUE))) {
+      return Optional.empty();
+    }
+    return kept(
+        reject,
+        passed && !offsets.mayBeStored(origin, since),
+        rejecter,
+        writer(old, own, null),
+        taker);
+  }
+
+  /** {@code taker} has taken the reject's place. Without {@code certain}, it is only listed. */
+  private Optional<Kept> kept(
+      Reject reject,
+      boolean certain,
+      RejectFile.Rejecter rejecter,
+      @Nullable Long wroteBy,
+      Optional<OldJob> taker) {
     if (taker.isPresent() && taker.get().change == null) {
       return Optional.empty();
     }
     // Times between the same two jobs come to the same.
-    long era =
-        jobs.stream()
-            .mapToLong(job -> job.load.time())
-            .filter(time -> time <= since)
-            .max()
-            .orElse(0);
+    long since = requireNonNullElse(byTime.floorKey(rejecter.since()), 0L);
     BlockContext.Rejects shared =
         new BlockContext.Rejects(
-            replayable ? RejectFile.Kind.EVENTS : RejectFile.Kind.LISTED,
-            new RejectFile.Rejecter(rejecter.job(), rejecter.source(), era));
+            certain && reject.provenance() != null
+                ? RejectFile.Kind.EVENTS
+                : RejectFile.Kind.LISTED,
+            new RejectFile.Rejecter(rejecter.job(), rejecter.source(), since));
     return Optional.of(
-        new Kept(
-            reject,
-            new Fate(shared, writer(old, own, first), taker.map(OldJob::change).orElse(null))));
+        new Kept(reject, new Fate(shared, wroteBy, taker.map(OldJob::change).orElse(null))));
   }
 
   /** Those of the jobs that stand. A replay's is whole once every reject has been asked about. */
@@ -205,21 +240,16 @@ final class OldHistory {
     return loads;
   }
 
-  /** The replay that read a reject. It passed over one whose input was being read again. */
+  /** The replay that read a reject, whose load is thereby known to have that input. */
   private Optional<OldJob> replayOf(
       OldTopics.OldReject old,
       Reject reject,
       RejectFile.Rejecter rejecter,
-      List<OldJob> rereaders,
-      @Nullable RecordOrigin origin) {
+      Predicate<OldJob> passedOver) {
     Optional<OldJob> reader =
         replays.stream()
             .filter(replay -> reject.provenance() != null && old.offset() < replayBefore(replay))
-            .filter(replay -> rereaders.stream().noneMatch(later -> later.stoodAt(replay)))
-            .filter(
-                replay ->
-                    origin == null
-                        || !clues.offsets.isReadAgain(origin, rejecter.since(), replay.load.time()))
+            .filter(passedOver.negate())
             .findFirst();
     reader.ifPresent(
         replay ->

@@ -35,7 +35,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what earlier releases, which kept rejects only in a topic, wrote about them. */
-record OldTopics(Broker broker, String fleet) {
+public record OldTopics(Broker broker, String fleet) {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** A reject, with the offset and the time of its last record. */

@@ -1,7 +1,6 @@
 package io.millrace.fleet.upgrade;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.cache.Cache;
@@ -17,12 +16,8 @@ import io.millrace.columns.Interval;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.kafka.Broker;
-import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.kafka.Topics;
-import io.millrace.fleet.protocol.Checkpoint;
-import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
-import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Problems;
@@ -31,7 +26,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,12 +33,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
@@ -61,16 +53,14 @@ public final class RejectsUpgrade {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final long MAX_BYTES_IN_MEMORY = 32 << 20;
 
-  private final Broker broker;
   private final OldTopics topics;
   private final Specs specs;
-  private final Table<PipelineState> ledger;
-  private final Table<Checkpoint> checkpoints;
+  private final EarlierWork earlier;
   private final Catalogs catalogs;
   private final DeepStorage storage;
   private final FleetClient client;
   private final Problems problems;
-  private final long startedAt;
+
   private final Cache<String, Boolean> tried =
       CacheBuilder.newBuilder().expireAfterWrite(RETRY_AFTER).build();
   private final Set<String> moved = new HashSet<>();
@@ -82,35 +72,28 @@ public final class RejectsUpgrade {
       Map<String, OldHistory.Clues> clues, Map<PipelineId, List<Interval>> coverages) {}
 
   public RejectsUpgrade(
-      Broker broker,
-      String fleet,
+      OldTopics topics,
+      EarlierWork earlier,
       Specs specs,
-      Table<PipelineState> ledger,
-      Table<Checkpoint> checkpoints,
       Catalogs catalogs,
       DeepStorage storage,
       FleetClient client,
-      Problems problems,
-      long startedAt) {
-    this.broker = broker;
-    topics = new OldTopics(broker, fleet);
+      Problems problems) {
+    this.topics = topics;
+    this.earlier = earlier;
     this.specs = specs;
-    this.ledger = ledger;
-    this.checkpoints = checkpoints;
     this.catalogs = catalogs;
     this.storage = storage;
     this.client = client;
     this.problems = problems;
-    this.startedAt = startedAt;
   }
 
   /** Whether every datasource's rejects are in its catalog. */
   public boolean isDone() {
     done =
         done
-            || Topics.FEED
-                .get(TopicConfig.SEGMENT_MS_CONFIG)
-                .equals(setting(TopicConfig.SEGMENT_MS_CONFIG));
+            || setting(TopicConfig.SEGMENT_MS_CONFIG)
+                .equals(Topics.FEED.get(TopicConfig.SEGMENT_MS_CONFIG));
     return done;
   }
 
@@ -186,25 +169,10 @@ public final class RejectsUpgrade {
   /** Empty until what was under way at the upgrade is committed, so that its fate is known. */
   private Optional<RejectsImport> begin(String datasource, Survey known, List<StoredSpec> stored) {
     OldHistory.Clues clues = known.clues.getOrDefault(datasource, new OldHistory.Clues(List.of()));
-    List<StoredSpec> jobs =
-        stored.stream()
-            .filter(spec -> spec.id().isJob() && spec.time() < startedAt)
-            .sorted(Comparator.comparingLong(StoredSpec::time))
-            .toList();
+    List<StoredSpec> jobs = earlier.jobs(stored);
     // The catalog is read first, since the ledger hears of a rollback before deep storage does.
     List<Positions> positions = catalogs.latest(datasource, Catalog::positions);
-    Map<String, PipelineState> states = ledger.refresh();
-    Function<PipelineId, Job> progress =
-        id -> requireNonNull(states.getOrDefault(id.key(), PipelineState.empty(id)).job());
-    Optional<String> wait =
-        jobs.stream()
-            .filter(job -> progress.apply(job.id()).phase() != Job.Phase.ENDED)
-            .map(job -> "the job " + job.id().job() + " to end")
-            .findFirst()
-            .or(
-                () ->
-                    Optional.of("the stream to publish")
-                        .filter(same -> hasUnpublished(datasource, clues, positions)));
+    Optional<String> wait = earlier.awaited(datasource, jobs, clues, positions);
     if (wait.isPresent()) {
       problems.report(subject(datasource), "waiting for " + wait.get());
       return Optional.empty();
@@ -215,30 +183,7 @@ public final class RejectsUpgrade {
             datasource,
             catalog ->
                 new RejectsImport(
-                    catalog, clues, jobs, progress, known.coverages, specs, storage)));
-  }
-
-  /** The commit of those offsets would look like a second reading of their rejects. */
-  private boolean hasUnpublished(
-      String datasource, OldHistory.Clues clues, List<Positions> positions) {
-    for (Map.Entry<String, Checkpoint> each : checkpoints.refresh().entrySet()) {
-      Checkpoint read = each.getValue();
-      Long rejected =
-          clues.offsets().furthest().get(new TopicPartition(read.topic(), read.partition()));
-      Positions published =
-          positions.stream()
-              .filter(known -> known.topic().equals(read.topic()))
-              .findFirst()
-              .orElse(new Positions(read.topic(), null, Map.of()));
-      if (rejected != null
-          && each.getKey()
-              .startsWith(Checkpoint.scope(datasource, requireNonNullElse(published.topicId(), "")))
-          && published.offsets().getOrDefault(read.partition(), 0L)
-              < Math.min(rejected + 1, read.next())) {
-        return true;
-      }
-    }
-    return false;
+                    catalog, clues, jobs, earlier::progress, known.coverages, specs, storage)));
   }
 
   /**
@@ -270,7 +215,7 @@ public final class RejectsUpgrade {
             changes.add(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET));
           }
         });
-    Broker.await(broker.admin().incrementalAlterConfigs(Map.of(topic(), changes)).all());
+    Broker.await(topics.broker().admin().incrementalAlterConfigs(Map.of(topic(), changes)).all());
   }
 
   private boolean attempt(String datasource, IORunnable step) {
@@ -289,7 +234,8 @@ public final class RejectsUpgrade {
 
   private String setting(String name) {
     return requireNonNull(
-            Broker.await(broker.admin().describeConfigs(List.of(topic())).all()).get(topic()))
+            Broker.await(topics.broker().admin().describeConfigs(List.of(topic())).all())
+                .get(topic()))
         .get(name)
         .value();
   }

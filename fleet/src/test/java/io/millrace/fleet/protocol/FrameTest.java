@@ -136,23 +136,7 @@ class FrameTest {
         new Message.RawChunk(id, text, 4, Chunk.Place.START, 1),
         new Message.Packed(
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
-        new Message.Run(
-            new BlockContext(
-                id,
-                number,
-                5,
-                6,
-                new Partitioning.Hashed(List.of(text), 2),
-                number,
-                true,
-                text,
-                new BlockContext.Rejects(
-                    RejectFile.Kind.EVENTS, new RejectFile.Rejecter(text, number, number))),
-            interval,
-            7,
-            8,
-            number,
-            Deadline.NONE),
+        new Message.Run(context(id, text, number), interval, 7, 8, number, Deadline.NONE),
         new Message.Tick(),
         new Message.Bundle(),
         new Message.Flush(id, true),
@@ -220,5 +204,19 @@ class FrameTest {
         null,
         text,
         new SegmentFile.Layout("t", SegmentFile.Copy.ASKED));
+  }
+
+  private static BlockContext context(PipelineId id, String text, long number) {
+    return new BlockContext(
+        id,
+        number,
+        5,
+        6,
+        new Partitioning.Hashed(List.of(text), 2),
+        number,
+        true,
+        text,
+        new BlockContext.Rejects(
+            RejectFile.Kind.EVENTS, new RejectFile.Rejecter(text, number, number)));
   }
 }
