@@ -40,7 +40,11 @@
     <module>connectors/all</module>
     <module>plugins/hbase-endpoint</module>
     <module>preview</module>
-    <module>fleet</module>
+    <module>fleet/protocol</module>
+    <module>fleet/coordination</module>
+    <module>fleet/runtime</module>
+    <module>fleet/admin</module>
+    <module>fleet/host</module>
     <module>edge</module>
     <module>parser-service</module>
     <module>rollup-service</module>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-fleet</artifactId>
+      <artifactId>millrace-fleet-host</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -38,7 +38,14 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-fleet</artifactId>
+      <artifactId>millrace-fleet-protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-fleet-runtime</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

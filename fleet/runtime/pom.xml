@@ -5,20 +5,15 @@
     <groupId>io.millrace</groupId>
     <artifactId>millrace</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>millrace-fleet</artifactId>
-  <description>What every service shares: topics, wire formats, Streams settings, health and the ledger.</description>
+  <artifactId>millrace-fleet-runtime</artifactId>
+  <description>Hosting a stage on Kafka Streams: the broker, tables, settings, health and upgrades.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-files</artifactId>
+      <artifactId>millrace-fleet-coordination</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -31,28 +26,19 @@
       <artifactId>kafka-streams</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-health</artifactId>
+      <groupId>io.smallrye.config</groupId>
+      <artifactId>smallrye-config</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-logging-json</artifactId>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-fleet-protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
