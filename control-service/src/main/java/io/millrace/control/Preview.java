@@ -22,6 +22,7 @@ import io.millrace.source.ConnectorContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 
 /**
@@ -39,7 +40,7 @@ public record Preview(Ledger ledger, List<JsonNode> rows, List<String> warnings)
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
     PipelineState account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
     try (TimedRows printer = new TimedRows(OutputFormat.JSONL.open(lines));
-        Ingester ingester = new Ingester(pipeline, surroundings::compile);
+        Ingester ingester = new Ingester(pipeline, surroundings::compile, Clock.systemUTC());
         TextChunks chunks =
             new TextChunks(pipeline, new ByteArrayInputStream(events), Chunk.Place.START)) {
       PreviewRows rows = new PreviewRows(printer, ROWS_SHOWN);

@@ -19,7 +19,7 @@ record Parsers(ConnectorContext connectors, MeterRegistry metrics, Duration usua
         context,
         pipeline,
         BlockContext.of(id, pipeline, usualPeriod),
-        new Ingester(pipeline, connectors::compile),
+        new Ingester(pipeline, connectors::compile, context.clock()),
         new Tally(metrics, context, id));
   }
 

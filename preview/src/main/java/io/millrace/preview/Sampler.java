@@ -19,6 +19,7 @@ import io.millrace.source.ConnectorContext;
 import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -95,7 +96,7 @@ public final class Sampler {
   public Sampler(Pipeline pipeline, ConnectorContext context, int limit) {
     this.pipeline = pipeline;
     this.limit = limit;
-    ingester = new Ingester(pipeline, context::compile);
+    ingester = new Ingester(pipeline, context::compile, Clock.systemUTC());
     pipeline.schema().dimensions().forEach(each -> dimensions.put(each.name(), each));
   }
 

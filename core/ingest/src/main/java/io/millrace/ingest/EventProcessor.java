@@ -17,6 +17,7 @@ import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Limits;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.TimeField;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -55,7 +56,7 @@ abstract class EventProcessor implements Decoder.Listener {
   /** Where an event is, in case it has to be rejected later. */
   record Spot(int record, int from, int to, @Nullable Supplier<byte[]> part) {}
 
-  EventProcessor(Pipeline pipeline) {
+  EventProcessor(Pipeline pipeline, Clock clock) {
     event = pipeline.newEvent();
     transformed = new TransformedEvent(pipeline, event);
     envelopes =
@@ -67,7 +68,7 @@ abstract class EventProcessor implements Decoder.Listener {
         window.equals(Lateness.ANY)
             ? null
             : new LatenessCheck(
-                window, pipeline.time().map(TimeField::name).orElse(Schema.TIME_NAME));
+                clock, window, pipeline.time().map(TimeField::name).orElse(Schema.TIME_NAME));
     limits = pipeline.tuning().limits();
     replayable = pipeline.format().isReplayable();
   }

@@ -14,6 +14,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.Spelling;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -39,8 +40,9 @@ public final class Ingester extends EventProcessor implements Closeable {
   private Consumer<Block> sink = rows -> {};
   private @Nullable BlockBuilder block;
 
-  public Ingester(Pipeline pipeline, Function<MorphlineSpec, Morphline> compiler) {
-    super(pipeline);
+  /** The clock tells which events are late. */
+  public Ingester(Pipeline pipeline, Function<MorphlineSpec, Morphline> compiler, Clock clock) {
+    super(pipeline, clock);
     this.pipeline = pipeline;
     reader = new BatchReader(pipeline, this, compiler);
     columns = new ColumnInputs(pipeline.columns(), transformed, nulled, () -> firstPosition + read);
@@ -52,7 +54,10 @@ public final class Ingester extends EventProcessor implements Closeable {
 
   /** For a pipeline whose morphline, if it has one, needs no plugin. */
   public Ingester(Pipeline pipeline) {
-    this(pipeline, script -> MorphlineCompiler.compile(script, MorphlineOptions.trusted()));
+    this(
+        pipeline,
+        script -> MorphlineCompiler.compile(script, MorphlineOptions.trusted()),
+        Clock.systemUTC());
   }
 
   /** Reads part of an input, which is the job's {@code ordinal}th. */

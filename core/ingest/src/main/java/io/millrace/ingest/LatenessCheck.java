@@ -3,14 +3,17 @@ package io.millrace.ingest;
 import io.millrace.columns.Interval;
 import io.millrace.event.BadEventException;
 import io.millrace.pipeline.Lateness;
+import java.time.Clock;
 
 /** Rejects events outside the window that the spec sets. */
 final class LatenessCheck {
+  private final Clock clock;
   private final Lateness window;
   private final String field;
   private long present = Interval.ETERNITY.start();
 
-  LatenessCheck(Lateness window, String field) {
+  LatenessCheck(Clock clock, Lateness window, String field) {
+    this.clock = clock;
     this.window = window;
     this.field = field;
   }
@@ -18,7 +21,7 @@ final class LatenessCheck {
   /** The clock is read once for a batch of input. */
   void startBatch() {
     if (!window.byEventTime()) {
-      present = System.currentTimeMillis();
+      present = clock.millis();
     }
   }
 

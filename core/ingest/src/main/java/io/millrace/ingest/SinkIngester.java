@@ -9,6 +9,7 @@ import io.millrace.pipeline.MorphlineSpec;
 import io.millrace.pipeline.Pipeline;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -37,7 +38,7 @@ public final class SinkIngester extends EventProcessor implements Closeable {
   }
 
   public SinkIngester(Pipeline pipeline, Function<MorphlineSpec, Morphline> compiler) {
-    super(pipeline);
+    super(pipeline, Clock.systemUTC());
     reader = new BatchReader(pipeline, this, compiler);
     discovers = pipeline.columns().discovery() != null;
     listed =
