@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.columns.Partitioning;
 import io.millrace.files.LocalGlob;
+import io.millrace.files.LocalSource;
 import io.millrace.ingest.Ingested;
 import io.millrace.pipeline.Lateness;
 import io.millrace.pipeline.Pipeline;
@@ -103,7 +104,8 @@ class LegacySpecConverterTest {
                     "/data/in/a1.gz", "/data/in/c.gz", "/other", "/other/part-0", "/other/_SUCCESS")
                 .map(
                     name ->
-                        pipeline.source().parts().stream().anyMatch(part -> part.includes(name))))
+                        pipeline.source().parts().stream()
+                            .anyMatch(part -> ((LocalSource) part).includes(name))))
         .containsExactly(true, false, true, true, false);
   }
 

@@ -34,8 +34,8 @@ public record LocalFiles(@Nullable Path baseDir, String filter, List<Path> files
   }
 
   @Override
-  public boolean includes(String split) {
-    Path file = Path.of(split);
+  public boolean includes(String path) {
+    Path file = Path.of(path);
     return files.contains(file)
         || (baseDir != null
             && file.startsWith(baseDir)

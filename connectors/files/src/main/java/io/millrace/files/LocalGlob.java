@@ -15,8 +15,8 @@ import java.util.TreeSet;
  */
 public record LocalGlob(Path root, String glob) implements LocalSource {
   @Override
-  public boolean includes(String split) {
-    Path file = Path.of(split);
+  public boolean includes(String path) {
+    Path file = Path.of(path);
     // Hadoop hides the files of a folder whose names start with a dot or an underscore.
     String pattern = glob.isEmpty() ? "{,[!_.]*}" : glob + "{,/[!_.]*}";
     return file.startsWith(root)

@@ -19,6 +19,9 @@ public sealed interface LocalSource extends BatchSource permits LocalFiles, Loca
   /** Throws {@link BadInputException} if there are none. */
   NavigableSet<Path> find() throws IOException;
 
+  /** Whether it names the file of this path. */
+  boolean includes(String path);
+
   @Override
   default BatchInput open(Pipeline pipeline, ConnectorContext context) {
     return new FileInput(pipeline, new LocalStore(this, context.fileCheck()));

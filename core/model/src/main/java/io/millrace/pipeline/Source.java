@@ -45,11 +45,6 @@ public interface Source {
     return List.of(this);
   }
 
-  /** Whether the split of this name is one of the source's own, as far as its name tells. */
-  default boolean includes(String split) {
-    return false;
-  }
-
   /** A source that never ends. */
   sealed interface Endless extends Source {
     /** What a supervisor's status calls its stream. */

@@ -16,6 +16,7 @@ import io.millrace.catalog.Load;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.Served;
 import io.millrace.columns.Interval;
+import io.millrace.files.LocalSource;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineId;
@@ -149,7 +150,11 @@ final class RejectsImport {
       boolean hasRejects) {
     List<String> read =
         files.stream()
-            .filter(file -> source.parts().stream().anyMatch(part -> part.includes(file)))
+            .filter(
+                file ->
+                    source.parts().stream()
+                        .anyMatch(
+                            part -> part instanceof LocalSource local && local.includes(file)))
             .toList();
     Load.Plan plan = JobInput.plan(spec, source, read);
     String name = requireNonNull(spec.id().job());
