@@ -50,7 +50,7 @@ class StorageFailureTest {
       return Reflection.newProxy(
           DeepStorage.class,
           (proxy, method, arguments) -> {
-            if (Thread.currentThread().getName().equals("millrace-builder")
+            if (Thread.currentThread().getName().startsWith("millrace-builder")
                 && FAULTS.remove(method.getName())) {
               throw new IllegalStateException("the client is closed");
             }
