@@ -3,6 +3,7 @@ package io.millrace.fleet.simulation;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Manifest;
@@ -16,32 +17,44 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What users have asked for, and which events should be visible after each commit. It knows nothing
- * of files, epochs or versions.
+ * What users have asked for, and which events should be visible, and which rejected, after each
+ * commit. It knows nothing of files, epochs or versions.
  */
 final class Model {
   private final List<Event> events = new ArrayList<>();
-  private final Map<PipelineId, Load> loads = new HashMap<>();
+  private final Map<PipelineId, SimulatedJob> jobs = new HashMap<>();
+  private final Map<PipelineId, Set<Event>> visibleWhenSubmitted = new HashMap<>();
+  private final Map<PipelineId, Integer> eventsWhenPlanned = new HashMap<>();
   private final Map<PipelineId, CatalogUpdate> tasks = new HashMap<>();
   private final Map<String, Datasource> datasources = new HashMap<>();
 
-  /** A job. */
-  private static final class Load {
-    private final List<List<Event>> splits = new ArrayList<>();
-    private boolean appends;
-    private Set<Event> visibleAtStart;
-    private int eventsWhenPlanned;
+  /** What a commit does to a set of events. */
+  private record Swap(Set<Event> out, Set<Event> in) {
+    static final Swap NONE = new Swap(Set.of(), Set.of());
+
+    Swap reversed() {
+      return new Swap(in, out);
+    }
+
+    void applyTo(Set<Event> events) {
+      events.removeAll(out);
+      events.addAll(in);
+    }
   }
 
-  private record Effect(Set<Event> added, Set<Event> hidden) {}
+  private record Effect(Swap visible, Swap rejected) {
+    static final Effect NONE = new Effect(Swap.NONE, Swap.NONE);
+  }
 
   private static final class Datasource {
     private final Set<Event> visible = new HashSet<>();
+    private final Set<Event> rejected = new HashSet<>();
     private final Map<Long, Effect> effects = new HashMap<>();
     private final Map<Integer, Long> offsets = new HashMap<>();
-    private final Set<String> committedJobs = new HashSet<>();
+    private final Map<String, Boolean> committedJobs = new HashMap<>();
   }
 
   /** Every event so far, by number. */
@@ -49,8 +62,10 @@ final class Model {
     return events;
   }
 
-  void produce(PipelineId stream, int partition, Interval hour) {
-    events.add(new Event(events.size(), stream, hour, partition, topic(stream, partition).size()));
+  Event newEvent(PipelineId pipeline, int partition, Interval hour) {
+    events.add(
+        new Event(events.size(), pipeline, hour, partition, topic(pipeline, partition).size()));
+    return Iterables.getLast(events);
   }
 
   List<Event> topic(PipelineId stream, int partition) {
@@ -59,17 +74,9 @@ final class Model {
         .toList();
   }
 
-  /** Each split has an event in each of its hours. */
-  void submit(PipelineId job, boolean appends, List<List<Interval>> splits) {
-    Load load = new Load();
-    load.appends = appends;
-    load.visibleAtStart = Set.copyOf(of(job.datasource()).visible);
-    for (List<Interval> hours : splits) {
-      int first = events.size();
-      hours.forEach(hour -> events.add(new Event(events.size(), job, hour, 0, 0)));
-      load.splits.add(List.copyOf(events.subList(first, events.size())));
-    }
-    loads.put(job, load);
+  void submit(SimulatedJob job) {
+    jobs.put(job.id(), job);
+    visibleWhenSubmitted.put(job.id(), Set.copyOf(of(job.id().datasource()).visible));
   }
 
   void submit(PipelineId task, CatalogUpdate update) {
@@ -77,19 +84,16 @@ final class Model {
   }
 
   void planned(PipelineId job) {
-    loads.get(job).eventsWhenPlanned = events.size();
+    eventsWhenPlanned.put(job, events.size());
   }
 
-  List<List<Event>> splitsOf(PipelineId job) {
-    return loads.get(job).splits;
+  @Nullable SimulatedJob job(PipelineId id) {
+    return jobs.get(id);
   }
 
-  boolean appends(PipelineId job) {
-    return loads.get(job).appends;
-  }
-
+  /** Whether a job or a task has made a commit, other than to list why it failed. */
   boolean hasCommitted(PipelineId job) {
-    return of(job.datasource()).committedJobs.contains(job.job());
+    return of(job.datasource()).committedJobs.getOrDefault(job.job(), false);
   }
 
   /** How many of a stream's events have been committed. */
@@ -97,31 +101,46 @@ final class Model {
     return of(datasource).offsets.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  /** Takes in a datasource's next commit, and checks the events that its catalog then serves. */
-  void check(Manifest commit, List<Event> served) {
+  /** Takes in a datasource's next commit, and checks the events that its catalog then has. */
+  void check(Manifest commit, boolean ofFailedJob, List<Event> served, List<Event> rejected) {
     Datasource datasource = of(commit.datasource());
     PipelineId id = new PipelineId(commit.datasource(), commit.job());
     Effect effect;
     if (commit.job() == null) {
       effect = ofStream(id, commit.notes().positions());
     } else {
-      assertThat(datasource.committedJobs.add(commit.job())).as("%s commits once", id).isTrue();
-      effect = loads.containsKey(id) ? ofJob(id, served) : ofTask(id);
+      assertThat(datasource.committedJobs.put(commit.job(), !ofFailedJob))
+          .as("an earlier commit of %s", id)
+          .isNull();
+      effect =
+          ofFailedJob
+              ? Effect.NONE
+              : jobs.containsKey(id) ? ofJob(jobs.get(id), served) : ofTask(id);
     }
     datasource.effects.put(commit.number(), effect);
-    datasource.visible.removeAll(effect.hidden);
-    datasource.visible.addAll(effect.added);
-    if (served.size() != datasource.visible.size()
-        || !datasource.visible.equals(Set.copyOf(served))) {
-      assertThat(served)
-          .as("commit %d of %s", commit.number(), id)
-          .containsExactlyInAnyOrderElementsOf(datasource.visible);
+    effect.visible.applyTo(datasource.visible);
+    effect.rejected.applyTo(datasource.rejected);
+    requireSame(served, datasource.visible, "visible", commit);
+    requireSame(rejected, datasource.rejected, "rejected", commit);
+    assertThat(Sets.intersection(datasource.visible, datasource.rejected))
+        .as("events both visible and rejected")
+        .isEmpty();
+  }
+
+  private static void requireSame(
+      List<Event> found, Set<Event> expected, String what, Manifest commit) {
+    if (found.size() != expected.size() || !expected.equals(Set.copyOf(found))) {
+      assertThat(found)
+          .as(
+              "the events %s after commit %d of %s, by %s",
+              what, commit.number(), commit.datasource(), commit.job())
+          .containsExactlyInAnyOrderElementsOf(expected);
     }
   }
 
-  /** A stream's commit shows exactly the events before its offsets. */
+  /** A stream's commit has exactly the events before its offsets. */
   private Effect ofStream(PipelineId stream, List<Positions> positions) {
-    Set<Event> added = new HashSet<>();
+    List<Event> read = new ArrayList<>();
     for (Positions topic : positions) {
       topic
           .offsets()
@@ -129,49 +148,58 @@ final class Model {
               (partition, next) -> {
                 long from =
                     requireNonNullElse(of(stream.datasource()).offsets.put(partition, next), 0L);
-                added.addAll(topic(stream, partition).subList((int) from, next.intValue()));
+                read.addAll(topic(stream, partition).subList((int) from, next.intValue()));
               });
     }
-    return new Effect(added, Set.of());
+    SimulatedJob.Split parsed = SimulatedJob.Split.firstReading(read);
+    return new Effect(
+        new Swap(Set.of(), Set.copyOf(parsed.good())),
+        new Swap(Set.of(), Set.copyOf(parsed.bad())));
+  }
+
+  private Effect ofJob(SimulatedJob job, List<Event> served) {
+    Set<Event> good = job.good();
+    if (job.replayed() != null) {
+      return new Effect(new Swap(Set.of(), good), new Swap(good, Set.of()));
+    }
+    Set<Event> hidden = job.appends() ? Set.of() : replacedBy(job, served);
+    return new Effect(new Swap(hidden, good), new Swap(Set.of(), job.bad()));
   }
 
   /**
    * A replacement hides what its hours had when it was submitted, and keeps what was appended after
    * it was planned. What came between the two may go either way.
    */
-  private Effect ofJob(PipelineId job, List<Event> served) {
-    Load load = loads.get(job);
-    Set<Event> added = load.splits.stream().flatMap(List::stream).collect(Collectors.toSet());
-    Set<Interval> hours = added.stream().map(Event::hour).collect(Collectors.toSet());
+  private Set<Event> replacedBy(SimulatedJob job, List<Event> served) {
+    Set<Interval> hours = job.good().stream().map(Event::hour).collect(Collectors.toSet());
     Set<Event> hidden = new HashSet<>();
-    for (Event old : of(job.datasource()).visible) {
+    for (Event old : of(job.id().datasource()).visible) {
       boolean appendedSince =
-          old.number() >= load.eventsWhenPlanned
-              && (!old.pipeline().isJob() || appends(old.pipeline()));
-      if (!load.appends
-          && hours.contains(old.hour())
+          old.number() >= eventsWhenPlanned.get(job.id())
+              && (!old.pipeline().isJob() || jobs.get(old.pipeline()).appends());
+      if (hours.contains(old.hour())
           && !appendedSince
-          && (load.visibleAtStart.contains(old) || !served.contains(old))) {
+          && (visibleWhenSubmitted.get(job.id()).contains(old) || !served.contains(old))) {
         hidden.add(old);
       }
     }
-    return new Effect(added, hidden);
+    return hidden;
   }
 
   private Effect ofTask(PipelineId task) {
     Datasource datasource = of(task.datasource());
     if (tasks.get(task) instanceof CatalogUpdate.Drop drop) {
-      return new Effect(
-          Set.of(),
+      Set<Event> dropped =
           Set.copyOf(
               Sets.filter(
-                  datasource.visible, each -> each.hour().equals(drop.choice().interval()))));
+                  datasource.visible, each -> each.hour().equals(drop.choice().interval())));
+      return new Effect(new Swap(dropped, Set.of()), Swap.NONE);
     }
     if (tasks.get(task) instanceof CatalogUpdate.Rollback rollback) {
       Effect undone = datasource.effects.remove(rollback.change());
-      return new Effect(undone.hidden, undone.added);
+      return new Effect(undone.visible.reversed(), undone.rejected.reversed());
     }
-    return new Effect(Set.of(), Set.of());
+    return Effect.NONE;
   }
 
   private Datasource of(String name) {

@@ -8,6 +8,8 @@ import com.google.common.hash.Hashing;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Change;
+import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.Replayable;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.columns.Interval;
@@ -26,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** What users and upkeep do to a simulated fleet under one seed, and what must hold afterwards. */
 final class SeededHistory {
@@ -71,7 +73,7 @@ final class SeededHistory {
 
   private void act(String datasource) {
     Catalog catalog = fleet.catalog(datasource);
-    switch (random.nextInt(16)) {
+    switch (random.nextInt(19)) {
       case 0, 1, 2 -> submitJob(datasource);
       case 3 ->
           start(
@@ -83,6 +85,7 @@ final class SeededHistory {
       case 8 -> fleet.setBroken(datasource, random.nextInt(4) == 0);
       case 9 -> shutDownAJob();
       case 10 -> Optional.ofNullable(pick(stale)).ifPresent(Runnable::run);
+      case 11, 12, 13 -> replay(catalog);
       default -> produce(PipelineId.stream(datasource));
     }
   }
@@ -92,19 +95,52 @@ final class SeededHistory {
       int partition = random.nextInt(SimulatedKafka.PARTITIONS);
       random
           .ints(random.nextInt(1, 4))
-          .forEach(any -> fleet.model.produce(stream, partition, hour()));
+          .forEach(any -> fleet.model.newEvent(stream, partition, hour()));
       fleet.kafka.send(Topic.SPLITS, partition, new Message.Plan(stream));
     }
   }
 
   private void submitJob(String datasource) {
-    PipelineId job = new PipelineId(datasource, "index_" + jobs.size());
-    jobs.add(job);
-    fleet.model.submit(
-        job,
-        random.nextInt(3) == 0,
-        Stream.generate(() -> List.of(hour(), hour())).limit(random.nextInt(1, 3)).toList());
-    fleet.kafka.send(Topic.SPLITS, random.nextInt(), new Message.Plan(job));
+    PipelineId id = new PipelineId(datasource, "index_" + jobs.size());
+    List<SimulatedJob.Split> splits = new ArrayList<>();
+    for (int left = random.nextInt(1, 3); left > 0; left--) {
+      splits.add(
+          SimulatedJob.Split.firstReading(
+              List.of(fleet.model.newEvent(id, 0, hour()), fleet.model.newEvent(id, 0, hour()))));
+    }
+    submit(new SimulatedJob(id, random.nextInt(3) == 0, splits, null));
+  }
+
+  /** It goes by the catalog as it is now, which may have changed by the time that it commits. */
+  private void replay(Catalog catalog) {
+    List<Replayable.Portion> portions = new Replayable(catalog).portions();
+    List<SimulatedJob.Split> splits = new ArrayList<>();
+    for (Replayable.Portion portion : portions) {
+      Map<Boolean, List<Event>> mended =
+          fleet.storage.eventsOf(portion.file()).stream()
+              .collect(
+                  Collectors.partitioningBy(
+                      event ->
+                          random.nextInt(4) > 0
+                              && portion.barred().stream().noneMatch(event.hour()::overlaps)));
+      splits.add(new SimulatedJob.Split(mended.get(true), mended.get(false), portion.rejecter()));
+    }
+    if (!splits.isEmpty()) {
+      PipelineId id = new PipelineId(catalog.datasource(), "replay_" + jobs.size());
+      submit(
+          new SimulatedJob(
+              id,
+              true,
+              splits,
+              new CommitPrecondition.Replayed(
+                  portions.stream().map(Replayable.Portion::read).toList())));
+    }
+  }
+
+  private void submit(SimulatedJob job) {
+    jobs.add(job.id());
+    fleet.model.submit(job);
+    fleet.kafka.send(Topic.SPLITS, random.nextInt(), new Message.Plan(job.id()));
   }
 
   private void shutDownAJob() {
@@ -161,29 +197,46 @@ final class SeededHistory {
     fleet.catalog(datasource);
     Map<PipelineId, PipelineState> ledger = Maps.uniqueIndex(fleet.states(), PipelineState::id);
     PipelineId stream = PipelineId.stream(datasource);
+    List<Event> produced =
+        fleet.model.events().stream().filter(event -> event.pipeline().equals(stream)).toList();
     assertThat(fleet.model.committed(datasource))
         .as("the committed events of %s", stream)
-        .isEqualTo(read(stream));
-    for (PipelineId id : Iterables.concat(List.of(stream), jobs, tasks)) {
+        .isEqualTo(produced.size());
+    SimulatedJob.Split parsed = SimulatedJob.Split.firstReading(produced);
+    checkBalance(
+        ledger.getOrDefault(stream, PipelineState.empty(stream)),
+        parsed.good().size(),
+        parsed.bad().size());
+    for (PipelineId id : Iterables.concat(jobs, tasks)) {
       if (id.datasource().equals(datasource)) {
-        PipelineState state = ledger.getOrDefault(id, PipelineState.empty(id));
-        Ledger balance = Ledger.of(List.of(state));
-        long stored = state.hasFailed() ? 0 : read(id);
-        assertThat(List.of(balance.read(), balance.stored(), balance.inFlight(), balance.lost()))
-            .as("read, stored, in flight and lost of %s", state)
-            .isEqualTo(List.of(read(id), stored, 0L, 0L));
-        if (id.isJob()) {
-          assertThat(state.job().phase()).as("the phase of %s", state).isEqualTo(Job.Phase.ENDED);
-          assertThat(fleet.model.hasCommitted(id) ? !state.hasFailed() : stored == 0)
-              .as("whether %s ended as its catalog says", state)
-              .isTrue();
-        }
+        PipelineState state = ledger.get(id);
+        SimulatedJob job = fleet.model.job(id);
+        checkBalance(
+            state, job == null ? 0 : job.good().size(), job == null ? 0 : job.bad().size());
+        assertThat(state.job().phase()).as("the phase of %s", state).isEqualTo(Job.Phase.ENDED);
+        // A task may succeed and change nothing.
+        assertThat(
+                fleet.model.hasCommitted(id)
+                    ? !state.hasFailed()
+                    : state.hasFailed() || job == null)
+            .as("whether %s ended as its catalog says", state)
+            .isTrue();
       }
     }
   }
 
-  private long read(PipelineId id) {
-    return fleet.model.events().stream().filter(event -> event.pipeline().equals(id)).count();
+  private static void checkBalance(PipelineState state, long good, long bad) {
+    Ledger ledger = Ledger.of(List.of(state));
+    long stored = state.hasFailed() ? 0 : good;
+    assertThat(
+            List.of(
+                ledger.read(),
+                ledger.stored(),
+                ledger.rejected(),
+                ledger.inFlight(),
+                ledger.lost()))
+        .as("read, stored, rejected, in flight and lost of %s", state)
+        .isEqualTo(List.of(good + bad, stored, bad, 0L, 0L));
   }
 
   private Interval hour() {

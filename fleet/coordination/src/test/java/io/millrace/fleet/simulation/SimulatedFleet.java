@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 import com.google.common.collect.Iterables;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Manifest;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.columns.Json;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Real coordinators among simulated stages, on one thread, with every choice drawn from a seed. */
@@ -134,13 +136,25 @@ final class SimulatedFleet {
             != null; ) {
       Manifest commit = Json.read(next, Manifest.class);
       catalog.apply(commit);
-      model.check(commit, eventsOf(catalog.served()));
+      List<RejectFile> rejects = catalog.rejects().files();
+      model.check(
+          commit,
+          rejects.stream()
+              .anyMatch(
+                  file ->
+                      file.kind() == RejectFile.Kind.FAILED
+                          && file.whose().job().equals(commit.job())),
+          eventsOf(catalog.served()),
+          rejects.stream()
+              .filter(file -> file.kind() != RejectFile.Kind.FAILED)
+              .flatMap(file -> storage.eventsOf(file).stream())
+              .toList());
     }
-    for (SegmentFile file : catalog.referenced()) {
-      if (!files.containsKey(file.path())) {
-        fail("%s is listed, and has been deleted", file.path());
-      }
-    }
+    Stream.concat(
+            catalog.referenced().stream().map(SegmentFile::path),
+            catalog.rejects().files().stream().map(RejectFile::path))
+        .filter(path -> !files.containsKey(path))
+        .forEach(path -> fail("%s is listed, and has been deleted", path));
     return catalog;
   }
 

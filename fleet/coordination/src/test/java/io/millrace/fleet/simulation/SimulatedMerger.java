@@ -1,6 +1,7 @@
 package io.millrace.fleet.simulation;
 
 import com.google.common.collect.Lists;
+import io.millrace.catalog.RejectFile;
 import io.millrace.columns.Json;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
@@ -91,6 +92,10 @@ final class SimulatedMerger implements Stage {
     if (hop == Hop.PARSED) {
       windows.release(
           all, send(context, Hop.ROLLED_UP, run.flow(), run.deadline(), merged), List.of());
+    } else if (run.flow().rejects() != null) {
+      RejectFile file =
+          storage.upload(id.datasource(), merged, run.flow().rejects(), context.clock().millis());
+      windows.release(all, Counts.of(Counter.UPLOADED, merged.size()), List.of(), List.of(file));
     } else {
       windows.release(
           all,

@@ -3,6 +3,7 @@ package io.millrace.fleet.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Multimaps;
+import io.millrace.catalog.RejectFile;
 import io.millrace.chunk.Chunk;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
@@ -38,32 +39,32 @@ final class SimulatedParser implements Stage {
   @Override
   public void handle(Frame frame, long offset) {
     if (frame.message() instanceof Message.Plan plan && plan.id().isJob()) {
-      plan(plan.id());
+      plan(model.job(plan.id()));
     } else if (frame.message() instanceof Message.Plan poll) {
       poll(poll.id(), offset);
     } else if (frame.message() instanceof Message.Lane lane) {
-      List<Event> split = model.splitsOf(lane.id()).get(lane.shards());
+      SimulatedJob.Split split = model.job(lane.id()).splits().get(lane.shards());
       Counts counts = parse(lane.id(), 0, Deadline.NONE, split).plus(Counter.SPLITS_FINISHED, 1);
       context.report(new Report.Counted(lane.id(), counts, Findings.NONE, null));
     }
   }
 
-  private void plan(PipelineId job) {
-    int splits = model.splitsOf(job).size();
+  private void plan(SimulatedJob job) {
+    Counts splits = Counts.of(Counter.SPLITS_PLANNED, job.splits().size());
     context.report(
         new Report.Planned(
-            job,
-            Counts.of(Counter.SPLITS_PLANNED, splits),
-            model.appends(job),
+            job.id(),
+            splits,
+            job.appends(),
             Long.MAX_VALUE,
             null,
             null,
-            null,
-            null));
-    model.planned(job);
-    for (int split = 0; split < splits; split++) {
+            job.replayed(),
+            job.plan()));
+    model.planned(job.id());
+    for (int split = 0; split < job.splits().size(); split++) {
       context.send(
-          Topic.SPLITS, split, new Message.Lane(job, List.of(), Chunk.Place.START, 0, split));
+          Topic.SPLITS, split, new Message.Lane(job.id(), List.of(), Chunk.Place.START, 0, split));
     }
   }
 
@@ -82,19 +83,36 @@ final class SimulatedParser implements Stage {
             ? new Deadline(now + PERIOD_MILLIS, false)
             : Deadline.endOfPeriod(now, PERIOD_MILLIS);
     long epoch = deadline.firm() ? deadline.at() : now / (4 * PERIOD_MILLIS) + 1;
-    Counts counts = parse(stream, epoch, deadline, log.subList((int) from, log.size()));
+    Counts counts =
+        parse(
+            stream,
+            epoch,
+            deadline,
+            SimulatedJob.Split.firstReading(log.subList((int) from, log.size())));
     OffsetRange read =
         new OffsetRange("events", "id", context.partition(), from, log.size(), epoch);
     context.report(new Report.Counted(stream, counts, Findings.NONE, read));
   }
 
-  private Counts parse(PipelineId id, long epoch, Deadline deadline, List<Event> events) {
-    BlockContext of = new BlockContext(id, 0, 100, PERIOD_MILLIS, null, epoch, null, null, null);
-    Counts counts = Counts.of(Counter.READ, events.size());
-    for (List<Event> block : Multimaps.asMap(Multimaps.index(events, Event::hour)).values()) {
+  private Counts parse(PipelineId id, long epoch, Deadline deadline, SimulatedJob.Split split) {
+    BlockContext rows = new BlockContext(id, 0, 100, PERIOD_MILLIS, null, epoch, null, null, null);
+    int bad = split.bad().size();
+    int read = split.good().size() + bad;
+    Counts counts =
+        Counts.of(Counter.READ, read).plus(Counter.READ_AGAIN, id.isReplay() ? read : 0);
+    for (List<Event> block : Multimaps.asMap(Multimaps.index(split.good(), Event::hour)).values()) {
       Hop hop = block.get(0).number() % 3 == 0 ? Hop.ROLLED_UP : Hop.PARSED;
-      counts = counts.plus(SimulatedMerger.send(context, hop, of, deadline, block));
+      counts = counts.plus(SimulatedMerger.send(context, hop, rows, deadline, block));
     }
-    return counts;
+    if (bad == 0) {
+      return counts;
+    }
+    BlockContext rejects =
+        BlockContext.ofRejects(
+            id, epoch, new BlockContext.Rejects(RejectFile.Kind.EVENTS, split.rejecter()));
+    return counts
+        .plus(SimulatedMerger.send(context, Hop.ROLLED_UP, rejects, deadline, split.bad()))
+        .plus(Counter.REJECTED, bad)
+        .plus(Counter.REJECTS_SENT, bad);
   }
 }

@@ -1,7 +1,11 @@
 package io.millrace.fleet.simulation;
 
+import com.google.common.collect.Lists;
+import io.millrace.catalog.Inputs;
+import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
+import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.storage.DeepStorage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Deep storage in memory. A call may fail, and a write that fails may yet have been made. */
 final class SimulatedStorage implements DeepStorage {
   private final NavigableMap<String, byte[]> files = new TreeMap<>();
-  private final Map<String, List<Event>> segments = new HashMap<>();
+  private final Map<String, List<Event>> contents = new HashMap<>();
   private final Predicate<String> fails;
 
   SimulatedStorage(Predicate<String> fails) {
@@ -28,9 +32,9 @@ final class SimulatedStorage implements DeepStorage {
 
   /** A segment that holds some events of one hour. */
   SegmentFile upload(String datasource, List<Event> events, @Nullable String job) {
-    String path = datasource + "/segment-" + segments.size();
+    String path = datasource + "/segment-" + contents.size();
     Interval hour = events.get(0).hour();
-    segments.put(path, events);
+    contents.put(path, events);
     files.put(path, new byte[0]);
     return new SegmentFile(
         path,
@@ -48,8 +52,24 @@ final class SimulatedStorage implements DeepStorage {
         null);
   }
 
+  RejectFile upload(String datasource, List<Event> events, BlockContext.Rejects shared, long now) {
+    String path = datasource + "/rejects-" + contents.size();
+    contents.put(path, events);
+    files.put(path, new byte[0]);
+    Inputs inputs = Inputs.spanning(Lists.transform(events, Event::input));
+    return new RejectFile(
+        path, shared.kind(), now, events.size(), 1, shared.rejecter(), inputs, null);
+  }
+
+  /** Those that still count. */
+  List<Event> eventsOf(RejectFile file) {
+    return eventsOf(file.path()).stream()
+        .filter(event -> event.input().overlaps(file.inputs()))
+        .toList();
+  }
+
   List<Event> eventsOf(String path) {
-    return segments.get(path);
+    return contents.get(path);
   }
 
   /** The files under a folder, by path. This never fails. */
