@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The aggregator of the manual. Each command is a process that finds it by itself. */
-class AggregatorPluginTest {
+class AggregatorPluginIT {
   private static final String JOB =
       """
       {"type": "index_parallel", "spec": {
