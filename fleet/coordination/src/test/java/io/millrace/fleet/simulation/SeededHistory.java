@@ -214,6 +214,7 @@ final class SeededHistory {
         checkBalance(
             state, job == null ? 0 : job.good().size(), job == null ? 0 : job.bad().size());
         assertThat(state.job().phase()).as("the phase of %s", state).isEqualTo(Job.Phase.ENDED);
+        assertThat(String.valueOf(state.job().failure())).doesNotContain("Exception");
         // A task may succeed and change nothing.
         assertThat(
                 fleet.model.hasCommitted(id)
