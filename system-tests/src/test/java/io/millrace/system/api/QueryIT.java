@@ -23,12 +23,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQL, Parquet and the live views, through a control service that has tokens. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class QueryTest {
+@Isolated("its queries have eight seconds")
+class QueryIT {
   private static final String READER = "a-token-that-only-reads";
   private static final String SUM = "SELECT sum(count) AS events FROM ";
 

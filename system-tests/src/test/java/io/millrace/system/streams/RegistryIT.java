@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.SAME_THREAD)
-class RegistryTest {
+class RegistryIT {
   private static final String GATE =
       "{'type':'record','name':'Gate','fields':[{'name':'height','type':'double'}]}";
   private static final String READING =

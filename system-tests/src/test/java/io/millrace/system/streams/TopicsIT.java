@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Streams of several topics, and of topics on another cluster. */
-class TopicsTest {
+class TopicsIT {
   @TempDir private Path folder;
 
   @Test

@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -27,7 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * <p>In each, the job {@code batch} has loaded the bundled sample twice. The stream {@code gauges}
  * has read all of it, and was stopped with its last 180 events unpublished.
  */
-class StoredDataTest {
+@Execution(ExecutionMode.SAME_THREAD)
+class StoredDataIT {
   private static final String TOTALS =
       "SELECT sum(readings) AS readings, sum(litres) AS litres FROM ";
   private static final String SAMPLE = "{\"readings\":462,\"litres\":251966}\n";

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  * has stored one of those. In {@code replaced}, the mended job has run after it. In {@code
  * running}, it has yet to upload.
  */
-class StoredRejectsTest {
+class StoredRejectsIT {
   private static final List<String> DATASOURCES =
       List.of("gauges", "replayed", "replaced", "running");
 
