@@ -2,7 +2,6 @@ package io.millrace.writer.upkeep;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterables;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Catalogs;
@@ -116,7 +115,7 @@ final class RejectKeeper {
         };
     return new CatalogUpdate.MergeRejects(
         files,
-        RejectWriter.upload(storage, datasource, shared, Iterables.getLast(files).time(), all));
+        RejectWriter.upload(storage, datasource, shared, files.get(files.size() - 1).time(), all));
   }
 
   /** A replay would fail if its files changed. */

@@ -73,7 +73,7 @@ class KeptRejectsTest extends RejectsFixture {
     fleet.set("upkeep.keep-compacted", "PT1S");
     fleet.restart(new WriterService());
     Checkout.eventually("the rest to expire")
-        .untilAsserted(() -> assertThat(rejectsFolder()).isEmptyDirectory());
+        .untilAsserted(() -> assertThat(rejectsFolder()).doesNotExist());
     assertThat(groups()).isEmpty();
   }
 
