@@ -29,15 +29,15 @@ final class LocalFleet {
   }
 
   private static void cancelInterrupted(FleetClient client) {
-    for (PipelineState account :
-        client.accounts(each -> each instanceof JobSpec.Batch job && job.attached())) {
-      Job job = requireNonNull(account.job());
+    for (PipelineState state :
+        client.states(each -> each instanceof JobSpec.Batch job && job.attached())) {
+      Job job = requireNonNull(state.job());
       if (job.phase() == Job.Phase.PUBLISHING) {
         Messages.warn(
-            "the interrupted job " + account.id().job() + " had committed, and will be published");
+            "the interrupted job " + state.id().job() + " had committed, and will be published");
       } else if (!job.isOver()) {
-        client.cancel(account.id(), "its command was interrupted");
-        Messages.say("discarding the interrupted job " + account.id().job());
+        client.cancel(state.id(), "its command was interrupted");
+        Messages.say("discarding the interrupted job " + state.id().job());
       }
     }
   }

@@ -13,7 +13,6 @@ import io.millrace.source.SplitList;
 import io.millrace.source.read.Splits;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +60,7 @@ final class PreviewCommand implements Callable<Integer> {
     try (Splits input = new Splits(pipeline, connectors)) {
       read.add(input.list(SplitList.Purpose.GLANCE).splits());
       try (TimedRows out = StandardOutput.rows();
-          Ingester ingester = new Ingester(pipeline, connectors::compile, Clock.systemUTC())) {
+          Ingester ingester = new Ingester(pipeline, connectors::compile, LocalFleet.CLOCK)) {
         PreviewRows printer = new PreviewRows(out, limit == 0 ? Long.MAX_VALUE : limit);
         rows = printer;
         // It stops early only if no row or count could change.

@@ -32,7 +32,7 @@ record StoredJobs(
   /** Storing a later attempt twice does no harm, since that plans nothing. */
   @Override
   public void admit(PipelineId job) {
-    JobSpec first = (JobSpec) specs.submission(job.atAttempt(1));
+    JobSpec first = (JobSpec) specs.get(job.atAttempt(1));
     if (job.attempt() > 1) {
       client.send(first.as(job, clock.millis()));
     }
@@ -40,7 +40,7 @@ record StoredJobs(
 
   @Override
   public StoredSpec spec(PipelineId job) {
-    return specs.submission(job);
+    return specs.get(job);
   }
 
   @Override
@@ -50,12 +50,12 @@ record StoredJobs(
 
   @Override
   public PipelineState state(PipelineId job) {
-    return client.account(job);
+    return client.state(job);
   }
 
   @Override
   public Splits input(PipelineId id) {
-    StoredSpec job = specs.submission(id);
+    StoredSpec job = specs.get(id);
     Pipeline pipeline = specs.pipeline(job);
     return new Splits(
         job instanceof JobSpec.Replay replay ? pipeline.reading(replays.apply(replay)) : pipeline,

@@ -50,7 +50,7 @@ public final class Datasources {
   /** Those that the fleet has heard of, with segments or not. */
   NavigableSet<String> known() {
     return states.refresh().values().stream()
-        .map(account -> account.id().datasource())
+        .map(state -> state.id().datasource())
         .collect(Collectors.toCollection(TreeSet::new));
   }
 

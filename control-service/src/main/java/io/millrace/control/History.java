@@ -36,15 +36,15 @@ public final class History {
 
   private record Totals(long time, Counts counts) {}
 
-  synchronized void add(List<PipelineState> accounts, long now) {
+  synchronized void add(List<PipelineState> states, long now) {
     if (!totals.isEmpty() && now - totals.getLast().time < LEAST_GAP_MILLIS) {
       return;
     }
-    totals.add(new Totals(now, sum(accounts)));
+    totals.add(new Totals(now, sum(states)));
     while (totals.size() > 2 && now - totals.getFirst().time > RATE_MILLIS) {
       totals.removeFirst();
     }
-    Multimaps.index(accounts, account -> account.id().datasource())
+    Multimaps.index(states, state -> state.id().datasource())
         .asMap()
         .forEach((name, own) -> add(name, own, now));
   }
@@ -79,21 +79,21 @@ public final class History {
         : perSecond(last.read - first.read, last.time - first.time);
   }
 
-  static Counts sum(Collection<PipelineState> accounts) {
-    return accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
+  static Counts sum(Collection<PipelineState> states) {
+    return states.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
   }
 
-  static long waitingSeconds(Collection<PipelineState> accounts, long now) {
+  static long waitingSeconds(Collection<PipelineState> states, long now) {
     return (now
-            - accounts.stream()
+            - states.stream()
                 .map(PipelineState::waitingSince)
                 .filter(Objects::nonNull)
                 .reduce(now, Math::min))
         / 1_000;
   }
 
-  private void add(String datasource, Collection<PipelineState> accounts, long now) {
-    Counts counts = sum(accounts);
+  private void add(String datasource, Collection<PipelineState> states, long now) {
+    Counts counts = sum(states);
     Deque<Point> own = points.computeIfAbsent(datasource, same -> new ArrayDeque<>());
     own.add(
         new Point(
@@ -101,7 +101,7 @@ public final class History {
             counts.get(Counter.READ),
             counts.get(Counter.STORED),
             counts.get(Counter.REJECTED),
-            waitingSeconds(accounts, now)));
+            waitingSeconds(states, now)));
     while (own.size() > MAX_POINTS || now - own.getFirst().time > KEPT_MILLIS) {
       own.removeFirst();
     }

@@ -37,8 +37,8 @@ public final class Lags {
   Map<String, Lag> byDatasource() {
     Map<String, Lag> lags = new TreeMap<>();
     client
-        .accounts(any -> true)
-        .forEach(account -> lags.merge(account.id().datasource(), Lag.of(account), Lag::plus));
+        .states(any -> true)
+        .forEach(state -> lags.merge(state.id().datasource(), Lag.of(state), Lag::plus));
 
     Multimaps.index(specs.activeStreams(), streamTopics::cluster)
         .asMap()

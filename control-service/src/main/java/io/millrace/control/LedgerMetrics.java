@@ -50,16 +50,16 @@ final class LedgerMetrics implements Runnable {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
     long now = clock.millis();
-    List<PipelineState> all = client.ledgerAccounts();
+    List<PipelineState> all = client.ledgerStates();
     history.add(all, now);
-    Multimaps.index(all, account -> account.id().datasource())
+    Multimaps.index(all, state -> state.id().datasource())
         .asMap()
         .forEach(
-            (datasource, accounts) -> {
-              accounts.stream()
-                  .filter(account -> !account.id().isJob())
+            (datasource, states) -> {
+              states.stream()
+                  .filter(state -> !state.id().isJob())
                   .forEach(stream -> rates.update(stream, now));
-              Ledger ledger = Ledger.ofDatasource(accounts);
+              Ledger ledger = Ledger.ofDatasource(states);
               Map.of(
                       "read", ledger.read(),
                       "stored", ledger.stored(),
@@ -68,7 +68,7 @@ final class LedgerMetrics implements Runnable {
                       "in_flight", ledger.inFlight(),
                       "lost", ledger.lost())
                   .forEach((state, count) -> eventRows.add(row(datasource, count, "state", state)));
-              waitingRows.add(row(datasource, History.waitingSeconds(accounts, now)));
+              waitingRows.add(row(datasource, History.waitingSeconds(states, now)));
             });
     List<MultiGauge.Row<?>> lagRows = new ArrayList<>();
     lags.byDatasource()

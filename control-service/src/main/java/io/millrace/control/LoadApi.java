@@ -28,6 +28,7 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
+import java.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /** From some events to a spec that has been tried on them. Nothing is stored. */
@@ -40,6 +41,7 @@ public final class LoadApi {
   private final AccessPolicy accessPolicy;
   private final ConnectorContexts contexts;
   private final Datasources datasources;
+  private final Clock clock;
 
   /** A spec, and the text of some events to read in place of its input. */
   public record Trial(@Nullable String spec, @Nullable String events) {}
@@ -48,11 +50,13 @@ public final class LoadApi {
       Submitters submitters,
       AccessPolicy accessPolicy,
       ConnectorContexts contexts,
-      Datasources datasources) {
+      Datasources datasources,
+      Clock clock) {
     this.submitters = submitters;
     this.accessPolicy = accessPolicy;
     this.contexts = contexts;
     this.datasources = datasources;
+    this.clock = clock;
   }
 
   /** The body is the events. With a topic, the spec is a stream's. */
@@ -102,7 +106,8 @@ public final class LoadApi {
     Access access = accessPolicy.current();
     access.check(spec.needs().stream().filter(need -> !need.ofSource()).toList());
     try {
-      return Preview.of(spec, contexts.within(access), checked(trial.events).getBytes(UTF_8));
+      return Preview.of(
+          spec, contexts.within(access), clock, checked(trial.events).getBytes(UTF_8));
     } catch (BadInputException | BadEventException e) {
       throw new BadRequestException("cannot preview: " + Problems.describe(e));
     }

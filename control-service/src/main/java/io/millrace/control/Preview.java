@@ -34,25 +34,25 @@ import java.util.List;
 public record Preview(Ledger ledger, List<JsonNode> rows, List<String> warnings) {
   private static final int ROWS_SHOWN = 100;
 
-  static Preview of(CompiledSpec spec, ConnectorContext surroundings, byte[] events)
+  static Preview of(CompiledSpec spec, ConnectorContext context, Clock clock, byte[] events)
       throws IOException {
     Pipeline pipeline = spec.pipeline();
     ByteArrayOutputStream lines = new ByteArrayOutputStream();
-    PipelineState account = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
+    PipelineState state = PipelineState.empty(PipelineId.stream(pipeline.datasource()));
     try (TimedRows printer = new TimedRows(OutputFormat.JSONL.open(lines));
-        Ingester ingester = new Ingester(pipeline, surroundings::compile, Clock.systemUTC());
+        Ingester ingester = new Ingester(pipeline, context::compile, clock);
         TextChunks chunks =
             new TextChunks(pipeline, new ByteArrayInputStream(events), Chunk.Place.START)) {
       PreviewRows rows = new PreviewRows(printer, ROWS_SHOWN);
       for (Chunk chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
         Outcome outcome = ingester.ingest("line", 0, chunk, rows);
-        account = account.plus(Counts.of(outcome), outcome.findings());
+        state = state.plus(Counts.of(outcome), outcome.findings());
       }
       rows.finish();
-      account = account.plus(Counts.stored(rows.events(), rows.count()), Findings.NONE);
+      state = state.plus(Counts.stored(rows.events(), rows.count()), Findings.NONE);
     }
     return new Preview(
-        Ledger.of(List.of(account)),
+        Ledger.of(List.of(state)),
         lines
             .toString(UTF_8)
             .lines()

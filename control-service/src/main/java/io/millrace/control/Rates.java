@@ -43,9 +43,9 @@ public final class Rates {
         });
   }
 
-  void update(PipelineState account, long now) {
-    double[] totals = RowStats.of(account).values();
-    Reading last = readings.get(account.id());
+  void update(PipelineState state, long now) {
+    double[] totals = RowStats.of(state).values();
+    Reading last = readings.get(state.id());
     Map<String, double[]> averages = new HashMap<>();
     if (last != null && now > last.millis) {
       WINDOWS.forEach(
@@ -58,6 +58,6 @@ public final class Rates {
             averages.put(window, rates);
           });
     }
-    readings.put(account.id(), new Reading(now, totals, averages));
+    readings.put(state.id(), new Reading(now, totals, averages));
   }
 }

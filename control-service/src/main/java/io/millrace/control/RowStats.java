@@ -18,14 +18,14 @@ public record RowStats(
    * Druid counts the events that have a bad number, and Millrace the values, so the worst column
    * stands for them.
    */
-  static RowStats of(PipelineState account) {
-    Ledger ledger = Ledger.of(List.of(account));
+  static RowStats of(PipelineState state) {
+    Ledger ledger = Ledger.of(List.of(state));
     long kept = ledger.read() - ledger.filtered() - ledger.rejected();
     long flawed =
         Math.min(kept, ledger.notNumbers().stream().mapToLong(NulledCount::count).max().orElse(0));
     return new RowStats(
         kept - flawed,
-        account.counts().get(Counter.INPUT_BYTES),
+        state.counts().get(Counter.INPUT_BYTES),
         flawed,
         ledger.filtered(),
         ledger.rejected());

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.ToIntFunction;
 
 /** Works out how each stage stands from the ledger, its recent history, and who is in its group. */
-record StageMeter(ToIntFunction<String> replicas, History history, List<PipelineState> accounts) {
+record StageMeter(ToIntFunction<String> replicas, History history, List<PipelineState> states) {
   /** A quiet stage has no rate to judge by, and any does at least this many events a second. */
   private static final double LEAST_RATE = 1_000;
 
@@ -18,7 +18,7 @@ record StageMeter(ToIntFunction<String> replicas, History history, List<Pipeline
   List<FleetStatus.Stage> stages(long unread) {
     Counts jobs =
         History.sum(
-            accounts.stream().filter(each -> each.job() != null && !each.job().isOver()).toList());
+            states.stream().filter(each -> each.job() != null && !each.job().isOver()).toList());
     long jobSeconds =
         seconds(
             jobs.get(Counter.FILE_BYTES_PLANNED) - jobs.get(Counter.FILE_BYTES_READ),
@@ -49,8 +49,8 @@ record StageMeter(ToIntFunction<String> replicas, History history, List<Pipeline
   }
 
   private FleetStatus.Stage reading(String name, Hop hop) {
-    long waiting = History.sum(accounts).inTransit(hop);
-    long pending = accounts.stream().mapToLong(account -> account.pending(hop)).sum();
+    long waiting = History.sum(states).inTransit(hop);
+    long pending = states.stream().mapToLong(state -> state.pending(hop)).sum();
     double rate = history.rate(hop.received);
     return new FleetStatus.Stage(
         name,

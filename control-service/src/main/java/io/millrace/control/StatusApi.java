@@ -119,7 +119,7 @@ public final class StatusApi {
     return new JobProgress(
         TaskStatus.of(task),
         Ascii.toLowerCase(job.phase().name()).replace('_', ' '),
-        job.hasSucceeded() ? 1 : task.account().shareDone(),
+        job.hasSucceeded() ? 1 : task.state().shareDone(),
         task.ledger());
   }
 }

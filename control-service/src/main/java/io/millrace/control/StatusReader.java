@@ -52,11 +52,11 @@ public final class StatusReader {
   }
 
   FleetStatus read() {
-    List<PipelineState> accounts = client.ledgerAccounts();
-    history.add(accounts, clock.millis());
+    List<PipelineState> states = client.ledgerStates();
+    history.add(states, clock.millis());
     Map<String, Lag> behind = lags.byDatasource();
     List<FleetStatus.Datasource> datasources = new ArrayList<>();
-    new TreeMap<>(Multimaps.index(accounts, account -> account.id().datasource()).asMap())
+    new TreeMap<>(Multimaps.index(states, state -> state.id().datasource()).asMap())
         .forEach(
             (name, own) ->
                 datasources.add(
@@ -67,7 +67,7 @@ public final class StatusReader {
                         behind.getOrDefault(name, Lag.NONE).parser(),
                         Ledger.ofDatasource(own))));
     List<FleetStatus.Stage> stages =
-        new StageMeter(groups::replicas, history, accounts)
+        new StageMeter(groups::replicas, history, states)
             .stages(behind.values().stream().mapToLong(Lag::parser).sum());
     List<String> problems = sharedStatus.current(subject -> true);
     return new FleetStatus(
@@ -79,11 +79,11 @@ public final class StatusReader {
   }
 
   /** A datasource's state in a word. */
-  static String state(Optional<StreamSpec> stream, Collection<PipelineState> accounts) {
+  static String state(Optional<StreamSpec> stream, Collection<PipelineState> states) {
     if (stream.isPresent() && !stream.get().terminated()) {
       return stream.get().suspended() ? "suspended" : "streaming";
     }
-    List<Job> jobs = accounts.stream().map(PipelineState::job).filter(Objects::nonNull).toList();
+    List<Job> jobs = states.stream().map(PipelineState::job).filter(Objects::nonNull).toList();
     if (jobs.stream().anyMatch(job -> !job.isOver())) {
       return "loading";
     }

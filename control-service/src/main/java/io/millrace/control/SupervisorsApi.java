@@ -161,14 +161,14 @@ public final class SupervisorsApi {
     Stats stats =
         new Stats(
             Map.of("buildSegments", statuses.rates(stream)),
-            Map.of("buildSegments", RowStats.of(client.account(stream.id()))));
+            Map.of("buildSegments", RowStats.of(client.state(stream.id()))));
     return Map.of(0, Map.of(SupervisorStatus.taskId(stream), stats));
   }
 
   @GET
   @Path("{id}/parseErrors")
   public List<TaskReport.ParseError> parseErrors(String id) {
-    return TaskReport.ParseError.of(Ledger.of(List.of(client.account(stream(id).id()))));
+    return TaskReport.ParseError.of(Ledger.of(List.of(client.state(stream(id).id()))));
   }
 
   /** Newest first. */

@@ -45,7 +45,7 @@ public record TaskReport(Section ingestionStatsAndErrors, Ledger millrace) {
         new Payload(
             job.isOver() && job.failure() == null ? "COMPLETED" : "BUILD_SEGMENTS",
             new Phases<>(List.of(), ParseError.of(ledger)),
-            new Phases<>(new RowStats(0, 0, 0, 0, 0), RowStats.of(task.account())),
+            new Phases<>(new RowStats(0, 0, 0, 0, 0), RowStats.of(task.state())),
             job.failure(),
             false,
             0,
@@ -64,11 +64,11 @@ public record TaskReport(Section ingestionStatsAndErrors, Ledger millrace) {
                 Interval.iso(task.submittedAt()),
                 task.id(),
                 task.type(),
-                task.account().id().datasource()));
-    if (task.account().id().attempt() > 1) {
+                task.state().id().datasource()));
+    if (task.state().id().attempt() > 1) {
       lines.add(
           "its input changed while it was interrupted, so it started over; this is attempt "
-              + task.account().id().attempt());
+              + task.state().id().attempt());
     }
     ledger
         .firstRejects()

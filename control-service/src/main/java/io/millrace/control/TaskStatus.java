@@ -35,7 +35,7 @@ public record TaskStatus(
         job.isOver() ? "NONE" : "RUNNING",
         job.endedAt() == null ? -1 : job.endedAt() - task.submittedAt(),
         new Location(null, -1, -1),
-        task.account().id().datasource(),
+        task.state().id().datasource(),
         job.failure());
   }
 }

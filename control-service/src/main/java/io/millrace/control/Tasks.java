@@ -72,13 +72,13 @@ public final class Tasks {
           .build(CacheLoader.from(text -> Redaction.of(CompiledSpec.parse(text))));
 
   /** A task, under the id that its sender gave it, if any. Its spec has no secrets. */
-  record Entry(String id, String type, long submittedAt, JsonNode spec, PipelineState account) {
+  record Entry(String id, String type, long submittedAt, JsonNode spec, PipelineState state) {
     Job job() {
-      return requireNonNull(account.job());
+      return requireNonNull(state.job());
     }
 
     Ledger ledger() {
-      return Ledger.of(List.of(account));
+      return Ledger.of(List.of(state));
     }
   }
 
@@ -89,7 +89,7 @@ public final class Tasks {
             .filter(each -> each.id().isJob() && each.id().attempt() == 1)
             .toList();
     Collection<MaintenanceTask> others = maintenance.refresh().values();
-    Map<String, PipelineState> accounts = states.refresh();
+    Map<String, PipelineState> pipelines = states.refresh();
     return Stream.concat(
             jobs.stream()
                 .map(
@@ -99,7 +99,7 @@ public final class Tasks {
                             job instanceof JobSpec.Batch ? null : job.id().kind().type(),
                             job.time(),
                             job.spec(),
-                            accounts)),
+                            pipelines)),
             others.stream()
                 .map(
                     task ->
@@ -108,14 +108,14 @@ public final class Tasks {
                             task.type(),
                             task.submittedAt(),
                             requireNonNullElse(task.spec(), "{}"),
-                            accounts)))
+                            pipelines)))
         .sorted(Comparator.comparingLong(Entry::submittedAt).reversed())
         .toList();
   }
 
   Optional<Entry> find(String id) {
     return all().stream()
-        .filter(task -> task.id.equals(id) || id.equals(task.account.id().atAttempt(1).job()))
+        .filter(task -> task.id.equals(id) || id.equals(task.state.id().atAttempt(1).job()))
         .findFirst();
   }
 
@@ -145,13 +145,13 @@ public final class Tasks {
   Counts outcome(PipelineId task) {
     Stopwatch waited = Stopwatch.createStarted();
     while (waited.elapsed().compareTo(PATIENCE) < 0) {
-      PipelineState account = client.account(task);
-      Job job = requireNonNull(account.job());
+      PipelineState state = client.state(task);
+      Job job = requireNonNull(state.job());
       if (job.failure() != null) {
         throw new ClientErrorException(job.failure(), Response.Status.CONFLICT);
       }
       if (job.isOver()) {
-        return account.counts();
+        return state.counts();
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
     }
@@ -164,7 +164,7 @@ public final class Tasks {
       @Nullable String type,
       long time,
       String text,
-      Map<String, PipelineState> accounts) {
+      Map<String, PipelineState> pipelines) {
     JsonNode spec = SPECS.getUnchecked(text);
     String job = requireNonNull(id.job());
     return new Entry(
@@ -172,6 +172,6 @@ public final class Tasks {
         requireNonNullElse(type, spec.path("type").asText("index_parallel")),
         time,
         spec,
-        PipelineState.latest(id, accounts));
+        PipelineState.latest(id, pipelines));
   }
 }

@@ -55,8 +55,8 @@ public final class TasksApi {
       return new Accepted(requireNonNull(job.id().job()), job.warnings());
     }
 
-    static Accepted of(PipelineId chore) {
-      return new Accepted(requireNonNull(chore.job()), List.of());
+    static Accepted of(PipelineId task) {
+      return new Accepted(requireNonNull(task.job()), List.of());
     }
   }
 
@@ -139,7 +139,7 @@ public final class TasksApi {
   @Path("indexer/v1/datasources/{dataSource}/shutdownAllTasks")
   public Map<String, String> shutDownAll(String dataSource) {
     tasks.all().stream()
-        .filter(task -> task.account().id().datasource().equals(dataSource))
+        .filter(task -> task.state().id().datasource().equals(dataSource))
         .forEach(this::shutDown);
     return Map.of("dataSource", dataSource);
   }
@@ -165,7 +165,7 @@ public final class TasksApi {
                     || state.equalsIgnoreCase(task.job().isOver() ? "complete" : "running"))
         .filter(
             task -> (type == null || type.equals(task.type())) && time.contains(task.submittedAt()))
-        .filter(task -> datasource == null || datasource.equals(task.account().id().datasource()))
+        .filter(task -> datasource == null || datasource.equals(task.state().id().datasource()))
         .limit(Math.max(0, max))
         .map(TaskStatus::of)
         .toList();
@@ -188,7 +188,7 @@ public final class TasksApi {
 
   private void shutDown(Tasks.Entry task) {
     if (!task.job().isOver()) {
-      client.cancel(task.account().id(), "Shutdown request from user");
+      client.cancel(task.state().id(), "Shutdown request from user");
     }
   }
 }

@@ -35,11 +35,11 @@ interface LiveSpec {
 
     @Override
     public RetryPolicy waitingFor(String server) {
-      AtomicReference<StoredSpec> seen = new AtomicReference<>(specs.submission(id));
+      AtomicReference<StoredSpec> seen = new AtomicReference<>(specs.get(id));
       return lifecycle.retryPolicy(
           server + " of " + id.datasource(),
           () -> {
-            StoredSpec now = specs.submission(id);
+            StoredSpec now = specs.get(id);
             return seen.getAndSet(now).equals(now)
                 && !(now instanceof StreamSpec stream && stream.suspended());
           });

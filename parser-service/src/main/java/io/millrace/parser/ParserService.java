@@ -58,7 +58,7 @@ public final class ParserService implements Service {
           new FailedJobs(
               job ->
                   fleet
-                      .accounts()
+                      .states()
                       .recent(LEDGER_AGE)
                       .getOrDefault(job.key(), PipelineState.empty(job))
                       .hasFailed());

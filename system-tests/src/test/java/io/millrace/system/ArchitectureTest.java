@@ -1,10 +1,18 @@
 package io.millrace.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.millrace.cli.EmbeddedBroker;
+import io.millrace.fleet.Fleet;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The module graph keeps the services apart. These are the rules that it cannot hold. */
@@ -13,6 +21,92 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.millrace");
+
+  /** From the bottom up. A package that is named nowhere is part of {@code core} or a connector. */
+  private static final List<String> LAYERS =
+      List.of(
+          "fleet\\.(protocol|stage|rejects)",
+          "fleet\\.(coordination|ledger|window)",
+          "fleet\\.(settings|process|kafka|client|inputs|storage|druid|streams|upgrade|health)",
+          "fleet\\.(access|admin)",
+          "fleet(\\..*)?",
+          "edge",
+          "(parser|rollup|writer|connector|control)(\\..*)?",
+          "cli");
+
+  @Test
+  void arrowsPointOnlyDown() {
+    assertThat(
+            MAIN.stream()
+                .flatMap(each -> each.getDirectDependenciesFromSelf().stream())
+                .filter(arrow -> layer(arrow.getOriginClass()) < layer(arrow.getTargetClass()))
+                .map(Dependency::getDescription))
+        .isEmpty();
+  }
+
+  @Test
+  void noServiceUsesAnother() {
+    slices()
+        .matching("io.millrace.(parser|rollup|writer|connector|control)..")
+        .should()
+        .notDependOnEachOther()
+        .check(MAIN);
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices().matching("io.millrace.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void onlyWiringSeesFleet() {
+    noClasses()
+        .that()
+        .haveNameNotMatching(
+            ".*\\.(\\w*Service|ServiceHost|FleetBeans|Fleet|LocalFleet|LocalServer|RunCommand)")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Fleet.class)
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheRootsReadTheWallClock() {
+    assertThat(
+            MAIN.stream()
+                .flatMap(each -> each.getAccessesFromSelf().stream())
+                .filter(
+                    use ->
+                        use.getTarget()
+                            .getFullName()
+                            .matches(
+                                "java\\.(lang\\.System\\.currentTimeMillis|time\\.Clock\\.system|time\\.\\w+\\.now\\((?!java.time.Clock)).*"))
+                .map(use -> use.getOriginOwner().getSimpleName()))
+        .isSubsetOf(
+            "ServiceHost",
+            "LocalFleet",
+            // Nothing hands a clock to these parts of the core and the connectors.
+            "CompiledSpec",
+            "Ingester",
+            "SinkIngester",
+            "Sampler",
+            "FileRows",
+            "TextFileRows",
+            "Pull")
+        .contains("ServiceHost");
+  }
+
+  @Test
+  void kafkasInternalsAreNotUsed() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(EmbeddedBroker.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka..internals..", "org.apache.kafka.common.utils..", "kafka..")
+        .check(MAIN);
+  }
 
   @Test
   void onlyOnePackageUsesDruid() {
@@ -38,5 +132,10 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("io.quarkus..")
         .check(MAIN);
+  }
+
+  private static int layer(JavaClass type) {
+    return Iterables.indexOf(
+        LAYERS, layer -> type.getPackageName().matches("io\\.millrace\\." + layer));
   }
 }

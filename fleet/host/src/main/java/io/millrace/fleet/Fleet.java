@@ -69,16 +69,16 @@ public final class Fleet implements AutoCloseable {
   private final Broker broker;
   private final Topics topics;
   private final BrokerHealth brokerHealth;
-  private final Table<PipelineState> accounts;
+  private final Table<PipelineState> states;
   private final Table<Checkpoint> checkpoints;
-  private final Table<MaintenanceTask> chores;
+  private final Table<MaintenanceTask> maintenanceTasks;
 
   private final Specs specs;
   private final FleetClient client;
   private final StreamTopics streamTopics;
   private final TopicIdentities topicIdentities;
   private final StreamOffsets streamOffsets;
-  private final SharedStatus notices;
+  private final SharedStatus sharedStatus;
   private final ConnectorContexts contexts;
   private final StreamsApps apps;
   private final Probes probes;
@@ -101,20 +101,20 @@ public final class Fleet implements AutoCloseable {
     startup = new Startup(settings, broker, topics, brokerHealth, problems);
 
     specs = new Specs(table(Topic.SPECS, Fleet::spec), problems, plugins);
-    accounts = jsonTable(Topic.LEDGER, PipelineState.class);
+    states = jsonTable(Topic.LEDGER, PipelineState.class);
     checkpoints = jsonTable(Topic.CHECKPOINTS, Checkpoint.class);
-    chores = jsonTable(Topic.CHORES, MaintenanceTask.class);
+    maintenanceTasks = jsonTable(Topic.CHORES, MaintenanceTask.class);
 
     Table<Identity> identities = jsonTable(Topic.IDENTITIES, Identity.class);
     Table<SharedStatus.Notice> shared = jsonTable(Topic.NOTICES, SharedStatus.Notice.class);
-    notices = new SharedStatus(shared, broker, topics, problems, brokerHealth, clock);
+    sharedStatus = new SharedStatus(shared, broker, topics, problems, brokerHealth, clock);
     client =
         new FleetClient(
             broker,
             topics,
             specs,
-            accounts,
-            chores,
+            states,
+            maintenanceTasks,
             new ConditionalWriter(broker, settings.name()),
             clock);
 
@@ -123,12 +123,12 @@ public final class Fleet implements AutoCloseable {
     streamOffsets = new StreamOffsets(specs, streamTopics, checkpoints, topicIdentities);
 
     BooleanSupplier running = () -> startup.isDone() && !brokerHealth.isLost();
-    storage = new FleetStorage(settings, plugins, identities, accounts, lifecycle, running);
+    storage = new FleetStorage(settings, plugins, identities, states, lifecycle, running);
     catalogs = new Catalogs(storage.get());
     rejectsUpgrade =
         new RejectsUpgrade(
             new OldTopics(broker, settings.name()),
-            new EarlierWork(accounts, checkpoints, clock.millis()),
+            new EarlierWork(states, checkpoints, clock.millis()),
             specs,
             catalogs,
             storage.get(),
@@ -155,7 +155,7 @@ public final class Fleet implements AutoCloseable {
     metrics.gauge("millrace.problems", problems, each -> each.current().size());
     metrics.gauge("millrace.state.bytes", settings, each -> DiskWatch.bytesUnder(each.stateDir()));
     lifecycle.every("broker watch", WATCH_PERIOD, brokerHealth::probe);
-    lifecycle.every("notices", WATCH_PERIOD, notices::share);
+    lifecycle.every("notices", WATCH_PERIOD, sharedStatus::share);
     startup.servicesStarted();
   }
 
@@ -191,16 +191,16 @@ public final class Fleet implements AutoCloseable {
     return brokerHealth;
   }
 
-  public Table<PipelineState> accounts() {
-    return accounts;
+  public Table<PipelineState> states() {
+    return states;
   }
 
   public Table<Checkpoint> checkpoints() {
     return checkpoints;
   }
 
-  public Table<MaintenanceTask> chores() {
-    return chores;
+  public Table<MaintenanceTask> maintenanceTasks() {
+    return maintenanceTasks;
   }
 
   public RejectList rejects() {
@@ -231,8 +231,8 @@ public final class Fleet implements AutoCloseable {
     return streamOffsets;
   }
 
-  public SharedStatus notices() {
-    return notices;
+  public SharedStatus sharedStatus() {
+    return sharedStatus;
   }
 
   public ConnectorContexts contexts() {
@@ -264,7 +264,7 @@ public final class Fleet implements AutoCloseable {
   }
 
   public AccessPolicy accessPolicy() {
-    return () -> Access.of(settings, ConfigProvider.getConfig(), notices.files());
+    return () -> Access.of(settings, ConfigProvider.getConfig(), sharedStatus.files());
   }
 
   public OffsetWriter offsetWriter() {

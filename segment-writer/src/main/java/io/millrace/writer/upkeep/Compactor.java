@@ -146,14 +146,14 @@ final class Compactor {
         orders,
         output,
         () -> {
-          if (!ownership.owns(id.datasource()) || (id.isJob() && client.account(id).hasFailed())) {
+          if (!ownership.owns(id.datasource()) || (id.isJob() && client.state(id).hasFailed())) {
             throw new CancellationException();
           }
         });
   }
 
   private boolean isBeingReplaced(String datasource) {
-    return client.accounts(job -> job.id().datasource().equals(datasource)).stream()
+    return client.states(job -> job.id().datasource().equals(datasource)).stream()
         .anyMatch(state -> state.isReplacing(datasource));
   }
 }

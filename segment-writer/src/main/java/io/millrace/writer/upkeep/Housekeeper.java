@@ -97,7 +97,7 @@ final class Housekeeper {
   void sweep(String datasource) throws IOException {
     PipelineId stream = PipelineId.stream(datasource);
     // A stream that is held up may yet report what it has uploaded, so its uploads do not age.
-    long since = requireNonNullElse(client.account(stream).waitingSince(), clock.millis());
+    long since = requireNonNullElse(client.state(stream).waitingSince(), clock.millis());
     Instant before = Instant.ofEpochMilli(since).minus(settings.orphanAge());
     List<String> old =
         SegmentFile.stored(storage, datasource).stream()

@@ -72,7 +72,7 @@ final class MaintenanceTasks {
             .sorted(Comparator.comparingLong(MaintenanceTask::submittedAt))
             .toList();
     for (MaintenanceTask task : due) {
-      Job job = requireNonNull(client.account(task.id()).job());
+      Job job = requireNonNull(client.state(task.id()).job());
       if (job.phase() != Job.Phase.PLANNING || isForgotten(task) || carryOut(task, job, planner)) {
         done.add(task.id());
       }

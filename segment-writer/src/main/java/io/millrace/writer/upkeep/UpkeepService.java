@@ -65,7 +65,7 @@ public final class UpkeepService {
         new Rounds(
             ownership,
             fleet.specs(),
-            fleet.accounts(),
+            fleet.states(),
             catalogs,
             fleet.problems(),
             fleet.brokerHealth());
@@ -141,8 +141,8 @@ public final class UpkeepService {
     Retirement retirement =
         new Retirement(
             fleet.specs(),
-            fleet.chores(),
-            fleet.accounts(),
+            fleet.maintenanceTasks(),
+            fleet.states(),
             fleet.broker(),
             fleet.topics(),
             ownership);
@@ -185,7 +185,7 @@ public final class UpkeepService {
 
   private MaintenanceTasks tasks() {
     return new MaintenanceTasks(
-        fleet.chores(), fleet.client(), ownership, fleet.problems(), fleet.clock());
+        fleet.maintenanceTasks(), fleet.client(), ownership, fleet.problems(), fleet.clock());
   }
 
   private Executor threads() {

@@ -149,8 +149,7 @@ class ConsoleIT {
     assertThat(fleet.awaitPublished("gauges", 3))
         .extracting(Ledger::stored, Ledger::rejected)
         .containsExactly(3L, 0L);
-    assertThat(fleet.fleet().specs().submission(PipelineId.stream("gauges")).spec())
-        .contains("\"auto\"");
+    assertThat(fleet.fleet().specs().get(PipelineId.stream("gauges")).spec()).contains("\"auto\"");
   }
 
   @Test

@@ -71,7 +71,7 @@ class ManyDatasourcesIT {
       Checkout.eventually("every job to end")
           .atMost(Duration.ofMinutes(15))
           .pollInterval(Duration.ofSeconds(2))
-          .until(() -> Ledger.of(fleet.client().ledgerAccounts()).stored() == 2 * DATASOURCES);
+          .until(() -> Ledger.of(fleet.client().ledgerStates()).stored() == 2 * DATASOURCES);
 
       List<Integer> held =
           Lists.transform(

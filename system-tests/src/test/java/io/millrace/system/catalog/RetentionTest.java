@@ -45,12 +45,12 @@ class RetentionTest {
       Checkout.eventually("the other tasks to go")
           .untilAsserted(
               () ->
-                  assertThat(Sets.difference(fleet.fleet().accounts().refresh().keySet(), noTasks))
+                  assertThat(Sets.difference(fleet.fleet().states().refresh().keySet(), noTasks))
                       .isEqualTo(kept));
       assertThat(fleet.fleet().specs().refresh())
           .extracting(job -> job.id())
           .containsExactlyInAnyOrder(lastJob);
-      assertThat(fleet.fleet().chores().refresh()).containsOnlyKeys(lastChore.key());
+      assertThat(fleet.fleet().maintenanceTasks().refresh()).containsOnlyKeys(lastChore.key());
       assertThat(fleet.client().ledger("weir")).contains(before);
       assertThat(fleet.fleet().rejects().groups("weir")).isEmpty();
       assertThat(fleet.edit("weir", new CatalogUpdate.Rollback(null)).hasFailed()).isFalse();

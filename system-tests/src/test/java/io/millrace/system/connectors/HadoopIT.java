@@ -121,7 +121,7 @@ class HadoopIT {
       servers.toggleSolr();
       servers.change(30);
       Checkout.eventually("the problem")
-          .until(() -> !fleet.fleet().notices().current("sink of notes"::equals).isEmpty());
+          .until(() -> !fleet.fleet().sharedStatus().current("sink of notes"::equals).isEmpty());
       servers.toggleSolr();
       servers.awaitEqual();
       assertThat(fleet.client().ledger("notes").orElseThrow())

@@ -21,8 +21,8 @@ enum Mishap {
     PipelineId job = fleet.submitJob(spec);
     tap.awaitStall();
     Checkout.eventually("some rows")
-        .until(() -> fleet.client().account(job).counts().get(Counter.READ) > 0);
-    assertThat(fleet.client().account(job).job().phase()).isEqualTo(Job.Phase.READING);
+        .until(() -> fleet.client().state(job).counts().get(Counter.READ) > 0);
+    assertThat(fleet.client().state(job).job().phase()).isEqualTo(Job.Phase.READING);
     strike(connector, tap);
     return fleet.finish(job);
   }

@@ -146,7 +146,7 @@ class PushTest {
             fleet
                 .fleet()
                 .specs()
-                .submission(
+                .get(
                     fleet
                         .submitStream(spec("full", "").replaceFirst("\\{", "{\"suspended\":true,"))
                         .id());

@@ -102,7 +102,7 @@ class RabbitIT {
       Checkout.eventually("the problem")
           .untilAsserted(
               () ->
-                  assertThat(fleet.fleet().notices().current("source of odd"::equals))
+                  assertThat(fleet.fleet().sharedStatus().current("source of odd"::equals))
                       .singleElement()
                       .asString()
                       .contains("ACCESS_REFUSED")

@@ -115,7 +115,7 @@ class IsolationIT extends FleetFixture {
 
     fleet.awaitProblem(" of hog: rows have waited for over a publish period");
     awaitHealthyEvents(75);
-    assertThat(fleet.client().account(PipelineId.stream("hog")).counts().get(Counter.UPLOADED))
+    assertThat(fleet.client().state(PipelineId.stream("hog")).counts().get(Counter.UPLOADED))
         .isPositive();
   }
 

@@ -82,7 +82,7 @@ class LostStorageTest {
       PipelineState published =
           PipelineState.empty(PipelineId.stream("gauges"))
               .plus(Counts.of(Counter.SEGMENTS_STORED, 1), Findings.NONE);
-      fleet.fleet().accounts().put(Map.of(published.id().key(), published));
+      fleet.fleet().states().put(Map.of(published.id().key(), published));
       DeepStorage storage = fleet.fleet().storage();
 
       assertThatThrownBy(() -> storage.write("gauges/file", out -> ""))

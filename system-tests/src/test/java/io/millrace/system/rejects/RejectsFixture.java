@@ -46,7 +46,7 @@ abstract class RejectsFixture extends FleetFixture {
 
   void awaitReading(PipelineId job) {
     Checkout.eventually("the job to be planned")
-        .until(() -> fleet.client().account(job).job().phase() == Job.Phase.READING);
+        .until(() -> fleet.client().state(job).job().phase() == Job.Phase.READING);
   }
 
   String spec(String timeFormat, String tuning) {

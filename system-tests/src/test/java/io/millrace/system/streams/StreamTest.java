@@ -236,8 +236,7 @@ class StreamTest extends FleetFixture {
     String withSecret =
         Gauges.streamSpec("gauges", topic, alias, true, "")
             .replace("\"bootstrap", "\"ssl.key.password\":\"hunter2\",\"bootstrap");
-    StreamSpec own =
-        (StreamSpec) fleet.fleet().specs().submission(fleet.submitStream(withSecret).id());
+    StreamSpec own = (StreamSpec) fleet.fleet().specs().get(fleet.submitStream(withSecret).id());
     assertThat(own.relayed()).isFalse();
     assertThat(own.spec()).doesNotContain("hunter2");
 

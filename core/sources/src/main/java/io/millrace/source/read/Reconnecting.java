@@ -1,7 +1,6 @@
 package io.millrace.source.read;
 
-import static java.util.Objects.requireNonNullElse;
-
+import com.google.common.base.Stopwatch;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Split;
 import io.millrace.chunk.UnreachableException;
@@ -10,7 +9,6 @@ import io.millrace.source.SplitReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.time.Instant;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +32,7 @@ final class Reconnecting implements SplitReader {
 
   @Override
   public @Nullable Chunk next() throws IOException {
-    Instant giveUp = null;
+    Stopwatch failing = Stopwatch.createUnstarted();
     for (long pause = 100; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
         if (reader == null) {
@@ -46,8 +44,10 @@ final class Reconnecting implements SplitReader {
       } catch (UnreachableException e) {
         IOUtils.closeQuietly(reader);
         reader = null;
-        giveUp = requireNonNullElse(giveUp, Instant.now().plus(PATIENCE));
-        if (Instant.now().isAfter(giveUp)) {
+        if (!failing.isRunning()) {
+          failing.start();
+        }
+        if (failing.elapsed().compareTo(PATIENCE) > 0) {
           throw e;
         }
         sleep(pause);

@@ -16,13 +16,13 @@ import io.millrace.fleet.protocol.PipelineState;
 public record Lag(long connector, long parser, long rollup, long writer) {
   public static final Lag NONE = new Lag(0, 0, 0, 0);
 
-  public static Lag of(PipelineState account) {
-    Counts counts = account.counts();
+  public static Lag of(PipelineState state) {
+    Counts counts = state.counts();
     return new Lag(
         counts.get(Counter.SPLITS_PLANNED) - counts.get(Counter.SPLITS_FINISHED),
         0,
-        account.pending(Hop.PARSED),
-        account.pending(Hop.ROLLED_UP));
+        state.pending(Hop.PARSED),
+        state.pending(Hop.ROLLED_UP));
   }
 
   public Lag plus(Lag other) {

@@ -49,9 +49,9 @@ public record Ledger(
    * The sum of a datasource's stream and jobs, leaving out jobs that failed. A replayed event
    * counts once.
    */
-  public static Ledger ofDatasource(Collection<PipelineState> accounts) {
+  public static Ledger ofDatasource(Collection<PipelineState> states) {
     List<PipelineState> counted =
-        accounts.stream().filter(each -> !each.hasFailed() && !isUndoneReplay(each)).toList();
+        states.stream().filter(each -> !each.hasFailed() && !isUndoneReplay(each)).toList();
     Counts counts = sum(counted);
     // After a rebuild, the ledger has not seen the first reading.
     long again = Math.min(counts.get(Counter.READ_AGAIN), counts.get(Counter.REJECTED));
@@ -87,27 +87,27 @@ public record Ledger(
   }
 
   /** Its events are rejects again. */
-  private static boolean isUndoneReplay(PipelineState account) {
-    return account.id().isReplay() && account.job() != null && account.job().undoneAt() != null;
+  private static boolean isUndoneReplay(PipelineState state) {
+    return state.id().isReplay() && state.job() != null && state.job().undoneAt() != null;
   }
 
-  public static Ledger of(Collection<PipelineState> accounts) {
-    return of(accounts, sum(accounts));
+  public static Ledger of(Collection<PipelineState> states) {
+    return of(states, sum(states));
   }
 
-  private static Counts sum(Collection<PipelineState> accounts) {
-    return accounts.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
+  private static Counts sum(Collection<PipelineState> states) {
+    return states.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
   }
 
-  private static Ledger of(Collection<PipelineState> accounts, Counts counts) {
+  private static Ledger of(Collection<PipelineState> states, Counts counts) {
     Findings findings =
-        accounts.stream().map(PipelineState::findings).reduce(Findings.NONE, Findings::plus);
-    long inFlight = accounts.stream().mapToLong(PipelineState::inFlight).sum();
+        states.stream().map(PipelineState::findings).reduce(Findings.NONE, Findings::plus);
+    long inFlight = states.stream().mapToLong(PipelineState::inFlight).sum();
     long read = counts.get(Counter.READ);
     long stored = counts.get(Counter.STORED);
     long filtered = counts.get(Counter.FILTERED);
     long rejected = counts.get(Counter.REJECTED);
-    for (PipelineState each : accounts) {
+    for (PipelineState each : states) {
       // A stream's rejects are in flight until they are listed. A job's count at once, since its
       // end says when that is.
       long underWay = each.rejectsUnderWay();

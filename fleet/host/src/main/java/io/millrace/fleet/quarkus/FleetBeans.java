@@ -68,13 +68,13 @@ public final class FleetBeans {
   }
 
   @Produces
-  Table<PipelineState> accounts() {
-    return fleet.accounts();
+  Table<PipelineState> states() {
+    return fleet.states();
   }
 
   @Produces
-  Table<MaintenanceTask> chores() {
-    return fleet.chores();
+  Table<MaintenanceTask> maintenanceTasks() {
+    return fleet.maintenanceTasks();
   }
 
   @Produces
@@ -88,8 +88,8 @@ public final class FleetBeans {
   }
 
   @Produces
-  SharedStatus notices() {
-    return fleet.notices();
+  SharedStatus sharedStatus() {
+    return fleet.sharedStatus();
   }
 
   @Produces

@@ -59,7 +59,7 @@ public final class ServiceHost {
           .every(
               "files of the settings",
               Duration.ofSeconds(3),
-              () -> fleet.notices().shareFiles(fleet.settings(), ConfigProvider.getConfig()));
+              () -> fleet.sharedStatus().shareFiles(fleet.settings(), ConfigProvider.getConfig()));
       fleet.start(services);
     } catch (InterruptedException e) {
       LOG.info("stopped before the broker was reached");

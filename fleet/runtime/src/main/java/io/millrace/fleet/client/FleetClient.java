@@ -71,19 +71,19 @@ public final class FleetClient {
     report(new Report.Failed(job, Counts.NONE, reason));
   }
 
-  public PipelineId start(MaintenanceTask chore) {
-    return start(chore, null);
+  public PipelineId start(MaintenanceTask task) {
+    return start(task, null);
   }
 
-  public PipelineId start(MaintenanceTask chore, @Nullable Precondition precondition) {
-    write(Topic.CHORES, chore.id(), Json.write(chore), precondition);
+  public PipelineId start(MaintenanceTask task, @Nullable Precondition precondition) {
+    write(Topic.CHORES, task.id(), Json.write(task), precondition);
     tasks.refreshFully();
-    return chore.id();
+    return task.id();
   }
 
-  /** Hands an edit to the catalog. */
-  public void propose(PipelineId id, CatalogUpdate edit) {
-    report(new Report.Proposed(id, Counts.NONE), Compressed.write(edit));
+  /** Hands an update to the catalog. */
+  public void propose(PipelineId id, CatalogUpdate update) {
+    report(new Report.Proposed(id, Counts.NONE), Compressed.write(update));
   }
 
   public void report(Report report, byte... payload) {
@@ -91,7 +91,7 @@ public final class FleetClient {
         topics.name(Topic.REPORTS), Map.of(report.id().key(), Frame.encode(report, payload)));
   }
 
-  public PipelineState account(PipelineId id) {
+  public PipelineState state(PipelineId id) {
     return states.refresh().getOrDefault(id.key(), PipelineState.empty(id));
   }
 
@@ -106,23 +106,23 @@ public final class FleetClient {
         .filter(each -> each.id().isReplay() && each.id().datasource().equals(datasource))
         .sorted(Comparator.comparingLong(StoredSpec::time).thenComparing(each -> each.id().key()))
         .map(StoredSpec::id)
-        .filter(id -> !requireNonNull(account(id).job()).isOver())
+        .filter(id -> !requireNonNull(state(id).job()).isOver())
         .toList();
   }
 
-  /** The account of every submitted pipeline that matches. */
-  public List<PipelineState> accounts(Predicate<StoredSpec> wanted) {
-    Collection<StoredSpec> submissions = specs.refresh();
-    Map<String, PipelineState> accounts = states.refresh();
-    return submissions.stream()
+  /** The state of every submitted pipeline that matches. */
+  public List<PipelineState> states(Predicate<StoredSpec> wanted) {
+    Collection<StoredSpec> stored = specs.refresh();
+    Map<String, PipelineState> pipelines = states.refresh();
+    return stored.stream()
         .filter(wanted)
-        .map(each -> accounts.getOrDefault(each.id().key(), PipelineState.empty(each.id())))
+        .map(each -> pipelines.getOrDefault(each.id().key(), PipelineState.empty(each.id())))
         .toList();
   }
 
-  /** What the ledgers add up: the accounts of streams, of jobs, and of the forgotten jobs. */
-  public List<PipelineState> ledgerAccounts() {
-    List<PipelineState> submitted = accounts(any -> true);
+  /** What the ledgers add up: the pipelines of streams, of jobs, and of the forgotten jobs. */
+  public List<PipelineState> ledgerStates() {
+    List<PipelineState> submitted = states(any -> true);
     Set<String> datasources =
         submitted.stream().map(each -> each.id().datasource()).collect(Collectors.toSet());
     return Stream.concat(
@@ -134,21 +134,19 @@ public final class FleetClient {
   }
 
   public Optional<Ledger> ledger(String datasource) {
-    List<PipelineState> accounts =
-        ledgerAccounts().stream()
-            .filter(each -> each.id().datasource().equals(datasource))
-            .toList();
-    return accounts.isEmpty() ? Optional.empty() : Optional.of(Ledger.ofDatasource(accounts));
+    List<PipelineState> pipelines =
+        ledgerStates().stream().filter(each -> each.id().datasource().equals(datasource)).toList();
+    return pipelines.isEmpty() ? Optional.empty() : Optional.of(Ledger.ofDatasource(pipelines));
   }
 
-  /** Puts a submission in force as it is. */
-  public void send(StoredSpec submission) {
-    send(submission, null);
+  /** Puts a spec in force as it is. */
+  public void send(StoredSpec spec) {
+    send(spec, null);
   }
 
-  /** It returns once no open transaction hides the submission from those who read it. */
-  public void send(StoredSpec submission, @Nullable Precondition precondition) {
-    write(Topic.SPECS, submission.id(), Frame.encode(submission), precondition);
+  /** It returns once no open transaction hides the spec from those who read it. */
+  public void send(StoredSpec spec, @Nullable Precondition precondition) {
+    write(Topic.SPECS, spec.id(), Frame.encode(spec), precondition);
     specs.refreshFully();
   }
 

@@ -26,18 +26,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The submitted specs, compiled on demand. */
 public final class Specs {
-  private final Table<StoredSpec> submissions;
+  private final Table<StoredSpec> table;
   private final Problems problems;
   private final LoadingCache<StoredSpec, Pipeline> compiled;
 
-  public Specs(Table<StoredSpec> submissions, Problems problems, Plugins plugins) {
+  public Specs(Table<StoredSpec> table, Problems problems, Plugins plugins) {
     compiled =
         CacheBuilder.newBuilder()
             .weakKeys()
             .expireAfterAccess(Duration.ofMinutes(10))
             .build(CacheLoader.from(spec -> compile(spec, plugins)));
     this.problems = problems;
-    this.submissions = submissions;
+    this.table = table;
   }
 
   /** An error is the spec's own, and reaches callers as any other refusal of it does. */
@@ -51,17 +51,17 @@ public final class Specs {
   }
 
   public Collection<StoredSpec> refresh() {
-    return submissions.refresh().values();
+    return table.refresh().values();
   }
 
   /** See {@link Table#refreshFully}. */
   public void refreshFully() {
-    submissions.refreshFully();
+    table.refreshFully();
   }
 
   /** See {@link Table#recent}. */
   public Collection<StoredSpec> recent(Duration period) {
-    return submissions.recent(period).values();
+    return table.recent(period).values();
   }
 
   /** Every stream now, whatever its state. */
@@ -103,46 +103,45 @@ public final class Specs {
   }
 
   /** One that an earlier release accepted may not. */
-  public boolean compiles(StoredSpec submission) {
+  public boolean compiles(StoredSpec spec) {
     try {
-      var unused = pipeline(submission);
+      var unused = pipeline(spec);
       return true;
     } catch (UncheckedExecutionException e) {
       return false;
     }
   }
 
-  public Source source(StoredSpec submission) {
-    return pipeline(submission).source();
+  public Source source(StoredSpec spec) {
+    return pipeline(spec).source();
   }
 
-  /** A pipeline's submission as of the last refresh. */
+  /** A pipeline's spec as of the last refresh. */
   public @Nullable StoredSpec known(PipelineId id) {
-    return submissions.values().get(id.key());
+    return table.values().get(id.key());
   }
 
   /** The same object for as long as the spec is in use and unchanged. */
-  public Pipeline pipeline(StoredSpec submission) {
-    return compiled.getUnchecked(submission);
+  public Pipeline pipeline(StoredSpec spec) {
+    return compiled.getUnchecked(spec);
   }
 
   public Pipeline pipeline(Reading reading) {
     PipelineId job = reading.job();
     if (reading.recalled() != null) {
-      return pipeline(
-          new JobSpec.Replay(job, reading.recalled(), submission(job).baseDir(), 0, 0, null));
+      return pipeline(new JobSpec.Replay(job, reading.recalled(), get(job).baseDir(), 0, 0, null));
     }
     return reading.spec().equals(job) ? pipeline(job) : pipeline(reading.spec()).replaying();
   }
 
   public Pipeline pipeline(PipelineId id) {
-    return pipeline(submission(id));
+    return pipeline(get(id));
   }
 
-  public StoredSpec submission(PipelineId id) {
+  public StoredSpec get(PipelineId id) {
     StoredSpec known = known(id);
     return requireNonNull(
-        known != null ? known : submissions.refresh().get(id.key()),
+        known != null ? known : table.refresh().get(id.key()),
         "the specs topic has no " + id.key());
   }
 }

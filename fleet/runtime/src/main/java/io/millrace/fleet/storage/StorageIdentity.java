@@ -27,13 +27,13 @@ final class StorageIdentity implements CheckedStorage.Check {
 
   private final Supplier<DeepStorage> storage;
   private final Table<Identity> identities;
-  private final Table<PipelineState> accounts;
+  private final Table<PipelineState> states;
 
   StorageIdentity(
-      Supplier<DeepStorage> storage, Table<Identity> identities, Table<PipelineState> accounts) {
+      Supplier<DeepStorage> storage, Table<Identity> identities, Table<PipelineState> states) {
     this.storage = storage;
     this.identities = identities;
-    this.accounts = accounts;
+    this.states = states;
   }
 
   @Override
@@ -90,9 +90,9 @@ final class StorageIdentity implements CheckedStorage.Check {
 
   private boolean hasWhatWasPublished() throws IOException {
     List<String> published =
-        fromKafka(accounts::refresh).values().stream()
-            .filter(account -> account.counts().get(Counter.SEGMENTS_STORED) > 0)
-            .map(account -> account.id().datasource())
+        fromKafka(states::refresh).values().stream()
+            .filter(state -> state.counts().get(Counter.SEGMENTS_STORED) > 0)
+            .map(state -> state.id().datasource())
             .distinct()
             .toList();
     for (String datasource : published) {
