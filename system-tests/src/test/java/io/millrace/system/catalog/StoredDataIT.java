@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
+import io.millrace.catalog.Manifest;
 import io.millrace.catalog.Manifests;
 import io.millrace.catalog.Watermark;
 import io.millrace.fleet.ledger.Ledger;
@@ -103,6 +104,7 @@ class StoredDataIT {
 
   static Stream<String> formats() {
     return Stream.concat(
-        IntStream.rangeClosed(1, 3).mapToObj(String::valueOf), Stream.of("2-blocks-2"));
+        IntStream.rangeClosed(1, Manifest.FORMAT).mapToObj(String::valueOf),
+        Stream.of("2-blocks-2"));
   }
 }

@@ -37,7 +37,7 @@ public record BlockContext(
   /** For a block that could not be merged, and that a replay appends. */
   public BlockContext replayedBy(PipelineId replay) {
     return new BlockContext(
-        replay, layout, maxRowsPerSegment, publishPeriodMillis, null, 0, parquet, null, null);
+        replay, layout, maxRowsPerSegment, publishPeriodMillis, null, 0, parquet, toSplitBy, null);
   }
 
   public static BlockContext of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
