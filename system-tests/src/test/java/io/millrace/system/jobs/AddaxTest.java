@@ -182,7 +182,7 @@ class AddaxTest {
       delimiter = '|',
       value = {
         "${reader}|${reader}: this variable is not set",
-        "hivereader|use streamreader, txtfilereader"
+        "hivereader|rdbmsreader, streamreader or txtfilereader"
       })
   void aJobThatCannotStartSaysWhy(String reader, String cause) throws IOException {
     Ran ran = run(folder, job("", plugin(reader, ""), PRINT));
