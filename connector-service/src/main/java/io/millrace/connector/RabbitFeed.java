@@ -162,6 +162,7 @@ record RabbitFeed(
     }
     Findings found =
         new Findings(List.of(new Findings.Reject(origin, Limits.OVERSIZED)), List.of(), null);
+    client.report(new Report.Counted(id, Counts.NONE, found, null));
     Counts counts =
         Counts.of(Counter.READ, 1)
             .plus(Counter.REJECTED, 1)
@@ -172,7 +173,6 @@ record RabbitFeed(
         Compressed.write(
             new CatalogUpdate.Streamed(
                 new CatalogUpdate.Append(List.of(), List.of()), List.of(file), List.of())));
-    client.report(new Report.Counted(id, Counts.NONE, found, null));
   }
 
   private Connection connect() throws IOException {

@@ -117,6 +117,9 @@ class RabbitIT {
       fleet.published("odd").assertHolds(LongStream.of(1, 2));
       assertThat(fleet.read(Topic.REJECTS, 19).stream().mapToInt(part -> part.value().length).sum())
           .isEqualTo((9 << 20) + Gauges.event(9).length());
+      assertThat(fleet.fleet().rejects().groups("odd"))
+          .extracting(group -> group.kind() + " " + group.replayable())
+          .containsExactlyInAnyOrder("limit 0", "value 1");
     }
   }
 
