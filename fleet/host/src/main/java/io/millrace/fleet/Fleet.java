@@ -268,8 +268,7 @@ public final class Fleet implements AutoCloseable {
   }
 
   public OffsetWriter offsetWriter() {
-    return new OffsetWriter(
-        settings, broker, topics, checkpoints, topicIdentities, catalogs, client, clock);
+    return new OffsetWriter(broker, topics, checkpoints, topicIdentities, catalogs, client, clock);
   }
 
   public ClusterCheck clusterCheck() {

@@ -81,8 +81,8 @@ record AvroSchemaSource(int prefixBytes, Lookup lookup) {
   }
 
   /** A record starts with the magic byte and an id. */
-  private static AvroSchemaSource byId(int magic, IntFunction<Schema> lookUp) {
-    IntFunction<Schema> known = SchemaRegistryClient.remembering(lookUp);
+  private static AvroSchemaSource byId(int magic, IntFunction<Schema> byId) {
+    IntFunction<Schema> known = SchemaRegistryClient.remembering(byId);
     return new AvroSchemaSource(
         SchemaRegistryClient.PREFIX_BYTES,
         (input, from, to) -> known.apply(SchemaRegistryClient.id(input, from, to, magic)));

@@ -15,7 +15,6 @@ import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.Report;
-import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.streams.AppSpec;
 import io.millrace.ingest.Findings;
 import java.time.Clock;
@@ -35,7 +34,6 @@ import org.slf4j.LoggerFactory;
 public final class OffsetWriter {
   private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
 
-  private final FleetSettings settings;
   private final Broker broker;
   private final Topics topics;
   private final Table<Checkpoint> checkpoints;
@@ -46,7 +44,6 @@ public final class OffsetWriter {
   private final Clock clock;
 
   public OffsetWriter(
-      FleetSettings settings,
       Broker broker,
       Topics topics,
       Table<Checkpoint> checkpoints,
@@ -54,7 +51,7 @@ public final class OffsetWriter {
       Catalogs catalogs,
       FleetClient client,
       Clock clock) {
-    this.settings = settings;
+
     this.broker = broker;
     this.topics = topics;
     this.checkpoints = checkpoints;
@@ -175,9 +172,9 @@ public final class OffsetWriter {
 
   private String group(StreamInput input) {
     String datasource = input.stream().id().datasource();
-    return settings.name()
-        + "."
-        + AppSpec.streamName(
-            datasource, input.stream().relayed() ? topics.relay(datasource) : input.topic().name());
+    return topics.group(
+        AppSpec.streamName(
+            datasource,
+            input.stream().relayed() ? topics.relay(datasource) : input.topic().name()));
   }
 }

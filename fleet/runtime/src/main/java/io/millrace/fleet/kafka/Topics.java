@@ -112,6 +112,11 @@ public final class Topics {
     return ofDatasource(datasource, RELAY);
   }
 
+  /** The consumer group of one of the fleet's applications. */
+  public String group(String application) {
+    return fleet + "." + application;
+  }
+
   public boolean isInboxOrRelay(String topic) {
     return topic.startsWith(fleet + ".") && (topic.endsWith(INBOX) || topic.endsWith(RELAY));
   }
