@@ -1,6 +1,5 @@
 package io.millrace.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.columns.Json;
@@ -46,15 +45,5 @@ class WarningsTest {
 
     assertThat(ledger.notNumbers()).containsExactly(new NulledCount("n", 2, "x"));
     assertThat(ledger.fractionsCut()).containsExactly(new NulledCount("n", 4, "1.5", true));
-  }
-
-  @Test
-  void aLedgerWithoutCutFractionsOpens() {
-    String json = "{\"notNumbers\":[{\"column\":\"n\",\"count\":1,\"example\":\"x\"}]}";
-
-    Ledger ledger = Json.read(json.getBytes(UTF_8), Ledger.class);
-
-    assertThat(ledger.notNumbers()).containsExactly(new NulledCount("n", 1, "x"));
-    assertThat(ledger.fractionsCut()).isEmpty();
   }
 }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs attempts on a thread for each busy datasource, so that a stream thread never waits for one,
  * nor one datasource for another's storage. They take turns at memory, a segment at a time, in
- * {@link Budget}.
+ * {@link MemoryBudget}.
  */
 final class BuildThreads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BuildThreads.class);

@@ -52,7 +52,8 @@ class JsonSchemaTest {
             .flatMap(JsonSchemaTest::mainSources)) {
       for (Path file : files.toList()) {
         String source = Files.readString(file);
-        readers.append(source.contains("SpecNode") ? source : "");
+        readers.append(
+            source.contains("SpecNode") || source.contains("AggregatorSpec") ? source : "");
       }
     }
 

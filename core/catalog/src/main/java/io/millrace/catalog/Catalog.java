@@ -56,7 +56,7 @@ public final class Catalog {
 
   /**
    * Makes an edit, and returns its commit, or none if it changes nothing. Throws {@link
-   * RefusedEditException}.
+   * RefusedUpdateException}.
    */
   public Optional<Manifest> commit(CatalogUpdate edit, @Nullable String job, long now) {
     Draft draft = new Draft(this, job, Math.max(now, latest + 1));

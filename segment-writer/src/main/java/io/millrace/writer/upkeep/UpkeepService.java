@@ -38,7 +38,7 @@ public final class UpkeepService {
   private static final Duration SECOND = Duration.ofSeconds(1);
   private static final Duration SLOWEST_ROUND = Duration.ofSeconds(10);
   private static final Duration DRUID_PERIOD = Duration.ofMillis(500);
-  private static final int THREADS = 4;
+  private static final int THREADS = 3;
 
   private final Fleet fleet;
   private final FleetSettings.Upkeep settings;
@@ -122,13 +122,11 @@ public final class UpkeepService {
   }
 
   private void startHousekeeping(Duration tidyPeriod, Duration retirePeriod) {
-    Executor threads = threads();
     every(
         "catalog upkeep",
         SECOND,
-        threads,
         name -> housekeeper.noteSpec(name, fleet.specs().knownStream(name).orElse(null)));
-    every("retention", Comparators.max(SECOND, tidyPeriod), threads, housekeeper::tidy);
+    every("retention", Comparators.max(SECOND, tidyPeriod), housekeeper::tidy);
     RejectKeeper rejects =
         new RejectKeeper(
             settings.keepRejects(),
@@ -136,7 +134,8 @@ public final class UpkeepService {
             fleet.storage(),
             fleet.client(),
             fleet.clock());
-    every("rejects", Comparators.max(SECOND, tidyPeriod), threads, rejects::run);
+    every("rejects", Comparators.max(SECOND, tidyPeriod), rejects::run);
+    Executor threads = threads();
     timers.every("noting offsets", SLOWEST_ROUND, () -> noteStarts(threads));
     Retirement retirement =
         new Retirement(
@@ -156,13 +155,13 @@ public final class UpkeepService {
           }
         });
     if (druid != null) {
-      every("publishing to Druid", DRUID_PERIOD, threads(), druid::sync);
-      // On other threads, so that a Coordinator that does not answer delays no segment.
-      every("replaced segments", SLOWEST_ROUND, threads(), druid::retire);
+      every("publishing to Druid", DRUID_PERIOD, druid::sync);
+      every("replaced segments", SLOWEST_ROUND, druid::retire);
     }
   }
 
-  private void every(String activity, Duration period, Executor threads, Rounds.Work work) {
+  private void every(String activity, Duration period, Rounds.Work work) {
+    Executor threads = threads();
     timers.every(
         activity,
         period,
@@ -188,6 +187,7 @@ public final class UpkeepService {
         fleet.maintenanceTasks(), fleet.client(), ownership, fleet.problems(), fleet.clock());
   }
 
+  /** Each activity has its own, of which a datasource that hangs can hold only one. */
   private Executor threads() {
     ExecutorService threads =
         Executors.newFixedThreadPool(

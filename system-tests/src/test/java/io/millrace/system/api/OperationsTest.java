@@ -126,7 +126,7 @@ class OperationsTest extends FleetFixture {
     fleet.published("gauges").assertHolds(LongStream.range(0, 2_000));
     assertThat(
             new Delivery(null, null, new byte[1], Map.of(), 3)
-                .toRecord(fleet.fleet().topics().inbox("weir"), 1))
+                .toRecord(inbox.topic(), fleet.fleet().topics().partitions(inbox.topic())))
         .extracting(ProducerRecord::topic, ProducerRecord::partition)
         .containsExactly(inbox.topic(), 1);
   }

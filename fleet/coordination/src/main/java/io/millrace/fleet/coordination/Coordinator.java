@@ -127,6 +127,7 @@ public final class Coordinator implements Stage {
       save(job == null ? state : Jobs.committing(state, job), false);
     } else if (job.phase() == Job.Phase.PLANNING) {
       committer.abandon(id, update.uploadedPaths());
+      save(state.with(job.ended(context.clock().millis())), false);
     }
   }
 

@@ -70,9 +70,9 @@ final class Epochs {
     if (report instanceof Report.Held held) {
       // An earlier release uploaded no block that it rejected.
       long written = Math.max(counts.get(Counter.UPLOADED), counts.get(Counter.REJECTED));
+      held.rejects().forEach(file -> rejects.put(key(stream, held.epoch()) + file.path(), file));
+      held.files().forEach(file -> uploads.put(key(stream, held.epoch()) + file.path(), file));
       if (written != 0) {
-        held.rejects().forEach(file -> rejects.put(key(stream, held.epoch()) + file.path(), file));
-        held.files().forEach(file -> uploads.put(key(stream, held.epoch()) + file.path(), file));
         save(stream, uncommitted(stream).counting(held.epoch(), -written, clock.millis()));
       }
       return Optional.of(new EpochId(stream, held.epoch()));

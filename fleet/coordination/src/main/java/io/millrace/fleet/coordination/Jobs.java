@@ -104,6 +104,10 @@ final class Jobs {
   private Job fail(Job job, Report.Failed report) {
     PipelineId id = report.id();
     Job failed = job.failed(report.reason());
+    if (job.phase() == Job.Phase.WRITING && !failed.equals(job)) {
+      // No later phase will tell the writers, who may be stuck on its blocks.
+      context.broadcast(Topic.ROLLED_UP, new Message.Flush(id, true));
+    }
     if (!report.startOver() || failed.equals(job) || id.attempt() == MAX_ATTEMPTS) {
       return failed;
     }

@@ -2,8 +2,10 @@ package io.millrace.fleet.window;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Json;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * what is ready costs the same however many windows a pipeline has.
  */
 public final class Windows {
+  private static final int REPORT_BYTES = 512 << 10;
+
   private final StageContext context;
   private final Hop hop;
   private final PrefixedStore<Staged> store;
@@ -84,6 +88,9 @@ public final class Windows {
       List<SegmentFile> files,
       List<RejectFile> rejects) {
     BlockContext of = block(portions.get(0).offset()).run().flow();
+    List<List<SegmentFile>> parts = inReports(files);
+    // The files go ahead of their count, which lets the coordinator commit them.
+    parts.subList(1, parts.size()).forEach(ahead -> report(of, Counts.NONE, ahead, List.of()));
     PipelineWindows pipeline = requireNonNull(pipelines.remove(of.id()));
     for (Staged.Portion portion : portions) {
       Staged block = requireNonNull(byOffset.remove(portion.offset()));
@@ -97,7 +104,7 @@ public final class Windows {
     if (!pipeline.isEmpty()) {
       pipelines.put(of.id(), pipeline);
     }
-    report(of, outcome, files, rejects);
+    report(of, outcome, parts.get(0), rejects);
   }
 
   /** Makes a pipeline's windows due. */
@@ -159,6 +166,13 @@ public final class Windows {
 
   private long now() {
     return context.clock().millis();
+  }
+
+  /** Each file names all its columns, so thousands of them would not fit one record. */
+  private static List<List<SegmentFile>> inReports(List<SegmentFile> files) {
+    return files.size() < 2
+        ? List.of(files)
+        : Lists.partition(files, Math.max(1, REPORT_BYTES / Json.write(files.get(0)).length));
   }
 
   private void report(

@@ -184,6 +184,9 @@ final class SeededHistory {
     PipelineId task = new PipelineId(datasource, "task_" + tasks.size());
     tasks.add(task);
     fleet.model.submit(task, update);
+    if (random.nextInt(8) == 0) {
+      fleet.kafka.tell(datasource, new Report.Failed(task, Counts.NONE, "shut down"));
+    }
     stale.add(() -> propose(task, update));
     propose(task, update);
   }

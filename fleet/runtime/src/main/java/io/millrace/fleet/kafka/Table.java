@@ -23,6 +23,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The latest value of each key of a compacted topic. It reads only when asked to. */
 public final class Table<T> implements AutoCloseable {
@@ -125,9 +126,16 @@ public final class Table<T> implements AutoCloseable {
         latest.put(key, record.value());
       }
     }
-    latest.forEach(
-        (key, value) ->
-            values.compute(key, (same, old) -> value == null ? null : decoder.apply(value)));
+    latest.forEach(this::apply);
     return false;
+  }
+
+  private void apply(String key, byte @Nullable [] value) {
+    try {
+      values.compute(key, (same, old) -> value == null ? null : decoder.apply(value));
+    } catch (IllegalArgumentException e) {
+      // The consumer has passed the whole poll, so the other keys must not be lost with this one.
+      LoggerFactory.getLogger(Table.class).error("cannot read {} in {}", key, topics.name(topic));
+    }
   }
 }

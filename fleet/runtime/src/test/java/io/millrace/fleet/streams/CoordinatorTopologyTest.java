@@ -138,6 +138,49 @@ class CoordinatorTopologyTest {
     assertThat(ledger().lost()).isEqualTo(11);
   }
 
+  @Test
+  void theWritersAreToldOfAJobThatIsShutDownWhileTheyHaveItsBlocks() {
+    PipelineId job = new PipelineId("gauges", "index_1");
+    Counts sent = Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10);
+    driver.send(new Report.Planned(job, sent, true, 0, null, null, null, null));
+
+    driver.send(new Report.Failed(job, Counts.NONE, "shut down"));
+
+    assertThat(driver.messages(Topic.ROLLED_UP, Message.Flush.class))
+        .containsExactly(new Message.Flush(job, false), new Message.Flush(job, true));
+  }
+
+  @Test
+  void filesThatComeAheadOfTheirCountAreCommittedWithIt() {
+    read(1);
+    driver.send(
+        new Report.Held(
+            STREAM, Counts.NONE, Hop.ROLLED_UP, 0, 0, List.of(file("ahead")), List.of(), 1));
+    assertThat(writes).isEmpty();
+
+    upload(1);
+
+    assertThat(Iterables.getOnlyElement(commits()).segments()).hasSize(2);
+  }
+
+  private static SegmentFile file(Object name) {
+    Interval hour = new Interval(0, 3_600_000);
+    return new SegmentFile(
+        "gauges/" + name,
+        hour,
+        hour,
+        1,
+        10,
+        10,
+        List.of(),
+        List.of(),
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+
   /** Each epoch has ten events. */
   private void read(long epoch) {
     driver.send(
@@ -149,25 +192,11 @@ class CoordinatorTopologyTest {
   }
 
   private void upload(long epoch) {
-    Interval hour = new Interval(0, 3_600_000);
-    SegmentFile file =
-        new SegmentFile(
-            "gauges/" + epoch,
-            hour,
-            hour,
-            1,
-            10,
-            10,
-            List.of(),
-            List.of(),
-            null,
-            null,
-            null,
-            null,
-            null);
+
     Counts counts = Counts.of(Counter.ROLLED_UP_RECEIVED, 10).plus(Counter.UPLOADED, 10);
     driver.send(
-        new Report.Held(STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file), List.of(), epoch));
+        new Report.Held(
+            STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file(epoch)), List.of(), epoch));
   }
 
   private void answer(Hop hop, long... heldEpochs) {
