@@ -85,6 +85,12 @@ class CoordinationUpgradeTest {
             .containsExactly(20L, 20L, 0L);
         assertThat(fleet.rows(datasource)).hasSize(20);
       }
+
+      InProcessFleet.createTopic(fleet.admin(), name + ".catalog", 1);
+      new CoordinationUpgrade(fleet.fleet().broker(), name).run();
+      assertThat(fleet.fleet().broker().describe(List.of(name + ".catalog")))
+          .as("a topic of that name that is made later")
+          .hasSize(1);
     }
   }
 

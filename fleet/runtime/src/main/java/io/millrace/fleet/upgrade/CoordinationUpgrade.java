@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -40,15 +39,17 @@ import org.jspecify.annotations.Nullable;
  * commits waited in a topic of their own.
  *
  * <p>One transaction moves that task's state and unread records to their partitions. Starting it
- * fences any other replica's, and it leaves a mark in the topic of commits, which is deleted last.
+ * fences any other replica's, and it leaves marks in the topic of commits, which is deleted last.
  */
 public final class CoordinationUpgrade {
-  private static final byte[] DONE = "divided".getBytes(UTF_8);
+  private static final String BEGUN = "dividing";
+  private static final String DONE = "divided";
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Broker broker;
   private final String fleet;
   private final String commits;
+  private final String blocks;
   private final String reports;
   private final String changelog;
   private final String ledger;
@@ -58,6 +59,7 @@ public final class CoordinationUpgrade {
     this.broker = broker;
     this.fleet = fleet;
     commits = fleet + ".catalog";
+    blocks = Topic.ROLLED_UP.nameIn(fleet);
     reports = Topic.REPORTS.nameIn(fleet);
     changelog = fleet + ".writer-reports-changelog";
     ledger = Topic.LEDGER.nameIn(fleet);
@@ -66,18 +68,9 @@ public final class CoordinationUpgrade {
 
   /** No replica of an earlier release may be running. It does nothing a second time. */
   public void run() {
-    String blocks = Topic.ROLLED_UP.nameIn(fleet);
-    Map<String, TopicDescription> found =
-        broker.describe(List.of(commits, reports, changelog, ledger, checkpoints, blocks));
-    if (found.remove(commits) == null) {
+    if (broker.describe(List.of(commits)).isEmpty()) {
       return;
     }
-    int partitions = requireNonNull(found.remove(blocks)).partitions().size();
-    Map<String, NewPartitions> grown =
-        Maps.transformValues(
-            Maps.filterValues(found, topic -> topic.partitions().size() < partitions),
-            topic -> NewPartitions.increaseTo(partitions));
-    Broker.await(broker.admin().createPartitions(grown).all());
     try (Producer<byte[], byte[]> producer =
         broker.newProducer(
             Map.of(
@@ -86,15 +79,44 @@ public final class CoordinationUpgrade {
                 ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
                 (int) Duration.ofMinutes(10).toMillis()))) {
       producer.initTransactions();
-      List<ConsumerRecord<byte[], byte[]>> waiting = new ArrayList<>();
-      read(commits, 0, waiting::add);
-      if (waiting.stream().noneMatch(record -> Arrays.equals(record.key(), DONE))) {
-        producer.beginTransaction();
-        new Move(producer, partitions).all(found.containsKey(changelog), waiting);
-        producer.commitTransaction();
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+      read(commits, 0, records::add);
+      Map<String, Integer> counts =
+          Maps.transformValues(
+              broker.describe(List.of(reports, changelog, ledger, checkpoints, blocks)),
+              topic -> topic.partitions().size());
+      if (!hasMark(records, BEGUN) && counts.getOrDefault(reports, 0) != 1) {
+        // It was made after the division, by a pod of an earlier release or by a user.
+        return;
+      }
+      if (!hasMark(records, DONE)) {
+        divide(producer, counts, records);
       }
     }
     Broker.await(broker.admin().deleteTopics(List.of(commits)).all());
+  }
+
+  private void divide(
+      Producer<byte[], byte[]> producer,
+      Map<String, Integer> counts,
+      List<ConsumerRecord<byte[], byte[]>> waitingCommits) {
+    int partitions = requireNonNull(counts.get(blocks));
+    Move move = new Move(producer, partitions);
+    producer.beginTransaction();
+    move.send(commits, 0, BEGUN, new byte[0]);
+    producer.commitTransaction();
+    Map<String, NewPartitions> grown =
+        Maps.transformValues(
+            Maps.filterValues(counts, count -> count < partitions),
+            count -> NewPartitions.increaseTo(partitions));
+    Broker.await(broker.admin().createPartitions(grown).all());
+    producer.beginTransaction();
+    move.all(counts.containsKey(changelog), waitingCommits);
+    producer.commitTransaction();
+  }
+
+  private static boolean hasMark(List<ConsumerRecord<byte[], byte[]>> records, String mark) {
+    return records.stream().anyMatch(record -> Arrays.equals(record.key(), mark.getBytes(UTF_8)));
   }
 
   /** Visits the committed records of a topic's first partition, and returns its end. */
@@ -144,7 +166,9 @@ public final class CoordinationUpgrade {
       long end = read(reports, next(positions.get(coordinator)), unread::add);
       long published = next(positions.remove(publisher));
 
-      waitingCommits.stream().filter(record -> record.offset() >= published).forEach(this::passOn);
+      waitingCommits.stream()
+          .filter(record -> record.key() == null && record.offset() >= published)
+          .forEach(this::passOn);
       unread.forEach(this::passOn);
       producer.sendOffsetsToTransaction(
           Map.of(first, new OffsetAndMetadata(end)), new ConsumerGroupMetadata(fleet + ".writer"));
@@ -158,7 +182,7 @@ public final class CoordinationUpgrade {
             .forEach(
                 (key, value) -> move(changelog, StringUtils.substringAfter(key, "/"), key, value));
       }
-      send(commits, 0, new String(DONE, UTF_8), DONE);
+      send(commits, 0, DONE, new byte[0]);
     }
 
     /** The rest is asked for again or, like an abandoned upload, swept up later. */
