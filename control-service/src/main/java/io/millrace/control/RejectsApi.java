@@ -114,6 +114,14 @@ public final class RejectsApi {
       String name,
       @QueryParam("before") @Nullable String before,
       @QueryParam("job") @Nullable String job) {
+    if (job != null
+        && !catalogs.latest(
+            known(name),
+            catalog ->
+                catalog.rejects().files().stream()
+                    .anyMatch(file -> job.equals(file.whose().job())))) {
+      throw new NotFoundException(name + " has no rejects of the job " + job);
+    }
     CatalogUpdate update =
         new CatalogUpdate.DeleteRejects(before == null ? Long.MAX_VALUE : time(before), job);
     return TasksApi.Accepted.of(tasks.start("delete_rejects", known(name), update));

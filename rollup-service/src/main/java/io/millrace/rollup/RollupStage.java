@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 
 /**
  * Keeps blocks in RocksDB, by pipeline and interval, and merges each window when it is full or due.
@@ -102,7 +103,7 @@ final class RollupStage implements Stage {
         turns.add(id);
       }
     }
-    lagWatch.check();
+    lagWatch.check(Set.of());
     context.commitSoon();
   }
 

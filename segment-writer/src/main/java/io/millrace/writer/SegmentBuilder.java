@@ -53,12 +53,11 @@ final class SegmentBuilder {
 
   void build(BuildAttempt attempt, Spool spool) throws IOException {
     // What does not depend on the rows is done first, so that no block is blamed for it.
+    // It also keeps uploads out of a folder that has lost its catalog.
     AtomicBoolean hadParquet = new AtomicBoolean();
-    if (attempt.batches().stream().anyMatch(batch -> batch.key().context().parquet() == null)) {
-      String datasource = attempt.id().datasource();
-      attempt.callStorage(
-          0, () -> hadParquet.set(catalogs.latest(datasource, Catalog::writesParquet)));
-    }
+    String datasource = attempt.id().datasource();
+    attempt.callStorage(
+        0, () -> hadParquet.set(catalogs.latest(datasource, Catalog::writesParquet)));
     for (Batch batch : attempt.batches()) {
       SegmentFile.Copy parquet =
           SegmentFile.Copy.of(batch.key().context().parquet(), hadParquet::get);

@@ -108,7 +108,7 @@ final class WriterStage implements Stage {
             .filter(this::mayStart)
             .flatMap(id -> plan(id).stream())
             .toList());
-    lagWatch.check();
+    lagWatch.check(parked.keySet());
   }
 
   private Optional<BuildAttempt> plan(PipelineId id) {

@@ -52,7 +52,11 @@ public final class Catalogs {
       Catalog catalog = holder.get();
       try {
         if (refresh || catalog == null) {
+          long seen = catalog == null ? 0 : catalog.number();
           catalog = manifests.follow(requireNonNullElseGet(catalog, () -> new Catalog(datasource)));
+          if (catalog.number() < seen) {
+            throw manifests.lacking(datasource, seen);
+          }
           holder.set(catalog);
         }
       } catch (IOException e) {

@@ -21,7 +21,10 @@ public record Manifests(DeepStorage storage) {
 
   private record Name(long number, boolean snapshot) {}
 
-  /** Stores a commit. Doing so again is harmless, but another commit cannot take its number. */
+  /**
+   * Stores a commit. Doing so again is harmless, but it must follow the one before, and another
+   * cannot take its number.
+   */
   public void write(Manifest commit) throws IOException {
     String folder = folder(commit.datasource());
     String path = path(folder, new Name(commit.number(), false));
@@ -31,6 +34,13 @@ public record Manifests(DeepStorage storage) {
             path + " already holds another commit; is a second fleet writing this datasource?");
       }
     } catch (NoSuchFileException e) {
+      if (commit.number() > 1 && !has(path(folder, new Name(commit.number() - 1, false)))) {
+        if (names(folder).stream()
+            .anyMatch(name -> name.snapshot && name.number >= commit.number())) {
+          return;
+        }
+        throw lacking(commit.datasource(), commit.number() - 1);
+      }
       store(path, commit);
     }
     if (commit.number() % COMMITS_PER_SNAPSHOT == 0) {
@@ -83,6 +93,22 @@ public record Manifests(DeepStorage storage) {
       }
     }
     return datasources.stream().sorted().toList();
+  }
+
+  /** Says that a commit which was published is no longer there. */
+  IOException lacking(String datasource, long commit) {
+    return new IOException(
+        "%s lacks commit %d, which was published; copy the datasource's files back into its folder"
+            .formatted(storage.location(folder(datasource)), commit));
+  }
+
+  private boolean has(String path) throws IOException {
+    try {
+      storage.open(path).close();
+      return true;
+    } catch (NoSuchFileException e) {
+      return false;
+    }
   }
 
   private List<Name> names(String folder) throws IOException {

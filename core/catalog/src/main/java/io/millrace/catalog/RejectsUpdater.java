@@ -116,6 +116,17 @@ record RejectsUpdater(Catalog catalog, Draft draft) {
 
   void delete(CatalogUpdate.DeleteRejects update) {
     listed().stream().filter(update::covers).map(RejectFile::path).forEach(draft.rejects::unlist);
+    for (Change change : catalog.changes()) {
+      Change.RejectSwap swap = change.rejects();
+      List<RejectFile> left = swap.hidden().stream().filter(file -> !update.covers(file)).toList();
+      if (left.size() < swap.hidden().size()) {
+        // Undoing a replay without its rejects would lose the events that it stored.
+        draft.amended.add(
+            change
+                .with(new Change.RejectSwap(left, swap.wrote()))
+                .with(change.parts(), change.kind() == Change.Kind.REPLAY));
+      }
+    }
   }
 
   void merge(CatalogUpdate.MergeRejects update) {

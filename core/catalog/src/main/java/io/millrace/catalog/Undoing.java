@@ -19,7 +19,10 @@ record Undoing(Catalog catalog, Draft draft, long now) {
     Change change = catalog.toUndo(number, now);
     if (change.killed() && change.kind() != Change.Kind.DROP) {
       throw new RefusedUpdateException(
-          "a kill task has deleted files that change " + change.number() + " hid");
+          (change.kind() == Change.Kind.REPLAY
+                  ? "the rejects that change %d read have been deleted"
+                  : "a kill task has deleted files that change %d hid")
+              .formatted(change.number()));
     }
     requireLastPull(change);
     requireUncovered(change, change.parts());
@@ -187,8 +190,8 @@ record Undoing(Catalog catalog, Draft draft, long now) {
   }
 
   /**
-   * A scheduled pull's files are merged in the background. Another job's are only in an interval
-   * that has thousands.
+   * A scheduled pull's files are merged in the background. Another job's, and a compaction task's,
+   * are only in an interval that has thousands.
    */
   private void requireUnmerged(Change change) {
     for (Change.Part part : change.parts()) {
@@ -196,7 +199,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
           catalog.timeline().served(part.region()).stream()
               .map(Served::path)
               .collect(Collectors.toSet());
-      if (change.kind().isLoad() && !served.containsAll(part.wrote())) {
+      if (!served.containsAll(part.wrote())) {
         throw new RefusedUpdateException(
             "the rows that change %d wrote in %s have been merged with others since"
                 .formatted(change.number(), part.region()));

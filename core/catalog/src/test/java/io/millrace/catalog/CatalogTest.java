@@ -26,6 +26,21 @@ class CatalogTest {
   private final Catalog catalog = new Catalog("weir");
 
   @Test
+  void aCompactionIsNotUndoneOnceItsRowsHaveBeenMergedAgain() {
+    Catalog merged = new Catalog("weir");
+    merged.commit(Ticks.append(Ticks.file("first", 0, 10)), null, 0);
+    for (boolean background : List.of(false, true)) {
+      List<SegmentFile> output = List.of(Ticks.file("merged " + background, 0, 10));
+      CatalogUpdate.Swap swap =
+          new CatalogUpdate.Swap(new Interval(0, 10), merged.served(), output);
+      merged.commit(new CatalogUpdate.Rewrite(List.of(swap), background), null, 0);
+    }
+
+    assertThatThrownBy(() -> merged.commit(new CatalogUpdate.Rollback(2L), null, 0))
+        .hasMessageContaining("merged with others since");
+  }
+
+  @Test
   void aReplacementKeepsWhatWasAppendedWhileItRan() {
     commit(append(file("old", 0, 24), file("meanwhile", 0, 24)));
 

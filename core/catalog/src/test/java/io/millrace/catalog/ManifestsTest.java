@@ -8,6 +8,7 @@ import io.millrace.storage.DeepStorage;
 import io.millrace.storage.LocalStorage;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
@@ -32,6 +33,9 @@ class ManifestsTest {
               .orElseThrow());
       follower = number == 5 ? manifests.load("weir") : follower;
     }
+
+    // A publisher that starts again may repeat one that a snapshot has since taken in.
+    manifests.write(new Manifest(Manifest.FORMAT, "weir", 5, null, List.of(), null));
 
     for (Catalog read : List.of(manifests.load("weir"), manifests.follow(follower))) {
       assertThat(read.snapshot()).isEqualTo(written.snapshot());
@@ -78,6 +82,29 @@ class ManifestsTest {
         .hasMessageContaining("another commit");
     assertThat(manifests.load("weir").timeline().segments())
         .isEqualTo(commit("weir", "first").segments());
+  }
+
+  @Test
+  void nothingFollowsACommitThatHasGoneUntilItIsBack() throws IOException {
+    Manifests manifests = new Manifests(new LocalStorage(root));
+    Catalogs catalogs = new Catalogs(manifests.storage());
+    Catalog catalog = new Catalog("weir");
+    manifests.write(catalog.commit(Ticks.append(Ticks.file("a", 0, 10)), null, 0).orElseThrow());
+    Manifest second = catalog.commit(Ticks.append(Ticks.file("b", 0, 10)), null, 0).orElseThrow();
+    assertThat(catalogs.has("weir")).isTrue();
+
+    Path saved = Files.move(root.resolve("weir"), root.resolve("saved"));
+    assertThatThrownBy(() -> manifests.write(second)).hasMessageContaining("lacks commit 1");
+    assertThatThrownBy(() -> catalogs.has("weir")).hasMessageContaining("lacks commit 1");
+
+    Files.createFile(root.resolve("weir"));
+    assertThatThrownBy(() -> catalogs.has("weir"))
+        .hasMessageContaining(root.resolve("weir") + " is in the way");
+
+    Files.delete(root.resolve("weir"));
+    Files.move(saved, root.resolve("weir"));
+    manifests.write(second);
+    assertThat(catalogs.latest("weir", Catalog::served)).hasSize(2);
   }
 
   @ParameterizedTest

@@ -1,6 +1,7 @@
 package io.millrace.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Utf8;
 import io.millrace.event.BadEventException;
@@ -31,12 +32,13 @@ record LineDecoder(LineFormat format, byte[] input, Event event, Listener listen
     } catch (BadEventException e) {
       listener.onReject(from, to, e);
       return;
-    } catch (IllegalArgumentException e) {
+    } catch (RuntimeException e) {
       listener.onReject(
           from,
           to,
           BadEventException.malformed(
-              "the line cannot be read: " + BadEventException.excerpt(e.getMessage())));
+              "the line cannot be read: "
+                  + BadEventException.excerpt(requireNonNullElse(e.getMessage(), e.toString()))));
       return;
     }
     listener.offer(from, to);

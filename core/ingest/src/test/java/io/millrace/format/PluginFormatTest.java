@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import io.millrace.chunk.Chunk;
 import io.millrace.chunk.Framing;
@@ -42,7 +43,11 @@ class PluginFormatTest {
     public Format read(SpecNode spec) {
       Splitter.MapSplitter pairs =
           Splitter.on(' ').withKeyValueSeparator(spec.get("joiner").text("="));
-      return (LineFormat) (line, event) -> pairs.split(line).forEach(event::put);
+      return (LineFormat)
+          (line, event) -> {
+            Preconditions.checkState(!line.equals("fault"));
+            pairs.split(line).forEach(event::put);
+          };
     }
   }
 
@@ -57,6 +62,14 @@ class PluginFormatTest {
         .singleElement()
         .asString()
         .startsWith("line:3 the line cannot be read");
+  }
+
+  @Test
+  void aFaultOfThePluginsOwnRejectsOnlyItsLineToo() throws IOException {
+    Ingested file = Ingested.file(compile(SPEC), "fault\nts:2\n");
+
+    assertThat(file.rows()).containsExactly("2");
+    assertThat(file.rejects()).singleElement().asString().contains("IllegalStateException");
   }
 
   @Test

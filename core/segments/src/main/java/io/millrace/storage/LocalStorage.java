@@ -14,6 +14,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
@@ -68,6 +69,12 @@ public record LocalStorage(Path root) implements DeepStorage {
       return files.map(file -> file.getFileName().toString()).toList();
     } catch (NoSuchFileException e) {
       return List.of();
+    } catch (NotDirectoryException e) {
+      Path file = resolve(folder);
+      while (!Files.exists(file)) {
+        file = requireNonNull(file.getParent());
+      }
+      throw new IOException(file + " is in the way, where a folder should be");
     }
   }
 

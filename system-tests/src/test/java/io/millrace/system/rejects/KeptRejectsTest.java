@@ -78,6 +78,21 @@ class KeptRejectsTest extends RejectsFixture {
   }
 
   @Test
+  void noRollbackBringsBackThoseThatWereDeleted() throws IOException {
+    Files.writeString(file, "site,ts\nweir,1\nmill,1970-01-09T05:00\nlock,never\n");
+    fleet.run(spec("millis", ""));
+    replay(spec("auto", ""));
+    long replay = Iterables.getLast(fleet.catalog("gauges").changes()).number();
+
+    fleet.edit("gauges", new CatalogUpdate.DeleteRejects(Long.MAX_VALUE, null));
+
+    assertThat(rejectsFolder()).doesNotExist();
+    assertThat(failureOf(new CatalogUpdate.Rollback(replay))).contains("have been deleted");
+    assertThat(groups()).isEmpty();
+    assertThat(fleet.rows("gauges")).containsExactly("1 [weir]", "709200000 [mill]");
+  }
+
+  @Test
   void aStreamsSmallFilesAreJoined() throws IOException {
     for (int hour = 0; hour < 3; hour++) {
       byte[] event = ("mill,1970-01-01T0" + hour + ":00").getBytes(UTF_8);

@@ -26,10 +26,13 @@ public final class LagWatch {
     this.clock = clock;
   }
 
-  public void check() {
+  /** A stream that is {@code parked} has a problem that says why. */
+  public void check(Set<PipelineId> parked) {
     Set<PipelineId> before = Set.copyOf(late);
     late.clear();
-    windows.waiting().stream().filter(id -> !id.isJob() && isLate(id)).forEach(late::add);
+    windows.waiting().stream()
+        .filter(id -> !id.isJob() && !parked.contains(id) && isLate(id))
+        .forEach(late::add);
     Sets.difference(before, late).forEach(id -> problems.clear(subject(id)));
     for (PipelineId id : late) {
       problems.report(
