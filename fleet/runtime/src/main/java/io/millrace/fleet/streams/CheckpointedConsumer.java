@@ -9,11 +9,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -79,13 +81,24 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   private Map<TopicPartition, Long> starts(Set<TopicPartition> partitions) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     if (!partitions.isEmpty()) {
-      Map<String, Checkpoint> known = checkpoints.refreshFully(scope);
+      // Waiting may be for this thread's own transaction. Nothing of an empty partition can be in
+      // one.
+      Map<String, Checkpoint> known =
+          shared && areEmpty(partitions) ? checkpoints.refresh() : checkpoints.refreshFully(scope);
       for (TopicPartition partition : partitions) {
         Checkpoint checkpoint = known.get(Checkpoint.key(scope, partition));
         starts.put(partition, checkpoint == null ? 0 : checkpoint.next());
       }
     }
     return starts;
+  }
+
+  private boolean areEmpty(Set<TopicPartition> partitions) {
+    return broker
+        .offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED)
+        .values()
+        .stream()
+        .allMatch(end -> end == 0);
   }
 
   private IllegalStateException gap(Map<TopicPartition, Long> wanted) {
