@@ -37,7 +37,6 @@ public final class Ownership {
   }
 
   boolean owns(String datasource) {
-    return !closing.getAsBoolean()
-        && owned.contains(Math.floorMod(Topic.slotOf(datasource), partitions));
+    return !closing.getAsBoolean() && owned.contains(Topic.partitionOf(datasource, partitions));
   }
 }

@@ -74,8 +74,7 @@ final class PipelineStates {
             : PipelineState.ofForgotten(id.datasource());
     PipelineState heir = requireNonNullElse(store.get(empty.id().key()), empty);
     // No ledger counts a maintenance task or a failed job. Their commits pass on all the same,
-    // since
-    // writers tell by the sum of those whether a catalog has changed.
+    // since writers tell by the sum of those whether a catalog has changed.
     put(
         task.readInput() && !state.hasFailed()
             ? heir.plus(state.counts(), state.findings())

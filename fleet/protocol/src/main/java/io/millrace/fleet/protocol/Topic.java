@@ -63,6 +63,11 @@ public enum Topic {
         .asInt();
   }
 
+  /** The partition that a key's slot falls on, among so many. */
+  public static int partitionOf(String key, int partitions) {
+    return Math.floorMod(slotOf(key), partitions);
+  }
+
   public String nameIn(String fleet) {
     return fleet + "." + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
   }

@@ -59,7 +59,7 @@ public interface StageContext {
 
   /** Whether a datasource's reports go to this partition. */
   default boolean coordinates(String datasource) {
-    return Math.floorMod(Topic.slotOf(datasource), partitions(Topic.REPORTS)) == partition();
+    return Topic.partitionOf(datasource, partitions(Topic.REPORTS)) == partition();
   }
 
   /** Answers the coordinator that began an audit. */

@@ -148,7 +148,7 @@ public final class Broker implements AutoCloseable {
   /** Begins to write a record to the partition of its key. */
   public static Future<RecordMetadata> send(
       Producer<byte[], byte[]> producer, String topic, String key, byte @Nullable [] value) {
-    int partition = Math.floorMod(Topic.slotOf(key), producer.partitionsFor(topic).size());
+    int partition = Topic.partitionOf(key, producer.partitionsFor(topic).size());
     return producer.send(new ProducerRecord<>(topic, partition, key.getBytes(UTF_8), value));
   }
 

@@ -72,7 +72,7 @@ public final class Table<T> implements AutoCloseable {
 
   /** The same for only the partition of one key, or datasource. */
   public Map<String, T> refreshFully(String key) {
-    int partition = Math.floorMod(Topic.slotOf(key), topics.partitions(topic));
+    int partition = Topic.partitionOf(key, topics.partitions(topic));
     return read(
         Set.of(new TopicPartition(topics.name(topic), partition)), IsolationLevel.READ_UNCOMMITTED);
   }
@@ -122,7 +122,7 @@ public final class Table<T> implements AutoCloseable {
     for (ConsumerRecord<byte[], byte[]> record : reader.poll(POLL)) {
       String key = new String(record.key(), UTF_8);
       // A key that was moved to another partition has left its deletion behind.
-      if (record.partition() == Math.floorMod(Topic.slotOf(key), topics.partitions(topic))) {
+      if (record.partition() == Topic.partitionOf(key, topics.partitions(topic))) {
         latest.put(key, record.value());
       }
     }
