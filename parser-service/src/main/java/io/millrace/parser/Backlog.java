@@ -28,6 +28,10 @@ final class Backlog {
     return behind.isEmpty();
   }
 
+  synchronized boolean has(TopicPartition partition) {
+    return behind.contains(partition);
+  }
+
   synchronized void leave(TopicPartition partition) {
     behind.remove(partition);
   }

@@ -1,7 +1,5 @@
 package io.millrace.parser;
 
-import io.millrace.fleet.protocol.Deadline;
-import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 
@@ -9,7 +7,7 @@ import io.millrace.pipeline.Pipeline;
 interface Destination {
   Pipeline pipeline();
 
-  void take(PolledRecords records, OffsetRange consumed, Deadline deadline, int shards);
+  void take(PolledRecords records, Poll poll);
 
   /** All the rows that it has sent towards segments. */
   default long rowsSent() {

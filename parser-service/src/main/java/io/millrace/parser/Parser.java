@@ -1,6 +1,7 @@
 package io.millrace.parser;
 
 import com.google.common.math.LongMath;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.chunk.Chunk;
 import io.millrace.columns.Block;
 import io.millrace.columns.Interval;
@@ -11,6 +12,7 @@ import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.LiveOrigin;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.stage.StageContext;
@@ -22,11 +24,15 @@ import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.pipeline.TimeBuckets;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Parses one pipeline's input in one task, and sends on blocks, rejects and counts. */
 final class Parser implements Destination {
@@ -46,8 +52,14 @@ final class Parser implements Destination {
   private final Pipeline pipeline;
   private final BlockContext blocks;
   private final Ingester ingester;
+  private final Clock clock;
+  private final Set<OpenSegment.Key> opened = new LinkedHashSet<>();
   private Counts sent = Counts.NONE;
   private long rowsSent;
+
+  /** How blocks go on. */
+  private record Route(
+      BlockContext context, Deadline deadline, int shards, @Nullable LiveOrigin live) {}
 
   /** A chunk of a job's input. */
   record Part(Message.RawChunk raw, byte[] bytes) {
@@ -67,6 +79,7 @@ final class Parser implements Destination {
     this.ingester = ingester;
     this.tally = tally;
     router = new Router(context);
+    clock = context.clock();
   }
 
   @Override
@@ -109,12 +122,20 @@ final class Parser implements Destination {
   }
 
   @Override
-  public void take(PolledRecords pack, OffsetRange consumed, Deadline deadline, int shards) {
+  public void take(PolledRecords pack, Poll poll) {
     sent = Counts.of(Counter.INPUT_BYTES, pack.start(pack.count()) - pack.start(0));
-    BlockContext current = blocks.inEpoch(consumed.epoch());
-    Outcome outcome =
-        ingester.ingestUnsplit(pack, block -> route(block, current, deadline, shards));
-    tally.report(pipeline, outcome, sent, consumed, deadline);
+    OffsetRange consumed = poll.consumed();
+    Route route =
+        new Route(
+            poll.open() ? blocks.inOpenEpoch(consumed.epoch()) : blocks.inEpoch(consumed.epoch()),
+            poll.deadline(),
+            poll.shards(),
+            pipeline.canBeLive() && poll.deadline().firm()
+                ? new LiveOrigin(consumed.source(), consumed.from(), clock.millis(), null)
+                : null);
+    opened.clear();
+    Outcome outcome = ingester.ingestUnsplit(pack, block -> route(block, route));
+    tally.report(pipeline, outcome, sent, consumed, poll.deadline(), List.copyOf(opened));
   }
 
   @Override
@@ -130,7 +151,7 @@ final class Parser implements Destination {
     Map<Interval, Rows> segments = buckets().split(block);
     Granularity granularity = buckets().segments();
     if (granularity == null || segments.size() <= MAX_SEGMENTS_PER_BLOCK) {
-      segments.forEach(sink(blocks, Deadline.NONE, shards)::accept);
+      segments.forEach(sink(new Route(blocks, Deadline.NONE, shards, null))::accept);
       return;
     }
     Interval some = segments.keySet().iterator().next();
@@ -142,18 +163,18 @@ final class Parser implements Destination {
     if (eras.size() > MAX_ERAS && isScattered(segments)) {
       sendWhole(block, uncut, Deadline.NONE);
     } else {
-      eras.forEach(sink(uncut, Deadline.NONE, shards)::accept);
+      eras.forEach(sink(new Route(uncut, Deadline.NONE, shards, null))::accept);
     }
   }
 
   /** Sends on a block of a stream. */
-  private void route(Block block, BlockContext current, Deadline deadline, int shards) {
+  private void route(Block block, Route route) {
     Map<Interval, Rows> segments = buckets().split(block);
     Granularity granularity = buckets().segments();
     if (granularity != null && isScattered(segments)) {
-      sendWhole(block, current.toBeSplitBy(granularity.json()), deadline);
+      sendWhole(block, route.context.toBeSplitBy(granularity.json()), route.deadline);
     } else {
-      segments.forEach(sink(current, deadline, shards)::accept);
+      segments.forEach(sink(route)::accept);
     }
   }
 
@@ -167,7 +188,9 @@ final class Parser implements Destination {
    */
   private void sendWhole(Block block, BlockContext uncut, Deadline deadline) {
     Window.Key key = new Window.Key(uncut, Interval.ETERNITY);
-    sent = sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, block.inTimeOrder(), deadline));
+    sent =
+        sent.plus(
+            Counter.ROLLED_UP_SENT, router.toWriter(key, block.inTimeOrder(), deadline, null));
   }
 
   private TimeBuckets buckets() {
@@ -175,14 +198,18 @@ final class Parser implements Destination {
   }
 
   /** Rows that do not roll up have no use for the roll-up service, and go straight to a writer. */
-  private Ingester.Sink sink(BlockContext current, Deadline deadline, int shards) {
+  private Ingester.Sink sink(Route route) {
     return (interval, rows) -> {
-      Window.Key key = new Window.Key(current, interval);
+      Window.Key key = new Window.Key(route.context, interval);
+      route.context.openSegment(interval).ifPresent(opened::add);
       rowsSent += rows.count();
       sent =
-          rows.schema().rollup() || current.toSplitBy() != null
-              ? sent.plus(Counter.PARSED_SENT, router.toRollup(key, rows, deadline, shards))
-              : sent.plus(Counter.ROLLED_UP_SENT, router.toWriter(key, rows, deadline));
+          rows.schema().rollup() || route.context.toSplitBy() != null
+              ? sent.plus(
+                  Counter.PARSED_SENT,
+                  router.toRollup(key, rows, route.deadline, route.shards, route.live))
+              : sent.plus(
+                  Counter.ROLLED_UP_SENT, router.toWriter(key, rows, route.deadline, route.live));
     };
   }
 }

@@ -7,6 +7,7 @@ import io.millrace.fleet.inputs.TopicIdentities;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.streams.AppSpec;
+import io.millrace.pipeline.Tuning;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +26,7 @@ public final class ParserService implements Service {
     batchOnly().start(fleet);
     StreamApplications layouts =
         new StreamApplications(
-            id -> new LiveSpec.Stored(id, fleet.specs(), fleet.lifecycle()),
+            id -> new LiveSpec.Stored(id, fleet.specs(), fleet.liveStreams(), fleet.lifecycle()),
             parsers(fleet),
             fleet.topics(),
             key -> fleet.checkpoints().refresh().get(key),
@@ -82,6 +83,8 @@ public final class ParserService implements Service {
 
   private static Parsers parsers(Fleet fleet) {
     return new Parsers(
-        fleet.contexts().unrestricted(), fleet.metrics(), fleet.settings().publishPeriod());
+        fleet.contexts().unrestricted(),
+        fleet.metrics(),
+        fleet.settings().publishPeriod().orElse(Tuning.USUAL_PERIOD));
   }
 }

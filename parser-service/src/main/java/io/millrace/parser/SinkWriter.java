@@ -2,8 +2,6 @@ package io.millrace.parser;
 
 import io.millrace.fleet.ledger.Tally;
 import io.millrace.fleet.protocol.Counter;
-import io.millrace.fleet.protocol.Deadline;
-import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Outcome;
 import io.millrace.ingest.PolledRecords;
@@ -11,6 +9,7 @@ import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.Loader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -36,7 +35,7 @@ final class SinkWriter implements Destination {
   }
 
   @Override
-  public void take(PolledRecords records, OffsetRange consumed, Deadline deadline, int shards) {
+  public void take(PolledRecords records, Poll poll) {
     try {
       Outcome outcome = loader.load(records);
       tally.report(
@@ -44,8 +43,9 @@ final class SinkWriter implements Destination {
           outcome,
           Tally.loaded(outcome)
               .plus(Counter.INPUT_BYTES, records.start(records.count()) - records.start(0)),
-          consumed,
-          deadline);
+          poll.consumed(),
+          poll.deadline(),
+          List.of());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -7,12 +7,14 @@ import com.google.common.math.IntMath;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.protocol.Message.Packed.Lag;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.Pack;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.PolledRecords;
 import io.millrace.pipeline.Pipeline;
+import io.millrace.pipeline.Tuning;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -90,29 +92,16 @@ final class StreamStage implements Stage {
     Destination current =
         requireNonNull(destination, "the spec of " + source.topic() + " has just changed");
     long now = context.clock().millis();
-    long period = current.pipeline().tuning().publishPeriodOr(parsers.usualPeriod()).toMillis();
-    Deadline deadline =
-        switch (packed.lag()) {
-          case LIVE -> Deadline.endOfPeriod(now, period);
-          case BEHIND -> new Deadline(now + Math.min(period, BACKLOG_QUIET_MILLIS), false);
-          case JUST_CAUGHT_UP -> new Deadline(now, false);
-        };
     long rowsBefore = current.rowsSent();
-    long epoch = deadline.firm() ? deadline.at() : backlog.epoch(source, now, period);
-    if (packed.lag() != Message.Packed.Lag.BEHIND) {
-      backlog.leave(source);
-    }
-    current.take(
-        admitted,
+    OffsetRange read =
         new OffsetRange(
             source.topic(),
             origin.topicId(),
             source.partition(),
             admitted.offset(0),
             packed.nextOffset(),
-            epoch),
-        deadline,
-        shards);
+            0);
+    current.take(admitted, place(read, packed.lag(), current.pipeline(), now));
     followRate(current.rowsSent() - rowsBefore, now);
   }
 
@@ -120,6 +109,31 @@ final class StreamStage implements Stage {
   public void close() {
     sources.forEach(backlog::leave);
     Optional.ofNullable(destination).ifPresent(Destination::close);
+  }
+
+  /** Gives records their epoch. A backlog has its own, which a writer cuts into full segments. */
+  private Poll place(OffsetRange read, Lag lag, Pipeline pipeline, long now) {
+    TopicPartition source = new TopicPartition(read.topic(), read.partition());
+    long period = pipeline.tuning().publishPeriodOr(parsers.usualPeriod()).toMillis();
+    Long open = pipeline.canBeLive() ? spec.openEpoch() : null;
+    if (open != null && (lag == Lag.LIVE || (lag != Lag.FAR_BEHIND && !backlog.has(source)))) {
+      backlog.leave(source);
+      // Only the roll-up and rejects go by this deadline.
+      long wait = Math.min(period, Tuning.USUAL_PERIOD.toMillis());
+      return new Poll(read.in(open), Deadline.endOfPeriod(now, wait), true, shards);
+    }
+    Deadline deadline =
+        switch (lag) {
+          case LIVE -> Deadline.endOfPeriod(now, period);
+          case BEHIND, FAR_BEHIND ->
+              new Deadline(now + Math.min(period, BACKLOG_QUIET_MILLIS), false);
+          case JUST_CAUGHT_UP -> new Deadline(now, false);
+        };
+    long epoch = deadline.firm() ? deadline.at() : backlog.epoch(source, now, period);
+    if (lag == Lag.LIVE || lag == Lag.JUST_CAUGHT_UP) {
+      backlog.leave(source);
+    }
+    return new Poll(read.in(epoch), deadline, false, shards);
   }
 
   private void followRate(long rows, long now) {

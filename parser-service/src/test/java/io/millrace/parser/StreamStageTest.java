@@ -108,6 +108,43 @@ class StreamStageTest {
   }
 
   @Test
+  void sendsRowsToOpenSegmentsWhileTheCoordinatorHasAnEpochOpen() {
+    start(context -> new Deduplicator() {});
+    spec.openEpoch = 7L;
+
+    send(Lag.LIVE, null, record(4, null, 1));
+
+    Message.Run run = Iterables.getOnlyElement(runs());
+    assertThat(Iterables.getOnlyElement(driver.reports(ID, Report.Counted.class)).open())
+        .containsExactly(run.flow().openSegment(run.interval()).orElseThrow());
+    assertThat(run.flow().epoch()).isEqualTo(7);
+    assertThat(run.live().offset()).isEqualTo(4);
+  }
+
+  @Test
+  void leavesTheOpenEpochOnlyFromWhenItIsFarBehindUntilItHasCaughtUp() {
+    start(context -> new Deduplicator() {});
+    spec.openEpoch = 7L;
+
+    long offset = 0;
+    for (Lag lag :
+        List.of(
+            Lag.BEHIND,
+            Lag.JUST_CAUGHT_UP,
+            Lag.FAR_BEHIND,
+            Lag.BEHIND,
+            Lag.JUST_CAUGHT_UP,
+            Lag.LIVE)) {
+      send(lag, null, record(offset++, null, 1));
+    }
+
+    assertThat(runs())
+        .extracting(run -> run.flow().open())
+        .containsExactly(true, true, false, false, false, true);
+    assertThat(runs()).allMatch(run -> run.flow().open() == (run.live() != null));
+  }
+
+  @Test
   void followsANewSpecFromTheNextPoll() {
     start(context -> new Deduplicator() {});
 
@@ -210,6 +247,12 @@ class StreamStageTest {
 
   private static final class Spec implements LiveSpec {
     private Pipeline pipeline = kafka(true);
+    private Long openEpoch;
+
+    @Override
+    public Long openEpoch() {
+      return openEpoch;
+    }
 
     @Override
     public PipelineId id() {

@@ -2,6 +2,7 @@ package io.millrace.rollup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.EncodedBlock;
@@ -14,6 +15,7 @@ import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.LiveOrigin;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.stage.Faults;
 import io.millrace.fleet.stage.Problems;
@@ -25,6 +27,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,10 +54,11 @@ final class Merger {
     if (key.context().toSplitBy() != null) {
       return sendSplit(staged, encoded, deadline);
     }
-    long events = sendMerged(key, () -> join(encoded), deadline);
+    LiveOrigin live = liveOrigin(staged);
+    long events = sendMerged(key, () -> join(encoded), deadline, live);
     if (events == 0) {
       for (int i = 0; i < staged.size(); i++) {
-        events += router.toWriter(staged.get(i), encoded.get(i));
+        events += router.toWriter(staged.get(i), encoded.get(i), live);
       }
     }
     return Counts.of(Counter.ROLLED_UP_SENT, events);
@@ -71,8 +75,8 @@ final class Merger {
       for (Map.Entry<Interval, Rows> segment :
           Block.of(join(encoded)).byTime(granularity::bucket).entrySet()) {
         Window.Key key = new Window.Key(whole.toBeSplitBy(null), segment.getKey());
-        long merged = sendMerged(key, segment::getValue, deadline);
-        events += merged > 0 ? merged : router.toWriter(key, segment.getValue(), deadline);
+        long merged = sendMerged(key, segment::getValue, deadline, null);
+        events += merged > 0 ? merged : router.toWriter(key, segment.getValue(), deadline, null);
       }
       return Counts.of(Counter.ROLLED_UP_SENT, events);
     } catch (RuntimeException | Error e) {
@@ -87,9 +91,10 @@ final class Merger {
   }
 
   /** Returns the events sent: none if the rows cannot be merged, or would then fit no record. */
-  private long sendMerged(Window.Key key, Supplier<Rows> rows, Deadline deadline) {
+  private long sendMerged(
+      Window.Key key, Supplier<Rows> rows, Deadline deadline, @Nullable LiveOrigin live) {
     try {
-      return router.toWriter(key, Rollup.merge(rows.get()), deadline);
+      return router.toWriter(key, Rollup.merge(rows.get()), deadline, live);
     } catch (TooLargeException e) {
       return 0;
     } catch (RuntimeException | Error e) {
@@ -97,6 +102,16 @@ final class Merger {
       LOG.warn("cannot merge a window; passing its rows on as they are", e);
       return 0;
     }
+  }
+
+  /** Realtime servers swap the blocks for what is made of them. */
+  private @Nullable LiveOrigin liveOrigin(List<Staged> staged) {
+    Staged newest = staged.get(staged.size() - 1);
+    LiveOrigin origin = newest.run().live();
+    long events = staged.stream().mapToLong(Staged::events).sum();
+    return origin == null
+        ? null
+        : origin.inPlaceOf(new LiveOrigin.Merged(context.partition(), newest.offset(), events));
   }
 
   private static Rows join(List<byte[]> encoded) {

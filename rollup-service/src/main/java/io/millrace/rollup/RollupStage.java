@@ -74,6 +74,12 @@ final class RollupStage implements Stage {
     }
   }
 
+  /** A realtime server that starts reads these blocks from the topic. */
+  @Override
+  public long oldestNeeded() {
+    return windows.oldestLiveOffset();
+  }
+
   @Override
   public void close() {
     lagWatch.clear();

@@ -27,7 +27,16 @@ record Batch(Window.Key key, List<Slice> slices) {
   static boolean isFull(Window window) {
     BlockContext context = window.key().context();
     return context.partitioning() == null
+        && !context.open()
         && (window.rows() >= maxRows(context) || window.bytes() >= MAX_BYTES);
+  }
+
+  /** Whether a block has brought an open segment so near its size that its epoch should end. */
+  static boolean isFilledBy(Staged block, Window window) {
+    BlockContext context = window.key().context();
+    return context.open()
+        && isNearlyFull(context, window.rows(), window.bytes())
+        && !isNearlyFull(context, window.rows() - block.rows(), window.bytes() - block.bytes());
   }
 
   /** The full batches of each window, and the rest of it too if it is due. */
@@ -96,7 +105,19 @@ record Batch(Window.Key key, List<Slice> slices) {
     return batches;
   }
 
+  /**
+   * Rows go on arriving for a second or two. Past the limits of memory, they would need a second
+   * file.
+   */
+  private static boolean isNearlyFull(BlockContext context, long rows, long bytes) {
+    return rows >= Math.min(0.98 * context.maxRowsPerSegment(), 0.9 * MemoryBudget.ofHeap().rows())
+        || bytes >= 0.8 * MAX_BYTES;
+  }
+
   private static long maxRows(BlockContext context) {
+    if (context.open()) {
+      return MemoryBudget.ofHeap().rows();
+    }
     long perSegment = context.maxRowsPerSegment();
     long wholeSegments = perSegment * LongMath.divide(MIN_ROWS, perSegment, RoundingMode.CEILING);
     return Math.min(wholeSegments, MemoryBudget.ofHeap().rows());

@@ -143,7 +143,9 @@ final class SegmentBuilder {
             unwatched -> {
               if (context.partitioning() == null) {
                 MemoryBudget.buildBySize(
-                    parts, batch.bytes(), sorted -> cut(sorted, maxRows, target));
+                    parts,
+                    batch.bytes(),
+                    sorted -> cut(sorted, context.open() ? Integer.MAX_VALUE : maxRows, target));
                 return;
               }
               try (ScratchFile scratch = new ScratchFile(scratchFolder)) {

@@ -1,6 +1,7 @@
 package io.millrace.writer;
 
 import com.google.common.collect.Maps;
+import io.millrace.fleet.client.RealtimeServers;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.BrokerHealth;
 import io.millrace.fleet.kafka.Table;
@@ -21,11 +22,18 @@ final class Trimmer implements Runnable, AutoCloseable {
   private final Broker broker;
   private final Topics topics;
   private final Table<Checkpoint> table;
+  private final RealtimeServers realtime;
   private final BrokerHealth health;
   private final Set<String> workTopics;
   private final Map<TopicPartition, Long> trimmedTo = new HashMap<>();
 
-  Trimmer(Broker broker, Topics topics, Table<Checkpoint> table, BrokerHealth health) {
+  Trimmer(
+      Broker broker,
+      Topics topics,
+      Table<Checkpoint> table,
+      RealtimeServers realtime,
+      BrokerHealth health) {
+    this.realtime = realtime;
     this.broker = broker;
     this.topics = topics;
     this.table = table;
@@ -57,6 +65,13 @@ final class Trimmer implements Runnable, AutoCloseable {
             keepFrom.merge(partition, checkpoint.keepFrom(), Math::min);
           }
         });
+    realtime
+        .keepFrom()
+        .forEach(
+            (number, offset) ->
+                keepFrom.computeIfPresent(
+                    new TopicPartition(topics.name(Topic.ROLLED_UP), number),
+                    (same, needed) -> Math.min(needed, offset)));
     keepFrom.entrySet().removeAll(trimmedTo.entrySet());
     if (!keepFrom.isEmpty()) {
       Broker.await(

@@ -7,7 +7,6 @@ import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Topics;
 import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.protocol.Frame;
-import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
@@ -20,13 +19,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 
 /** Builds segments, commits them to the catalog, and publishes the commits to deep storage. */
 @Singleton
 public final class WriterService implements Service {
+  private static final Duration POLICY_AGE = Duration.ofSeconds(1);
+
   @Override
   public void start(Fleet fleet) {
     start(fleet, true);
@@ -51,17 +51,16 @@ public final class WriterService implements Service {
                     fleet.storage(), fleet.catalogs(), scratch, fleet.metrics(), fleet.clock())));
     Publisher publisher = publisher(fleet);
     Ownership ownership = new Ownership(topics.partitions(Topic.REPORTS), lifecycle::isClosing);
+    SpecPolicies policies =
+        new SpecPolicies(fleet.specs(), fleet.realtimeServers(), fleet.settings().publishPeriod());
+    lifecycle.every("publishing policies", POLICY_AGE, () -> policies.refresh(POLICY_AGE));
     Function<StageContext, Stage> writers =
         context ->
             new WriterStage(context, builders, fleet.settings().commitInterval(), fleet.problems());
     Function<StageContext, Stage> coordinators =
         context ->
             ownership.during(
-                new Coordinator(
-                    context,
-                    publisher.open(),
-                    stream -> publishPeriod(fleet, stream),
-                    fleet.problems()),
+                new Coordinator(context, publisher.open(), policies, fleet.problems()),
                 context.partition());
     fleet
         .apps()
@@ -72,7 +71,12 @@ public final class WriterService implements Service {
                 new AppSpec.Input(List.of(topics.name(Topic.REPORTS)), true, coordinators)));
     Trimmer trimmer =
         lifecycle.own(
-            new Trimmer(fleet.broker(), topics, fleet.checkpoints(), fleet.brokerHealth()));
+            new Trimmer(
+                fleet.broker(),
+                topics,
+                fleet.checkpoints(),
+                fleet.realtimeServers(),
+                fleet.brokerHealth()));
     lifecycle.every("topic trimming", Duration.ofSeconds(10), trimmer);
     new UpkeepService(fleet, ownership).start(background);
   }
@@ -90,17 +94,5 @@ public final class WriterService implements Service {
             fleet.problems());
     fleet.metrics().gauge("millrace.catalogs", publisher, Publisher::catalogs);
     return fleet.lifecycle().own(publisher);
-  }
-
-  private static Optional<Duration> publishPeriod(Fleet fleet, PipelineId stream) {
-    return Optional.ofNullable(fleet.specs().known(stream))
-        .filter(fleet.specs()::compiles)
-        .map(
-            spec ->
-                fleet
-                    .specs()
-                    .pipeline(spec)
-                    .tuning()
-                    .publishPeriodOr(fleet.settings().publishPeriod()));
   }
 }

@@ -1,5 +1,7 @@
 package io.millrace.writer;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Sets;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
@@ -63,6 +65,11 @@ final class WriterStage implements Stage {
   public void handle(Frame frame, long offset) {
     if (frame.message() instanceof Message.Run run) {
       windows.add(run, offset, frame.payload().remaining());
+      Staged block = windows.block(offset);
+      if (Batch.isFilledBy(block, requireNonNull(windows.get(block.key())))) {
+        context.report(new Report.Publish(run.flow().id(), Counts.NONE, run.flow().epoch()));
+        context.commitSoon();
+      }
     } else if (frame.message() instanceof Message.Flush flush) {
       windows.flush(flush);
       if (flush.discard() && attempts.containsKey(flush.id())) {

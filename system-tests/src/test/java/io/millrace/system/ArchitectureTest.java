@@ -31,7 +31,7 @@ class ArchitectureTest {
           "fleet\\.(access|admin)",
           "fleet(\\..*)?",
           "edge",
-          "(parser|rollup|writer|connector|control)(\\..*)?",
+          "(parser|rollup|writer|realtime|connector|control)(\\..*)?",
           "cli");
 
   @Test
@@ -47,7 +47,7 @@ class ArchitectureTest {
   @Test
   void noServiceUsesAnother() {
     slices()
-        .matching("io.millrace.(parser|rollup|writer|connector|control)..")
+        .matching("io.millrace.(parser|rollup|writer|realtime|connector|control)..")
         .should()
         .notDependOnEachOther()
         .check(MAIN);

@@ -124,7 +124,8 @@ class CompiledSpecTest {
                 256 << 20,
                 null,
                 RateLimit.FREE,
-                null));
+                null,
+                true));
     assertThat(spec.json().toString()).doesNotContain("hunter2");
     assertThat(CompiledSpec.read(spec.json().toString(), Path.of("")).pipeline().source())
         .isEqualTo(spec.pipeline().source());

@@ -1,5 +1,6 @@
 package io.millrace.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.columns.Interval;
@@ -33,6 +34,7 @@ public final class Catalog {
   private final String datasource;
   private final Timeline timeline = new Timeline();
   private final Rejects rejects = new Rejects();
+  private final OpenSegments open = new OpenSegments();
   private final NavigableMap<Long, Change> changes = new TreeMap<>();
   private final Map<String, Positions> positions = new TreeMap<>();
   private final Deque<SpecVersion> specs = new ArrayDeque<>();
@@ -95,6 +97,7 @@ public final class Catalog {
     notes.forgotten().forEach(changes::remove);
     Optional.ofNullable(notes.rejects()).ifPresent(rejects::apply);
     notes.unlisted().forEach(timeline::remove);
+    Optional.ofNullable(notes.open()).ifPresent(this::apply);
     notes.positions().forEach(each -> positions.merge(each.topic(), each, Positions::updatedBy));
     notes.specs().forEach(specs::addLast);
     while (specs.size() > SPECS_KEPT) {
@@ -104,6 +107,11 @@ public final class Catalog {
     watermark = requireNonNullElse(notes.watermark(), watermark);
     writesParquet = requireNonNullElse(notes.parquet(), writesParquet);
     adoptedAt = notes.adoptedAt() != null ? notes.adoptedAt() : adoptedAt;
+  }
+
+  private void apply(OpenSegments.Notes notes) {
+    open.apply(notes);
+    notes.changed().forEach(segment -> segment.ids().forEach(timeline::reserve));
   }
 
   /** One manifest that stands for every commit so far. */
@@ -126,7 +134,8 @@ public final class Catalog {
             adoptedAt,
             watermark,
             writesParquet,
-            rejects.snapshot()));
+            rejects.snapshot(),
+            open.snapshot()));
   }
 
   public String datasource() {
@@ -144,6 +153,27 @@ public final class Catalog {
 
   public Rejects rejects() {
     return rejects;
+  }
+
+  public OpenSegments open() {
+    return open;
+  }
+
+  /**
+   * What Druid must have loaded before a published open segment's ids may go: its files, and the
+   * core of each version that is visible over it.
+   */
+  public List<Segment> awaitedBy(OpenSegment segment) {
+    List<String> own = requireNonNull(segment.published()).paths();
+    return timeline.spans(segment.key().interval()).stream()
+        .flatMap(span -> span.segments().stream())
+        .filter(
+            each ->
+                each.partition() < each.corePartitions()
+                    || each.isTombstone()
+                    || own.contains(each.file().path()))
+        .distinct()
+        .toList();
   }
 
   /** Every visible row. */

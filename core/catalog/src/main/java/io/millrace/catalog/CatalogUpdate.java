@@ -1,9 +1,12 @@
 package io.millrace.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +31,37 @@ public sealed interface CatalogUpdate {
    * A stream's rows, with its rejects. Earlier rejects of the same offsets no longer count.
    *
    * @param read in the order in which it was read
+   * @param filled which of the files are open segments'
+   * @param stillOpen the epochs whose open segments are yet to be published. Any other's are given
+   *     up
    */
-  record Streamed(Append rows, List<RejectFile> rejects, List<Inputs.Offsets> read)
-      implements CatalogUpdate {}
+  record Streamed(
+      Append rows,
+      List<RejectFile> rejects,
+      List<Inputs.Offsets> read,
+      List<Filled> filled,
+      Set<Long> stillOpen)
+      implements CatalogUpdate {
+    public Streamed {
+      // An earlier release's have neither.
+      filled = requireNonNullElse(filled, List.of());
+      stillOpen = requireNonNullElse(stillOpen, Set.of());
+    }
+
+    /** For a stream with no open segments. */
+    public Streamed(Append rows, List<RejectFile> rejects, List<Inputs.Offsets> read) {
+      this(rows, rejects, read, List.of(), Set.of());
+    }
+  }
+
+  /** The files that were made of an open segment. */
+  record Filled(OpenSegment.Key key, List<String> paths) {}
+
+  /** Gives ids to those of the open segments that have none. */
+  record Allot(List<OpenSegment.Key> keys) implements CatalogUpdate {}
+
+  /** Forgets open segments whose files Druid now serves. */
+  record HandOff(List<OpenSegment.Key> keys) implements CatalogUpdate {}
 
   /** A job's {@link Append}, {@link Replace} or {@link Based}, with its rejects. */
   record Loaded(CatalogUpdate rows, List<RejectFile> rejects, Load.Plan plan)

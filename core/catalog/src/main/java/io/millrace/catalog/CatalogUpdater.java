@@ -35,6 +35,10 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
       new Undoing(catalog, draft, now).rollBack(rollback.change());
     } else if (edit instanceof CatalogUpdate.Adopt adopt) {
       adopt(adopt);
+    } else if (edit instanceof CatalogUpdate.Allot allot) {
+      new OpenUpdater(catalog, draft).allot(allot);
+    } else if (edit instanceof CatalogUpdate.HandOff handOff) {
+      new OpenUpdater(catalog, draft).handOff(handOff);
     } else {
       changeRejects(edit, new RejectsUpdater(catalog, draft));
     }
@@ -42,7 +46,7 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
 
   private void changeRejects(CatalogUpdate edit, RejectsUpdater rejects) {
     if (edit instanceof CatalogUpdate.Streamed streamed) {
-      make(streamed.rows());
+      new OpenUpdater(catalog, draft).publish(streamed);
       rejects.streamed(streamed);
     } else if (edit instanceof CatalogUpdate.Loaded loaded) {
       make(loaded.rows());

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -28,6 +29,7 @@ final class Draft {
   final List<SpecVersion> specs = new ArrayList<>();
   final List<Segment> adopted = new ArrayList<>();
   final Listing listing;
+  final OpenDraft open;
   final RejectsDraft rejects;
   final @Nullable String job;
   final long time;
@@ -48,7 +50,8 @@ final class Draft {
     this.catalog = catalog;
     this.job = job;
     this.time = time;
-    listing = new Listing(catalog.timeline(), Interval.iso(time));
+    open = new OpenDraft(catalog.open());
+    listing = new Listing(catalog.timeline(), open, Interval.iso(time));
     rejects = new RejectsDraft(catalog.rejects());
   }
 
@@ -138,10 +141,8 @@ final class Draft {
               catalog.referencedRejects().keySet(),
               Catalog.referencedRejects(rejects.after(), changesAfter()).keySet()));
     }
-    if (rules == null
-        && rejectNotes == null
-        && adoptedAt == null
-        && watermark == null
+    OpenSegments.Notes openNotes = open.notes(catalog.number() + 1);
+    if (Stream.of(rules, rejectNotes, openNotes, adoptedAt, watermark).allMatch(Objects::isNull)
         && Stream.of(segments, amended, forgotten, unlisted, deleted, positions, specs)
             .allMatch(List::isEmpty)) {
       return Optional.empty();
@@ -165,7 +166,8 @@ final class Draft {
                 adoptedAt,
                 watermark,
                 parquet,
-                rejectNotes)));
+                rejectNotes,
+                openNotes)));
   }
 
   private List<Change> changes() {

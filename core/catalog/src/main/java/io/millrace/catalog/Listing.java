@@ -15,12 +15,14 @@ import java.util.stream.Stream;
 /** Lists files in a timeline, under one commit's version wherever they need a new one. */
 final class Listing {
   private final Timeline timeline;
+  private final OpenDraft open;
   private final String version;
   private final List<Segment> listed = new ArrayList<>();
 
   /** The version must be higher than any in the timeline. */
-  Listing(Timeline timeline, String version) {
+  Listing(Timeline timeline, OpenDraft open, String version) {
     this.timeline = timeline;
+    this.open = open;
     this.version = version;
   }
 
@@ -36,24 +38,21 @@ final class Listing {
    * the file is listed under each.
    */
   void append(SegmentFile file) {
-    if (timeline.lastSegments(file.rowTimes()).stream().anyMatch(Listing::isClosed)) {
-      for (Timeline.Span span : timeline.spans(file.rowTimes())) {
-        if (isClosed(span.last())) {
-          Interval whole = timeline.spanAt(span.interval().start());
-          relist(whole, timeline.served(whole));
-        }
-      }
-    }
-    for (Segment last : timeline.lastSegments(file.rowTimes())) {
-      list(
-          new Segment(
-              last.interval(), last.version(), last.partition() + 1, last.corePartitions(), file));
-    }
-    for (Interval gap : timeline.gaps(file.interval())) {
-      if (gap.overlaps(file.rowTimes())) {
-        list(new Segment(gap, version, 0, 0, file));
-      }
-    }
+    freeIds(file.interval(), file.rowTimes()).forEach(id -> list(id.with(file)));
+  }
+
+  /** Reserves the ids that a file would get if it had rows all over an interval. */
+  List<OpenSegment.Id> allot(Interval interval) {
+    List<OpenSegment.Id> ids = freeIds(interval, interval);
+    ids.forEach(timeline::reserve);
+    return ids;
+  }
+
+  /** Lists an open segment's file under those of its ids that show its rows. */
+  void fill(List<OpenSegment.Id> ids, SegmentFile file) {
+    ids.stream()
+        .filter(id -> timeline.shows(id, file.rowTimes()))
+        .forEach(id -> list(id.with(file)));
   }
 
   /**
@@ -97,11 +96,44 @@ final class Listing {
       for (int partition = 0; partition < files.size(); partition++) {
         list(new Segment(cell, version, partition, files.size(), files.get(partition)));
       }
+      carryOpenSegments(cell, files.size());
     }
   }
 
-  private static boolean isClosed(Segment segment) {
-    return segment.corePartitions() == Segment.CLOSED;
+  /** The new version would hide their rows, so they get ids in it too, after its core. */
+  private void carryOpenSegments(Interval cell, int core) {
+    int partition = Math.max(1, core);
+    for (OpenSegment segment : open.unpublished()) {
+      if (segment.key().interval().overlaps(cell)) {
+        OpenSegment.Id alias = new OpenSegment.Id(cell, version, partition++, core);
+        timeline.reserve(alias);
+        open.put(segment.alsoAs(alias));
+      }
+    }
+  }
+
+  private List<OpenSegment.Id> freeIds(Interval bucket, Interval rowTimes) {
+    if (timeline.lastIds(rowTimes).stream().anyMatch(id -> id.corePartitions() == Segment.CLOSED)) {
+      for (Timeline.Span span : timeline.spans(rowTimes)) {
+        if (span.last().corePartitions() == Segment.CLOSED) {
+          Interval whole = timeline.spanAt(span.interval().start());
+          relist(whole, timeline.served(whole));
+        }
+      }
+    }
+    return Stream.concat(
+            timeline.lastIds(rowTimes).stream()
+                .map(
+                    last ->
+                        new OpenSegment.Id(
+                            last.interval(),
+                            last.version(),
+                            last.partition() + 1,
+                            last.corePartitions())),
+            timeline.gaps(bucket).stream()
+                .filter(rowTimes::overlaps)
+                .map(gap -> new OpenSegment.Id(gap, version, 0, 0)))
+        .toList();
   }
 
   private void list(Segment segment) {

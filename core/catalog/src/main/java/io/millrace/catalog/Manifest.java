@@ -19,8 +19,11 @@ public record Manifest(
     @Nullable String job,
     List<Segment> segments,
     @Nullable Notes notes) {
-  /** Format 1 had no notes. In format 2, changes had no watermarks. Format 3 had no rejects. */
-  public static final int FORMAT = 4;
+  /**
+   * Format 1 had no notes. In format 2, changes had no watermarks. Format 3 had no rejects, and
+   * format 4 no open segments.
+   */
+  public static final int FORMAT = 5;
 
   /**
    * All that it records beside new segments.
@@ -46,7 +49,8 @@ public record Manifest(
       @Nullable Long adoptedAt,
       @Nullable Watermark watermark,
       @Nullable Boolean parquet,
-      Rejects.@Nullable Notes rejects) {}
+      Rejects.@Nullable Notes rejects,
+      OpenSegments.@Nullable Notes open) {}
 
   /** The change that this commit made, if it hid or restored rows. */
   public Optional<Change> change() {

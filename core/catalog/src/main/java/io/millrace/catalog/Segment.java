@@ -25,6 +25,10 @@ public record Segment(
         + (partition == 0 ? "" : "_" + partition);
   }
 
+  OpenSegment.Id place() {
+    return new OpenSegment.Id(interval, version, partition, corePartitions);
+  }
+
   /** Whether it has no file, and only hides what lies under it. */
   public boolean isTombstone() {
     return file.path().isEmpty();

@@ -153,7 +153,8 @@ public record Tidying(Catalog catalog, long now) {
     return spans.stream()
         .filter(span -> !span.hasFiles() && span.last().version().compareTo(oldEnough) <= 0)
         .map(Timeline.Span::interval)
-        .filter(interval -> !reached.intersects(interval.range()))
+        .filter(
+            interval -> !reached.intersects(interval.range()) && !catalog.open().reach(interval))
         .toList();
   }
 }

@@ -39,27 +39,26 @@ public final class Timeline {
   private static final class Chunk {
     private final NavigableMap<Integer, Segment> segments = new TreeMap<>();
 
-    Segment last() {
-      return segments.lastEntry().getValue();
+    /** Its highest partition, which an open segment may have. */
+    private OpenSegment.Id last;
+
+    Chunk(OpenSegment.Id first) {
+      last = first;
     }
 
-    boolean shares(Segment other) {
-      return last().version().equals(other.version()) && last().interval().equals(other.interval());
+    boolean has(OpenSegment.Id id) {
+      return last.version().equals(id.version()) && last.interval().equals(id.interval());
     }
   }
 
-  /** A segment of a new version must have the highest so far. Adding one again changes nothing. */
+  /** Adding one again changes nothing. */
   void add(Segment segment) {
-    Chunk chunk =
-        within(segment.interval()).values().stream()
-            .filter(each -> each.shares(segment))
-            .findFirst()
-            .orElse(null);
-    if (chunk == null) {
-      chunk = new Chunk();
-      chunks.put(segment.interval().range(), chunk);
-    }
-    chunk.segments.put(segment.partition(), segment);
+    chunkOf(segment.place()).segments.put(segment.partition(), segment);
+  }
+
+  /** Keeps an id for an open segment, and has what is appended there share its version. */
+  void reserve(OpenSegment.Id id) {
+    var unused = chunkOf(id);
   }
 
   /** Makes the timeline forget a stretch of time. */
@@ -70,6 +69,7 @@ public final class Timeline {
   /** The spans that overlap a region, cut to it, in order of time. */
   public List<Span> spans(Interval region) {
     return within(region).entrySet().stream()
+        .filter(each -> !each.getValue().segments.isEmpty())
         .map(
             each ->
                 new Span(
@@ -81,7 +81,7 @@ public final class Timeline {
   public List<Segment> segments() {
     return chunks.asMapOfRanges().values().stream()
         .distinct()
-        .sorted(Comparator.comparing(chunk -> chunk.last().version()))
+        .sorted(Comparator.comparing(chunk -> chunk.last.version()))
         .flatMap(chunk -> chunk.segments.values().stream())
         .toList();
   }
@@ -110,14 +110,36 @@ public final class Timeline {
     return Interval.listOf(gaps);
   }
 
-  /** The last segment of each version that is visible somewhere in a region. */
-  List<Segment> lastSegments(Interval region) {
-    return within(region).values().stream().distinct().map(Chunk::last).toList();
+  /** The highest id of each version that is visible somewhere in a region. */
+  List<OpenSegment.Id> lastIds(Interval region) {
+    return within(region).values().stream().distinct().map(chunk -> chunk.last).toList();
+  }
+
+  /** Whether an id's version is the visible one somewhere in a region. */
+  boolean shows(OpenSegment.Id id, Interval region) {
+    return within(region).values().stream().anyMatch(chunk -> chunk.has(id));
   }
 
   /** The whole span that an instant lies in. */
   Interval spanAt(long instant) {
     return Interval.of(requireNonNull(chunks.getEntry(instant)).getKey());
+  }
+
+  private Chunk chunkOf(OpenSegment.Id id) {
+    RangeSet<Long> visible = Interval.union(List.of(id.interval()));
+    for (Map.Entry<Range<Long>, Chunk> each : within(id.interval()).entrySet()) {
+      Chunk known = each.getValue();
+      if (known.has(id)) {
+        known.last = id.partition() >= known.last.partition() ? id : known.last;
+        return known;
+      }
+      if (known.last.version().compareTo(id.version()) > 0) {
+        visible.remove(each.getKey());
+      }
+    }
+    Chunk chunk = new Chunk(id);
+    visible.asRanges().forEach(range -> chunks.put(range, chunk));
+    return chunk;
   }
 
   private Map<Range<Long>, Chunk> within(Interval region) {

@@ -142,6 +142,7 @@ class CompactionTest {
             null,
             null,
             null,
+            null,
             null));
   }
 

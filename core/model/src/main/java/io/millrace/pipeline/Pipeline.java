@@ -27,6 +27,11 @@ public record Pipeline(
     return destination instanceof Sink;
   }
 
+  /** Whether, as a stream, its rows can be queried before they are published. */
+  public boolean canBeLive() {
+    return !hasSink() && tuning.live() && tuning.partitioning() == null;
+  }
+
   /** The field of an event's time. The rows of a sink have none. */
   public Optional<TimeField> time() {
     return destination instanceof Destination.Segments segments

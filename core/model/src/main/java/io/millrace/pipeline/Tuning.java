@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param splitBytes a plain text file that is larger is read as several ranges
  * @param maxRejectShare a job that ends with more than this fraction of its events rejected fails
  * @param parquet whether each segment gets a Parquet copy; null leaves it to the datasource
+ * @param live whether a stream's rows can be queried before they are published
  */
 public record Tuning(
     int maxRowsPerSegment,
@@ -34,7 +35,11 @@ public record Tuning(
     long splitBytes,
     @Nullable Double maxRejectShare,
     RateLimit pace,
-    @Nullable Boolean parquet) {
+    @Nullable Boolean parquet,
+    boolean live) {
+  /** How often a stream publishes where nothing says otherwise, and no Druid sees its live rows. */
+  public static final Duration USUAL_PERIOD = Duration.ofSeconds(30);
+
   /** How often a stream publishes, in a fleet whose usual period this is. */
   public Duration publishPeriodOr(Duration usual) {
     return requireNonNullElse(publishPeriod, usual);
@@ -54,7 +59,8 @@ public record Tuning(
         Long.MAX_VALUE,
         share,
         speed,
-        parquet);
+        parquet,
+        live);
   }
 
   public Tuning appending() {
@@ -70,7 +76,8 @@ public record Tuning(
         splitBytes,
         null,
         pace,
-        parquet);
+        parquet,
+        live);
   }
 
   /** Reads {@code PT30S} or {@code 30s}, or throws {@link IllegalArgumentException}. */

@@ -15,6 +15,7 @@ import io.millrace.fleet.admin.StreamSubmitter;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.RealtimeServers;
 import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.health.DiskWatch;
@@ -26,6 +27,7 @@ import io.millrace.fleet.inputs.TopicIdentities;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.BrokerHealth;
 import io.millrace.fleet.kafka.ConditionalWriter;
+import io.millrace.fleet.kafka.FollowedTable;
 import io.millrace.fleet.kafka.Replicas;
 import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.kafka.Topics;
@@ -33,8 +35,10 @@ import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Identity;
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.MaintenanceTask;
 import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.RealtimeServer;
 import io.millrace.fleet.protocol.StoredSpec;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.rejects.RejectList;
@@ -73,6 +77,8 @@ public final class Fleet implements AutoCloseable {
   private final Table<Checkpoint> checkpoints;
   private final Table<MaintenanceTask> maintenanceTasks;
 
+  private final FollowedTable<LiveStream> liveStreams;
+  private final RealtimeServers realtimeServers;
   private final Specs specs;
   private final FleetClient client;
   private final StreamTopics streamTopics;
@@ -105,6 +111,8 @@ public final class Fleet implements AutoCloseable {
     checkpoints = jsonTable(Topic.CHECKPOINTS, Checkpoint.class);
     maintenanceTasks = jsonTable(Topic.CHORES, MaintenanceTask.class);
 
+    liveStreams = followed(Topic.LIVE, LiveStream.class);
+    realtimeServers = new RealtimeServers(followed(Topic.REALTIME, RealtimeServer.class), clock);
     Table<Identity> identities = jsonTable(Topic.IDENTITIES, Identity.class);
     Table<SharedStatus.Notice> shared = jsonTable(Topic.NOTICES, SharedStatus.Notice.class);
     sharedStatus = new SharedStatus(shared, broker, topics, problems, brokerHealth, clock);
@@ -201,6 +209,14 @@ public final class Fleet implements AutoCloseable {
 
   public Table<MaintenanceTask> maintenanceTasks() {
     return maintenanceTasks;
+  }
+
+  public FollowedTable<LiveStream> liveStreams() {
+    return liveStreams;
+  }
+
+  public RealtimeServers realtimeServers() {
+    return realtimeServers;
   }
 
   public RejectList rejects() {
@@ -302,6 +318,10 @@ public final class Fleet implements AutoCloseable {
 
   private static StoredSpec spec(byte[] frame) {
     return (StoredSpec) Frame.decode(frame).message();
+  }
+
+  private <T> FollowedTable<T> followed(Topic topic, Class<T> type) {
+    return lifecycle.own(new FollowedTable<>(broker, topics, topic, type));
   }
 
   private <T> Table<T> jsonTable(Topic topic, Class<T> type) {

@@ -83,7 +83,8 @@ public final class TuningSpecs {
         splitBytes(tuning.setting("splitHintSpec")),
         null,
         RateLimit.FREE,
-        parquet(tuning));
+        parquet(tuning),
+        tuning.setting("live").flag(true));
   }
 
   public static @Nullable Boolean parquet(SpecNode tuning) {

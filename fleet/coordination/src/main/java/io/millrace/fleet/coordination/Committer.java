@@ -148,6 +148,7 @@ final class Committer {
       // The catalog in memory may have made some of it.
       catalogs.remove(datasource);
       if (update instanceof CatalogUpdate.Streamed
+          || update instanceof CatalogUpdate.Allot
           || (!id.isJob() && update instanceof CatalogUpdate.Append)) {
         park(datasource, e);
         return false;

@@ -14,12 +14,10 @@ import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
+import io.millrace.fleet.stage.StreamPolicies;
 import io.millrace.ingest.Findings;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Reads what every stage reports of one partition's datasources. It keeps their ledgers, moves
@@ -28,32 +26,31 @@ import java.util.function.Function;
 public final class Coordinator implements Stage {
   private final StageContext context;
   private final CatalogStorage storage;
-  private final Function<PipelineId, Optional<Duration>> publishPeriods;
+
   private final Problems problems;
   private final PipelineStates states;
   private final Outbox outbox;
   private final Committer committer;
   private final Jobs jobs;
   private final Epochs epochs;
+  private final StreamCommits streams;
   private final Auditor auditor;
 
-  /** {@code publishPeriods} gives the period that a stream's spec has now, if it is known. */
   public Coordinator(
-      StageContext context,
-      CatalogStorage storage,
-      Function<PipelineId, Optional<Duration>> publishPeriods,
-      Problems problems) {
+      StageContext context, CatalogStorage storage, StreamPolicies policies, Problems problems) {
     this.context = context;
     this.storage = storage;
-    this.publishPeriods = publishPeriods;
+
     this.problems = problems;
     states = new PipelineStates(context);
     outbox = new Outbox(context, storage);
     committer = new Committer(context, storage, problems);
     epochs = new Epochs(context);
     jobs = new Jobs(context, committer, states, epochs);
+    streams = new StreamCommits(context, policies, committer, jobs, epochs, states);
     auditor = new Auditor(context, states, epochs);
-    context.tickWhen(Topic.REPORTS, () -> committer.canResume() || auditor.isDue());
+    context.tickWhen(
+        Topic.REPORTS, () -> committer.canResume() || streams.hasWork() || auditor.isDue());
   }
 
   @Override
@@ -71,7 +68,13 @@ public final class Coordinator implements Stage {
     } else if (message instanceof Message.StorageWork work) {
       outbox.begin(work, frame.payloadBytes(), offset);
     } else if (message instanceof Message.Written written) {
-      outbox.finish(written).ifPresent(this::count);
+      outbox
+          .finish(written)
+          .ifPresent(
+              commit -> {
+                streams.written(written.datasource(), written.offset());
+                count(commit);
+              });
     } else if (message instanceof Message.Audited answer) {
       auditor.answered(answer).forEach(state -> save(state, false));
     } else if (message instanceof Message.Tick) {
@@ -102,7 +105,7 @@ public final class Coordinator implements Stage {
     if (state.job() != null) {
       state = state.with(jobs.apply(state.job(), report));
     } else {
-      epochs.apply(report).ifPresent(auditor::saw);
+      streams.apply(report).ifPresent(auditor::saw);
     }
     save(
         state,
@@ -154,35 +157,16 @@ public final class Coordinator implements Stage {
 
   private void tick(long offset) {
     committer.resume();
-    epochs.streams().forEach(stream -> commitEpochs(states.get(stream)));
+    streams.work();
     if (auditor.isDue()) {
-      epochs.streams().forEach(this::hurry);
+
       auditor.start(offset);
-    }
-  }
-
-  /** Rows that were read under a longer publish period than the stream has now wait no longer. */
-  private void hurry(PipelineId stream) {
-    long now = context.clock().millis();
-    if (publishPeriods
-        .apply(stream)
-        .filter(period -> epochs.uncommitted(stream).waitsPast(now + period.toMillis()))
-        .isPresent()) {
-      context.broadcast(Topic.PARSED, new Message.Flush(stream, false));
-      context.broadcast(Topic.ROLLED_UP, new Message.Flush(stream, false));
-    }
-  }
-
-  private void commitEpochs(PipelineState stream) {
-    for (CatalogUpdate update : epochs.take(stream)) {
-      jobs.appended(stream.id(), update.uploads());
-      committer.submit(stream.id(), update);
     }
   }
 
   private void save(PipelineState changed, boolean published) {
     if (changed.job() == null) {
-      commitEpochs(changed);
+      streams.commit(changed);
     }
     PipelineState state = jobs.advance(changed).timed(context.clock().millis(), published);
     long lost = Ledger.of(List.of(state)).lost();

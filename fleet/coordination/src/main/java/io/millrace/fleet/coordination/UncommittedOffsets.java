@@ -3,15 +3,18 @@ package io.millrace.fleet.coordination;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.millrace.catalog.Inputs;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.Positions;
 import io.millrace.fleet.protocol.OffsetRange;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream has read and not yet committed.
@@ -21,8 +24,70 @@ import java.util.TreeSet;
 record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
   static final UncommittedOffsets NONE = new UncommittedOffsets(List.of(), Map.of());
 
-  /** The events of an epoch that are on their way to a segment, and when that last changed. */
-  record Epoch(long inFlight, long touchedAt) {}
+  /**
+   * The events of an epoch that are on their way to a segment, and when that last changed.
+   *
+   * @param open set if it has open segments
+   */
+  record Epoch(long inFlight, long touchedAt, @Nullable Open open) {}
+
+  /**
+   * What is known of an epoch with open segments.
+   *
+   * @param inRollup the events that have yet to be sent to a writer
+   * @param readAt when a parser last added to it
+   * @param noted for each partition, the offset up to which a commit of its rejects has said what
+   *     was read
+   */
+  record Open(Set<OpenSegment.Key> segments, long inRollup, long readAt, Map<String, Long> noted) {
+    static final Open NONE = new Open(Set.of(), 0, 0, Map.of());
+  }
+
+  Open open(long epoch) {
+    Epoch known = epochs.get(epoch);
+    return known == null || known.open == null ? Open.NONE : known.open;
+  }
+
+  /** Notes rows that a parser has sent to open segments, after they were counted as read. */
+  UncommittedOffsets filling(long epoch, List<OpenSegment.Key> segments, long toRollup, long now) {
+    Open open = open(epoch);
+    Set<OpenSegment.Key> all = new LinkedHashSet<>(open.segments);
+    all.addAll(segments);
+    return with(epoch, new Open(all, open.inRollup + toRollup, now, open.noted));
+  }
+
+  UncommittedOffsets rolledUp(long epoch, long events) {
+    Open open = open(epoch);
+    return with(epoch, new Open(open.segments, open.inRollup - events, open.readAt, open.noted));
+  }
+
+  /** Notes that what an open epoch has read so far is in the catalog's account of its rejects. */
+  UncommittedOffsets noting(long epoch) {
+    Open open = open(epoch);
+    Map<String, Long> noted = new TreeMap<>();
+    reads.stream()
+        .filter(read -> read.epoch() == epoch)
+        .forEach(read -> noted.put(source(read), read.next()));
+    return with(epoch, new Open(open.segments, open.inRollup, open.readAt, noted));
+  }
+
+  /** The epochs that have open segments. */
+  Set<Long> opened() {
+    return Set.copyOf(Maps.filterValues(epochs, epoch -> epoch.open != null).keySet());
+  }
+
+  /** Whether something that was read after an epoch cannot be committed before it. */
+  boolean holdsUp(long epoch) {
+    Set<String> sources = new HashSet<>();
+    for (OffsetRange read : reads) {
+      if (read.epoch() == epoch) {
+        sources.add(source(read));
+      } else if (sources.contains(source(read))) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   UncommittedOffsets read(OffsetRange read, long events, long now) {
     List<OffsetRange> all = new ArrayList<>(reads);
@@ -42,7 +107,9 @@ record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
   UncommittedOffsets counting(long epoch, long events, long now) {
     Map<Long, Epoch> all = new TreeMap<>(epochs);
     all.merge(
-        epoch, new Epoch(events, now), (before, more) -> new Epoch(before.inFlight + events, now));
+        epoch,
+        new Epoch(events, now, null),
+        (before, more) -> new Epoch(before.inFlight + events, now, before.open));
     return new UncommittedOffsets(reads, all);
   }
 
@@ -79,24 +146,29 @@ record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
   /** Whether events are waiting for a deadline after this time. A live epoch is its deadline. */
   boolean waitsPast(long time) {
     return epochs.entrySet().stream()
-        .anyMatch(each -> each.getKey() > time && each.getValue().inFlight > 0);
+        .anyMatch(
+            each ->
+                each.getKey() > time
+                    && each.getValue().open == null
+                    && each.getValue().inFlight > 0);
   }
 
-  /** Whether the stream has been moved, and that is not committed yet. A move reads no offset. */
+  /** Whether the stream has been moved, and that is not committed yet. */
   boolean hasMove() {
-    return reads.stream().anyMatch(read -> read.from() == read.next());
+    return reads.stream().anyMatch(OffsetRange::isMove);
   }
 
-  /** What these epochs read, in order. */
+  /** What these epochs read, in order, and no commit has told of yet. */
   List<Inputs.Offsets> offsets(Set<Long> committed) {
     return reads.stream()
-        .filter(read -> committed.contains(read.epoch()) && read.from() < read.next())
+        .filter(read -> committed.contains(read.epoch()))
         .map(
             read ->
                 new Inputs.Offsets(
-                    new Inputs.Partition(read.topic(), read.topicId(), read.partition()),
-                    read.from(),
+                    read.source(),
+                    Math.max(read.from(), open(read.epoch()).noted.getOrDefault(source(read), 0L)),
                     read.next()))
+        .filter(range -> range.from() < range.next())
         .toList();
   }
 
@@ -110,7 +182,10 @@ record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
                 byTopic.merge(
                     read.topic(),
                     new Positions(
-                        read.topic(), read.topicId(), Map.of(read.partition(), read.next())),
+                        read.topic(),
+                        read.topicId(),
+                        Map.of(read.partition(), read.next()),
+                        read.isMove() ? Map.of(read.partition(), -read.epoch()) : Map.of()),
                     Positions::updatedBy));
     return List.copyOf(byTopic.values());
   }
@@ -128,6 +203,12 @@ record UncommittedOffsets(List<OffsetRange> reads, Map<Long, Epoch> epochs) {
     return new UncommittedOffsets(
         reads.stream().filter(read -> !committed.contains(read.epoch())).toList(),
         new TreeMap<>(Maps.filterKeys(epochs, epoch -> !committed.contains(epoch))));
+  }
+
+  private UncommittedOffsets with(long epoch, Open open) {
+    Map<Long, Epoch> all = new TreeMap<>(epochs);
+    all.computeIfPresent(epoch, (same, known) -> new Epoch(known.inFlight, known.touchedAt, open));
+    return new UncommittedOffsets(reads, all);
   }
 
   private static String source(OffsetRange read) {

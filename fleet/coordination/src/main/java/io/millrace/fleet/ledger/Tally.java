@@ -2,6 +2,7 @@ package io.millrace.fleet.ledger;
 
 import com.google.common.base.Ascii;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Counter;
@@ -32,7 +33,7 @@ public record Tally(MeterRegistry metrics, StageContext context, PipelineId id) 
 
   /** For a job. */
   public void report(Pipeline pipeline, Outcome outcome, Counts more) {
-    report(pipeline, outcome, more, null, Deadline.NONE);
+    report(pipeline, outcome, more, null, Deadline.NONE, List.of());
   }
 
   public void report(
@@ -40,7 +41,8 @@ public record Tally(MeterRegistry metrics, StageContext context, PipelineId id) 
       Outcome outcome,
       Counts more,
       @Nullable OffsetRange consumed,
-      Deadline deadline) {
+      Deadline deadline,
+      List<OpenSegment.Key> open) {
     long sent = send(outcome.rejections(), consumed, deadline);
     metrics.counter("millrace.stage.events", "stage", "parser").increment((double) outcome.read());
     outcome.rejections().stream()
@@ -61,7 +63,7 @@ public record Tally(MeterRegistry metrics, StageContext context, PipelineId id) 
             .plus(
                 Counter.READ_AGAIN,
                 pipeline.source() instanceof Source.Rejects ? outcome.read() : 0);
-    context.report(new Report.Counted(id, counts, outcome.findings(), consumed));
+    context.report(new Report.Counted(id, counts, outcome.findings(), consumed, open));
   }
 
   /** Sends rejects to the feed, and to one writer. Returns how many the writer gets. */

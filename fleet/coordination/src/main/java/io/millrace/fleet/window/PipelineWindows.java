@@ -2,6 +2,7 @@ package io.millrace.fleet.window;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import io.millrace.fleet.protocol.Hop;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,11 +21,13 @@ final class PipelineWindows {
       new TreeSet<>(
           Comparator.comparingLong(Window::readyAt).thenComparingLong(Window::oldestOffset));
   private final Multiset<Long> epochs = HashMultiset.create();
+  private final Hop hop;
   private final long graceMillis;
   private final Predicate<Window> isFull;
   private long events;
 
-  PipelineWindows(long graceMillis, Predicate<Window> isFull) {
+  PipelineWindows(Hop hop, long graceMillis, Predicate<Window> isFull) {
+    this.hop = hop;
     this.graceMillis = graceMillis;
     this.isFull = isFull;
   }
@@ -70,7 +73,7 @@ final class PipelineWindows {
   private void change(Window.Key key, Consumer<Window> change) {
     Window window = byKey.remove(key);
     if (window == null) {
-      window = new Window(key, graceMillis);
+      window = new Window(key, hop, graceMillis);
     } else {
       byReadiness.remove(window);
     }

@@ -10,12 +10,14 @@ import io.millrace.columns.Rows;
 import io.millrace.columns.TooLargeException;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.LiveOrigin;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.StageContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a task's rows to the next stage, as blocks that fit a record. */
 public final class Router {
@@ -35,33 +37,39 @@ public final class Router {
   }
 
   /** Returns the events sent. Rows with the same key reach the same partition. */
-  public long toRollup(Window.Key key, Rows rows, Deadline deadline, int shards) {
+  public long toRollup(
+      Window.Key key, Rows rows, Deadline deadline, int shards, @Nullable LiveOrigin live) {
     List<Rows> parts =
         Rollup.shard(
             rows, Integer.highestOneBit(Math.min(shards, context.partitions(Topic.PARSED))));
     long events = 0;
     for (int shard = 0; shard < parts.size(); shard++) {
-      events += send(Topic.PARSED, home(key, deadline) + shard, key, parts.get(shard), deadline);
+      events +=
+          send(Topic.PARSED, home(key, deadline) + shard, key, parts.get(shard), deadline, live);
     }
     return events;
   }
 
   /**
    * Returns the events sent. An interval stays with one writer until it has filled segments, and
-   * for good if it is to be partitioned.
+   * for good if it is an open segment or is to be partitioned.
    */
-  public long toWriter(Window.Key key, Rows rows, Deadline deadline) {
+  public long toWriter(Window.Key key, Rows rows, Deadline deadline, @Nullable LiveOrigin live) {
     long slot = 0;
-    if (!deadline.firm() && key.context().partitioning() == null) {
+    if (!deadline.firm() && !key.context().open() && key.context().partitioning() == null) {
       long rowsPerSlot = Math.max(MIN_ROWS_PER_SLOT, 4L * key.context().maxRowsPerSegment());
       slot = backlogRows.getUnchecked(key).getAndAdd(rows.count()) / rowsPerSlot;
     }
-    return send(Topic.ROLLED_UP, home(key, deadline) + slot, key, rows, deadline);
+    return send(Topic.ROLLED_UP, home(key, deadline) + slot, key, rows, deadline, live);
   }
 
   /** Passes a block on as it is, and returns its events. */
-  public long toWriter(Staged staged, byte[] block) {
-    context.send(Topic.ROLLED_UP, home(staged.key(), staged.run().deadline()), staged.run(), block);
+  public long toWriter(Staged staged, byte[] block, @Nullable LiveOrigin live) {
+    context.send(
+        Topic.ROLLED_UP,
+        home(staged.key(), staged.run().deadline()),
+        staged.run().from(live),
+        block);
     return staged.events();
   }
 
@@ -76,11 +84,20 @@ public final class Router {
             .putLong(key.interval().start())
             .hash()
             .padToLong();
+    if (key.context().open()) {
+      return hash + key.context().epoch();
+    }
     return hash + (deadline.firm() ? deadline.at() / key.context().publishPeriodMillis() : 0);
   }
 
   /** Throws {@link TooLargeException}, having sent nothing, if one row alone fits no record. */
-  private long send(Topic topic, long slot, Window.Key key, Rows rows, Deadline deadline) {
+  private long send(
+      Topic topic,
+      long slot,
+      Window.Key key,
+      Rows rows,
+      Deadline deadline,
+      @Nullable LiveOrigin live) {
     List<Piece> pieces = new ArrayList<>();
     cut(rows, pieces);
     for (Piece piece : pieces) {
@@ -93,7 +110,8 @@ public final class Router {
               piece.rows,
               rows.schema().columnCount(),
               piece.events,
-              deadline),
+              deadline,
+              live),
           piece.block);
     }
     return pieces.stream().mapToLong(Piece::events).sum();

@@ -3,6 +3,7 @@ package io.millrace.fleet.window;
 import com.google.common.collect.TreeMultiset;
 import io.millrace.columns.Interval;
 import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.Message;
 import java.time.Duration;
 import java.util.Collection;
@@ -15,6 +16,7 @@ public final class Window {
   private static final long MAX_BACKLOG_WAIT_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final Key key;
+  private final boolean isOpenSegment;
   private final long graceMillis;
   private final NavigableMap<Long, Staged> blocks = new TreeMap<>();
   private final TreeMultiset<Long> firmTimes = TreeMultiset.create();
@@ -26,7 +28,8 @@ public final class Window {
   public record Key(BlockContext context, Interval interval) {}
 
   /** Blocks of the same deadline may still be on their way for {@code graceMillis} after it. */
-  Window(Key key, long graceMillis) {
+  Window(Key key, Hop hop, long graceMillis) {
+    isOpenSegment = hop == Hop.ROLLED_UP && key.context.open();
     this.graceMillis = graceMillis;
     this.key = key;
   }
@@ -75,6 +78,9 @@ public final class Window {
 
   /** When a stream's rows are due, unless they are flushed. */
   long deadline() {
+    if (isOpenSegment) {
+      return Long.MAX_VALUE;
+    }
     Staged oldest = blocks.firstEntry().getValue();
     long due = firmTimes.isEmpty() ? time(newest()) : firmTimes.elementSet().first();
     long longestWait = Math.max(MAX_BACKLOG_WAIT_MILLIS, key.context.publishPeriodMillis());

@@ -23,8 +23,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class Windows {
   private final long graceMillis;
   private final Predicate<Window> isFull;
   private final NavigableMap<Long, Staged> byOffset = new TreeMap<>();
+  private final NavigableSet<Long> liveOffsets = new TreeSet<>();
 
   /** The pipeline whose rows were passed on last comes last. */
   private final Map<PipelineId, PipelineWindows> pipelines = new LinkedHashMap<>();
@@ -73,7 +76,7 @@ public final class Windows {
   public void add(Message.Run run, long offset, int bytes) {
     Staged block = new Staged(offset, run, bytes, now(), 0, run.events(), null);
     put(pipelineOf(block), block);
-    report(run.flow(), Counts.of(hop.received, run.events()), List.of(), List.of());
+    report(block.key(), Counts.of(hop.received, run.events()), List.of(), List.of());
   }
 
   /** Lets go of rows of one window, and reports what became of them. */
@@ -87,13 +90,15 @@ public final class Windows {
       Counts outcome,
       List<SegmentFile> files,
       List<RejectFile> rejects) {
-    BlockContext of = block(portions.get(0).offset()).run().flow();
+    Window.Key of = block(portions.get(0).offset()).key();
+    PipelineId id = of.context().id();
     List<List<SegmentFile>> parts = inReports(files);
     // The files go ahead of their count, which lets the coordinator commit them.
     parts.subList(1, parts.size()).forEach(ahead -> report(of, Counts.NONE, ahead, List.of()));
-    PipelineWindows pipeline = requireNonNull(pipelines.remove(of.id()));
+    PipelineWindows pipeline = requireNonNull(pipelines.remove(id));
     for (Staged.Portion portion : portions) {
       Staged block = requireNonNull(byOffset.remove(portion.offset()));
+      liveOffsets.remove(block.offset());
       pipeline.remove(block);
       if (portion.rows() < block.rows()) {
         put(pipeline, block.without(portion));
@@ -102,7 +107,7 @@ public final class Windows {
       }
     }
     if (!pipeline.isEmpty()) {
-      pipelines.put(of.id(), pipeline);
+      pipelines.put(id, pipeline);
     }
     report(of, outcome, parts.get(0), rejects);
   }
@@ -114,7 +119,7 @@ public final class Windows {
       return;
     }
     for (Staged block : pipeline.all().flatMap(window -> window.blocks().stream()).toList()) {
-      if (!flush.equals(block.flush())) {
+      if (flush.covers(block.run().flow()) && !flush.equals(block.flush())) {
         pipeline.remove(block);
         put(pipeline, block.flushed(flush));
       }
@@ -164,6 +169,11 @@ public final class Windows {
     return byOffset.isEmpty() ? Long.MAX_VALUE : byOffset.firstKey();
   }
 
+  /** The same among the blocks that a realtime server holds too. */
+  public long oldestLiveOffset() {
+    return liveOffsets.isEmpty() ? Long.MAX_VALUE : liveOffsets.first();
+  }
+
   private long now() {
     return context.clock().millis();
   }
@@ -176,17 +186,26 @@ public final class Windows {
   }
 
   private void report(
-      BlockContext of, Counts counts, List<SegmentFile> files, List<RejectFile> rejects) {
+      Window.Key key, Counts counts, List<SegmentFile> files, List<RejectFile> rejects) {
+    BlockContext of = key.context();
     PipelineWindows pipeline = pipelines.get(of.id());
     long held = pipeline == null ? 0 : pipeline.events();
     context.report(
         new Report.Held(
-            of.id(), counts, hop, context.partition(), held, files, rejects, of.epoch()));
+            of.id(),
+            counts,
+            hop,
+            context.partition(),
+            held,
+            files,
+            rejects,
+            of.epoch(),
+            files.isEmpty() ? null : of.openSegment(key.interval()).orElse(null)));
   }
 
   private PipelineWindows pipelineOf(Staged block) {
     return pipelines.computeIfAbsent(
-        block.run().flow().id(), id -> new PipelineWindows(graceMillis, isFull));
+        block.run().flow().id(), id -> new PipelineWindows(hop, graceMillis, isFull));
   }
 
   private void put(PipelineWindows pipeline, Staged block) {
@@ -196,6 +215,9 @@ public final class Windows {
 
   private void index(PipelineWindows pipeline, Staged block) {
     byOffset.put(block.offset(), block);
+    if (block.run().live() != null) {
+      liveOffsets.add(block.offset());
+    }
     pipeline.add(block);
   }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,7 @@ final class Model {
   private static final class Datasource {
     private final Set<Event> visible = new HashSet<>();
     private final Set<Event> rejected = new HashSet<>();
+    private final Set<Event> rejectedByStream = new HashSet<>();
     private final Map<Long, Effect> effects = new HashMap<>();
     private final Map<Integer, Long> offsets = new HashMap<>();
     private final Map<String, Boolean> committedJobs = new HashMap<>();
@@ -107,7 +109,7 @@ final class Model {
     PipelineId id = new PipelineId(commit.datasource(), commit.job());
     Effect effect;
     if (commit.job() == null) {
-      effect = ofStream(id, commit.notes().positions());
+      effect = ofStream(id, commit.notes().positions(), rejected);
     } else {
       assertThat(datasource.committedJobs.put(commit.job(), !ofFailedJob))
           .as("an earlier commit of %s", id)
@@ -138,8 +140,11 @@ final class Model {
     }
   }
 
-  /** A stream's commit has exactly the events before its offsets. */
-  private Effect ofStream(PipelineId stream, List<Positions> positions) {
+  /**
+   * A stream's commit has exactly the events before its offsets, but its rejects may come ahead of
+   * those.
+   */
+  private Effect ofStream(PipelineId stream, List<Positions> positions, List<Event> rejected) {
     List<Event> read = new ArrayList<>();
     for (Positions topic : positions) {
       topic
@@ -152,9 +157,15 @@ final class Model {
               });
     }
     SimulatedJob.Split parsed = SimulatedJob.Split.firstReading(read);
-    return new Effect(
-        new Swap(Set.of(), Set.copyOf(parsed.good())),
-        new Swap(Set.of(), Set.copyOf(parsed.bad())));
+    List<Event> ahead =
+        SimulatedJob.Split.firstReading(
+                rejected.stream().filter(event -> event.pipeline().equals(stream)).toList())
+            .bad();
+    Set<Event> bad =
+        Stream.concat(parsed.bad().stream(), ahead.stream())
+            .filter(of(stream.datasource()).rejectedByStream::add)
+            .collect(Collectors.toSet());
+    return new Effect(new Swap(Set.of(), Set.copyOf(parsed.good())), new Swap(Set.of(), bad));
   }
 
   private Effect ofJob(SimulatedJob job, List<Event> served) {

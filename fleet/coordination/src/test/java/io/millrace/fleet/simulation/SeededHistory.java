@@ -3,12 +3,14 @@ package io.millrace.fleet.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Change;
 import io.millrace.catalog.CommitPrecondition;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.Replayable;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
@@ -48,6 +50,11 @@ final class SeededHistory {
     // Neighbouring seeds of Random begin alike.
     random = new Random(Hashing.murmur3_128().hashLong(seed).asLong());
     fleet = new SimulatedFleet(random);
+    DATASOURCES.stream()
+        .filter(any -> random.nextBoolean())
+        .forEach(
+            datasource ->
+                fleet.policies.live.put(PipelineId.stream(datasource), Duration.ofMinutes(1)));
   }
 
   void run() {
@@ -73,7 +80,7 @@ final class SeededHistory {
 
   private void act(String datasource) {
     Catalog catalog = fleet.catalog(datasource);
-    switch (random.nextInt(19)) {
+    switch (random.nextInt(23)) {
       case 0, 1, 2 -> submitJob(datasource);
       case 3 ->
           start(
@@ -86,7 +93,22 @@ final class SeededHistory {
       case 9 -> shutDownAJob();
       case 10 -> Optional.ofNullable(pick(stale)).ifPresent(Runnable::run);
       case 11, 12, 13 -> replay(catalog);
+      case 14, 15 -> changeLiveness(catalog);
       default -> produce(PipelineId.stream(datasource));
+    }
+  }
+
+  private void changeLiveness(Catalog catalog) {
+    PipelineId stream = PipelineId.stream(catalog.datasource());
+    switch (random.nextInt(6)) {
+      case 0 -> fleet.policies.live.remove(stream);
+      case 1 ->
+          fleet.kafka.tell(stream.datasource(), new Report.Publish(stream, Counts.NONE, null));
+      case 2, 3 ->
+          propose(
+              stream,
+              new CatalogUpdate.HandOff(Lists.transform(catalog.open().all(), OpenSegment::key)));
+      default -> fleet.policies.live.put(stream, Duration.ofSeconds(random.nextInt(1, 200)));
     }
   }
 
@@ -197,7 +219,7 @@ final class SeededHistory {
   }
 
   private void checkSettled(String datasource) {
-    fleet.catalog(datasource);
+    assertThat(fleet.catalog(datasource).open().all()).allMatch(OpenSegment::isPublished);
     Map<PipelineId, PipelineState> ledger = Maps.uniqueIndex(fleet.states(), PipelineState::id);
     PipelineId stream = PipelineId.stream(datasource);
     List<Event> produced =

@@ -18,13 +18,13 @@ import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.testing.SetClock;
+import io.millrace.fleet.testing.SetPolicies;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
@@ -35,10 +35,12 @@ import org.apache.commons.lang3.StringUtils;
 final class SimulatedFleet {
   final SimulatedKafka kafka = new SimulatedKafka();
   final SetClock clock = new SetClock();
+  final SetPolicies policies = new SetPolicies();
   final Model model = new Model();
   final SimulatedStorage storage = new SimulatedStorage(this::fails);
   final Problems problems = new Problems(line -> {});
 
+  private final OpenIds ids = new OpenIds();
   private final Random random;
   private final List<SimulatedTask> tasks = new ArrayList<>();
   private final List<SimulatedPublisher> publishers = new ArrayList<>();
@@ -48,7 +50,14 @@ final class SimulatedFleet {
 
   SimulatedFleet(Random random) {
     this.random = random;
-    host(Topic.SPLITS, context -> new SimulatedParser(context, model));
+    host(
+        Topic.SPLITS,
+        context ->
+            new SimulatedParser(
+                context,
+                model,
+                stream ->
+                    kafka.openEpoch(stream.datasource(), Math.max(0, random.nextInt(-8, 4)))));
     for (Hop hop : List.of(Hop.PARSED, Hop.ROLLED_UP)) {
       host(
           hop.topic,
@@ -58,11 +67,7 @@ final class SimulatedFleet {
         Topic.REPORTS,
         context -> {
           publishers.add(new SimulatedPublisher(kafka, storage));
-          return new Coordinator(
-              context,
-              Iterables.getLast(publishers),
-              stream -> Optional.of(Duration.ofSeconds(10)),
-              problems);
+          return new Coordinator(context, Iterables.getLast(publishers), policies, problems);
         });
   }
 
@@ -97,6 +102,7 @@ final class SimulatedFleet {
   /** Lets time pass with no more chance faults, until all that can be done has been. */
   void settle() {
     flaky = false;
+    policies.live.clear();
     tasks.forEach(SimulatedTask::commit);
     for (int quiet = 0, rounds = 0; quiet < 2; rounds++) {
       assertThat(rounds).as("the rounds that the fleet takes to settle").isLessThan(200);
@@ -136,6 +142,7 @@ final class SimulatedFleet {
             != null; ) {
       Manifest commit = Json.read(next, Manifest.class);
       catalog.apply(commit);
+      ids.check(commit, catalog);
       List<RejectFile> rejects = catalog.rejects().files();
       model.check(
           commit,

@@ -1,6 +1,10 @@
 package io.millrace.fleet.simulation;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Topic;
 import java.nio.ByteBuffer;
@@ -18,6 +22,10 @@ final class SimulatedKafka {
   static final int PARTITIONS = 2;
 
   private final Map<Topic, List<List<Entry>>> logs = new EnumMap<>(Topic.class);
+
+  private final ListMultimap<String, Told> told = ArrayListMultimap.create();
+
+  private record Told(LiveStream value, Transaction transaction) {}
 
   enum Outcome {
     OPEN,
@@ -39,6 +47,20 @@ final class SimulatedKafka {
 
   void send(Transaction transaction, Topic topic, long slot, Message message, byte[] payload) {
     log(topic, slot).add(new Entry(new Frame(message, ByteBuffer.wrap(payload)), transaction));
+  }
+
+  void put(Transaction transaction, String datasource, LiveStream value) {
+    told.put(datasource, new Told(value, transaction));
+  }
+
+  /** A stream's open epoch, as it is known to a reader that is some records behind. */
+  Long openEpoch(String datasource, int behind) {
+    return Lists.reverse(told.get(datasource)).stream()
+        .filter(each -> each.transaction.outcome == Outcome.COMMITTED)
+        .skip(behind)
+        .findFirst()
+        .map(each -> each.value.epoch())
+        .orElse(null);
   }
 
   void tell(String datasource, Message message, byte... payload) {

@@ -47,7 +47,13 @@ final class SimulatedMerger implements Stage {
     this.storage = storage;
     this.events = events;
     this.failsToUpload = failsToUpload;
-    windows = new Windows(context, hop, Duration.ofSeconds(1), window -> window.rows() > 4);
+    windows =
+        new Windows(
+            context,
+            hop,
+            Duration.ofSeconds(1),
+            window ->
+                window.rows() > 4 && !(hop == Hop.ROLLED_UP && window.key().context().open()));
     blocks = context.binaryStore("block");
     context.tickWhen(hop.topic, () -> !windows.waiting().isEmpty());
   }
@@ -57,8 +63,9 @@ final class SimulatedMerger implements Stage {
       StageContext context, Hop hop, BlockContext of, Deadline deadline, List<Event> block) {
     Message.Run run =
         new Message.Run(of, block.get(0).hour(), block.size(), 1, block.size(), deadline);
-    context.send(
-        hop.topic, block.get(0).number(), run, Json.write(Lists.transform(block, Event::number)));
+    // Now and then an open segment is divided between two writers, as when partitions are added.
+    long slot = of.open() && block.get(0).number() % 7 > 0 ? of.epoch() : block.get(0).number();
+    context.send(hop.topic, slot, run, Json.write(Lists.transform(block, Event::number)));
     return Counts.of(hop.sent, block.size());
   }
 

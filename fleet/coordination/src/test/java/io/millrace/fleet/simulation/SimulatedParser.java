@@ -3,6 +3,7 @@ package io.millrace.fleet.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Multimaps;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.RejectFile;
 import io.millrace.chunk.Chunk;
 import io.millrace.fleet.protocol.BlockContext;
@@ -21,6 +22,7 @@ import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.ingest.Findings;
 import java.util.List;
+import java.util.function.Function;
 
 /** Stands for the connector and the parser. Each record asks it to read on in a stream or a job. */
 final class SimulatedParser implements Stage {
@@ -29,8 +31,10 @@ final class SimulatedParser implements Stage {
   private final StageContext context;
   private final PrefixedStore<Long> positions;
   private final Model model;
+  private final Function<PipelineId, Long> openEpochs;
 
-  SimulatedParser(StageContext context, Model model) {
+  SimulatedParser(StageContext context, Model model, Function<PipelineId, Long> openEpochs) {
+    this.openEpochs = openEpochs;
     this.context = context;
     this.model = model;
     positions = context.store("position", Long.class);
@@ -44,7 +48,7 @@ final class SimulatedParser implements Stage {
       poll(poll.id(), offset);
     } else if (frame.message() instanceof Message.Lane lane) {
       SimulatedJob.Split split = model.job(lane.id()).splits().get(lane.shards());
-      Counts counts = parse(lane.id(), 0, Deadline.NONE, split).plus(Counter.SPLITS_FINISHED, 1);
+      Counts counts = parse(rows(lane.id()), Deadline.NONE, split).plus(Counter.SPLITS_FINISHED, 1);
       context.report(new Report.Counted(lane.id(), counts, Findings.NONE, null));
     }
   }
@@ -82,20 +86,29 @@ final class SimulatedParser implements Stage {
         record % 4 == 0
             ? new Deadline(now + PERIOD_MILLIS, false)
             : Deadline.endOfPeriod(now, PERIOD_MILLIS);
-    long epoch = deadline.firm() ? deadline.at() : now / (4 * PERIOD_MILLIS) + 1;
-    Counts counts =
-        parse(
-            stream,
-            epoch,
-            deadline,
-            SimulatedJob.Split.firstReading(log.subList((int) from, log.size())));
+    Long open = deadline.firm() ? openEpochs.apply(stream) : null;
+    BlockContext rows =
+        open != null
+            ? rows(stream).inOpenEpoch(open)
+            : rows(stream).inEpoch(deadline.firm() ? deadline.at() : now / (4 * PERIOD_MILLIS) + 1);
+    SimulatedJob.Split split = SimulatedJob.Split.firstReading(log.subList((int) from, log.size()));
+    Counts counts = parse(rows, deadline, split);
+    List<OpenSegment.Key> segments =
+        split.good().stream()
+            .flatMap(event -> rows.openSegment(event.hour()).stream())
+            .distinct()
+            .toList();
     OffsetRange read =
-        new OffsetRange("events", "id", context.partition(), from, log.size(), epoch);
-    context.report(new Report.Counted(stream, counts, Findings.NONE, read));
+        new OffsetRange("events", "id", context.partition(), from, log.size(), rows.epoch());
+    context.report(new Report.Counted(stream, counts, Findings.NONE, read, segments));
   }
 
-  private Counts parse(PipelineId id, long epoch, Deadline deadline, SimulatedJob.Split split) {
-    BlockContext rows = new BlockContext(id, 0, 100, PERIOD_MILLIS, null, epoch, null, null, null);
+  private static BlockContext rows(PipelineId id) {
+    return new BlockContext(id, 0, 100, PERIOD_MILLIS, null, 0, null, null, null, false);
+  }
+
+  private Counts parse(BlockContext rows, Deadline deadline, SimulatedJob.Split split) {
+    PipelineId id = rows.id();
     int bad = split.bad().size();
     int read = split.good().size() + bad;
     Counts counts =
@@ -109,7 +122,7 @@ final class SimulatedParser implements Stage {
     }
     BlockContext rejects =
         BlockContext.ofRejects(
-            id, epoch, new BlockContext.Rejects(RejectFile.Kind.EVENTS, split.rejecter()));
+            id, rows.epoch(), new BlockContext.Rejects(RejectFile.Kind.EVENTS, split.rejecter()));
     return counts
         .plus(SimulatedMerger.send(context, Hop.ROLLED_UP, rejects, deadline, split.bad()))
         .plus(Counter.REJECTED, bad)

@@ -1,5 +1,6 @@
 package io.millrace.fleet.simulation;
 
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Topic;
@@ -117,7 +118,11 @@ final class SimulatedTask implements StageContext, KeyValues {
 
   @Override
   public void put(Topic table, String key, Object value) {
-    set(ledger, key, (PipelineState) value);
+    if (value instanceof LiveStream stream) {
+      kafka.put(transaction, key, stream);
+    } else {
+      set(ledger, key, (PipelineState) value);
+    }
   }
 
   @Override

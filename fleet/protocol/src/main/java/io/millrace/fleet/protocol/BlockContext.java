@@ -1,11 +1,15 @@
 package io.millrace.fleet.protocol;
 
 import com.google.common.hash.Hashing;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.RejectFile;
+import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.columns.Partitioning;
 import io.millrace.pipeline.Pipeline;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param toSplitBy the segments' granularity, if the blocks span many, for the stage that holds
  *     them to split
  * @param rejects set if the blocks hold rejects, and no rows
+ * @param open whether each interval's blocks are an open segment, which a writer builds only when
+ *     its epoch is flushed
  */
 public record BlockContext(
     PipelineId id,
@@ -26,18 +32,28 @@ public record BlockContext(
     long epoch,
     @Nullable Boolean parquet,
     @Nullable String toSplitBy,
-    @Nullable Rejects rejects) {
+    @Nullable Rejects rejects,
+    boolean open) {
   /** What rejects must share to go into one file. See {@link RejectFile}. */
   public record Rejects(RejectFile.Kind kind, RejectFile.@Nullable Rejecter rejecter) {}
 
   public static BlockContext ofRejects(PipelineId id, long epoch, Rejects rejects) {
-    return new BlockContext(id, 0, 1, 0, null, epoch, false, null, rejects);
+    return new BlockContext(id, 0, 1, 0, null, epoch, false, null, rejects, false);
   }
 
   /** For a block that could not be merged, and that a replay appends. */
   public BlockContext replayedBy(PipelineId replay) {
     return new BlockContext(
-        replay, layout, maxRowsPerSegment, publishPeriodMillis, null, 0, parquet, toSplitBy, null);
+        replay,
+        layout,
+        maxRowsPerSegment,
+        publishPeriodMillis,
+        null,
+        0,
+        parquet,
+        toSplitBy,
+        null,
+        false);
   }
 
   public static BlockContext of(PipelineId id, Pipeline pipeline, Duration defaultPeriod) {
@@ -50,18 +66,34 @@ public record BlockContext(
         0,
         pipeline.tuning().parquet(),
         null,
-        null);
+        null,
+        false);
   }
 
   public BlockContext inEpoch(long other) {
-    return with(other, toSplitBy);
+    return with(other, toSplitBy, false);
+  }
+
+  public BlockContext inOpenEpoch(long other) {
+    return with(other, null, true);
+  }
+
+  /** The open segment of an interval, if these blocks have one. */
+  public Optional<OpenSegment.Key> openSegment(Interval interval) {
+    return open
+        ? Optional.of(
+            new OpenSegment.Key(
+                epoch,
+                interval,
+                31 * layout + Objects.hash(maxRowsPerSegment, publishPeriodMillis, parquet)))
+        : Optional.empty();
   }
 
   public BlockContext toBeSplitBy(@Nullable String granularity) {
-    return with(epoch, granularity);
+    return with(epoch, granularity, false);
   }
 
-  private BlockContext with(long newEpoch, @Nullable String granularity) {
+  private BlockContext with(long newEpoch, @Nullable String granularity, boolean isOpen) {
     return new BlockContext(
         id,
         layout,
@@ -71,6 +103,7 @@ public record BlockContext(
         newEpoch,
         parquet,
         granularity,
-        rejects);
+        rejects,
+        isOpen);
   }
 }

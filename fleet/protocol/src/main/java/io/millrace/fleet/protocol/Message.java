@@ -8,6 +8,7 @@ import io.millrace.chunk.Split;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,8 @@ public sealed interface Message
     public enum Lag {
       LIVE,
       BEHIND,
+      /** By so much that the rows would overfill an open segment. */
+      FAR_BEHIND,
       JUST_CAUGHT_UP
     }
   }
@@ -79,14 +82,48 @@ public sealed interface Message
    * flow is yet to be split.
    */
   record Run(
-      BlockContext flow, Interval interval, int rows, int columns, long events, Deadline deadline)
-      implements Message {}
+      BlockContext flow,
+      Interval interval,
+      int rows,
+      int columns,
+      long events,
+      Deadline deadline,
+      @Nullable LiveOrigin live)
+      implements Message {
+    /** One that no realtime server holds. */
+    public Run(
+        BlockContext flow,
+        Interval interval,
+        int rows,
+        int columns,
+        long events,
+        Deadline deadline) {
+      this(flow, interval, rows, columns, events, deadline, null);
+    }
+
+    public Run from(@Nullable LiveOrigin origin) {
+      return new Run(flow, interval, rows, columns, events, deadline, origin);
+    }
+  }
 
   /** A task's timer asks it to act. */
   record Tick() implements Message {}
 
-  /** Pass a pipeline's blocks on now, as when all of a job's have arrived, or throw them away. */
-  record Flush(PipelineId id, boolean discard) implements Message {}
+  /**
+   * Pass a pipeline's blocks on now, as when all of a job's have arrived, or throw them away.
+   *
+   * @param openEpoch set if it is for the open segments of this epoch, and null if for all other
+   *     blocks
+   */
+  record Flush(PipelineId id, boolean discard, @Nullable Long openEpoch) implements Message {
+    public Flush(PipelineId id, boolean discard) {
+      this(id, discard, null);
+    }
+
+    public boolean covers(BlockContext blocks) {
+      return Objects.equals(openEpoch, blocks.open() ? Long.valueOf(blocks.epoch()) : null);
+    }
+  }
 
   /**
    * Asks a task to answer once it has read everything that was sent to it before.

@@ -2,8 +2,10 @@ package io.millrace.fleet.protocol;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Load;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
@@ -44,9 +46,34 @@ public sealed interface Report extends Message {
    */
   record Retired(PipelineId id, Counts counts, boolean readInput) implements Report {}
 
-  /** Input was read or parsed, or a commit was published. */
-  record Counted(PipelineId id, Counts counts, Findings findings, @Nullable OffsetRange consumed)
-      implements Report {}
+  /**
+   * Input was read or parsed, or a commit was published.
+   *
+   * @param open the open segments that it has added rows to
+   */
+  record Counted(
+      PipelineId id,
+      Counts counts,
+      Findings findings,
+      @Nullable OffsetRange consumed,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenSegment.Key> open)
+      implements Report {
+    public Counted {
+      open = requireNonNullElse(open, List.of());
+    }
+
+    public Counted(
+        PipelineId id, Counts counts, Findings findings, @Nullable OffsetRange consumed) {
+      this(id, counts, findings, consumed, List.of());
+    }
+  }
+
+  /**
+   * Asks a stream to publish what it has read.
+   *
+   * @param openEpoch set if only this epoch should, since one of its segments is full
+   */
+  record Publish(PipelineId id, Counts counts, @Nullable Long openEpoch) implements Report {}
 
   /** The payload is an edit of the catalog, as compressed JSON. */
   record Proposed(PipelineId id, Counts counts) implements Report {}
@@ -60,6 +87,7 @@ public sealed interface Report extends Message {
    * @param held the events that it now holds for the pipeline
    * @param files the segments that it uploaded
    * @param epoch that of the rows that came or went
+   * @param open the open segment that the files were made of
    */
   record Held(
       PipelineId id,
@@ -69,7 +97,8 @@ public sealed interface Report extends Message {
       long held,
       List<SegmentFile> files,
       List<RejectFile> rejects,
-      long epoch)
+      long epoch,
+      OpenSegment.@Nullable Key open)
       implements Report {
     public Held {
       // An earlier release's have none.

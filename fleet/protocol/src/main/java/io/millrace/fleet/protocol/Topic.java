@@ -26,6 +26,10 @@ public enum Topic {
   LEDGER(Kind.SHARED_TABLE),
   /** How far each partition has been processed. Unlike group offsets, these never expire. */
   CHECKPOINTS(Kind.SHARED_TABLE),
+  /** Which epoch of each stream is open. */
+  LIVE(Kind.SHARED_TABLE),
+  /** What each replica of the realtime service holds. */
+  REALTIME(Kind.TABLE),
   /** Which deep storage the fleet has, and which topic each stream has under a name. */
   IDENTITIES(Kind.TABLE),
 

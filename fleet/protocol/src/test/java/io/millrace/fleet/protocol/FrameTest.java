@@ -9,6 +9,7 @@ import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Inputs;
 import io.millrace.catalog.Lineage;
 import io.millrace.catalog.Load;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Watermark;
@@ -111,11 +112,8 @@ class FrameTest {
     Interval interval = new Interval(-number, number);
     Chunk.Place place = place(text, number);
     SegmentFile file = file(text, number, interval);
-    Findings findings =
-        new Findings(
-            List.of(new Findings.Reject(text, text)),
-            List.of(new NulledCount(text, number, text)),
-            List.of(new EmptyColumn(text, null)));
+OpenSegment.Key open = new OpenSegment.Key(number, interval, number);
+    OffsetRange read = new OffsetRange(text, text, 1, 2, 3, number);
     return List.of(
         new StreamSpec(
             id, text, text, number, new OffsetMove(List.of(), true, text, number), text, true),
@@ -136,10 +134,10 @@ class FrameTest {
         new Message.RawChunk(id, text, 4, Chunk.Place.START, 1),
         new Message.Packed(
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
-        new Message.Run(context(id, text, number), interval, 7, 8, number, Deadline.NONE),
+        new Message.Run(context(id, text, number), interval, 7, 8, number, Deadline.NONE).from(origin(text, number)),
         new Message.Tick(),
         new Message.Bundle(),
-        new Message.Flush(id, true),
+        new Message.Flush(id, true, number),
         new Message.Audit(number, 3),
         audited(text, number),
         new Message.Commit(id, counts),
@@ -157,8 +155,15 @@ class FrameTest {
         new Report.Proposed(id, counts),
         new Report.Refused(id, counts, text),
         new Report.Failed(id, counts, text, true),
-        new Report.Counted(id, counts, findings, new OffsetRange(text, text, 1, 2, 3, number)),
-        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), List.of(), number));
+        new Report.Counted(id, counts, findings(text, number), read, List.of(open)),
+        new Report.Held(id, counts, Hop.ROLLED_UP, 3, number, List.of(file), List.of(), 1, open),
+        new Report.Publish(id, counts, number));
+  }
+
+  private static Findings findings(String text, long number) { return new Findings(List.of(new Findings.Reject(text, text)), List.of(new NulledCount(text, number, text)), List.of(new EmptyColumn(text, null))); }
+
+private static LiveOrigin origin(String text, long number) {
+    return new LiveOrigin(new Inputs.Partition(text, text, 1), number, 2, new LiveOrigin.Merged(3, number, 4));
   }
 
   private static Message audited(String text, long number) {
@@ -217,6 +222,7 @@ class FrameTest {
         true,
         text,
         new BlockContext.Rejects(
-            RejectFile.Kind.EVENTS, new RejectFile.Rejecter(text, number, number)));
+            RejectFile.Kind.EVENTS, new RejectFile.Rejecter(text, number, number)),
+        number % 2 == 0);
   }
 }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 public final class Generation {
   /** Raised by a release that sends what the one before it would misread. */
-  private static final int CURRENT = 7;
+  private static final int CURRENT = 8;
 
   private static final Pattern IN_CLIENT_ID = Pattern.compile("^generation(\\d{1,9})-");
 

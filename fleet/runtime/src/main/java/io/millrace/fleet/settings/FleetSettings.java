@@ -57,9 +57,11 @@ public interface FleetSettings {
   @WithDefault("256")
   long minFreeDiskMib();
 
-  /** How often a stream publishes, unless its spec says otherwise. */
-  @WithDefault("PT30S")
-  Duration publishPeriod();
+  /**
+   * How often a stream publishes, unless its spec says otherwise. Without it, that depends on
+   * whether Druid sees its live rows.
+   */
+  Optional<Duration> publishPeriod();
 
   @WithDefault("PT1S")
   Duration commitInterval();

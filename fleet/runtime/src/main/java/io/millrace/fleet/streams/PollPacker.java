@@ -22,6 +22,8 @@ import org.apache.kafka.common.TopicPartition;
  * offset, which is where Streams resumes if the pack is not processed.
  */
 public final class PollPacker implements AppSpec.Packer {
+  private static final long FAR_RECORDS = 1_000_000;
+
   private final Set<TopicPartition> behind = new HashSet<>();
   private final BooleanSupplier wantsEnvelopes;
 
@@ -58,6 +60,9 @@ public final class PollPacker implements AppSpec.Packer {
     if (left <= 1) {
       return behind.remove(partition) ? Lag.JUST_CAUGHT_UP : Lag.LIVE;
     }
-    return behind.contains(partition) ? Lag.BEHIND : Lag.LIVE;
+    if (!behind.contains(partition)) {
+      return Lag.LIVE;
+    }
+    return left > FAR_RECORDS ? Lag.FAR_BEHIND : Lag.BEHIND;
   }
 }

@@ -27,6 +27,7 @@ import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.Backoff;
+import io.millrace.fleet.testing.SetPolicies;
 import io.millrace.fleet.testing.StageDriver;
 import io.millrace.ingest.Findings;
 import io.millrace.storage.LocalStorage;
@@ -37,7 +38,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -62,8 +62,7 @@ class CoordinatorTopologyTest {
     driver = new StageDriver(folder);
     driver.start(
         Topic.REPORTS,
-        context ->
-            new Coordinator(context, new Storage(), stream -> Optional.empty(), driver.problems));
+        context -> new Coordinator(context, new Storage(), new SetPolicies(), driver.problems));
   }
 
   @AfterEach
@@ -155,7 +154,7 @@ class CoordinatorTopologyTest {
     read(1);
     driver.send(
         new Report.Held(
-            STREAM, Counts.NONE, Hop.ROLLED_UP, 0, 0, List.of(file("ahead")), List.of(), 1));
+            STREAM, Counts.NONE, Hop.ROLLED_UP, 0, 0, List.of(file("ahead")), List.of(), 1, null));
     assertThat(writes).isEmpty();
 
     upload(1);
@@ -196,7 +195,7 @@ class CoordinatorTopologyTest {
     Counts counts = Counts.of(Counter.ROLLED_UP_RECEIVED, 10).plus(Counter.UPLOADED, 10);
     driver.send(
         new Report.Held(
-            STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file(epoch)), List.of(), epoch));
+            STREAM, counts, Hop.ROLLED_UP, 0, 0, List.of(file(epoch)), List.of(), epoch, null));
   }
 
   private void answer(Hop hop, long... heldEpochs) {

@@ -61,7 +61,7 @@ class WindowsTopologyTest {
                     Counts.of(Counter.UPLOADED, 2_500),
                     files);
               });
-      BlockContext of = new BlockContext(STREAM, 0, 1, 1, null, 1, null, null, null);
+      BlockContext of = new BlockContext(STREAM, 0, 1, 1, null, 1, null, null, null, false);
 
       driver.send(new Message.Run(of, HOUR, 2_500, 400, 2_500, Deadline.NONE));
 
