@@ -29,6 +29,7 @@
     <module>core/catalog</module>
     <module>core/query</module>
     <module>core/metadata</module>
+    <module>core/live</module>
     <module>connectors/files</module>
     <module>connectors/s3</module>
     <module>connectors/sql</module>
@@ -49,6 +50,7 @@
     <module>parser-service</module>
     <module>rollup-service</module>
     <module>segment-writer</module>
+    <module>realtime-service</module>
     <module>connector-service</module>
     <module>control-service</module>
     <module>cli</module>

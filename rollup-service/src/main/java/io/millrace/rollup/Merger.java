@@ -2,7 +2,6 @@ package io.millrace.rollup;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.millrace.columns.Block;
 import io.millrace.columns.Concatenation;
 import io.millrace.columns.EncodedBlock;

@@ -112,7 +112,7 @@ class FrameTest {
     Interval interval = new Interval(-number, number);
     Chunk.Place place = place(text, number);
     SegmentFile file = file(text, number, interval);
-OpenSegment.Key open = new OpenSegment.Key(number, interval, number);
+    OpenSegment.Key open = new OpenSegment.Key(number, interval, number);
     OffsetRange read = new OffsetRange(text, text, 1, 2, 3, number);
     return List.of(
         new StreamSpec(
@@ -134,7 +134,8 @@ OpenSegment.Key open = new OpenSegment.Key(number, interval, number);
         new Message.RawChunk(id, text, 4, Chunk.Place.START, 1),
         new Message.Packed(
             5, number, Message.Packed.Lag.BEHIND, new Message.Packed.Origin(text, text, 1, number)),
-        new Message.Run(context(id, text, number), interval, 7, 8, number, Deadline.NONE).from(origin(text, number)),
+        new Message.Run(context(id, text, number), interval, 7, 8, number, Deadline.NONE)
+            .from(origin(text, number)),
         new Message.Tick(),
         new Message.Bundle(),
         new Message.Flush(id, true, number),
@@ -160,10 +161,16 @@ OpenSegment.Key open = new OpenSegment.Key(number, interval, number);
         new Report.Publish(id, counts, number));
   }
 
-  private static Findings findings(String text, long number) { return new Findings(List.of(new Findings.Reject(text, text)), List.of(new NulledCount(text, number, text)), List.of(new EmptyColumn(text, null))); }
+  private static Findings findings(String text, long number) {
+    return new Findings(
+        List.of(new Findings.Reject(text, text)),
+        List.of(new NulledCount(text, number, text)),
+        List.of(new EmptyColumn(text, null)));
+  }
 
-private static LiveOrigin origin(String text, long number) {
-    return new LiveOrigin(new Inputs.Partition(text, text, 1), number, 2, new LiveOrigin.Merged(3, number, 4));
+  private static LiveOrigin origin(String text, long number) {
+    return new LiveOrigin(
+        new Inputs.Partition(text, text, 1), number, 2, new LiveOrigin.Merged(3, number, 4));
   }
 
   private static Message audited(String text, long number) {
