@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Load;
-import io.millrace.catalog.OpenSegment;
+import io.millrace.catalog.OpenSegment.Key;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
@@ -56,7 +56,7 @@ public sealed interface Report extends Message {
       Counts counts,
       Findings findings,
       @Nullable OffsetRange consumed,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenSegment.Key> open)
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Key> open)
       implements Report {
     public Counted {
       open = requireNonNullElse(open, List.of());
@@ -98,7 +98,7 @@ public sealed interface Report extends Message {
       List<SegmentFile> files,
       List<RejectFile> rejects,
       long epoch,
-      OpenSegment.@Nullable Key open)
+      @Nullable Key open)
       implements Report {
     public Held {
       // An earlier release's have none.
