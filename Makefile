@@ -2,7 +2,7 @@ MVN ?= mvn -B
 MAVEN_FLAGS ?=
 VERSION := 0.1.0
 ARCHIVE := cli/target/millrace.jsa
-APPLICATIONS := connector-service parser-service rollup-service segment-writer control-service cli
+APPLICATIONS := connector-service parser-service rollup-service segment-writer realtime-service control-service cli
 SOURCES := $(shell find . -name target -prune -o \( -path '*/src/main/*' -o -name pom.xml \) -type f -print)
 SAMPLE_QUERY := SELECT site, sum(readings) AS readings, sum(litres) AS litres FROM gauges GROUP BY site ORDER BY litres DESC
 # For targets that depend on `build`, which has compiled the main code.
@@ -38,7 +38,7 @@ run: build
 	bin/millrace query '$(SAMPLE_QUERY)' --format table --data-dir target/sample
 	@echo 'For the console, run `bin/millrace serve --data-dir target/sample` and open http://127.0.0.1:8081/'
 
-## Builds bin/millrace and the five services, without tests.
+## Builds bin/millrace and the six services, without tests.
 build: $(ARCHIVE)
 
 # The archive holds the classes that these commands load, which makes every command start sooner.

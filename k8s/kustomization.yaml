@@ -12,4 +12,5 @@ images:
   - { name: "localhost:5000/millrace/parser-service", newName: "localhost:5000/millrace/parser-service" }
   - { name: "localhost:5000/millrace/rollup-service", newName: "localhost:5000/millrace/rollup-service" }
   - { name: "localhost:5000/millrace/segment-writer", newName: "localhost:5000/millrace/segment-writer" }
+  - { name: "localhost:5000/millrace/realtime-service", newName: "localhost:5000/millrace/realtime-service" }
   - { name: "localhost:5000/millrace/control-service", newName: "localhost:5000/millrace/control-service" }
