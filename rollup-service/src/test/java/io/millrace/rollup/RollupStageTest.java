@@ -5,11 +5,15 @@ import static io.millrace.fleet.testing.Readings.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.millrace.catalog.Inputs;
+import io.millrace.columns.Json;
 import io.millrace.fleet.protocol.BlockContext;
+import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.EpochId;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.LiveOrigin;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.protocol.Report;
@@ -60,6 +64,23 @@ class RollupStageTest {
     assertThat(driver.count(STREAM, Counter.PARSED_RECEIVED)).isEqualTo(3);
     assertThat(driver.count(STREAM, Counter.ROLLED_UP_SENT)).isEqualTo(3);
     assertThat(Iterables.getLast(driver.reports(STREAM, Report.Held.class)).held()).isZero();
+  }
+
+  @Test
+  void keepsLiveBlocksInTheTopicUntilItSaysWhichMergedBlockTakesTheirPlace() {
+    send(JOB, event(0, "a", 1));
+    LiveOrigin origin = new LiveOrigin(new Inputs.Partition("weirs", "id", 0), 40, 0, null);
+    Frame block = Readings.blocks(STREAM, endOfPeriod, event(0, "a", 1)).get(0);
+    driver.send(((Message.Run) block.message()).from(origin), block.payloadBytes());
+    driver.send(((Message.Run) block.message()).from(origin), block.payloadBytes());
+    byte[] checkpoint = Iterables.getLast(driver.records(Topic.CHECKPOINTS)).value();
+    assertThat(Json.read(checkpoint, Checkpoint.class).keepFrom()).isEqualTo(1);
+
+    driver.advance(PERIOD.plus(GRACE));
+
+    assertThat(driver.messages(Topic.ROLLED_UP, Message.Run.class))
+        .extracting(Message.Run::live)
+        .containsExactly(origin.inPlaceOf(new LiveOrigin.Merged(0, 2, 2)));
   }
 
   @Test

@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Json;
+import io.millrace.fleet.protocol.BlockContext;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Deadline;
@@ -94,6 +95,34 @@ class WriterStageTest {
     assertThat(file.rows()).isEqualTo(2);
     assertThat(deep.resolve(file.path())).isNotEmptyFile();
     assertThat(checkpoint().keepFrom()).isEqualTo(checkpoint().next());
+  }
+
+  @Test
+  void asksToCloseAFullOpenSegmentAndBuildsItAsOneFileOnlyWhenItsEpochIsFlushed() {
+    BlockContext open = new BlockContext(HEALTHY, 0, 2, 1_000, null, 7, null, null, null, true);
+    for (String site : List.of("a", "b", "c")) {
+      Frame block = Readings.blocks(HEALTHY, deadline(), event(0, site, 1)).get(0);
+      Message.Run run = (Message.Run) block.message();
+      driver.send(
+          new Message.Run(open, run.interval(), 1, run.columns(), 1, deadline()),
+          block.payloadBytes());
+    }
+    driver.send(new Message.Flush(HEALTHY, false));
+    driver.send(new Message.Flush(HEALTHY, false, 6L));
+    send(SICK, event(0, "a", 1));
+    driver.advance(Duration.ofHours(1));
+    awaitUploaded(SICK, 1);
+    assertThat(files(HEALTHY)).isEmpty();
+    assertThat(driver.reports(HEALTHY, Report.Publish.class))
+        .extracting(Report.Publish::openEpoch)
+        .containsExactly(7L);
+
+    driver.send(new Message.Flush(HEALTHY, false, 7L));
+    awaitUploaded(HEALTHY, 3);
+
+    SegmentFile file = Iterables.getOnlyElement(files(HEALTHY));
+    assertThat(Iterables.getLast(driver.reports(HEALTHY, Report.Held.class)).open())
+        .isEqualTo(open.openSegment(file.interval()).orElseThrow());
   }
 
   @Test

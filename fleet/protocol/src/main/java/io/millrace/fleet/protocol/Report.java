@@ -3,9 +3,11 @@ package io.millrace.fleet.protocol;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.millrace.catalog.CommitPrecondition;
 import io.millrace.catalog.Load;
-import io.millrace.catalog.OpenSegment.Key;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.RejectFile;
 import io.millrace.catalog.SegmentFile;
 import io.millrace.columns.Interval;
@@ -56,7 +58,7 @@ public sealed interface Report extends Message {
       Counts counts,
       Findings findings,
       @Nullable OffsetRange consumed,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Key> open)
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<OpenSegment.Key> open)
       implements Report {
     public Counted {
       open = requireNonNullElse(open, List.of());
@@ -86,6 +88,7 @@ public sealed interface Report extends Message {
    *
    * @param held the events that it now holds for the pipeline
    * @param files the segments that it uploaded
+   * @param rejects an earlier release's report has none
    * @param epoch that of the rows that came or went
    * @param open the open segment that the files were made of
    */
@@ -96,13 +99,8 @@ public sealed interface Report extends Message {
       int partition,
       long held,
       List<SegmentFile> files,
-      List<RejectFile> rejects,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) List<RejectFile> rejects,
       long epoch,
-      @Nullable Key open)
-      implements Report {
-    public Held {
-      // An earlier release's have none.
-      rejects = requireNonNullElse(rejects, List.of());
-    }
-  }
+      OpenSegment.@Nullable Key open)
+      implements Report {}
 }
