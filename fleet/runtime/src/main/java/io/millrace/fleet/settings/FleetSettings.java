@@ -72,6 +72,8 @@ public interface FleetSettings {
 
   Query query();
 
+  RealtimeSettings realtime();
+
   /** Pushing to a datasource is refused while this much of what it was sent is unparsed. */
   @WithDefault("1024")
   long pushBacklogMib();
@@ -182,5 +184,52 @@ public interface FleetSettings {
 
     /** Holds {@code user:password}. */
     Optional<Path> coordinatorCredentialsFile();
+
+    /** Its {@code druid.zk.service.host}. The realtime service announces itself there. */
+    Optional<String> zookeeper();
+
+    /** Its {@code druid.zk.paths.base}. */
+    @WithDefault("/druid")
+    String zookeeperBasePath();
+
+    /** Druid's queries fail for this long after a replica of the realtime service is killed. */
+    @WithDefault("PT6S")
+    Duration zookeeperSessionTimeout();
+
+    /** Holds {@code user:password}, for ZooKeeper's digest login. */
+    Optional<Path> zookeeperCredentialsFile();
+
+    Kubernetes kubernetes();
+
+    /** The tier of the realtime service. The Brokers must watch it. */
+    @WithDefault("_default_tier")
+    String tier();
+
+    /** Whether live columns are announced, which centralized schemas need and Druid 28 refuses. */
+    @WithDefault("true")
+    boolean announceSchemas();
+
+    /** Whether the realtime service announces itself to this Druid. */
+    default boolean hasDiscovery() {
+      return zookeeper().isPresent() || kubernetes().clusterIdentifier().isPresent();
+    }
+  }
+
+  /** Druid's discovery through the labels of pods. */
+  interface Kubernetes {
+    /** Druid's {@code druid.discovery.k8s.clusterIdentifier}. It turns this discovery on. */
+    Optional<String> clusterIdentifier();
+
+    /** Of this pod, and so of Druid. The service account's by default. */
+    Optional<String> namespace();
+
+    Optional<String> podName();
+
+    @WithDefault("https://kubernetes.default.svc")
+    URI apiUrl();
+
+    /** Holds the service account's {@code token}, {@code ca.crt} and {@code namespace}. */
+    @WithDefault("/var/run/secrets/kubernetes.io/serviceaccount")
+    Path accountDir();
   }
 }

@@ -43,6 +43,7 @@ public final class SettingFiles {
   private static Stream<Path> declared(FleetSettings settings) {
     KafkaSecurity kafka = settings.kafkaSecurity();
     FleetSettings.FlumeTls flume = settings.flumeTls();
+    RealtimeSettings realtime = settings.realtime();
     Stream<Path> named =
         Stream.of(
                 Optional.of(settings.stateDir()),
@@ -50,6 +51,12 @@ public final class SettingFiles {
                 settings.pluginsDir(),
                 settings.druid().passwordFile(),
                 settings.druid().coordinatorCredentialsFile(),
+                settings.druid().zookeeperCredentialsFile(),
+                Optional.of(settings.druid().kubernetes().accountDir()),
+                realtime.credentialsFile(),
+                realtime.tls().certificateFile(),
+                realtime.tls().keyFile(),
+                realtime.tls().caFile(),
                 kafka.passwordFile(),
                 kafka.caFile(),
                 kafka.certificateFile(),
