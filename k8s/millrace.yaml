@@ -91,6 +91,31 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
+  name: millrace-realtime
+  labels:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: realtime
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: millrace
+      app.kubernetes.io/instance: "millrace"
+      app.kubernetes.io/component: realtime
+  policyTypes: [Ingress]
+  ingress:
+    - from: [{"namespaceSelector":{"matchExpressions":[{"key":"kubernetes.io/metadata.name","operator":"In","values":["monitoring","keda"]}]}}]
+      ports:
+        - port: 8080
+    - from: [{"podSelector":{"matchLabels":{"app.kubernetes.io/component":"control","app.kubernetes.io/instance":"millrace","app.kubernetes.io/name":"millrace"}}}]
+      ports:
+        - port: 8100
+---
+# Source: millrace/templates/network-policies.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
@@ -210,6 +235,25 @@ spec:
       app.kubernetes.io/name: millrace
       app.kubernetes.io/instance: "millrace"
       app.kubernetes.io/component: parser
+---
+# Source: millrace/templates/services.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: millrace-realtime
+  labels:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: realtime
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: millrace
+      app.kubernetes.io/instance: "millrace"
+      app.kubernetes.io/component: realtime
 ---
 # Source: millrace/templates/services.yaml
 apiVersion: policy/v1
@@ -421,6 +465,25 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: millrace-realtime
+  labels:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: realtime
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: realtime
+  ports:
+    - { name: http, port: 8080, targetPort: http }
+---
+# Source: millrace/templates/services.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: millrace-rollup
   labels:
     app.kubernetes.io/name: millrace
@@ -518,7 +581,6 @@ spec:
             - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
             - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
             - { name: MILLRACE_PARTITIONS, value: "12" }
-            - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
             - { name: MILLRACE_API_TOKENS_DIR, value: /secrets/api }
             - { name: MILLRACE_DEEP_STORAGE, value: "s3://segments" }        
@@ -620,7 +682,6 @@ spec:
             - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
             - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
             - { name: MILLRACE_PARTITIONS, value: "12" }
-            - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
             - { name: MILLRACE_API_TOKENS_DIR, value: /secrets/api }
             - { name: MILLRACE_SPECS_DIR, value: /secrets/specs }
@@ -724,8 +785,110 @@ spec:
             - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
             - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
             - { name: MILLRACE_PARTITIONS, value: "12" }
-            - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
+          startupProbe:
+            httpGet: { path: /q/health/started, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 150
+          # A service first tries to replace a dead thread itself, so it is given a minute and a half.
+          livenessProbe:
+            httpGet: { path: /q/health/live, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 9
+          readinessProbe:
+            httpGet: { path: /q/health/ready, port: http }
+            periodSeconds: 3
+            timeoutSeconds: 5
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp }
+            - { name: data, mountPath: /data }
+      volumes:
+        - { name: tmp, emptyDir: {} }
+        - { name: data, emptyDir: {} }
+---
+# Source: millrace/templates/services.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: millrace-realtime
+  labels:
+    app.kubernetes.io/name: millrace
+    app.kubernetes.io/instance: "millrace"
+    app.kubernetes.io/component: realtime
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: millrace
+      app.kubernetes.io/instance: "millrace"
+      app.kubernetes.io/component: realtime
+  # A replica is ready once it has caught up, and only then is an old one stopped.
+  strategy:
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: millrace
+        app.kubernetes.io/instance: "millrace"
+        app.kubernetes.io/component: realtime
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        runAsGroup: 1000
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: { type: RuntimeDefault }
+      serviceAccountName: millrace-writer
+      # The last replica of a datasource stays until Druid has loaded its segments.
+      terminationGracePeriodSeconds: 360
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: millrace
+              app.kubernetes.io/instance: "millrace"
+              app.kubernetes.io/component: realtime
+      containers:
+        - name: realtime
+          image: localhost:5000/millrace/realtime-service:0.1.0
+          imagePullPolicy: IfNotPresent
+          args: ["-Xms512m","-Xmx512m","-Xmn128m","-jar","/app/quarkus-run.jar"]
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"250m","ephemeral-storage":"2Gi","memory":"1Gi"}}
+          ports:
+            - { name: http, containerPort: 8080 }
+            - { name: live, containerPort: 8100 }
+          env:
+            - { name: QUARKUS_HTTP_HOST, value: 0.0.0.0 }
+            - { name: QUARKUS_LOG_CONSOLE_JSON_ENABLED, value: "true" }
+            - { name: MILLRACE_NAME, value: "millrace" }
+            - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
+            - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
+            - { name: MILLRACE_PARTITIONS, value: "12" }
+            - { name: MILLRACE_STATE_DIR, value: /data/state }
+            - { name: MILLRACE_REALTIME_PORT, value: "8100" }
+            - name: MILLRACE_REALTIME_HOST
+              valueFrom:
+                fieldRef: { fieldPath: status.podIP }
+            - { name: MILLRACE_DEEP_STORAGE, value: "s3://segments" }        
+            - name: MILLRACE_STORAGE_CREATE_BUCKET
+              value: "true"
+            - name: MILLRACE_STORAGE_ENDPOINT
+              value: "http://millrace-s3.millrace.svc:8080"
+            - name: MILLRACE_STORAGE_REGION
+              value: "us-east-1"
+          envFrom:
+            - secretRef: { name: "millrace-storage" }
           startupProbe:
             httpGet: { path: /q/health/started, port: http }
             periodSeconds: 2
@@ -979,7 +1142,6 @@ spec:
             - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
             - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
             - { name: MILLRACE_PARTITIONS, value: "12" }
-            - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
             - { name: MILLRACE_STANDBY_REPLICAS, value: "0" }
             - name: MILLRACE_MEMBER_ID
@@ -1079,7 +1241,6 @@ spec:
             - { name: MILLRACE_BOOTSTRAP_SERVERS, value: "millrace-kafka.millrace.svc:9092" }
             - { name: MILLRACE_KAFKA_SECURITY_PROTOCOL, value: "PLAINTEXT" }
             - { name: MILLRACE_PARTITIONS, value: "12" }
-            - { name: MILLRACE_PUBLISH_PERIOD, value: "PT30S" }
             - { name: MILLRACE_STATE_DIR, value: /data/state }
             - { name: MILLRACE_STANDBY_REPLICAS, value: "0" }
             - name: MILLRACE_MEMBER_ID

@@ -16,6 +16,8 @@ rollup:
   replicas: 2
 writer:
   replicas: 2
+realtime:
+  replicas: 2
 control:
   replicas: 2
 
@@ -42,6 +44,14 @@ druid:
   user: druid
   passwordSecret: druid-metadata
   coordinatorUrl: http://druid-coordinator.example.com:8081
+  # With these two, and networkPolicy.druid, its queries see rows that are not yet published.
+  zookeeper: zookeeper.example.com:2181
+  escalatorSecret: druid-escalator
+
+networkPolicy:
+  druid:
+    - namespaceSelector:
+        matchLabels: { kubernetes.io/metadata.name: druid }
 
 serviceAccount:
   annotations:

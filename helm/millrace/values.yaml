@@ -14,7 +14,8 @@ fleet:
   name: millrace
   # The partitions of the work topics when they are first created, and so the most replicas that a stage can use.
   partitions: 12
-  publishPeriod: PT30S
+  # How often a stream publishes, such as PT5M. If empty, every 30 s, or up to an hour while Druid sees its live rows.
+  publishPeriod: ""
   # Copies of each roll-up and writer task's state on other replicas.
   standbyReplicas: 0
   jsonLogs: true
@@ -38,7 +39,7 @@ datasources:
         useEarliestOffset: true
         inputFormat: { type: json }
 
-# Each of the five services takes these keys. A service's own block, below, overrides them.
+# Each of the six services takes these keys. A service's own block, below, overrides them.
 serviceDefaults:
   # Unset, the number is left to `kubectl scale` and survives upgrades. It starts at 1.
   replicas: null
@@ -74,6 +75,10 @@ parser: {}
 rollup: {}
 writer:
   autoscaling: { lagPerReplica: 20000000 }
+realtime:
+  resources:
+    # Rows that do not fit the heap go to files, in an emptyDir.
+    requests: { ephemeral-storage: 2Gi }
 control:
   heapMiB: 256
   resources:
@@ -110,6 +115,29 @@ druid:
   coordinatorUrl: ""
   # A Secret with the key credentials, holding user:password, if the coordinator asks for them.
   coordinatorSecret: ""
+
+  # Druid queries live rows once it can discover the realtime service. Set one of zookeeper and
+  # kubernetes.clusterIdentifier, as your Druid does; one of escalatorSecret and senders; and networkPolicy.druid.
+  # Its druid.zk.service.host.
+  zookeeper: ""
+  # Its druid.zk.paths.base, if that is not /druid.
+  zookeeperBasePath: ""
+  # A Secret with the key credentials, holding user:password, if ZooKeeper asks for them.
+  zookeeperSecret: ""
+  kubernetes:
+    # Its druid.discovery.k8s.clusterIdentifier. The chart must be installed in Druid's namespace.
+    clusterIdentifier: ""
+    # An admission policy keeps each replica to its own pod. Without it, a replica may patch any pod of the namespace.
+    withoutAdmissionPolicy: false
+  # A Secret with the key credentials, holding the user:password of its druid.escalator.
+  escalatorSecret: ""
+  # The only addresses and networks of its Brokers and Coordinators, such as 10.2.0.0/16.
+  senders: []
+  realtimeTls:
+    # A Secret with the realtime service's tls.crt and tls.key, the key in PKCS #8.
+    secret: ""
+    # A Secret with the ca.crt that signed it, if the control service's JVM does not already trust that.
+    caSecret: ""
 
 # What becomes of segments once they are published.
 upkeep:
@@ -177,7 +205,7 @@ files: {}
 hadoopConfigMap: ""
 
 serviceAccount:
-  # Of the service account that the writer, connector and control share, such as the role that gives them their bucket.
+  # Of the service account that the writer, realtime, connector and control share, such as the role that gives them their bucket.
   annotations: {}
 
 networkPolicy:
@@ -185,6 +213,8 @@ networkPolicy:
   # Who may push events, and reach the API, the bundled broker and the bundled store. By default, the pods of this namespace.
   clients:
     - podSelector: {}
+  # Druid's Brokers and Coordinators, which query the realtime service.
+  druid: []
   # Who may scrape metrics, and let KEDA read the lag.
   monitors:
     - namespaceSelector:

@@ -10,13 +10,14 @@ connector: connector-service
 parser: parser-service
 rollup: rollup-service
 writer: segment-writer
+realtime: realtime-service
 control: control-service
 {{- end }}
 
 {{/* A service's values over the defaults. Takes (list $ component), as all that follow do. */}}
 {{- define "millrace.serviceValues" -}}
 {{- $ := first . }}
-{{- mergeOverwrite (deepCopy $.Values.serviceDefaults) (deepCopy (get $.Values (last .))) | toYaml }}
+{{- mergeOverwrite (deepCopy $.Values.serviceDefaults) (deepCopy (get $.Values (last .) | default dict)) | toYaml }}
 {{- end }}
 
 {{- define "millrace.selector" -}}
@@ -60,9 +61,9 @@ http://{{ include "millrace.name" . }}-control.{{ .Release.Namespace }}.svc:8081
 {{- .Values.storage.existingSecret | default (ternary "" (printf "%s-storage" (include "millrace.name" .)) (not (empty .Values.storage.location))) -}}
 {{- end }}
 
-{{/* What every pod has: no privileges, no API token, and no variables for services. */}}
+{{/* What every pod has: no privileges, and no variables for services. Takes (list $ needsApiToken). */}}
 {{- define "millrace.podBasics" -}}
-automountServiceAccountToken: false
+automountServiceAccountToken: {{ last . }}
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
@@ -71,7 +72,7 @@ securityContext:
   fsGroup: 1000
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: { type: RuntimeDefault }
-{{- with .Values.image.pullSecrets }}
+{{- with (first .).Values.image.pullSecrets }}
 imagePullSecrets: {{ toJson . }}
 {{- end }}
 {{- end }}

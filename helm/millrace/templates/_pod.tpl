@@ -1,4 +1,4 @@
-{{/* The pod of one of the five services. Takes (list $ component). */}}
+{{/* The pod of one of the six services. Takes (list $ component). */}}
 {{- define "millrace.pod" -}}
 {{- $ := first . }}
 {{- $component := last . }}
@@ -9,21 +9,29 @@
 {{- /* The control service reads catalogs and samples input. The connector reads segments and keeps watermarks. */}}
 {{- $edge := has $component (list "connector" "control") }}
 {{- $files := ternary $.Values.files dict (or $edge (eq $component "parser")) }}
-{{- $stores := or $edge (eq $component "writer") }}
+{{- $realtime := eq $component "realtime" }}
+{{- $stores := or $edge $realtime (eq $component "writer") }}
 {{- $druid := $.Values.druid }}
-{{- $asksDruid := has $component (list "writer" "control") }}
+{{- $asksDruid := has $component (list "writer" "control") | or (and $realtime (include "millrace.discovery" $)) }}
 {{- if and $asksDruid $druid.passwordSecret }}
 {{- $_ := set $secrets "druid" $druid.passwordSecret }}
 {{- end }}
 {{- if and $asksDruid $druid.coordinatorSecret }}
 {{- $_ := set $secrets "coordinator" $druid.coordinatorSecret }}
 {{- end }}
-{{- $flumeTls := ternary $.Values.api.flumeTls dict (eq $component "connector") }}
+{{- $flumeTls := ternary ($.Values.api.flumeTls | default dict) dict (eq $component "connector") }}
 {{- with $flumeTls.secret }}
 {{- $_ := set $secrets "flume" . }}
 {{- end }}
 {{- with $flumeTls.clientCaSecret }}
 {{- $_ := set $secrets "flume-ca" . }}
+{{- end }}
+{{- if $realtime }}
+{{- $secrets = merge $secrets (include "millrace.realtimeSecrets" $ | fromYaml) }}
+{{- end }}
+{{- $realtimeCa := and (eq $component "control") ($druid.realtimeTls).caSecret }}
+{{- with $realtimeCa }}
+{{- $_ := set $secrets "realtime-ca" . }}
 {{- end }}
 {{- if $edge }}
 {{- $_ := set $secrets "api" (include "millrace.apiSecret" $) }}
@@ -40,12 +48,17 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  {{- include "millrace.podBasics" $ | nindent 2 }}
+  {{- include "millrace.podBasics" (list $ (and $realtime (not (empty ($druid.kubernetes).clusterIdentifier)))) | nindent 2 }}
   {{- if $stores }}
   serviceAccountName: {{ include "millrace.name" $ }}-writer
   {{- end }}
+  {{- if $realtime }}
+  # The last replica of a datasource stays until Druid has loaded its segments.
+  terminationGracePeriodSeconds: 360
+  {{- else }}
   # A service takes up to 20 s to commit and leave its groups, and 20 more to drop a build.
   terminationGracePeriodSeconds: 60
+  {{- end }}
   {{- include "millrace.placement" $own | replace "\n" "\n  " }}
   topologySpreadConstraints:
     - maxSkew: 1
@@ -63,12 +76,17 @@ spec:
       resources: {{ toJson $own.resources }}
       ports:
         - { name: http, containerPort: 8080 }
+        {{- if $realtime }}
+        - { name: live, containerPort: {{ include "millrace.livePort" $ }} }
+        {{- end }}
       env:
         - { name: QUARKUS_HTTP_HOST, value: 0.0.0.0 }
         - { name: QUARKUS_LOG_CONSOLE_JSON_ENABLED, value: {{ $.Values.fleet.jsonLogs | quote }} }
         {{- include "millrace.kafkaEnv" $ | nindent 8 }}
         - { name: MILLRACE_PARTITIONS, value: {{ $.Values.fleet.partitions | quote }} }
-        - { name: MILLRACE_PUBLISH_PERIOD, value: {{ $.Values.fleet.publishPeriod | quote }} }
+        {{- with $.Values.fleet.publishPeriod }}
+        - { name: MILLRACE_PUBLISH_PERIOD, value: {{ quote . }} }
+        {{- end }}
         - { name: MILLRACE_STATE_DIR, value: /data/state }
         {{- if $.Values.plugins }}
         - { name: MILLRACE_PLUGINS_DIR, value: /plugins }
@@ -116,6 +134,12 @@ spec:
         {{- range $key, $value := $.Values.upkeep }}
         - { name: MILLRACE_UPKEEP_{{ snakecase $key | upper }}, value: {{ quote $value }} }
         {{- end }}
+        {{- end }}
+        {{- if $realtime }}
+        {{- include "millrace.realtimeEnv" $ | nindent 8 }}
+        {{- end }}
+        {{- if $realtimeCa }}
+        - { name: MILLRACE_REALTIME_TLS_CA_FILE, value: /secrets/realtime-ca/ca.crt }
         {{- end }}
         {{- if $asksDruid }}
         {{- with $druid.coordinatorUrl }}

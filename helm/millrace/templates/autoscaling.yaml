@@ -3,8 +3,8 @@
 {{- $id := list $ $component }}
 {{- $scaling := (include "millrace.serviceValues" $id | fromYaml).autoscaling }}
 {{- $target := dict "apiVersion" "apps/v1" "kind" (include "millrace.kind" $component) "name" (printf "%s-%s" (include "millrace.name" $) $component) }}
-{{- /* The control service has no lag, so it scales on CPU either way. */}}
-{{- if or (eq $scaling.kind "hpa") (and (eq $scaling.kind "keda") (eq $component "control")) }}
+{{- /* No work waits for these two, so they scale on CPU either way. */}}
+{{- if or (eq $scaling.kind "hpa") (and (eq $scaling.kind "keda") (has $component (list "realtime" "control"))) }}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

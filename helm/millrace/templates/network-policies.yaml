@@ -1,8 +1,9 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $fleet := dict "podSelector" (dict "matchLabels" (omit (include "millrace.selector" (list $ "any") | fromYaml) "app.kubernetes.io/component")) }}
+{{- $control := dict "podSelector" (dict "matchLabels" (include "millrace.selector" (list $ "control") | fromYaml)) }}
 {{- $clients := append .Values.networkPolicy.clients $fleet }}
 {{- $monitors := .Values.networkPolicy.monitors }}
-{{- $allowed := dict "connector" (concat $clients $monitors) "parser" $monitors "rollup" $monitors "writer" $monitors "control" (concat $clients $monitors) }}
+{{- $allowed := dict "connector" (concat $clients $monitors) "parser" $monitors "rollup" $monitors "writer" $monitors "realtime" $monitors "control" (concat $clients $monitors) }}
 {{- if not .Values.kafka.bootstrapServers }}
 {{- $_ := set $allowed "kafka" $clients }}
 {{- end }}
@@ -20,12 +21,18 @@ spec:
     matchLabels:
       {{- include "millrace.selector" (list $ $component) | nindent 6 }}
   policyTypes: [Ingress]
-  {{- /* A rule with no peers would let everyone in. */}}
-  {{- with $peers }}
   ingress:
+    {{- /* A rule with no peers would let everyone in. */}}
+    {{- with $peers }}
     - from: {{ toJson . }}
       ports:
         - port: {{ ternary 9092 8080 (eq $component "kafka") }}
+    {{- end }}
+    {{- if eq $component "realtime" }}
+    - from: {{ append ($.Values.networkPolicy.druid | default list) $control | toJson }}
+      ports:
+        - port: {{ include "millrace.livePort" $ }}
+    {{- end }}
     {{- if and (eq $component "connector") $.Values.api.flumePorts }}
     - from: {{ toJson $clients }}
       ports:
@@ -33,6 +40,5 @@ spec:
         - port: {{ . }}
         {{- end }}
     {{- end }}
-  {{- end }}
 {{- end }}
 {{- end }}

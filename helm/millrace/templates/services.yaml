@@ -27,6 +27,10 @@ spec:
   # Kafka holds the truth, so a volume that has no pod is of no use.
   persistentVolumeClaimRetentionPolicy: { whenDeleted: Delete, whenScaled: Delete }
   {{- include "millrace.claim" $own.persistence | nindent 2 }}
+  {{- else if eq $component "realtime" }}
+  # A replica is ready once it has caught up, and only then is an old one stopped.
+  strategy:
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
   {{- end }}
   template:
     {{- include "millrace.pod" $id | nindent 4 }}

@@ -28,6 +28,6 @@ spec:
       labels:
         {{- include "millrace.selector" $id | nindent 8 }}
     spec:
-      {{- include "millrace.podBasics" $ | nindent 6 }}
+      {{- include "millrace.podBasics" (list $ false) | nindent 6 }}
       {{- include "millrace.placement" $.Values.serviceDefaults | replace "\n" "\n      " }}
 {{- end }}

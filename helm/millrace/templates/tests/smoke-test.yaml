@@ -7,7 +7,7 @@ metadata:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation
 spec:
-  {{- include "millrace.podBasics" $ | nindent 2 }}
+  {{- include "millrace.podBasics" (list $ false) | nindent 2 }}
   {{- include "millrace.placement" .Values.serviceDefaults | replace "\n" "\n  " }}
   restartPolicy: Never
   containers:
