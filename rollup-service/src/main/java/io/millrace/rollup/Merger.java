@@ -110,7 +110,9 @@ final class Merger {
     long events = staged.stream().mapToLong(Staged::events).sum();
     return origin == null
         ? null
-        : origin.inPlaceOf(new LiveOrigin.Merged(context.partition(), newest.offset(), events));
+        : origin.inPlaceOf(
+            new LiveOrigin.Merged(
+                context.partition(), staged.get(0).offset(), newest.offset(), events));
   }
 
   private static Rows join(List<byte[]> encoded) {

@@ -80,7 +80,7 @@ class RollupStageTest {
 
     assertThat(driver.messages(Topic.ROLLED_UP, Message.Run.class))
         .extracting(Message.Run::live)
-        .containsExactly(origin.inPlaceOf(new LiveOrigin.Merged(0, 2, 2)));
+        .containsExactly(origin.inPlaceOf(new LiveOrigin.Merged(0, 1, 2, 2)));
   }
 
   @Test

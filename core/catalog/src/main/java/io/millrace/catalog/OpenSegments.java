@@ -41,6 +41,13 @@ public final class OpenSegments {
     return changedAt;
   }
 
+  /** As they are now, whatever becomes of the catalog. */
+  public OpenSegments copy() {
+    OpenSegments copy = new OpenSegments();
+    copy.apply(new Notes(all(), List.of(), publishedEpoch, changedAt));
+    return copy;
+  }
+
   long publishedEpoch() {
     return publishedEpoch;
   }

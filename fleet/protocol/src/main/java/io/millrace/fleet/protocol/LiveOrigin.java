@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 public record LiveOrigin(
     Inputs.Partition source, long offset, long readAt, @Nullable Merged merged) {
   /**
-   * The block and its siblings take the place of all blocks of the same context and interval, up to
-   * an offset of a partition of the parsed topic.
+   * The block and its siblings take the place of all blocks of the same context and interval,
+   * between two offsets of a partition of the parsed topic.
    *
    * @param events those of all the siblings together
    */
-  public record Merged(int partition, long through, long events) {}
+  public record Merged(int partition, long from, long through, long events) {}
 
   public LiveOrigin inPlaceOf(Merged blocks) {
     return new LiveOrigin(source, offset, readAt, blocks);
@@ -33,8 +33,9 @@ public record LiveOrigin(
         .filter(each -> each.topic().equals(source.topic()))
         .anyMatch(
             each ->
-                readAt <= each.movedAt().getOrDefault(partition, 0L)
-                    || (each.areOf(source.topicId())
-                        && offset < each.offsets().getOrDefault(partition, 0L)));
+                each.areOf(source.topicId())
+                    ? readAt <= each.movedAt().getOrDefault(partition, 0L)
+                        || offset < each.offsets().getOrDefault(partition, 0L)
+                    : each.movedAt().values().stream().anyMatch(moved -> readAt <= moved));
   }
 }

@@ -170,7 +170,7 @@ class FrameTest {
 
   private static LiveOrigin origin(String text, long number) {
     return new LiveOrigin(
-        new Inputs.Partition(text, text, 1), number, 2, new LiveOrigin.Merged(3, number, 4));
+        new Inputs.Partition(text, text, 1), number, 2, new LiveOrigin.Merged(3, 5, number, 4));
   }
 
   private static Message audited(String text, long number) {

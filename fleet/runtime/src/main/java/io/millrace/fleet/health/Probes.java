@@ -3,9 +3,28 @@ package io.millrace.fleet.health;
 import io.millrace.fleet.kafka.BrokerHealth;
 import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.streams.StreamsApps;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 
 /** What Kubernetes is told of this process. None fails a pod for what a restart cannot mend. */
-public record Probes(Startup startup, BrokerHealth broker, StreamsApps apps) {
+public final class Probes {
+  private final Startup startup;
+  private final BrokerHealth broker;
+  private final StreamsApps apps;
+  private final List<BooleanSupplier> conditions = new CopyOnWriteArrayList<>();
+
+  public Probes(Startup startup, BrokerHealth broker, StreamsApps apps) {
+    this.startup = startup;
+    this.broker = broker;
+    this.apps = apps;
+  }
+
+  /** Adds a service's own condition to {@link #isReady}. */
+  public void readyOnlyIf(BooleanSupplier condition) {
+    conditions.add(condition);
+  }
+
   /** Whether starting has gone as far as it can. Without a broker it waits, which is no failure. */
   public boolean hasStarted() {
     return startup.isDone() || broker.isLost() || startup.awaitsUpgrade();
@@ -23,6 +42,7 @@ public record Probes(Startup startup, BrokerHealth broker, StreamsApps apps) {
   public boolean isReady() {
     return (startup.isDone() || startup.awaitsUpgrade())
         && !broker.isLost()
-        && apps.shared().allMatch(StreamsApp::isWorking);
+        && apps.shared().allMatch(StreamsApp::isWorking)
+        && conditions.stream().allMatch(BooleanSupplier::getAsBoolean);
   }
 }

@@ -19,6 +19,8 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
@@ -34,6 +36,8 @@ public final class FollowedTable<T> implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedTable.class);
   private static final Duration LONG_POLL = Duration.ofSeconds(10);
 
+  private static final int PUT_MILLIS = 4_000;
+
   private final Broker broker;
   private final Topics topics;
   private final Topic topic;
@@ -42,6 +46,7 @@ public final class FollowedTable<T> implements AutoCloseable {
   private final List<BiConsumer<String, Optional<T>>> listeners = new CopyOnWriteArrayList<>();
   private final Thread thread = new Thread(this::follow, "millrace-table");
   private volatile @Nullable KafkaConsumer<byte[], byte[]> consumer;
+  private @Nullable Producer<byte[], byte[]> producer;
   private boolean closed;
 
   public FollowedTable(Broker broker, Topics topics, Topic topic, Class<T> type) {
@@ -67,18 +72,33 @@ public final class FollowedTable<T> implements AutoCloseable {
 
   /** Sets a key, or with null deletes it. */
   public void put(String key, @Nullable T value) {
-    broker.send(
-        topics.name(topic),
-        Collections.singletonMap(key, value == null ? null : Json.write(value)));
+    Broker.await(
+        Broker.send(producer(), topics.name(topic), key, value == null ? null : Json.write(value)));
   }
 
   @Override
   public synchronized void close() {
     closed = true;
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+    }
     if (consumer != null) {
       consumer.wakeup();
       Uninterruptibles.joinUninterruptibly(thread);
     }
+  }
+
+  /** What is put here is soon put again, so it is not worth a long wait. */
+  private synchronized Producer<byte[], byte[]> producer() {
+    if (producer == null) {
+      producer =
+          broker.newProducer(
+              Map.of(
+                  ProducerConfig.MAX_BLOCK_MS_CONFIG, PUT_MILLIS,
+                  ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, PUT_MILLIS,
+                  ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, PUT_MILLIS));
+    }
+    return producer;
   }
 
   private synchronized void start() {

@@ -24,6 +24,7 @@ public final class Lifecycle implements AutoCloseable {
   private final ScheduledExecutorService timers =
       Executors.newScheduledThreadPool(
           8, new ThreadFactoryBuilder().setNameFormat("millrace-timer-%d").setDaemon(true).build());
+  private final Deque<Runnable> farewells = new ConcurrentLinkedDeque<>();
   private volatile boolean closing;
 
   public Lifecycle(Problems problems) {
@@ -64,6 +65,11 @@ public final class Lifecycle implements AutoCloseable {
     return resource;
   }
 
+  /** Does something when the process is told to stop, while all its services still run. */
+  public void beforeStopping(Runnable farewell) {
+    farewells.push(farewell);
+  }
+
   public boolean isClosing() {
     return closing;
   }
@@ -75,6 +81,13 @@ public final class Lifecycle implements AutoCloseable {
 
   /** The first step of stopping: no timer starts anything after this. */
   public void stopTimers() {
+    for (Runnable farewell = farewells.poll(); farewell != null; farewell = farewells.poll()) {
+      try {
+        farewell.run();
+      } catch (RuntimeException e) {
+        LOG.warn("cannot stop in good order", e);
+      }
+    }
     closing = true;
     timers.shutdownNow();
     if (!Uninterruptibles.awaitTerminationUninterruptibly(timers, Duration.ofSeconds(10))) {

@@ -2,6 +2,7 @@ package io.millrace.fleet.settings;
 
 import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,6 +30,10 @@ public interface RealtimeSettings {
   /** How many of Druid's queries run at once. Others wait their turn. */
   @WithDefault("4")
   int queryThreads();
+
+  /** How long a replica that is told to stop goes on serving, for others or Druid to take over. */
+  @WithDefault("PT2M")
+  Duration gracePeriod();
 
   /** The files are in PEM. */
   interface Tls {

@@ -1,0 +1,5 @@
+/** Reading the blocks of live streams from the fleet's topics. */
+@NullMarked
+package io.millrace.realtime.follow;
+
+import org.jspecify.annotations.NullMarked;
