@@ -1,8 +1,8 @@
 package io.millrace.realtime.follow;
 
-import java.time.Duration;
-import io.millrace.fleet.protocol.RealtimeServer;
 import io.millrace.fleet.client.RealtimeServers;
+import io.millrace.fleet.protocol.RealtimeServer;
+import java.time.Duration;
 
 /** Gives datasources their live blocks: first those that the topics have, and then each new one. */
 public interface BlockFeed {

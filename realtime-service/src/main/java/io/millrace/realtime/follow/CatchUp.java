@@ -1,24 +1,23 @@
 package io.millrace.realtime.follow;
 
-import io.millrace.fleet.stage.Backoff;
-import java.util.concurrent.BlockingQueue;
-import io.millrace.fleet.kafka.Broker;
-import java.time.Clock;
-import java.util.function.Consumer;
-import java.time.Duration;
-import org.apache.kafka.common.IsolationLevel;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
 import com.google.common.collect.Lists;
+import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.stage.Backoff;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.TopicPartition;
-import io.millrace.fleet.kafka.Topics;
-
-import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * Reads the topics from their beginning for new subscriptions. It has a reader and a thread of its

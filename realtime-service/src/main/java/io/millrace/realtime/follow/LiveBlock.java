@@ -1,10 +1,11 @@
 package io.millrace.realtime.follow;
 
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.fleet.protocol.Hop;
 import io.millrace.fleet.protocol.LiveOrigin;
 import io.millrace.fleet.protocol.Message;
-import static java.util.Objects.requireNonNull;
+import java.nio.ByteBuffer;
 
 /** A block that has a {@link LiveOrigin}, and where it was read. */
 public record LiveBlock(Hop hop, int partition, long offset, Message.Run run, ByteBuffer bytes) {

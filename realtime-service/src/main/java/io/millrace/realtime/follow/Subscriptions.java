@@ -1,10 +1,10 @@
 package io.millrace.realtime.follow;
 
-import java.util.function.BiConsumer;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** The subscriptions that one reader serves, on one thread. */

@@ -1,33 +1,33 @@
 package io.millrace.realtime.follow;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import io.millrace.fleet.stage.Backoff;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.protocol.RealtimeServer;
+import io.millrace.fleet.stage.Backoff;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Queue;
-import io.millrace.fleet.protocol.RealtimeServer;
-import org.apache.kafka.common.errors.RetriableException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
-import io.millrace.fleet.kafka.Topics;
-import com.google.common.util.concurrent.Uninterruptibles;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Follows the topics in rounds, each up to their ends. One begins when a query asks, and serves all

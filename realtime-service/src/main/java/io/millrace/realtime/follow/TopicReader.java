@@ -1,32 +1,33 @@
 package io.millrace.realtime.follow;
 
-import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.Hop;
+import io.millrace.fleet.protocol.Message;
+import io.millrace.fleet.stage.Problems;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import io.millrace.fleet.protocol.Frame;
-import java.util.HashMap;
-import io.millrace.fleet.protocol.Hop;
-import java.time.Instant;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import io.millrace.fleet.protocol.Message;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import java.util.Optional;
-import io.millrace.fleet.stage.Problems;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.TopicPartition;
-import io.millrace.fleet.kafka.Topics;
-import static java.util.Objects.requireNonNull;
 
 /** One reader of all partitions of the two topics of blocks. It is in no consumer group. */
 final class TopicReader implements AutoCloseable {
@@ -133,7 +134,9 @@ final class TopicReader implements AutoCloseable {
     // An interrupted thread could not close it.
     boolean interrupted = Thread.interrupted();
     consumer.close(CloseOptions.timeout(Duration.ZERO));
-    if (interrupted) { Thread.currentThread().interrupt(); }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private Set<TopicPartition> shortOf(Map<TopicPartition, Long> ends) {
