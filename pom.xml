@@ -171,11 +171,27 @@
         <artifactId>archunit</artifactId>
         <version>1.4.1</version>
       </dependency>
+      <!-- The last releases of these extensions in Maven Central. Their stored forms have not changed since. -->
+      <dependency>
+        <groupId>org.apache.druid.extensions</groupId>
+        <artifactId>druid-datasketches</artifactId>
+        <version>33.0.0</version>
+        <exclusions>
+          <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.druid.extensions</groupId>
+        <artifactId>druid-stats</artifactId>
+        <version>24.0.1</version>
+        <exclusions>
+          <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
       <dependency>
         <groupId>org.apache.druid.extensions</groupId>
         <artifactId>druid-histogram</artifactId>
         <version>26.0.0</version>
-        <!-- Only its histogram class is used, whose stored form has not changed since. -->
         <exclusions>
           <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
         </exclusions>

@@ -21,5 +21,13 @@
       <artifactId>millrace-druid</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.druid.extensions</groupId>
+      <artifactId>druid-datasketches</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.druid.extensions</groupId>
+      <artifactId>druid-stats</artifactId>
+    </dependency>
   </dependencies>
 </project>

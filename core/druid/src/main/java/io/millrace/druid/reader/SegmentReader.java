@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.millrace.columns.Aggregator;
@@ -153,10 +152,7 @@ public final class SegmentReader implements Closeable {
   }
 
   private static QueryableIndex load(Path folder, boolean lazily) throws IOException {
-    // Making the mapper registers Druid's own columns, which must come first.
-    ObjectMapper mapper = DruidLibrary.mapper();
-    SketchSerde.register();
-    return new IndexIO(mapper, ColumnConfig.DEFAULT)
+    return new IndexIO(ComplexPart.MAPPER.get(), ColumnConfig.DEFAULT)
         .loadIndex(folder.toFile(), lazily, SegmentLazyLoadFailCallback.NOOP);
   }
 

@@ -1,0 +1,65 @@
+package io.millrace.druid.extension;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.google.common.base.Suppliers;
+import io.millrace.druid.expression.DruidLibrary;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.druid.math.expr.ExprMacroTable;
+import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
+import org.apache.druid.query.aggregation.datasketches.hll.sql.HllPostAggExprMacros;
+import org.apache.druid.query.aggregation.datasketches.kll.KllSketchModule;
+import org.apache.druid.query.aggregation.datasketches.quantiles.DoublesSketchModule;
+import org.apache.druid.query.aggregation.datasketches.theta.SketchModule;
+import org.apache.druid.query.aggregation.datasketches.theta.oldapi.OldApiSketchModule;
+import org.apache.druid.query.aggregation.datasketches.theta.sql.ThetaPostAggMacros;
+import org.apache.druid.query.aggregation.datasketches.tuple.ArrayOfDoublesSketchModule;
+import org.apache.druid.query.aggregation.histogram.ApproximateHistogramDruidModule;
+import org.apache.druid.query.aggregation.histogram.ApproximateHistogramFoldingSerde;
+import org.apache.druid.query.aggregation.histogram.FixedBucketsHistogramSerde;
+import org.apache.druid.query.aggregation.stats.DruidStatsModule;
+import org.apache.druid.query.aggregation.variance.VarianceSerde;
+
+/** DataSketches, histograms and variance. Nothing of them is loaded until it is asked for. */
+public final class DruidExtensions {
+  private static final Supplier<ObjectMapper> MAPPER = Suppliers.memoize(DruidExtensions::load);
+
+  private DruidExtensions() {}
+
+  /** Knows their aggregators. Once it has been asked for, Druid's library opens their columns. */
+  public static ObjectMapper mapper() {
+    return MAPPER.get();
+  }
+
+  public static List<ExprMacroTable.ExprMacro> macros() {
+    return List.of(
+        new HllPostAggExprMacros.HLLSketchEstimateExprMacro(),
+        new ThetaPostAggMacros.ThetaSketchEstimateExprMacro());
+  }
+
+  private static ObjectMapper load() {
+    ObjectMapper mapper = DruidLibrary.mapper().copy();
+    HllSketchModule.registerSerde();
+    SketchModule.registerSerde();
+    DoublesSketchModule.registerSerde();
+    KllSketchModule.registerSerde();
+    ArrayOfDoublesSketchModule.registerSerde();
+    OlderSerde.register(new ApproximateHistogramFoldingSerde());
+    OlderSerde.register(new FixedBucketsHistogramSerde());
+    OlderSerde.register(new VarianceSerde());
+    Stream.of(
+            new HllSketchModule(),
+            new SketchModule(),
+            new OldApiSketchModule(),
+            new DoublesSketchModule(),
+            new KllSketchModule(),
+            new ArrayOfDoublesSketchModule(),
+            new ApproximateHistogramDruidModule(),
+            new DruidStatsModule())
+        .forEach(module -> mapper.registerModules(module.getJacksonModules()));
+    mapper.registerSubtypes(new NamedType(Variance.class, "variance"));
+    return mapper;
+  }
+}
