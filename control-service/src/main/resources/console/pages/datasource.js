@@ -116,9 +116,11 @@ export function Datasource({ subject: name }) {
   const found = status.data?.datasources.find((each) => each.name === name);
   const order = { streaming: "suspend", suspended: "resume" }[found?.state];
   const steer = () => post(path`druid/indexer/v1/supervisor/${name}/${order}`).then(status.refresh);
+  const publish = () => post(path`druid/indexer/v1/supervisor/${name}/publish`).then(status.refresh);
   return html`
     <${Heading} title=${name}>
       ${found && html`<${Badge} state=${found.state} />`}
+      ${order === "suspend" && html`<${Button} action=${action} work=${publish}>Publish now<//>`}
       ${order && html`<${Button} action=${action} work=${steer}>${order === "suspend" ? "Suspend" : "Resume"}<//>`}
       <a class="button" href=${path`#/rejects/${name}`}>Rejects</a>
       <a class="button primary" href=${path`#/sql/${name}`}>Query</a>

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import com.google.common.collect.ImmutableList;
 import io.millrace.chunk.BadInputException;
+import io.millrace.fleet.admin.NotPublishedException;
 import io.millrace.fleet.stage.Problems;
 import io.millrace.query.QueryException;
 import io.millrace.spec.SpecException;
@@ -93,7 +94,9 @@ public final class Main {
       Messages.error("the spec is refused. " + failure.getMessage());
     } else if (failure instanceof QueryException) {
       Messages.errorLines(failure.getMessage());
-    } else if (failure instanceof CommandException || failure instanceof BadInputException) {
+    } else if (failure instanceof CommandException
+        || failure instanceof BadInputException
+        || failure instanceof NotPublishedException) {
       Messages.error(String.valueOf(failure.getMessage()));
     } else if (failure instanceof IOException
         || failure instanceof UncheckedIOException

@@ -10,6 +10,7 @@ import io.millrace.dialect.MaintenanceSpec;
 import io.millrace.files.LocalFiles;
 import io.millrace.files.LocalSource;
 import io.millrace.fleet.Fleet;
+import io.millrace.fleet.Service;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Ledger;
@@ -38,6 +39,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +84,8 @@ final class RunCommand implements Callable<Integer> {
 
   private int run() throws IOException, InterruptedException {
     String text = specs.text();
-    boolean maintenance = MaintenanceSpec.read(text, Messages::warn).isPresent();
+    Optional<MaintenanceSpec> task = MaintenanceSpec.read(text, Messages::warn);
+    boolean maintenance = task.isPresent();
     CompiledSpec job = maintenance ? null : batchSpec();
     summary.checkWritable();
     if (job != null && job.isDryRun()) {
@@ -92,7 +95,10 @@ final class RunCommand implements Callable<Integer> {
         && !job.pipeline().source().once().isIncremental()) {
       load(LocalFiles.insteadOf(job.pipeline(), files));
     } else {
-      runOnFleet(job == null ? text : job.json().toString(), maintenance);
+      runOnFleet(
+          job == null ? text : job.json().toString(),
+          job == null ? task.orElseThrow().datasource() : job.pipeline().datasource(),
+          maintenance);
     }
     return 0;
   }
@@ -141,7 +147,7 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void runOnFleet(String spec, boolean maintenance)
+  private void runOnFleet(String spec, String datasource, boolean maintenance)
       throws IOException, InterruptedException {
     specs.settings().openStorage(dataDir).close();
     try (Closeable lock = dataDir.lock();
@@ -152,14 +158,22 @@ final class RunCommand implements Callable<Integer> {
         fleet.fleetStorage().verify();
         FleetClient client = fleet.client();
         Submitter submitter = fleet.submitters().forOperator();
-        PipelineId job =
-            (maintenance ? submitter.task(spec) : submitter.job(spec, files, true)).id();
-        fleet.start(
+        List<Service> services =
             List.of(
                 ConnectorService.batchOnly(),
                 ParserService.batchOnly(),
                 new RollupService(),
-                WriterService.tasksOnly()));
+                WriterService.tasksOnly());
+        // It takes a writer to publish what `serve` left open, which the job may have to wait for.
+        boolean startFirst = fleet.streamPublisher().hasOpenSegments(datasource);
+        if (startFirst) {
+          fleet.start(services);
+        }
+        PipelineId job =
+            (maintenance ? submitter.task(spec) : submitter.job(spec, files, true)).id();
+        if (!startFirst) {
+          fleet.start(services);
+        }
         finish(follow(client, job), maintenance);
         publishToDruid(fleet, job.datasource());
       }

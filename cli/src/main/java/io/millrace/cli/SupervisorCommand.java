@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import io.millrace.columns.Json;
+import io.millrace.control.PublishApi;
 import io.millrace.control.SupervisorStatus;
 import io.millrace.control.SupervisorsApi;
 import java.io.IOException;
@@ -23,6 +24,7 @@ final class SupervisorCommand extends ApiCommand {
     STATUS,
     STATS,
     HISTORY,
+    PUBLISH,
     SUSPEND,
     RESUME,
     RESET,
@@ -72,6 +74,12 @@ final class SupervisorCommand extends ApiCommand {
       case SPEC -> show(api, "GET", path, "");
       case STATUS, STATS, HISTORY -> show(api, "GET", path + "/" + verb, "");
       case RESET -> reset(api, path);
+      case PUBLISH ->
+          Messages.say(
+              "all that %s had read is published, as of commit %d"
+                  .formatted(
+                      datasource,
+                      api.post(path + "/publish", "", PublishApi.Published.class).commit()));
       default -> {
         api.send("POST", path + "/" + verb, "");
         Messages.say(datasource + " is " + (verb == Verb.SUSPEND ? "suspended" : verb + "d"));

@@ -262,7 +262,7 @@ public final class SupervisorsApi {
     };
   }
 
-  private static NotFoundException unknown(String id) {
+  static NotFoundException unknown(String id) {
     return new NotFoundException("[" + id + "] does not exist");
   }
 

@@ -12,6 +12,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.catalog.Catalogs;
 import io.millrace.dialect.CompiledSpec;
+import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.kafka.Table;
@@ -46,6 +47,7 @@ public final class Tasks {
   private final Table<MaintenanceTask> maintenance;
   private final Table<PipelineState> states;
   private final FleetClient client;
+  private final Submitters submitters;
   private final Clock clock;
   private final Catalogs catalogs;
 
@@ -54,12 +56,14 @@ public final class Tasks {
       Table<MaintenanceTask> maintenance,
       Table<PipelineState> states,
       FleetClient client,
+      Submitters submitters,
       Clock clock,
       Catalogs catalogs) {
     this.specs = specs;
     this.maintenance = maintenance;
     this.states = states;
     this.client = client;
+    this.submitters = submitters;
     this.clock = clock;
     this.catalogs = catalogs;
   }
@@ -125,8 +129,7 @@ public final class Tasks {
 
   /** Starts a maintenance task on a datasource that has a catalog. */
   PipelineId start(String type, String datasource, CatalogUpdate update) {
-    return client.start(
-        MaintenanceTask.update(type, known(datasource), null, update, clock.millis()));
+    return submitters.forApi().update(type, known(datasource), update);
   }
 
   PipelineId adopt(String datasource) {

@@ -1,5 +1,6 @@
 package io.millrace.edge;
 
+import io.millrace.fleet.admin.NotPublishedException;
 import io.millrace.fleet.stage.Problems;
 import io.millrace.spec.SpecException;
 import jakarta.ws.rs.WebApplicationException;
@@ -28,7 +29,11 @@ public final class ErrorReplies {
         "Kafka did not answer: " + Problems.describe(failure));
   }
 
-  @ServerExceptionMapper({IOException.class, UncheckedIOException.class})
+  @ServerExceptionMapper({
+    IOException.class,
+    UncheckedIOException.class,
+    NotPublishedException.class
+  })
   Response unreachable(Exception failure) {
     return reply(Response.status(Response.Status.SERVICE_UNAVAILABLE), Problems.describe(failure));
   }

@@ -10,7 +10,6 @@ import io.millrace.fleet.protocol.StreamSpec;
 import io.millrace.pipeline.Pipeline;
 import io.millrace.sink.RetryPolicy;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /** A stream's spec, which may be replaced at any time. */
 interface LiveSpec {
@@ -21,8 +20,8 @@ interface LiveSpec {
 
   void refresh();
 
-  /** The epoch whose segments are open, if the coordinator has begun one. */
-  @Nullable Long openEpoch();
+  /** What the coordinator last said of the stream's epochs. */
+  LiveStream told();
 
   /** Waits for a server until the spec changes, which may name another or stop the stream. */
   RetryPolicy waitingFor(String server);
@@ -31,9 +30,8 @@ interface LiveSpec {
   record Stored(PipelineId id, Specs specs, FollowedTable<LiveStream> streams, Lifecycle lifecycle)
       implements LiveSpec {
     @Override
-    public @Nullable Long openEpoch() {
-      LiveStream stream = streams.values().get(id.datasource());
-      return stream == null ? null : stream.epoch();
+    public LiveStream told() {
+      return streams.values().getOrDefault(id.datasource(), LiveStream.NONE);
     }
 
     @Override

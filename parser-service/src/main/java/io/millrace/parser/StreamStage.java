@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import com.google.common.math.IntMath;
 import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.Frame;
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Message.Packed.Lag;
 import io.millrace.fleet.protocol.OffsetRange;
@@ -28,6 +29,7 @@ final class StreamStage implements Stage {
   private static final long BACKLOG_QUIET_MILLIS = 10_000;
 
   private static final long RATE_WINDOW_MILLIS = 10_000;
+  private static final int EPOCHS_PER_PERIOD = 100;
 
   /** Well under what one roll-up replica can merge. */
   private static final long ROWS_PER_SECOND_PER_SHARD = 250_000;
@@ -115,7 +117,8 @@ final class StreamStage implements Stage {
   private Poll place(OffsetRange read, Lag lag, Pipeline pipeline, long now) {
     TopicPartition source = new TopicPartition(read.topic(), read.partition());
     long period = pipeline.tuning().publishPeriodOr(parsers.usualPeriod()).toMillis();
-    Long open = pipeline.canBeLive() ? spec.openEpoch() : null;
+    LiveStream told = spec.told();
+    Long open = pipeline.canBeLive() ? told.epoch() : null;
     if (open != null && (lag == Lag.LIVE || (lag != Lag.FAR_BEHIND && !backlog.has(source)))) {
       backlog.leave(source);
       // Only the roll-up and rejects go by this deadline.
@@ -133,7 +136,10 @@ final class StreamStage implements Stage {
     if (lag == Lag.LIVE || lag == Lag.JUST_CAUGHT_UP) {
       backlog.leave(source);
     }
-    return new Poll(read.in(epoch), deadline, false, shards);
+    // A request to publish ends an epoch early. An even step keeps live ones apart from a
+    // backlog's.
+    long step = 2 * (told.requests().taken() % EPOCHS_PER_PERIOD);
+    return new Poll(read.in(epoch - step), deadline, false, shards);
   }
 
   private void followRate(long rows, long now) {

@@ -10,6 +10,7 @@ import io.millrace.fleet.process.ReportingRetryPolicy;
 import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Deadline;
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.Message.Packed.Lag;
 import io.millrace.fleet.protocol.OffsetRange;
@@ -145,6 +146,18 @@ class StreamStageTest {
   }
 
   @Test
+  void beginsAnotherEpochWithinAPeriodAfterARequestToPublish() {
+    start(context -> new Deduplicator() {});
+
+    send(Lag.LIVE, null, record(0, null, 1));
+    spec.requests++;
+    send(Lag.LIVE, null, record(1, null, 1));
+
+    assertThat(runs()).extracting(run -> run.flow().epoch()).hasSize(2).doesNotHaveDuplicates();
+    assertThat(runs().get(1).deadline()).isEqualTo(runs().get(0).deadline());
+  }
+
+  @Test
   void followsANewSpecFromTheNextPoll() {
     start(context -> new Deduplicator() {});
 
@@ -248,10 +261,11 @@ class StreamStageTest {
   private static final class Spec implements LiveSpec {
     private Pipeline pipeline = kafka(true);
     private Long openEpoch;
+    private long requests;
 
     @Override
-    public Long openEpoch() {
-      return openEpoch;
+    public LiveStream told() {
+      return new LiveStream(openEpoch, 0, new LiveStream.Requests(requests, 0, 0));
     }
 
     @Override

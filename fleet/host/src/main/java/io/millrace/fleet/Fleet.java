@@ -11,9 +11,11 @@ import io.millrace.fleet.admin.DruidGuard;
 import io.millrace.fleet.admin.OffsetWriter;
 import io.millrace.fleet.admin.SpecReader;
 import io.millrace.fleet.admin.StreamPreparer;
+import io.millrace.fleet.admin.StreamPublisher;
 import io.millrace.fleet.admin.StreamSubmitter;
 import io.millrace.fleet.admin.Submitter;
 import io.millrace.fleet.admin.Submitters;
+import io.millrace.fleet.admin.TaskSubmitter;
 import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.RealtimeServers;
 import io.millrace.fleet.client.SharedStatus;
@@ -291,16 +293,19 @@ public final class Fleet implements AutoCloseable {
     return new ClusterCheck(settings, broker, topics);
   }
 
+  public StreamPublisher streamPublisher() {
+    return new StreamPublisher(client, liveStreams, catalogs, clock, StreamPublisher.PATIENCE);
+  }
+
   public Submitters submitters() {
     DruidGuard guard = new DruidGuard(settings, catalogs);
     StreamPreparer preparer = new StreamPreparer(topics, specs, streamOffsets, offsetWriter());
     StreamSubmitter streams =
         new StreamSubmitter(specs, client, clusterCheck(), guard, preparer, clock);
+    TaskSubmitter tasks =
+        new TaskSubmitter(guard, specs, catalogs, client, streamPublisher(), clock);
     return new Submitters(
-        accessPolicy(),
-        access ->
-            new Submitter(
-                new SpecReader(contexts, access), streams, guard, specs, catalogs, client, clock));
+        accessPolicy(), access -> new Submitter(new SpecReader(contexts, access), streams, tasks));
   }
 
   /** Joins the replicas of a service, until the process stops. */

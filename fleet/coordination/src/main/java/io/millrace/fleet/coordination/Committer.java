@@ -33,6 +33,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -85,6 +86,13 @@ final class Committer {
       queue.add(waiting);
       store.put(waiting.key(), Compressed.write(waiting));
     }
+  }
+
+  /** The number of a datasource's last commit, unless updates are waiting to be made. */
+  OptionalLong settledAt(String datasource) {
+    return queued.containsKey(datasource)
+        ? OptionalLong.empty()
+        : OptionalLong.of(requireNonNullElse(lastCommits.get(datasource), 0L));
   }
 
   boolean canResume() {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,17 @@ final class OpenEpochs {
    * @param since when it began or, if it has no {@code until}, ended
    * @param until when it ends at the latest; null once it has
    */
-  record Current(PipelineId id, long epoch, long since, @Nullable Long until, long revision) {}
+  record Current(
+      PipelineId id,
+      long epoch,
+      long since,
+      @Nullable Long until,
+      long revision,
+      LiveStream.Requests requests) {
+    static Current none(PipelineId stream) {
+      return new Current(stream, 0, 0, null, 0, LiveStream.Requests.NONE);
+    }
+  }
 
   OpenEpochs(StageContext context, StreamPolicies policies) {
     this.context = context;
@@ -61,14 +72,16 @@ final class OpenEpochs {
 
   /** Ends a stream's open epoch, and begins the next if it is still live. */
   void cut(PipelineId stream) {
-    Current last = streams.getOrDefault(stream, new Current(stream, 0, 0, null, 0));
+    Current last = streams.getOrDefault(stream, Current.none(stream));
     Duration period = policies.live().get(stream);
     long now = context.clock().millis();
     if (period != null) {
       long until = Deadline.endOfPeriod(now, period.toMillis()).at();
-      tell(new Current(stream, Math.max(now, last.epoch + 1), now, until, last.revision));
+      tell(
+          new Current(
+              stream, Math.max(now, last.epoch + 1), now, until, last.revision, last.requests));
     } else if (last.until != null) {
-      tell(new Current(stream, last.epoch, now, null, last.revision));
+      tell(new Current(stream, last.epoch, now, null, last.revision, last.requests));
     }
   }
 
@@ -89,7 +102,9 @@ final class OpenEpochs {
         && current.epoch == key.epoch()
         && end > context.clock().millis()
         && end < current.until) {
-      save(new Current(stream, current.epoch, current.since, end, current.revision));
+      save(
+          new Current(
+              stream, current.epoch, current.since, end, current.revision, current.requests));
     }
   }
 
@@ -98,8 +113,23 @@ final class OpenEpochs {
     PipelineId stream = PipelineId.stream(datasource);
     Current current = streams.get(stream);
     if (current != null) {
-      tell(new Current(stream, current.epoch, current.since, current.until, revision));
+      tell(
+          new Current(
+              stream, current.epoch, current.since, current.until, revision, current.requests));
     }
+  }
+
+  /** Tells what has come of the requests to publish a stream. */
+  void update(PipelineId stream, UnaryOperator<LiveStream.Requests> change) {
+    Current last = streams.getOrDefault(stream, Current.none(stream));
+    tell(
+        new Current(
+            stream,
+            last.epoch,
+            last.since,
+            last.until,
+            last.revision,
+            change.apply(last.requests)));
   }
 
   private boolean isDue(PipelineId stream) {
@@ -116,7 +146,10 @@ final class OpenEpochs {
   private void tell(Current current) {
     save(current);
     Long epoch = current.until == null ? null : current.epoch;
-    context.put(Topic.LIVE, current.id.datasource(), new LiveStream(epoch, current.revision));
+    context.put(
+        Topic.LIVE,
+        current.id.datasource(),
+        new LiveStream(epoch, current.revision, current.requests));
     context.commitSoon();
   }
 

@@ -23,6 +23,7 @@ final class StreamCommits {
   private final PipelineStates states;
   private final OpenEpochs open;
   private final Flusher flusher;
+  private final PublishRequests requests;
 
   StreamCommits(
       StageContext context,
@@ -37,6 +38,7 @@ final class StreamCommits {
     this.states = states;
     open = new OpenEpochs(context, policies);
     flusher = new Flusher(context, policies, epochs, open);
+    requests = new PublishRequests(context, committer, epochs, open, flusher);
   }
 
   /** Takes in a stream's report, and returns the epoch that it tells of. */
@@ -56,7 +58,10 @@ final class StreamCommits {
   }
 
   void commit(PipelineState stream) {
-    commit(stream, false);
+    for (CatalogUpdate update : epochs.take(stream, requests.isWaiting(stream.id()))) {
+      jobs.appended(stream.id(), update.uploads());
+      committer.submit(stream.id(), update);
+    }
   }
 
   /** Deep storage has a new commit, which the record at this offset of the reports made. */
@@ -65,13 +70,14 @@ final class StreamCommits {
   }
 
   boolean hasWork() {
-    return !open.due().isEmpty() || flusher.hasWork();
+    return !open.due().isEmpty() || flusher.hasWork() || requests.hasWork();
   }
 
   void work() {
     open.due().forEach(open::cut);
     flusher.work();
     epochs.streams().forEach(stream -> commit(states.get(stream)));
+    requests.work();
   }
 
   private void read(Report.Counted report, OffsetRange consumed) {
@@ -106,17 +112,8 @@ final class StreamCommits {
   private void publish(Report.Publish request) {
     if (request.openEpoch() != null) {
       open.cut(new EpochId(request.id(), request.openEpoch()));
-      return;
-    }
-    open.cut(request.id());
-    flusher.hurry(request.id());
-    commit(states.get(request.id()), true);
-  }
-
-  private void commit(PipelineState stream, boolean hurried) {
-    for (CatalogUpdate update : epochs.take(stream, hurried)) {
-      jobs.appended(stream.id(), update.uploads());
-      committer.submit(stream.id(), update);
+    } else {
+      requests.take(request.id(), request.ticket());
     }
   }
 }

@@ -6,8 +6,10 @@ import io.millrace.fleet.access.AccessPolicy;
 import io.millrace.fleet.access.ConnectorContexts;
 import io.millrace.fleet.admin.ClusterCheck;
 import io.millrace.fleet.admin.OffsetWriter;
+import io.millrace.fleet.admin.StreamPublisher;
 import io.millrace.fleet.admin.Submitters;
 import io.millrace.fleet.client.FleetClient;
+import io.millrace.fleet.client.RealtimeServers;
 import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.health.Probes;
@@ -140,6 +142,16 @@ public final class FleetBeans {
   @Produces
   FleetStorage fleetStorage() {
     return fleet.fleetStorage();
+  }
+
+  @Produces
+  RealtimeServers realtimeServers() {
+    return fleet.realtimeServers();
+  }
+
+  @Produces
+  StreamPublisher streamPublisher() {
+    return fleet.streamPublisher();
   }
 
   @Produces

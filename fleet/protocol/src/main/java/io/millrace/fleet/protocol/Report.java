@@ -74,8 +74,14 @@ public sealed interface Report extends Message {
    * Asks a stream to publish what it has read.
    *
    * @param openEpoch set if only this epoch should, since one of its segments is full
+   * @param ticket by which its sender finds the answer in {@link LiveStream.Requests}
    */
-  record Publish(PipelineId id, Counts counts, @Nullable Long openEpoch) implements Report {}
+  record Publish(PipelineId id, Counts counts, @Nullable Long openEpoch, long ticket)
+      implements Report {
+    public Publish(PipelineId id, Counts counts, @Nullable Long openEpoch) {
+      this(id, counts, openEpoch, 0);
+    }
+  }
 
   /** The payload is an edit of the catalog, as compressed JSON. */
   record Proposed(PipelineId id, Counts counts) implements Report {}

@@ -152,6 +152,32 @@ class OpenEpochsTopologyTest {
   }
 
   @Test
+  void aRequestIsAnsweredOnceWhatWasReadBeforeItIsCommittedWhateverCameAfter() {
+    OpenSegment.Key key = fill(PAST, Hop.ROLLED_UP);
+    driver.send(new Report.Publish(STREAM, Counts.NONE, null, 7));
+    Counts later = Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10);
+    driver.send(new Report.Counted(STREAM, later, Findings.NONE, read(openEpoch())));
+    driver.restart();
+    driver.advance(SECOND.multipliedBy(5));
+    assertThat(requests()).isEqualTo(new LiveStream.Requests(1, 0, 0));
+
+    upload(key, 10);
+    driver.advance(SECOND);
+    assertThat(requests()).isEqualTo(new LiveStream.Requests(1, 7, catalog.number()));
+    assertThat(catalog.offsets("gauges", "id")).containsExactly(Map.entry(0, 10L));
+  }
+
+  @Test
+  void aRequestIsAnsweredAtOnceIfOnlyOffsetsWait() {
+    driver.send(new Report.Counted(STREAM, Counts.NONE, Findings.NONE, read(first)));
+    driver.send(new Report.Publish(STREAM, Counts.NONE, null, 7));
+    driver.advance(SECOND);
+
+    assertThat(requests().answered()).isEqualTo(7);
+    assertThat(catalog.offsets("gauges", "id")).containsExactly(Map.entry(0, 10L));
+  }
+
+  @Test
   void aSuspendedStreamPublishesWhatWaitsForItsPeriod() {
     Counts counts = Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10);
     driver.send(
@@ -226,6 +252,10 @@ class OpenEpochsTopologyTest {
   private List<LiveStream> told() {
     return Lists.transform(
         driver.records(Topic.LIVE), record -> Json.read(record.value(), LiveStream.class));
+  }
+
+  private LiveStream.Requests requests() {
+    return Iterables.getLast(told()).requests();
   }
 
   private Long openEpoch() {
