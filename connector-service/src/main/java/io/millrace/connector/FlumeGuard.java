@@ -1,16 +1,14 @@
 package io.millrace.connector;
 
-import com.google.common.net.InetAddresses;
-import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.RateLimiter;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.settings.Loopback;
+import io.millrace.fleet.settings.Senders;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.UncheckedIOException;
-import java.math.BigInteger;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,13 +20,13 @@ import org.slf4j.LoggerFactory;
 public final class FlumeGuard {
   private static final Logger LOG = LoggerFactory.getLogger(FlumeGuard.class);
 
-  private final List<Network> senders;
+  private final Senders senders;
   private final FleetSettings.FlumeTls tls;
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
   /** Throws {@link IllegalArgumentException} if the settings are wrong, or would let anyone in. */
   public FlumeGuard(String host, List<String> senders, FleetSettings.FlumeTls tls) {
-    this.senders = senders.stream().map(Network::parse).toList();
+    this.senders = new Senders("millrace.flume-senders", senders);
     this.tls = tls;
     if (!Loopback.is(host) && senders.isEmpty() && tls.clientCaFile().isEmpty()) {
       throw new IllegalArgumentException(
@@ -54,7 +52,7 @@ public final class FlumeGuard {
   }
 
   public boolean allows(InetAddress sender) {
-    return senders.isEmpty() || senders.stream().anyMatch(network -> network.holds(sender));
+    return senders.allow(sender);
   }
 
   private boolean hasTls() {
@@ -77,33 +75,6 @@ public final class FlumeGuard {
       return builder.build();
     } catch (SSLException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  /** The addresses that differ from one in only their last bits. */
-  private record Network(InetAddress base, int freeBits) {
-    static Network parse(String text) {
-      String[] parts = text.strip().split("/", 2);
-      if (InetAddresses.isInetAddress(parts[0])) {
-        InetAddress base = InetAddresses.forString(parts[0]);
-        int bits = Byte.SIZE * base.getAddress().length;
-        Integer prefix = Ints.tryParse(parts.length == 1 ? String.valueOf(bits) : parts[1]);
-        if (prefix != null && prefix >= 0 && prefix <= bits) {
-          return new Network(base, bits - prefix);
-        }
-      }
-      throw new IllegalArgumentException(
-          "millrace.flume-senders: %s is not an address, nor a network such as 10.2.0.0/16"
-              .formatted(text));
-    }
-
-    boolean holds(InetAddress address) {
-      return address.getAddress().length == base.getAddress().length
-          && prefix(address).equals(prefix(base));
-    }
-
-    private BigInteger prefix(InetAddress address) {
-      return InetAddresses.toBigInteger(address).shiftRight(freeBits);
     }
   }
 }

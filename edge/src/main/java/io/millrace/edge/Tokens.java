@@ -1,17 +1,12 @@
 package io.millrace.edge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
-import com.google.common.io.BaseEncoding;
+import io.millrace.fleet.settings.Authorization;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -49,27 +44,20 @@ record Tokens(Path folder) {
    * The role that an Authorization header proves: a bearer token, or one as any user's password.
    */
   Optional<Role> roleOf(@Nullable String authorization) {
-    List<String> words =
-        Splitter.on(' ').omitEmptyStrings().splitToList(Strings.nullToEmpty(authorization));
-    String offered = "";
-    if (words.size() == 2 && words.get(0).equalsIgnoreCase("Bearer")) {
-      offered = words.get(1);
-    } else if (words.size() == 2
-        && words.get(0).equalsIgnoreCase("Basic")
-        && BaseEncoding.base64().canDecode(words.get(1))) {
-      offered =
-          StringUtils.substringAfter(
-              new String(BaseEncoding.base64().decode(words.get(1)), UTF_8), ":");
-    }
-    byte[] bytes = offered.getBytes(UTF_8);
+    String offered =
+        Authorization.bearer(authorization)
+            .or(
+                () ->
+                    Authorization.basic(authorization)
+                        .map(login -> StringUtils.substringAfter(login, ":")))
+            .orElse("");
     return Arrays.stream(Role.values())
         .filter(
             role ->
                 of(role).stream()
                     .anyMatch(
                         token ->
-                            token.length() >= MIN_LENGTH
-                                && MessageDigest.isEqual(bytes, token.getBytes(UTF_8))))
+                            token.length() >= MIN_LENGTH && Authorization.matches(offered, token)))
         .findFirst();
   }
 
