@@ -88,7 +88,10 @@ public final class Datasources {
     if (druid.isEmpty()) {
       return segments;
     }
-    Set<String> ids = druid.get().loaded(datasource);
+    Set<String> ids =
+        druid
+            .get()
+            .loaded(datasource, catalogs.cached(datasource, catalog -> catalog.open().all()));
     return segments.stream().filter(segment -> ids.contains(segment.id(datasource))).toList();
   }
 

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Tells coordinators how streams should publish, from their specs and the realtime servers. */
@@ -24,12 +25,18 @@ final class SpecPolicies implements StreamPolicies {
 
   private final Specs specs;
   private final RealtimeServers servers;
+  private final Predicate<String> druidAllows;
   private final Optional<Duration> fleetPeriod;
   private volatile Map<PipelineId, Duration> live = Map.of();
 
-  SpecPolicies(Specs specs, RealtimeServers servers, Optional<Duration> fleetPeriod) {
+  SpecPolicies(
+      Specs specs,
+      RealtimeServers servers,
+      Predicate<String> druidAllows,
+      Optional<Duration> fleetPeriod) {
     this.specs = specs;
     this.servers = servers;
+    this.druidAllows = druidAllows;
     this.fleetPeriod = fleetPeriod;
   }
 
@@ -39,6 +46,7 @@ final class SpecPolicies implements StreamPolicies {
         servers.alive().values().stream()
             .filter(server -> server.announced() && !server.leaving())
             .flatMap(server -> server.datasources().keySet().stream())
+            .filter(druidAllows)
             .collect(Collectors.toSet());
     Map<PipelineId, Duration> found = new HashMap<>();
     for (String datasource : served) {

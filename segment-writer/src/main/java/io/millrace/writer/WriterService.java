@@ -51,8 +51,13 @@ public final class WriterService implements Service {
                     fleet.storage(), fleet.catalogs(), scratch, fleet.metrics(), fleet.clock())));
     Publisher publisher = publisher(fleet);
     Ownership ownership = new Ownership(topics.partitions(Topic.REPORTS), lifecycle::isClosing);
+    UpkeepService upkeep = new UpkeepService(fleet, ownership);
     SpecPolicies policies =
-        new SpecPolicies(fleet.specs(), fleet.realtimeServers(), fleet.settings().publishPeriod());
+        new SpecPolicies(
+            fleet.specs(),
+            fleet.realtimeServers(),
+            upkeep::allowsLive,
+            fleet.settings().publishPeriod());
     lifecycle.every("publishing policies", POLICY_AGE, () -> policies.refresh(POLICY_AGE));
     Function<StageContext, Stage> writers =
         context ->
@@ -78,7 +83,7 @@ public final class WriterService implements Service {
                 fleet.realtimeServers(),
                 fleet.brokerHealth()));
     lifecycle.every("topic trimming", Duration.ofSeconds(10), trimmer);
-    new UpkeepService(fleet, ownership).start(background);
+    upkeep.start(background);
   }
 
   private static Publisher publisher(Fleet fleet) {

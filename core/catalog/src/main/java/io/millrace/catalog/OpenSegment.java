@@ -28,6 +28,17 @@ public record OpenSegment(Key key, List<Id> ids, @Nullable Published published) 
     public Segment with(SegmentFile file) {
       return new Segment(interval, version, partition, corePartitions, file);
     }
+
+    /** Druid's identifier. */
+    public String name(String datasource) {
+      return String.join(
+              "_",
+              datasource,
+              Interval.iso(interval.start()),
+              Interval.iso(interval.end()),
+              version)
+          + (partition == 0 ? "" : "_" + partition);
+    }
   }
 
   /** What it became: nearly always one file. */

@@ -20,9 +20,7 @@ public record Segment(
 
   /** Druid's identifier. */
   public String id(String datasource) {
-    return String.join(
-            "_", datasource, Interval.iso(interval.start()), Interval.iso(interval.end()), version)
-        + (partition == 0 ? "" : "_" + partition);
+    return place().name(datasource);
   }
 
   OpenSegment.Id place() {

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,12 +91,19 @@ public final class DruidMetadataSync {
    * How a pass ended.
    *
    * @param current whether Druid has a row for every listed segment
+   * @param complaint null if all is well, or if it only waits for realtime servers
    * @param replaced the intervals, by id, of the replaced segments that Druid still uses
+   * @param unused the ids of the listed segments that Druid has marked unused, and will not load
+   * @param contested whether Druid's own tasks write to the datasource, or have
    */
   public record Outcome(
-      boolean current, @Nullable String complaint, Map<String, Interval> replaced) {
-    public static Outcome behind(String complaint) {
-      return new Outcome(false, complaint, Map.of());
+      boolean current,
+      @Nullable String complaint,
+      Map<String, Interval> replaced,
+      Set<String> unused,
+      boolean contested) {
+    public static Outcome behind(String complaint, boolean contested) {
+      return new Outcome(false, complaint, Map.of(), Set.of(), contested);
     }
   }
 
@@ -107,17 +113,23 @@ public final class DruidMetadataSync {
     this.storage = storage;
   }
 
-  /** Replaced segments are retired only under segments whose ids are among the {@code loaded}. */
-  public Outcome sync(View view, Set<String> loaded) throws IOException {
+  /**
+   * Makes one pass.
+   *
+   * @param loaded replaced segments are retired only under the segments of these ids
+   * @param withheld while Druid lacks a segment of one of these versions, it is given nothing
+   */
+  public Outcome sync(View view, Set<String> loaded, Set<String> withheld) throws IOException {
     try {
-      return store.inTransaction(tables -> sync(view, loaded, tables));
+      return store.inTransaction(tables -> sync(view, loaded, withheld, tables));
     } catch (IOException | RuntimeException e) {
       origins.clear();
       throw e;
     }
   }
 
-  private Outcome sync(View view, Set<String> loaded, DruidTables tables) throws SQLException {
+  private Outcome sync(View view, Set<String> loaded, Set<String> withheld, DruidTables tables)
+      throws SQLException {
     Map<String, DruidTables.Row> rows =
         Maps.uniqueIndex(tables.segments(view.datasource), DruidTables.Row::id);
     learnOrigins(view, rows, tables);
@@ -132,11 +144,17 @@ public final class DruidMetadataSync {
       return Outcome.behind(
           "stopped publishing, since something else wrote the segment "
               + foreign.get().id()
-              + ", whose rows Millrace does not have. Druid goes on serving it. Stop one of the two from writing to this datasource");
+              + ", whose rows Millrace does not have. Druid goes on serving it. Stop one of the two from writing to this datasource",
+          true);
     }
 
-    String holdUp =
-        insertMissing(view, Maps.filterKeys(listed, id -> !rows.containsKey(id)).values(), tables);
+    Optional<String> druids = DruidIngestion.underWay(tables, view.datasource, view.adoptedAt);
+    List<Segment> missing =
+        Maps.filterKeys(listed, id -> !rows.containsKey(id)).values().stream()
+            .filter(segment -> segment.corePartitions() != Segment.CLOSED)
+            .toList();
+    boolean waits = missing.stream().map(Segment::version).anyMatch(withheld::contains);
+    String holdUp = waits || missing.isEmpty() ? null : insert(view, missing, druids, tables);
     List<DruidTables.Row> used = rows.values().stream().filter(DruidTables.Row::used).toList();
     ServedVersions served = versions(used.stream().filter(row -> loaded.contains(row.id())));
     Map<Boolean, List<DruidTables.Row>> unlisted =
@@ -145,36 +163,31 @@ public final class DruidMetadataSync {
             .collect(Collectors.partitioningBy(row -> isSpent(row, view, used, served)));
     tables.delete(requireNonNull(unlisted.get(true)).stream().map(DruidTables.Row::id).toList());
     if (holdUp != null) {
-      return Outcome.behind(holdUp);
+      return Outcome.behind(holdUp, druids.isPresent());
     }
+    Map<String, Segment> unused =
+        Maps.filterKeys(listed, id -> rows.containsKey(id) && !rows.get(id).used());
     return new Outcome(
-        true,
-        rows.values().stream()
-            .filter(
-                row ->
-                    !row.used()
-                        && listed.containsKey(row.id())
-                        && !requireNonNull(listed.get(row.id())).isTombstone())
+        !waits,
+        Maps.filterValues(unused, segment -> !segment.isTombstone()).keySet().stream()
             .findFirst()
             .map(
-                row ->
+                id ->
                     "Druid has marked "
-                        + row.id()
+                        + id
                         + " unused. Mark it used in Druid, or drop it in Millrace")
             .orElse(null),
         requireNonNull(unlisted.get(false)).stream()
             .filter(row -> writer(row) == Writer.OWN || view.adoptedInUse.contains(row.id()))
-            .collect(Collectors.toMap(DruidTables.Row::id, DruidTables.Row::interval)));
+            .collect(Collectors.toMap(DruidTables.Row::id, DruidTables.Row::interval)),
+        Set.copyOf(unused.keySet()),
+        druids.isPresent());
   }
 
   /** Returns why it left some out, if it did. */
-  private @Nullable String insertMissing(View view, Collection<Segment> missing, DruidTables tables)
+  private @Nullable String insert(
+      View view, List<Segment> wanted, Optional<String> druids, DruidTables tables)
       throws SQLException {
-    List<Segment> wanted =
-        missing.stream().filter(segment -> segment.corePartitions() != Segment.CLOSED).toList();
-    if (wanted.isEmpty()) {
-      return null;
-    }
     if (wanted.stream()
         .anyMatch(
             segment -> segment.id(view.datasource).getBytes(UTF_8).length > SegmentIds.MAX_BYTES)) {
@@ -188,7 +201,6 @@ public final class DruidMetadataSync {
                         <= Segment.MAX_PARTITION)
             .map(segment -> SegmentPayload.of(view.datasource, segment, storage, view.commit))
             .toList();
-    Optional<String> druids = DruidIngestion.underWay(tables, view.datasource, view.adoptedAt);
     if (druids.isPresent()) {
       return "new segments wait, since they could hide Druid's own rows: " + druids.get();
     }

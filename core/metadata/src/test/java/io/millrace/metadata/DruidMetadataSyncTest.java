@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,7 @@ class DruidMetadataSyncTest {
 
   @AutoClose private final EmbeddedDruid druid = new EmbeddedDruid();
   @TempDir Path folder;
+  private Set<String> withheld = Set.of();
 
   DruidMetadataSyncTest() throws SQLException {}
 
@@ -54,8 +56,10 @@ class DruidMetadataSyncTest {
     druid.execute("INSERT INTO druid_%s VALUES (%s)".formatted(table, row));
     assertThat(sync(Set.of(), OLD).complaint()).contains(complaint);
     assertThat(druid.rows()).isEmpty();
+    assertThat(sync(Set.of()).contested()).as("with nothing to add").isTrue();
 
     druid.execute("DROP TABLE druid_" + table);
+    assertThat(sync(Set.of()).contested()).isFalse();
 
     assertThat(sync(Set.of(), OLD).current()).isTrue();
     assertThat(druid.rows()).containsExactly(id(OLD));
@@ -66,6 +70,7 @@ class DruidMetadataSyncTest {
     druid.insert("foreign", Interval.iso(0), 0, 1);
     assertThat(sync(Set.of(), OLD).complaint())
         .contains("something else wrote the segment foreign");
+    assertThat(sync(Set.of(), OLD).contested()).isTrue();
     assertThat(druid.rows()).containsExactly("foreign");
 
     druid.execute("UPDATE druid_segments SET used = false");
@@ -80,8 +85,21 @@ class DruidMetadataSyncTest {
     druid.execute("UPDATE druid_segments SET used = false");
 
     assertThat(sync(Set.of(), OLD).complaint()).contains("Druid has marked " + id(OLD) + " unused");
+    assertThat(sync(Set.of(), OLD).unused()).containsExactly(id(OLD));
     assertThat(sync(Set.of()).complaint()).isNull();
     assertThat(druid.rows()).isEmpty();
+  }
+
+  @Test
+  void aWithheldVersionWaitsWithoutComplaintButOnlyWhileDruidLacksIt() throws Exception {
+    withheld = Set.of(OLD.version());
+    assertThat(sync(Set.of(), OLD))
+        .isEqualTo(new DruidMetadataSync.Outcome(false, null, Map.of(), Set.of(), false));
+    assertThat(druid.rows()).isEmpty();
+
+    assertThat(sync(Set.of(), ONE, TWO).current()).isTrue();
+    withheld = Set.of(ONE.version());
+    assertThat(sync(Set.of(), ONE, TWO).current()).isTrue();
   }
 
   @Test
@@ -96,7 +114,10 @@ class DruidMetadataSyncTest {
   private DruidMetadataSync.Outcome sync(Set<String> loaded, Segment... listed) throws IOException {
     return new DruidMetadataSync(
             druid.store, new LocalStorage(folder), InstantSource.fixed(Instant.EPOCH))
-        .sync(new DruidMetadataSync.View("weir", 1, List.of(listed), null, Set.of()), loaded);
+        .sync(
+            new DruidMetadataSync.View("weir", 1, List.of(listed), null, Set.of()),
+            loaded,
+            withheld);
   }
 
   private static String id(Segment segment) {

@@ -1,10 +1,15 @@
 package io.millrace.writer.upkeep;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Catalogs;
+import io.millrace.catalog.Segment;
 import io.millrace.columns.Interval;
+import io.millrace.fleet.client.RealtimeServers;
 import io.millrace.fleet.druid.DruidCoordinatorClient;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.stage.Problems;
@@ -18,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +41,7 @@ public final class DruidPublisher implements AutoCloseable {
   private final DeepStorage storage;
   private final MetadataStore store;
   private final InstantSource clock;
+  private final Aliases aliases;
   private final Map<String, DruidMetadataSync> syncs = new ConcurrentHashMap<>();
   private final Map<String, Pass> passes = new ConcurrentHashMap<>();
 
@@ -56,20 +63,25 @@ public final class DruidPublisher implements AutoCloseable {
       FleetSettings settings,
       Catalogs catalogs,
       DeepStorage storage,
+      RealtimeServers servers,
       InstantSource clock) {
     this.settings = settings;
     this.catalogs = catalogs;
     this.storage = storage;
     this.store = store;
     this.clock = clock;
+    aliases = new Aliases(() -> servers.alive().values(), clock);
   }
 
   MetadataStore store() {
     return store;
   }
 
-  /** Makes a pass if one is due. Throws if Druid is not as it should be. */
-  public void sync(String datasource) throws IOException {
+  /**
+   * Makes a pass if one is due. Throws if Druid is not as it should be, and returns false if a new
+   * version waits for the realtime servers.
+   */
+  public boolean sync(String datasource) throws IOException {
     long commit = catalogs.cached(datasource, Catalog::number);
     Pass pass = passes.get(datasource);
     if (pass == null
@@ -82,6 +94,35 @@ public final class DruidPublisher implements AutoCloseable {
     if (pass.outcome.complaint() != null) {
       throw new IOException(pass.outcome.complaint());
     }
+    return pass.outcome.current();
+  }
+
+  /**
+   * Whether a realtime server may give Druid a stream's rows. Its ids could hide those of Druid's
+   * own tasks, or be the same. And only the Coordinator can say when to hand them off.
+   */
+  boolean allowsLive(String datasource) {
+    Pass pass = passes.get(datasource);
+    return settings.druid().coordinatorUrl().isPresent()
+        && (pass == null || !pass.outcome.contested());
+  }
+
+  /** See {@link HandOffs.Druid}. What Druid will never load is not waited for. */
+  Optional<String> lacks(String datasource, Interval interval, List<Segment> awaited) {
+    if (!allowsLive(datasource)) {
+      return Optional.empty();
+    }
+    Pass pass = passes.get(datasource);
+    if (pass == null || !pass.outcome.current()) {
+      return Optional.of("Druid's metadata store is not up to date");
+    }
+    DruidCoordinatorClient druid = DruidCoordinatorClient.of(settings).orElseThrow();
+    Set<String> done = Sets.union(druid.loadedIn(datasource, interval), pass.outcome.unused());
+    return awaited.stream()
+        .filter(segment -> !done.contains(segment.id(datasource)))
+        .filter(segment -> druid.loads(datasource, segment.interval()))
+        .findFirst()
+        .map(segment -> "no Historical has loaded " + segment.id(datasource));
   }
 
   /**
@@ -119,7 +160,10 @@ public final class DruidPublisher implements AutoCloseable {
       outcome = pass(datasource, loaded(datasource)).outcome;
     }
     if (!outcome.current()) {
-      throw new IOException("Druid is not up to date: " + outcome.complaint());
+      throw new IOException(
+          "Druid is not up to date: "
+              + requireNonNullElse(
+                  outcome.complaint(), "a new version waits for the realtime servers"));
     }
     for (Map.Entry<String, Interval> each : outcome.replaced().entrySet()) {
       if (each.getValue().overlaps(interval)) {
@@ -157,14 +201,20 @@ public final class DruidPublisher implements AutoCloseable {
     DruidMetadataSync sync =
         syncs.computeIfAbsent(datasource, same -> new DruidMetadataSync(store, storage, clock));
     synchronized (sync) {
-      return pass(sync, catalogs.cached(datasource, DruidMetadataSync.View::of), loaded);
+      DruidMetadataSync.View view = catalogs.cached(datasource, DruidMetadataSync.View::of);
+      // Read second, so that it knows every version of the view.
+      Set<String> withheld = catalogs.cached(datasource, aliases::unannounced);
+      return pass(sync, view, loaded, withheld);
     }
   }
 
   private synchronized Pass pass(
-      DruidMetadataSync sync, DruidMetadataSync.View view, Set<String> loaded) {
+      DruidMetadataSync sync,
+      DruidMetadataSync.View view,
+      Set<String> loaded,
+      Set<String> withheld) {
     String datasource = view.datasource();
-    DruidMetadataSync.Outcome outcome = outcome(sync, view, loaded);
+    DruidMetadataSync.Outcome outcome = outcome(sync, view, loaded, withheld);
     Instant now = clock.instant();
     Pass last = passes.getOrDefault(datasource, new Pass(0, now, outcome, now, Map.of()));
     Pass pass =
@@ -172,7 +222,10 @@ public final class DruidPublisher implements AutoCloseable {
             view.commit(),
             now,
             outcome,
-            outcome.current() && overdue(last.replacedSince).isEmpty() ? last.lastBehind : now,
+            (outcome.current() || outcome.complaint() == null)
+                    && overdue(last.replacedSince).isEmpty()
+                ? last.lastBehind
+                : now,
             Maps.toMap(
                 outcome.replaced().keySet(), id -> last.replacedSince.getOrDefault(id, now)));
     passes.put(datasource, pass);
@@ -192,7 +245,10 @@ public final class DruidPublisher implements AutoCloseable {
 
   private Set<String> loaded(String datasource) {
     return DruidCoordinatorClient.of(settings)
-        .map(druid -> druid.loaded(datasource))
+        .map(
+            druid ->
+                druid.loaded(
+                    datasource, catalogs.cached(datasource, catalog -> catalog.open().all())))
         .orElse(Set.of());
   }
 
@@ -204,16 +260,21 @@ public final class DruidPublisher implements AutoCloseable {
             : ". If it has no Overlord, the writers need millrace.druid.coordinator-url");
   }
 
-  private static DruidMetadataSync.Outcome outcome(
-      DruidMetadataSync sync, DruidMetadataSync.View view, Set<String> loaded) {
+  private DruidMetadataSync.Outcome outcome(
+      DruidMetadataSync sync,
+      DruidMetadataSync.View view,
+      Set<String> loaded,
+      Set<String> withheld) {
     if (view.commit() == 0) {
-      return new DruidMetadataSync.Outcome(true, null, Map.of());
+      return new DruidMetadataSync.Outcome(true, null, Map.of(), Set.of(), false);
     }
     try {
-      return sync.sync(view, loaded);
+      return sync.sync(view, loaded, withheld);
     } catch (IOException | RuntimeException e) {
+      Pass last = passes.get(view.datasource());
       return DruidMetadataSync.Outcome.behind(
-          Redaction.of(Problems.describe(e)) + "; waiting to try again");
+          Redaction.of(Problems.describe(e)) + "; waiting to try again",
+          last != null && last.outcome.contested());
     }
   }
 }

@@ -77,7 +77,17 @@ public final class UpkeepService {
         .map(
             store ->
                 new DruidPublisher(
-                    store, fleet.settings(), fleet.catalogs(), fleet.storage(), fleet.clock()));
+                    store,
+                    fleet.settings(),
+                    fleet.catalogs(),
+                    fleet.storage(),
+                    fleet.realtimeServers(),
+                    fleet.clock()));
+  }
+
+  /** Whether the attached Druid, if there is one, can be given a stream's unpublished rows. */
+  public boolean allowsLive(String datasource) {
+    return druid == null || druid.allowsLive(datasource);
   }
 
   /** Without {@code background}, it does only what it is asked to. */
@@ -154,6 +164,13 @@ public final class UpkeepService {
             retirement.run(fleet.clock().instant().minus(settings.keepTasks()));
           }
         });
+    HandOffs handOffs =
+        new HandOffs(
+            fleet.catalogs(),
+            druid == null ? HandOffs.Druid.NONE : druid::lacks,
+            fleet.client()::propose,
+            fleet.clock());
+    every("hand-off", SECOND, handOffs::run);
     if (druid != null) {
       every("publishing to Druid", DRUID_PERIOD, druid::sync);
       every("replaced segments", SLOWEST_ROUND, druid::retire);

@@ -144,7 +144,7 @@ class MySqlTlsIT {
     try (MetadataStore store = new MetadataStore(url, "root", () -> null, "druid")) {
       assertThat(
               new DruidMetadataSync(store, new LocalStorage(folder), Clock.systemUTC())
-                  .sync(DruidMetadataSync.View.of(new Catalog("weir")), Set.of())
+                  .sync(DruidMetadataSync.View.of(new Catalog("weir")), Set.of(), Set.of())
                   .complaint())
           .isNull();
     }

@@ -153,6 +153,7 @@ class DruidIngestionIT {
               fleet.fleet().settings(),
               fleet.fleet().catalogs(),
               fleet.fleet().storage(),
+              fleet.fleet().realtimeServers(),
               now::get);
       mirroring.sync("weir");
       now.set(now.get().plus(hour.multipliedBy(2)));
@@ -241,7 +242,7 @@ class DruidIngestionIT {
 
   private DruidMetadataSync.Outcome sync(Set<String> loaded) throws IOException {
     return new DruidMetadataSync(store, new LocalStorage(folder), Clock.systemUTC())
-        .sync(DruidMetadataSync.View.of(catalog), loaded);
+        .sync(DruidMetadataSync.View.of(catalog), loaded, Set.of());
   }
 
   private List<String> listed() {

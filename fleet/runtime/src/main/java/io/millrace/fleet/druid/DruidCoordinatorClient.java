@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Suppliers;
 import com.google.common.io.BaseEncoding;
 import com.google.common.net.UrlEscapers;
+import io.millrace.catalog.OpenSegment;
+import io.millrace.columns.Interval;
 import io.millrace.columns.Json;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.metadata.DruidSupervisor;
@@ -19,6 +22,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -51,10 +55,48 @@ public record DruidCoordinatorClient(URI url, @Nullable Path credentials) {
                 new DruidCoordinatorClient(url, druid.coordinatorCredentialsFile().orElse(null)));
   }
 
-  /** The ids of the segments that are being served. */
-  public Set<String> loaded(String datasource) {
-    return names(
-        "/datasources/" + UrlEscapers.urlPathSegmentEscaper().escape(datasource) + "/segments");
+  /**
+   * The ids of the segments that Historicals serve. The Coordinator's plain list has the realtime
+   * servers' too, so it is asked again about the ids of the open segments.
+   */
+  public Set<String> loaded(String datasource, List<OpenSegment> open) {
+    Set<String> ids = new HashSet<>(names(path(datasource) + "/segments"));
+    open.forEach(segment -> segment.ids().forEach(id -> ids.remove(id.name(datasource))));
+    open.stream()
+        .filter(OpenSegment::isPublished)
+        .map(segment -> segment.key().interval())
+        .distinct()
+        .forEach(interval -> ids.addAll(loadedIn(datasource, interval)));
+    return ids;
+  }
+
+  /** The same in an interval, of the highest version that any server has. */
+  public Set<String> loadedIn(String datasource, Interval interval) {
+    return list(COORDINATOR
+            + path(datasource)
+            + "/intervals/"
+            + escaped(interval.toString().replace('/', '_'))
+            + "/serverview")
+        .filter(
+            each ->
+                each.path("servers")
+                    .valueStream()
+                    .anyMatch(server -> server.path("type").asText().equals("historical")))
+        .map(each -> each.path("segment").path("identifier").asText())
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Whether Druid's rules have a segment of this interval loaded. A hand-off also counts as
+   * complete if any part of a higher version is served, even by a realtime server. So it is asked
+   * about a version above all others, whose hand-off only the rules can complete.
+   */
+  public boolean loads(String datasource, Interval interval) {
+    return !read(COORDINATOR
+            + path(datasource)
+            + "/handoffComplete?partitionNumber=0&version=never&interval="
+            + UrlEscapers.urlFormParameterEscaper().escape(interval.toString()))
+        .asBoolean();
   }
 
   /** The datasources that have used segments. */
@@ -79,11 +121,23 @@ public record DruidCoordinatorClient(URI url, @Nullable Path credentials) {
         .toList();
   }
 
+  private static String path(String datasource) {
+    return "/datasources/" + escaped(datasource);
+  }
+
+  private static String escaped(String text) {
+    return UrlEscapers.urlPathSegmentEscaper().escape(text);
+  }
+
   private Set<String> names(String path) {
     return list(COORDINATOR + path).map(JsonNode::asText).collect(Collectors.toSet());
   }
 
   private Stream<JsonNode> list(String path) {
+    return read(path).valueStream();
+  }
+
+  private JsonNode read(String path) {
     try {
       HttpResponse<byte[]> reply = get(address(path));
       // Only the leader answers. The others redirect to it, and HttpClient would drop the login.
@@ -91,8 +145,8 @@ public record DruidCoordinatorClient(URI url, @Nullable Path credentials) {
         reply = get(redirect(reply));
       }
       return switch (reply.statusCode()) {
-        case 200 -> Stream.of(Json.read(reply.body(), JsonNode[].class));
-        case 204 -> Stream.empty();
+        case 200 -> Json.read(reply.body(), JsonNode.class);
+        case 204 -> MissingNode.getInstance();
         default -> throw new IOException("it answered " + reply.statusCode());
       };
     } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
