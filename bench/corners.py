@@ -11,7 +11,7 @@ import uuid
 
 from command import millrace
 from fleet import BENCH, Fleet, druid_peer, open_peer
-from live import require, run_task
+from support import require, run_task
 
 START = 1_735_689_600_000
 HOUR = 3_600_000

@@ -1,4 +1,4 @@
-"""Millrace's five services as separate processes, on the peer's Kafka broker, for the benchmarks."""
+"""Millrace's services as separate processes on the peer's Kafka broker, or as one, for the benchmarks."""
 import contextlib
 import importlib.machinery
 import importlib.util
@@ -14,7 +14,8 @@ from argparse import Namespace
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
-SERVICES = ["connector-service", "parser-service", "rollup-service", "segment-writer", "control-service"]
+SERVICES = ["connector-service", "parser-service", "rollup-service", "segment-writer", "realtime-service",
+            "control-service"]
 
 _loader = importlib.machinery.SourceFileLoader("druid_peer", str(BENCH / "peer/druid-peer"))
 druid_peer = importlib.util.module_from_spec(importlib.util.spec_from_loader("druid_peer", _loader))
@@ -22,9 +23,9 @@ _loader.exec_module(druid_peer)
 
 
 @contextlib.contextmanager
-def open_peer():
+def open_peer(folder=None, port_base=None):
     """The peer. Whatever it has started is stopped afterwards, and its topics are deleted."""
-    peer = druid_peer.Peer(Namespace(dir=None))
+    peer = druid_peer.Peer(Namespace(dir=folder, port_base=port_base))
     try:
         yield peer
     finally:
@@ -58,21 +59,27 @@ class Fleet:
         self.peer = peer
         self.name = f"bench{time.time_ns() // 1_000_000}"
         self.dir = peer.dir / self.name
+        self.bootstrap = peer.bootstrap
         self.ports = {service: free_port() for service in SERVICES}
         self.processes = {}
 
+    def start(self):
+        for service, port in self.ports.items():
+            self.launch(service, ["bin/millrace-service", service], MILLRACE_NAME=self.name,
+                        MILLRACE_BOOTSTRAP_SERVERS=self.bootstrap, MILLRACE_DEEP_STORAGE=str(self.dir / "deep"),
+                        MILLRACE_STATE_DIR=str(self.dir / service), QUARKUS_HTTP_PORT=str(port))
+
+    def launch(self, name, command, **settings):
+        with open(self.peer.dir / "logs" / (name + ".log"), "wb") as log:
+            self.processes[name] = subprocess.Popen(
+                [BENCH.parent / command[0], *map(str, command[1:])], env={**os.environ, **settings, **self.settings},
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
     def __enter__(self):
         self.dir.mkdir()
-        for service, port in self.ports.items():
-            settings = dict(MILLRACE_NAME=self.name, MILLRACE_BOOTSTRAP_SERVERS=self.peer.bootstrap,
-                            MILLRACE_DEEP_STORAGE=str(self.dir / "deep"), MILLRACE_STATE_DIR=str(self.dir / service),
-                            QUARKUS_HTTP_PORT=str(port), **self.settings)
-            with open(self.peer.dir / "logs" / (service + ".log"), "wb") as log:
-                self.processes[service] = subprocess.Popen(
-                    [BENCH.parent / "bin/millrace-service", service], env={**os.environ, **settings},
-                    stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         try:
-            for service in SERVICES:
+            self.start()
+            for service in self.ports:
                 self.wait(service + " to be ready", lambda: self.http("/q/health/ready", service=service))
         except BaseException:
             self.__exit__()
@@ -99,12 +106,14 @@ class Fleet:
                 if process.poll() is not None:
                     sys.exit(f"{service} has ended; see {self.peer.dir}/logs/{service}.log")
             return check()
-        return self.peer.wait(what, while_alive, ["kafka"], seconds, every=1)
+        return self.peer.wait(what, while_alive, self.pids().keys() & {"kafka"}, seconds, every=1)
 
     def cpu(self):
         """CPU seconds so far, by process."""
-        pids = {service: process.pid for service, process in self.processes.items()}
-        return {name: druid_peer.cpu(pid) for name, pid in {**pids, "kafka": self.peer.pid("kafka")}.items()}
+        return {name: druid_peer.cpu(pid) for name, pid in self.pids().items()}
+
+    def pids(self):
+        return {**{name: process.pid for name, process in self.processes.items()}, "kafka": self.peer.pid("kafka")}
 
     def cpu_since(self, before):
         return {name: round(seconds - before[name], 2) for name, seconds in self.cpu().items()}
@@ -131,3 +140,20 @@ class Fleet:
 
     def ingest(self, spec, events):
         return self.published(self.submit(spec), events)
+
+
+class Serve(Fleet):
+    """`millrace serve`, on its embedded broker."""
+
+    def __init__(self, peer, **settings):
+        super().__init__(peer, **settings)
+        self.kafka_port = free_port()
+        self.bootstrap = f"127.0.0.1:{self.kafka_port}"
+        self.ports = {"control-service": free_port()}
+
+    def start(self):
+        self.launch("serve", ["bin/millrace", "serve", "--data-dir", self.dir, "--port", self.ports["control-service"],
+                              "--kafka-port", self.kafka_port])
+
+    def pids(self):
+        return {"serve": self.processes["serve"].pid}

@@ -6,7 +6,7 @@ import urllib.request
 
 from command import millrace
 from fleet import Fleet, druid_peer, open_peer, workload_spec
-from live import require
+from support import require
 
 EVENTS = 5_000_000
 MAX_SECONDS = 3

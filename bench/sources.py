@@ -11,7 +11,7 @@ import time
 
 import postgres
 from fleet import BENCH, Fleet, druid_peer, open_peer
-from live import HOUR, percentiles, producing, repeating, require, run_task, stamped, stream_spec
+from support import HOUR, percentiles, producing, repeating, require, run_task, stamped, stream_spec
 
 MILLRACE = BENCH.parent / "bin/millrace"
 MIN_PUSHED_PER_CPU_SECOND = 100_000

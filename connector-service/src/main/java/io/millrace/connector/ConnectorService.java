@@ -23,6 +23,8 @@ import java.util.function.Supplier;
  */
 @Singleton
 public final class ConnectorService implements Service {
+  private static final Duration PERIOD = Duration.ofSeconds(1);
+
   @Override
   public void start(Fleet fleet) {
     batchOnly().start(fleet);
@@ -44,9 +46,9 @@ public final class ConnectorService implements Service {
             replicas);
     lifecycle.every(
         "sources",
-        Duration.ofSeconds(1),
+        PERIOD,
         () -> {
-          List<StreamSpec> streams = fleet.specs().activeStreams();
+          List<StreamSpec> streams = fleet.specs().activeStreams(PERIOD);
           feeds.reconcile(streams);
           pulls.run(streams);
         });

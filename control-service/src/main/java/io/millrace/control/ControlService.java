@@ -57,7 +57,7 @@ public final class ControlService implements Service {
             fleet.client(),
             fleet.offsetWriter(),
             fleet.rejectsUpgrade());
-    lifecycle.every("offset moves", Duration.ofSeconds(2), moves::finishAbandoned);
+    lifecycle.every("offset moves", OffsetMoves.PERIOD, moves::finishAbandoned);
     Lags lags =
         new Lags(
             fleet.client(),

@@ -37,6 +37,8 @@ public final class OffsetMoves {
   /** Well over the wait for a stream's readers to stop. */
   private static final Duration CLAIM = Duration.ofMinutes(2);
 
+  static final Duration PERIOD = Duration.ofSeconds(2);
+
   private static final String SUBJECT = "offset move of ";
 
   private final Specs specs;
@@ -66,7 +68,7 @@ public final class OffsetMoves {
 
   /** Finishes the moves whose claims have run out. One that fails holds up no other. */
   void finishAbandoned() {
-    for (StreamSpec listed : specs.streams()) {
+    for (StreamSpec listed : Specs.streamsOf(specs.recent(PERIOD))) {
       if (listed.state() instanceof OffsetMove) {
         // Finishing the one before took time.
         finishIfAbandoned(latest(listed));

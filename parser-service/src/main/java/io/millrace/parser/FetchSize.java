@@ -42,7 +42,7 @@ enum FetchSize {
     settings.put(ProducerConfig.BATCH_SIZE_CONFIG, bytes / 32);
     settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Frame.MAX_BYTES);
     // The broker gathers events into blocks worth sending, and a quiet stream seldom wakes.
-    settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, bytes / 2);
+    settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, bytes / 8 * 7);
     if (this == SMALL) {
       settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 3 * (int) commitInterval.toMillis());
     }

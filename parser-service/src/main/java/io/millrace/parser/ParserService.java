@@ -43,7 +43,7 @@ public final class ParserService implements Service {
             layouts,
             fleet.apps(),
             fleet.problems());
-    fleet.lifecycle().every("streams", Duration.ofSeconds(1), supervisor::reconcile);
+    fleet.lifecycle().every("streams", StreamSupervisor.PERIOD, supervisor::reconcile);
     fleet
         .lifecycle()
         .every(

@@ -105,6 +105,10 @@ final class StreamStage implements Stage {
             0);
     current.take(admitted, place(read, packed.lag(), current.pipeline(), now));
     followRate(current.rowsSent() - rowsBefore, now);
+    if (packed.lag() != Lag.BEHIND && backlog.isEmpty()) {
+      // The broker has held these events back for a commit interval already.
+      context.commitSoon();
+    }
   }
 
   @Override

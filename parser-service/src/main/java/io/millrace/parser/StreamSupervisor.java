@@ -15,6 +15,7 @@ import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.streams.StreamsApp;
 import io.millrace.fleet.streams.StreamsApps;
 import io.millrace.pipeline.Source;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,13 @@ import org.apache.kafka.common.Uuid;
  * read.
  */
 final class StreamSupervisor {
+  static final Duration PERIOD = Duration.ofSeconds(1);
+
+  /**
+   * While every stream has a topic and no spec changes, only one round in so many asks the broker.
+   */
+  private static final int ROUNDS_PER_LOOK = 3;
+
   private final Specs specs;
   private final StreamTopics streamTopics;
   private final Replicas replicas;
@@ -36,6 +44,8 @@ final class StreamSupervisor {
   private final Problems problems;
   private final Map<Plan, Running> running = new HashMap<>();
   private final Map<PipelineId, Backlog> backlogs = new HashMap<>();
+  private List<StreamSpec> settled = List.of();
+  private long rounds;
 
   /** All that an application is made from. Any other change of spec needs no restart. */
   private record Plan(PipelineId id, String topic, Uuid topicId, int partitions) {}
@@ -63,8 +73,12 @@ final class StreamSupervisor {
   }
 
   void reconcile() {
+    List<StreamSpec> active = specs.activeStreams(PERIOD);
+    if (++rounds % ROUNDS_PER_LOOK != 0 && !active.isEmpty() && active.equals(settled)) {
+      return;
+    }
     Map<Plan, TopicDescription> wanted = new HashMap<>();
-    ownStreams()
+    ownStreams(active)
         .forEach(
             (id, topic) ->
                 wanted.put(
@@ -86,8 +100,8 @@ final class StreamSupervisor {
     return new Running(apps.run(layouts.of(id, topic, backlog, size)), backlog, size);
   }
 
-  private ListMultimap<PipelineId, TopicDescription> ownStreams() {
-    List<StreamSpec> active = specs.activeStreams();
+  private ListMultimap<PipelineId, TopicDescription> ownStreams(List<StreamSpec> active) {
+    settled = List.of();
     Set<PipelineId> ids = active.stream().map(StoredSpec::id).collect(Collectors.toSet());
     Sets.difference(backlogs.keySet(), ids).forEach(gone -> problems.clear(subject(gone)));
     backlogs.keySet().retainAll(ids);
@@ -109,6 +123,9 @@ final class StreamSupervisor {
           .filter(
               topic -> roster.runs(id.datasource() + "/" + topic.name(), topic.partitions().size()))
           .forEach(topic -> own.put(id, topic));
+    }
+    if (topics.keySet().containsAll(ids)) {
+      settled = active;
     }
     return own;
   }

@@ -92,6 +92,8 @@ final class RollupStage implements Stage {
             || (window.rows() + run.rows()) * run.columns() > MAX_WINDOW_CELLS)) {
       // The new block stays behind, so the writer can be told to wait for more of a backlog.
       emit(window, run.deadline().firm() ? deadlineOf(window) : Deadline.NONE);
+    } else if (run.deadline().firm()) {
+      context.commitLater();
     }
     blocks.put(offset, block);
     windows.add(run, offset, block.length);

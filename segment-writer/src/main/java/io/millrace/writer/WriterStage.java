@@ -69,6 +69,8 @@ final class WriterStage implements Stage {
       if (Batch.isFilledBy(block, requireNonNull(windows.get(block.key())))) {
         context.report(new Report.Publish(run.flow().id(), Counts.NONE, run.flow().epoch()));
         context.commitSoon();
+      } else if (run.deadline().firm()) {
+        context.commitLater();
       }
     } else if (frame.message() instanceof Message.Flush flush) {
       windows.flush(flush);

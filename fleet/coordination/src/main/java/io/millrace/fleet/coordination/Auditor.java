@@ -16,6 +16,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -29,12 +31,16 @@ import java.util.stream.IntStream;
 final class Auditor {
   private static final long PERIOD_MILLIS = 15_000;
 
+  /** No commit waits for an audit while all rows are in open segments, and each has its cost. */
+  private static final long OPEN_PERIOD_MILLIS = 120_000;
+
   /** After this long a marker may have been lost too, and the audit starts again. */
   private static final long PATIENCE_MILLIS = 120_000;
 
   private final StageContext context;
   private final PipelineStates states;
   private final Epochs epochs;
+  private final Predicate<EpochId> isOpen;
   private final Map<PipelineId, Counts> countsAtStart = new HashMap<>();
   private final SetMultimap<Hop, Integer> unanswered = HashMultimap.create();
 
@@ -44,10 +50,11 @@ final class Auditor {
   private long audit = -1;
   private long startedAt;
 
-  Auditor(StageContext context, PipelineStates states, Epochs epochs) {
+  Auditor(StageContext context, PipelineStates states, Epochs epochs, Predicate<EpochId> isOpen) {
     this.context = context;
     this.states = states;
     this.epochs = epochs;
+    this.isOpen = isOpen;
     startedAt = context.clock().millis();
   }
 
@@ -55,7 +62,16 @@ final class Auditor {
     // A clock that was set back must not put audits off.
     long age = Math.abs(context.clock().millis() - startedAt);
     return age > (unanswered.isEmpty() ? PERIOD_MILLIS : PATIENCE_MILLIS)
-        && !(states.underWay().isEmpty() && epochs.streams().isEmpty());
+        && !(states.underWay().isEmpty() && epochs.streams().isEmpty())
+        && (age > OPEN_PERIOD_MILLIS || !isAllOpen());
+  }
+
+  private boolean isAllOpen() {
+    Set<EpochId> unfinished = epochs.unfinished();
+    Set<PipelineId> streams = unfinished.stream().map(EpochId::stream).collect(Collectors.toSet());
+    return unfinished.stream().allMatch(isOpen)
+        && streams.containsAll(epochs.streams())
+        && states.underWay().stream().allMatch(state -> streams.contains(state.id()));
   }
 
   /** No other audit of this coordinator may have the same number. */

@@ -4,6 +4,7 @@ import io.millrace.catalog.CatalogUpdate;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Compressed;
 import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.EpochId;
 import io.millrace.fleet.protocol.Frame;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.Message;
@@ -17,6 +18,7 @@ import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.stage.StreamPolicies;
 import io.millrace.ingest.Findings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -48,7 +50,7 @@ public final class Coordinator implements Stage {
     epochs = new Epochs(context);
     jobs = new Jobs(context, committer, states, epochs);
     streams = new StreamCommits(context, policies, committer, jobs, epochs, states);
-    auditor = new Auditor(context, states, epochs);
+    auditor = new Auditor(context, states, epochs, streams::isOpen);
     context.tickWhen(
         Topic.REPORTS, () -> committer.canResume() || streams.hasWork() || auditor.isDue());
   }
@@ -93,19 +95,23 @@ public final class Coordinator implements Stage {
       return;
     }
     committer.prepare(report.id().datasource());
+    PipelineState before = states.get(report.id());
     PipelineState state =
-        states
-            .get(report.id())
-            .plus(
-                report.counts(),
-                report instanceof Report.Counted counted ? counted.findings() : Findings.NONE);
+        before.plus(
+            report.counts(),
+            report instanceof Report.Counted counted ? counted.findings() : Findings.NONE);
     if (report instanceof Report.Held held) {
       state = state.holding(held.hop(), held.partition(), held.held());
     }
     if (state.job() != null) {
       state = state.with(jobs.apply(state.job(), report));
     } else {
-      streams.apply(report).ifPresent(auditor::saw);
+      Optional<EpochId> epoch = streams.apply(report);
+      epoch.ifPresent(auditor::saw);
+      if (epoch.isPresent() && before.hasBlocks() && state.hasBlocks()) {
+        // The ledger shows events in flight either way.
+        context.commitLater();
+      }
     }
     save(
         state,

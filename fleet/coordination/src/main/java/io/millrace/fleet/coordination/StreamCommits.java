@@ -69,6 +69,10 @@ final class StreamCommits {
     open.committed(datasource, offset);
   }
 
+  boolean isOpen(EpochId epoch) {
+    return open.isOpen(epoch);
+  }
+
   boolean hasWork() {
     return !open.due().isEmpty() || flusher.hasWork() || requests.hasWork();
   }

@@ -35,6 +35,9 @@ public interface StageContext {
   /** Commits after this record, because something is waiting for what it sent. */
   void commitSoon();
 
+  /** Lets this record wait a few seconds for its commit, because nothing waits for what it sent. */
+  default void commitLater() {}
+
   /**
    * Has a {@link Message.Tick} arrive on the stage's own partition whenever there is work.
    *

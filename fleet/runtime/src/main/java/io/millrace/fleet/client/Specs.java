@@ -86,8 +86,17 @@ public final class Specs {
 
   /** The streams that should be running. A spec that no longer compiles stops only its own. */
   public List<StreamSpec> activeStreams() {
+    return activeAmong(refresh());
+  }
+
+  /** The same for a timer. See {@link Table#recent}. */
+  public List<StreamSpec> activeStreams(Duration period) {
+    return activeAmong(recent(period));
+  }
+
+  private List<StreamSpec> activeAmong(Collection<StoredSpec> specs) {
     List<StreamSpec> streams = new ArrayList<>();
-    for (StreamSpec each : streams()) {
+    for (StreamSpec each : streamsOf(specs)) {
       String subject = "spec of " + each.id().datasource();
       try {
         if (!each.suspended()) {

@@ -5,14 +5,17 @@ import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.protocol.Topic;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
@@ -45,13 +48,14 @@ public final class Replicas implements AutoCloseable {
                 self,
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                 "latest",
-                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                1_000,
+                // The heartbeat thread wakes this often.
+                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG,
+                500,
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 8_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
                 2_000));
-    member.subscribe(List.of(topics.name(Topic.SPECS)));
+    member.subscribe(List.of(topics.name(Topic.SPECS)), new ReadNothing());
     poller.setDaemon(true);
     poller.start();
   }
@@ -92,6 +96,17 @@ public final class Replicas implements AutoCloseable {
   public void close() {
     member.wakeup();
     Uninterruptibles.joinUninterruptibly(poller);
+  }
+
+  /** A member needs a topic, but none of its records. */
+  private final class ReadNothing implements ConsumerRebalanceListener {
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+      member.pause(partitions);
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {}
   }
 
   private void stayInGroup() {

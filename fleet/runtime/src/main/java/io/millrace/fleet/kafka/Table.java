@@ -16,8 +16,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -30,6 +32,12 @@ public final class Table<T> implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /** A fetch waits this long at the broker for a change. */
+  private static final Duration LONG_POLL = Duration.ofSeconds(25);
+
+  /** Less than a group takes to give up a member, so that one that is cut off knows it by then. */
+  private static final Duration SILENCE_TRUSTED = Duration.ofSeconds(6);
+
   private final Broker broker;
   private final Topics topics;
   private final Topic topic;
@@ -37,6 +45,7 @@ public final class Table<T> implements AutoCloseable {
   private final Map<String, T> values = new ConcurrentHashMap<>();
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
   private volatile long refreshedAt = System.nanoTime() - Duration.ofDays(1).toNanos();
+  private volatile long checkedAt = refreshedAt;
 
   public Table(Broker broker, Topics topics, Topic topic, Function<byte[], T> decoder) {
     this.broker = broker;
@@ -55,14 +64,28 @@ public final class Table<T> implements AutoCloseable {
     long began = System.nanoTime();
     read(partitions(), IsolationLevel.READ_COMMITTED);
     refreshedAt = began;
+    checkedAt = began;
     return values();
   }
 
   /**
-   * For timers that share a table: it asks the broker only if no one has for most of their period.
+   * For timers: the values are about a period old at most. While nothing changes the broker is
+   * seldom asked, since a fetch that waits there tells when something does.
    */
   public Map<String, T> recent(Duration period) {
-    return System.nanoTime() - refreshedAt < period.toNanos() * 9 / 10 ? values() : refresh();
+    long now = System.nanoTime();
+    long age = now - checkedAt;
+    if (age < period.toNanos() * 9 / 10) {
+      return values();
+    }
+    if (age < period.toNanos() * 2 && now - refreshedAt < SILENCE_TRUSTED.toNanos() && isSilent()) {
+      checkedAt = now;
+      return values();
+    }
+    refresh();
+    // This leaves a fetch waiting.
+    var unused = isSilent();
+    return values();
   }
 
   /** Waits for open transactions to end, so that no committed value can be hidden behind one. */
@@ -85,7 +108,7 @@ public final class Table<T> implements AutoCloseable {
   @Override
   public synchronized void close() {
     if (consumer != null) {
-      consumer.close();
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 
@@ -109,17 +132,39 @@ public final class Table<T> implements AutoCloseable {
 
   /** Returns whether it was there already. */
   private synchronized boolean pollTowards(Map<TopicPartition, Long> ends) {
-    if (consumer == null) {
-      consumer = broker.newConsumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
-      consumer.assign(partitions());
-    }
-    KafkaConsumer<byte[], byte[]> reader = consumer;
+    KafkaConsumer<byte[], byte[]> reader = consumer();
     if (ends.entrySet().stream()
         .allMatch(end -> reader.position(end.getKey(), PATIENCE) >= end.getValue())) {
       return true;
     }
+    poll(POLL);
+    return false;
+  }
+
+  /** The first poll may only take in a fetch that has timed out, and the second then sends one. */
+  private synchronized boolean isSilent() {
+    return IntStream.range(0, 2).noneMatch(attempt -> poll(Duration.ZERO));
+  }
+
+  private synchronized KafkaConsumer<byte[], byte[]> consumer() {
+    if (consumer == null) {
+      consumer =
+          broker.newConsumer(
+              Map.of(
+                  ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                  "earliest",
+                  ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                  (int) LONG_POLL.toMillis()));
+      consumer.assign(partitions());
+    }
+    return consumer;
+  }
+
+  /** Returns whether it has got further. */
+  private synchronized boolean poll(Duration wait) {
+    ConsumerRecords<byte[], byte[]> polled = consumer().poll(wait);
     Map<String, byte[]> latest = new HashMap<>();
-    for (ConsumerRecord<byte[], byte[]> record : reader.poll(POLL)) {
+    for (ConsumerRecord<byte[], byte[]> record : polled) {
       String key = new String(record.key(), UTF_8);
       // A key that was moved to another partition has left its deletion behind.
       if (record.partition() == Topic.partitionOf(key, topics.partitions(topic))) {
@@ -127,7 +172,7 @@ public final class Table<T> implements AutoCloseable {
       }
     }
     latest.forEach(this::apply);
-    return false;
+    return !polled.nextOffsets().isEmpty();
   }
 
   private void apply(String key, byte @Nullable [] value) {

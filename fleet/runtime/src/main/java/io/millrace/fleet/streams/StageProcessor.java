@@ -41,7 +41,8 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
 
   @Override
   public void init(ProcessorContext<byte[], Outgoing> context) {
-    StreamsContext task = new StreamsContext(context, host.topics(), host.clock(), storeName);
+    StreamsContext task =
+        new StreamsContext(context, host.topics(), host.clock(), host.pace(), storeName);
     running = new Running(context, task, input.stages().apply(task));
   }
 
@@ -72,6 +73,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
         Topic.CHECKPOINTS,
         Checkpoint.key(app.checkpointScope(), partition),
         new Checkpoint(at.topic(), at.partition(), next, keepFrom, 0));
+    current.task.handled();
   }
 
   @Override

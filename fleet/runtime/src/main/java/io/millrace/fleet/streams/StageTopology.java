@@ -14,7 +14,7 @@ import org.apache.kafka.streams.state.Stores;
 
 /** Lays out the stages of an application as a Streams topology. */
 public record StageTopology(
-    TopicLayout topics, Problems problems, MeterRegistry metrics, Clock clock) {
+    TopicLayout topics, Problems problems, MeterRegistry metrics, Clock clock, CommitPace pace) {
   /** For each input, a source, its stage, and one sink that goes wherever a record says. */
   public Topology of(AppSpec app) {
     Topology topology = new Topology();

@@ -27,17 +27,21 @@ final class StreamsContext implements StageContext {
   private final ProcessorContext<byte[], Outgoing> context;
   private final TopicLayout topics;
   private final Clock clock;
+  private final CommitPace pace;
   private final String storeName;
   private long tickSentAt;
+  private boolean canWait;
 
   StreamsContext(
       ProcessorContext<byte[], Outgoing> context,
       TopicLayout topics,
       Clock clock,
+      CommitPace pace,
       String storeName) {
     this.context = context;
     this.topics = topics;
     this.clock = clock;
+    this.pace = pace;
     this.storeName = storeName;
   }
 
@@ -78,6 +82,11 @@ final class StreamsContext implements StageContext {
   }
 
   @Override
+  public void commitLater() {
+    canWait = true;
+  }
+
+  @Override
   public void tickWhen(Topic input, BooleanSupplier hasWork) {
     context.schedule(
         TIMER_PERIOD,
@@ -87,6 +96,8 @@ final class StreamsContext implements StageContext {
             tickSentAt = now;
             send(input, partition(), new Message.Tick());
             commitSoon();
+          } else if (pace.isDue()) {
+            commitSoon();
           }
         });
   }
@@ -94,6 +105,14 @@ final class StreamsContext implements StageContext {
   @Override
   public KeyValues state() {
     return new RocksKeyValues(context.getStateStore(storeName));
+  }
+
+  /** Ends the handling of a record. */
+  void handled() {
+    if (!canWait) {
+      pace.hurry();
+    }
+    canWait = false;
   }
 
   void tickArrived() {

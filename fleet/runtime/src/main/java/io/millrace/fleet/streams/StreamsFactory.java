@@ -23,7 +23,8 @@ public record StreamsFactory(
     MeterRegistry metrics,
     Clock clock) {
   KafkaStreams create(AppSpec app) throws IOException {
-    StreamsSettings clients = new StreamsSettings(settings, broker, topics, checkpoints, app);
+    CommitPace pace = new CommitPace(settings.commitInterval(), clock);
+    StreamsSettings clients = new StreamsSettings(settings, broker, topics, checkpoints, app, pace);
     StreamsConfig config = clients.config();
     OldStores.distrust(
         Path.of(
@@ -31,7 +32,7 @@ public record StreamsFactory(
             config.getString(StreamsConfig.APPLICATION_ID_CONFIG)),
         clock.instant());
     return new KafkaStreams(
-        new StageTopology(TopicLayout.of(topics), problems, metrics, clock).of(app),
+        new StageTopology(TopicLayout.of(topics), problems, metrics, clock, pace).of(app),
         config,
         clients);
   }

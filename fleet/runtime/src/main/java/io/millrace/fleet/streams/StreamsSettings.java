@@ -12,11 +12,9 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
@@ -27,7 +25,8 @@ record StreamsSettings(
     Broker broker,
     Topics topics,
     Table<Checkpoint> checkpoints,
-    AppSpec app)
+    AppSpec app,
+    CommitPace pace)
     implements KafkaClientSupplier {
   private static final int SESSION_MILLIS = 10_000;
   private static final int TRANSACTION_MILLIS = 12_000;
@@ -39,7 +38,10 @@ record StreamsSettings(
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, settings.name() + "." + app.name());
     config.put(StreamsConfig.CLIENT_ID_CONFIG, Generation.newClientId(app.name()));
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, commitMillis);
+    // A stateful stage's timer commits sooner, if something waits for that.
+    boolean timed = app.shared() && app.inputs().stream().allMatch(AppSpec.Input::stateful);
+    long longestMillis = timed ? pace.lazyInterval().toMillis() : commitMillis;
+    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, longestMillis);
     config.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDir().toAbsolutePath().toString());
     config.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replicas());
     config.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
@@ -47,12 +49,11 @@ record StreamsSettings(
     config.put(
         StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, WallclockTimestampExtractor.class);
     config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
-    // Both end as soon as a record arrives. Only a stateful stage has a timer to wake for.
-    boolean stateful = app.inputs().stream().anyMatch(AppSpec.Input::stateful);
-    config.put(StreamsConfig.POLL_MS_CONFIG, stateful ? commitMillis / 4 : commitMillis);
+    // Both end as soon as a record arrives.
+    config.put(StreamsConfig.POLL_MS_CONFIG, timed ? commitMillis / 4 : commitMillis);
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) commitMillis);
     config.put(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG, 0);
-    if (settings.standbyReplicas() > 0 && stateful) {
+    if (settings.standbyReplicas() > 0 && app.inputs().stream().anyMatch(AppSpec.Input::stateful)) {
       // Kafka's own assignor fails over to a standby.
       config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, settings.standbyReplicas());
       config.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
@@ -76,8 +77,8 @@ record StreamsSettings(
     config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, SESSION_MILLIS);
     config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 2_000);
     // Nothing is read before its commit, which sends what has waited.
-    config.put(ProducerConfig.LINGER_MS_CONFIG, commitMillis);
-    config.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
+    config.put(ProducerConfig.LINGER_MS_CONFIG, longestMillis + commitMillis);
+    config.put(ProducerConfig.BATCH_SIZE_CONFIG, CommitPace.BATCH_BYTES);
     config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_MILLIS);
     config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Frame.MAX_BYTES);
     config.putAll(app.overrides());
@@ -91,7 +92,7 @@ record StreamsSettings(
 
   @Override
   public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    return new PacedProducer(config, pace);
   }
 
   @Override

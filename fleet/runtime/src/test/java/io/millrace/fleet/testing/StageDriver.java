@@ -13,6 +13,7 @@ import io.millrace.fleet.stage.Problems;
 import io.millrace.fleet.stage.Stage;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.streams.AppSpec;
+import io.millrace.fleet.streams.CommitPace;
 import io.millrace.fleet.streams.StageTopology;
 import io.millrace.fleet.streams.TopicLayout;
 import java.nio.file.Path;
@@ -80,7 +81,9 @@ public final class StageDriver implements AutoCloseable {
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     driver =
         new TopologyTestDriver(
-            new StageTopology(TOPICS, problems, metrics, clock).of(AppSpec.shared("test", spec)),
+            new StageTopology(
+                    TOPICS, problems, metrics, clock, new CommitPace(Duration.ofSeconds(1), clock))
+                .of(AppSpec.shared("test", spec)),
             config,
             clock.instant());
     input = driver.createInputTopic(topic, new ByteArraySerializer(), new ByteArraySerializer());
