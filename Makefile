@@ -28,7 +28,7 @@ SECONDS ?= 60
 MORPHLINE_CASES ?= ../shared/cases/morphlines
 
 .PHONY: run build dist images manifests test test-servers test-druid test-cases test-faults test-chart test-cluster test-images \
-	test-scripts test-morphlines soak simulate fuzz lint format bench bench-corners bench-sources bench-addax bench-replication bench-sync bench-memory bench-scaling clean
+	test-scripts test-morphlines soak simulate fuzz lint format bench bench-live bench-corners bench-sources bench-addax bench-replication bench-sync bench-memory bench-scaling clean
 
 ## Ingests the bundled sample through the whole fleet, and shows the ledger, some rows and a query's result.
 run: build
@@ -159,6 +159,10 @@ bench: build bench-addax
 	bench/morphlines.py
 	bench/query.py
 	bench/speed.py
+
+## Staleness and CPU of live streams, beside real Druid's. Needs Linux, Python 3, 14 GB of memory and 30 GB of disk.
+bench-live: build
+	bench/live.py $(LIVE)
 
 ## Awkward inputs through each interface, and a catalog of 100,000 segments. Needs Linux and Python 3.
 bench-corners: build
