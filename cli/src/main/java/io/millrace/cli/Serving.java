@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The Quarkus side of a {@link LocalServer}, in which all five services are beans. */
+/** The Quarkus side of a {@link LocalServer}, in which all the services are beans. */
 @Singleton
 @Unremovable
 public final class Serving implements QuarkusApplication {

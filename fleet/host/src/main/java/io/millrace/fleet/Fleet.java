@@ -316,6 +316,7 @@ public final class Fleet implements AutoCloseable {
 
   @Override
   public void close() {
+    lifecycle.takeLeave();
     lifecycle.stopTimers();
     apps.close();
     lifecycle.close();

@@ -77,10 +77,14 @@ public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
    *
    * @param unpublishedEvents by the latest commit
    * @param awaitingHandOff how long ago the oldest segment that Druid has yet to load was published
-   * @param keepFrom the oldest offsets of its blocks, by partition of the rolled-up topic
+   * @param keepFrom what a successor would need, by partition of the rolled-up topic
    */
   public record Summary(
-      long rows, long unpublishedEvents, Duration awaitingHandOff, Map<Integer, Long> keepFrom) {}
+      long rows,
+      int openSegments,
+      long unpublishedEvents,
+      Duration awaitingHandOff,
+      Map<Integer, Long> keepFrom) {}
 
   /** It runs {@code changed} when it has caught up, or has failed. */
   public Holding(
@@ -215,21 +219,22 @@ public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
     for (Map.Entry<Key, HeldWindow> each : windows.entrySet()) {
       HeldWindow window = each.getValue();
       rows += window.totals().rows();
-      events +=
-          each.getKey()
-                  .segment
-                  .flatMap(latest().open()::get)
-                  .filter(open -> !open.isPublished())
-                  .isPresent()
+      Optional<OpenSegment> segment = each.getKey().segment.flatMap(latest().open()::get);
+      long unpublished =
+          segment.isPresent() && !segment.get().isPublished()
               ? window.totals().events()
               : window.events(block -> !block.isPublished(latest().positions()));
-      window
-          .oldestOffsets()
-          .forEach((partition, offset) -> keepFrom.merge(partition, offset, Math::min));
+      events += unpublished;
+      if (segment.isPresent() || unpublished > 0) {
+        window
+            .oldestOffsets()
+            .forEach((partition, offset) -> keepFrom.merge(partition, offset, Math::min));
+      }
     }
     Instant now = clock.instant();
     Instant first = publishedAt.values().stream().min(Comparator.naturalOrder()).orElse(now);
-    return new Summary(rows, events, Duration.between(first, now), keepFrom);
+    return new Summary(
+        rows, latest().open().all().size(), events, Duration.between(first, now), keepFrom);
   }
 
   @Override

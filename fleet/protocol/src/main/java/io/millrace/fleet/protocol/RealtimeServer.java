@@ -13,7 +13,7 @@ import java.util.Map;
  * @param leaving whether it is stopping, and only waits for others to take over
  * @param datasources those of which it has every unpublished row
  * @param keepFrom the oldest offset, by partition of the rolled-up topic, of a segment that it
- *     announces
+ *     announces or a block that is not published
  */
 public record RealtimeServer(
     long time,

@@ -79,8 +79,8 @@ public final class Lifecycle implements AutoCloseable {
     return new ReportingRetryPolicy(problems, subject, () -> !closing && wanted.getAsBoolean());
   }
 
-  /** The first step of stopping: no timer starts anything after this. */
-  public void stopTimers() {
+  /** The first step of an orderly stop. */
+  public void takeLeave() {
     for (Runnable farewell = farewells.poll(); farewell != null; farewell = farewells.poll()) {
       try {
         farewell.run();
@@ -88,6 +88,10 @@ public final class Lifecycle implements AutoCloseable {
         LOG.warn("cannot stop in good order", e);
       }
     }
+  }
+
+  /** No timer starts anything after this. */
+  public void stopTimers() {
     closing = true;
     timers.shutdownNow();
     if (!Uninterruptibles.awaitTerminationUninterruptibly(timers, Duration.ofSeconds(10))) {

@@ -32,7 +32,7 @@ public interface RealtimeSettings {
   int queryThreads();
 
   /** How long a replica that is told to stop goes on serving, for others or Druid to take over. */
-  @WithDefault("PT2M")
+  @WithDefault("PT4M")
   Duration gracePeriod();
 
   /** The files are in PEM. */
