@@ -47,18 +47,25 @@ public final class DruidLibrary {
             .addValue(JavaScriptConfig.class, new JavaScriptConfig(false)));
   }
 
-  private static ExprMacroTable newMacros() {
+  /** Druid's functions as they are, without the checks that ingestion adds. */
+  public static List<ExprMacroTable.ExprMacro> druidsOwnMacros() {
     ObjectMapper json = new ObjectMapper();
     List<ExprMacroTable.ExprMacro> macros = new ArrayList<>();
     for (Class<? extends ExprMacroTable.ExprMacro> type : ExpressionModule.EXPR_MACROS) {
       Constructor<?> constructor = type.getConstructors()[0];
       Object[] arguments = Collections.nCopies(constructor.getParameterCount(), json).toArray();
       try {
-        macros.add(new GuardedMacro(type.cast(constructor.newInstance(arguments))));
+        macros.add(type.cast(constructor.newInstance(arguments)));
       } catch (ReflectiveOperationException e) {
         throw new IllegalStateException("cannot create " + type, e);
       }
     }
+    return macros;
+  }
+
+  private static ExprMacroTable newMacros() {
+    List<ExprMacroTable.ExprMacro> macros = new ArrayList<>(druidsOwnMacros());
+    macros.replaceAll(GuardedMacro::new);
     macros.removeIf(
         macro -> TimeParsingMacro.ALL.stream().anyMatch(ours -> ours.name().equals(macro.name())));
     macros.addAll(TimeParsingMacro.ALL);

@@ -1,5 +1,6 @@
 package io.millrace.druid.extension;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.google.common.base.Suppliers;
@@ -7,6 +8,8 @@ import io.millrace.druid.expression.DruidLibrary;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.druid.guice.BuiltInTypesModule;
+import org.apache.druid.jackson.DefaultObjectMapper;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
 import org.apache.druid.query.aggregation.datasketches.hll.sql.HllPostAggExprMacros;
@@ -24,7 +27,8 @@ import org.apache.druid.query.aggregation.variance.VarianceSerde;
 
 /** DataSketches, histograms and variance. Nothing of them is loaded until it is asked for. */
 public final class DruidExtensions {
-  private static final Supplier<ObjectMapper> MAPPER = Suppliers.memoize(DruidExtensions::load);
+  private static final Supplier<ObjectMapper> MAPPER =
+      Suppliers.memoize(() -> extended(DruidLibrary.mapper().copy()));
 
   private DruidExtensions() {}
 
@@ -33,14 +37,20 @@ public final class DruidExtensions {
     return MAPPER.get();
   }
 
+  /** The same for another format than JSON. */
+  public static ObjectMapper mapper(JsonFactory format) {
+    ObjectMapper mapper = new DefaultObjectMapper(format, null);
+    format.setCodec(mapper);
+    return extended(mapper.registerModules(BuiltInTypesModule.getJacksonModulesList()));
+  }
+
   public static List<ExprMacroTable.ExprMacro> macros() {
     return List.of(
         new HllPostAggExprMacros.HLLSketchEstimateExprMacro(),
         new ThetaPostAggMacros.ThetaSketchEstimateExprMacro());
   }
 
-  private static ObjectMapper load() {
-    ObjectMapper mapper = DruidLibrary.mapper().copy();
+  private static ObjectMapper extended(ObjectMapper mapper) {
     HllSketchModule.registerSerde();
     SketchModule.registerSerde();
     DoublesSketchModule.registerSerde();

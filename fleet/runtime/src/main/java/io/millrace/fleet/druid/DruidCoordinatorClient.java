@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Suppliers;
 import com.google.common.io.BaseEncoding;
+import com.google.common.net.HostAndPort;
 import com.google.common.net.UrlEscapers;
 import io.millrace.catalog.OpenSegment;
 import io.millrace.columns.Interval;
@@ -102,6 +103,24 @@ public record DruidCoordinatorClient(URI url, @Nullable Path credentials) {
   /** The datasources that have used segments. */
   public Set<String> datasources() {
     return names("/metadata/datasources");
+  }
+
+  /** Where its Brokers listen. If the Coordinator is asked over TLS, so are they. */
+  public List<URI> brokers() {
+    boolean secure = "https".equalsIgnoreCase(url.getScheme());
+    return list(COORDINATOR + "/cluster/broker")
+        .flatMap(
+            node -> {
+              boolean plain = !secure && node.path("plaintextPort").asInt() > 0;
+              int port = node.path(plain ? "plaintextPort" : "tlsPort").asInt();
+              String host = node.path("host").asText();
+              return port > 0
+                  ? Stream.of(
+                      URI.create(
+                          (plain ? "http://" : "https://") + HostAndPort.fromParts(host, port)))
+                  : Stream.empty();
+            })
+        .toList();
   }
 
   /** Those that are not terminated. Only a Coordinator that is the Overlord too knows them. */
