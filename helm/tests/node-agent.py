@@ -141,6 +141,10 @@ class Pod:
             for kind in set(source) & {"configMap", "secret"}:
                 data, items = self.data(kind, source[kind]), source[kind].get("items")
                 files.update({i["path"]: data[i["key"]] for i in items if data} if items else data)
+            if token := source.get("serviceAccountToken"):
+                bound = {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": self.name, "uid": self.uid}}
+                reply = api("POST", f"namespaces/{self.ns}/serviceaccounts/{self.spec['serviceAccountName']}/token", {"spec": bound})
+                files[token["path"]] = reply["status"]["token"].encode()
             files.update({i["path"]: self.value(i).encode() for i in source.get("downwardAPI", {}).get("items", [])})
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in files.items():

@@ -7,7 +7,7 @@ kind: Role
 metadata:
   {{- include "millrace.metadata" (list $ "realtime") | nindent 2 }}
 rules:
-  - { apiGroups: [""], resources: [pods], verbs: [get, patch] }
+  - { apiGroups: [""], resources: [pods], verbs: [patch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

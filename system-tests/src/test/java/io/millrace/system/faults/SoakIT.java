@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.ingest.Ingested;
 import io.millrace.storage.DeepStorage;
@@ -30,6 +32,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.apache.commons.io.input.NullInputStream;
 import org.junit.jupiter.api.AfterEach;
@@ -41,7 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Streams, jobs and compaction under faults that a seed chooses. {@code make soak} runs it.
  *
- * <p>The first replica of each stage is never killed, so that a leak has time to show.
+ * <p>The first replica of each service is never killed, so that a leak has time to show.
  */
 @Tag("on-request")
 class SoakIT {
@@ -49,7 +53,13 @@ class SoakIT {
   private static final Path SMALL_DISK = Path.of(System.getProperty("small-disk"));
   private static final List<String> STAGES =
       List.of("connector-service", "parser-service", "rollup-service", "segment-writer");
-  private static final List<String> STREAMS = List.of("rolled", "plain");
+  private static final String REALTIME = "realtime-service";
+  private static final List<Feed> STREAMS =
+      List.of(
+          new Feed("rolled", true, "'publishPeriod':'PT10S','parquet':true,'live':false"),
+          new Feed("plain", false, "'publishPeriod':'PT10S'"),
+          new Feed("lasting", true, "'publishPeriod':'PT1M'"));
+  private static final LongPredicate STORED = id -> id % 1_000 > 1;
   private static final int EVENTS_PER_SECOND = 1_000;
   private static final int EVENTS_PER_JOB = 20_000;
 
@@ -57,47 +67,70 @@ class SoakIT {
   private final ListMultimap<String, Replica> replicas = LinkedListMultimap.create();
   private final Map<String, Integer> jobs = new LinkedHashMap<>();
   private final Footprints footprints = new Footprints();
+  private final List<SqlWatch> watches = new CopyOnWriteArrayList<>();
+  private final Repeater repeater = new Repeater();
 
   @TempDir private Path folder;
   private BrokerProcess broker;
   private S3Server s3;
+  private EmbeddedZooKeeper zooKeeper;
+  private DruidStandIn druid;
   private Api api;
+
+  private record Feed(String name, boolean rollup, String tuning) {
+    boolean isLive() {
+      return !tuning.contains("'live':false");
+    }
+  }
 
   private enum Fault {
     KILL,
     FREEZE,
+    SCALE,
+    NO_REALTIME,
     BROKER_RESTART,
     STORAGE_OUTAGE,
     FULL_DISK
   }
 
   @BeforeEach
-  void start() {
+  void start() throws Exception {
     broker = new BrokerProcess(folder.resolve("kafka"));
     s3 = new S3Server(folder);
+    zooKeeper = new EmbeddedZooKeeper(folder.resolve("zookeeper"));
+    druid = new DruidStandIn();
+    Files.writeString(folder.resolve("login"), DruidStandIn.LOGIN);
+    repeater.every(Duration.ofMillis(500), () -> druid.discovered(zooKeeper.peons()));
+    repeater.every(Duration.ofSeconds(2), () -> watches.forEach(SqlWatch::look));
     api = add("control-service").api();
     STAGES.forEach(stage -> List.of(add(stage), add(stage)));
+    add(REALTIME);
+    add(REALTIME);
     replicas.values().forEach(replica -> replica.api().awaitReady());
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws Exception {
+    repeater.close();
     replicas.values().forEach(Replica::close);
     broker.close();
     s3.close();
+    zooKeeper.close();
+    druid.close();
   }
 
   @Test
   void everyTotalIsExactAndNothingGrows() throws Exception {
     Gauges.produce(broker.address(), "gauges", List.of());
-    for (String stream : STREAMS) {
-      String tuning = "'publishPeriod':'PT10S','parquet':" + stream.equals("rolled");
+    for (Feed stream : STREAMS) {
       api.json(
           "POST",
           "/druid/indexer/v1/supervisor",
-          Gauges.streamSpec(stream, "gauges", broker.address(), stream.equals("rolled"), tuning));
+          Gauges.streamSpec(stream.name, "gauges", broker.address(), stream.rollup, stream.tuning));
     }
     Load load = new Load(broker.address(), "gauges", EVENTS_PER_SECOND, Gauges::spoilt);
+    STREAMS.forEach(
+        stream -> watches.add(new SqlWatch(api, stream.name, !stream.rollup, load, STORED)));
     Deque<Fault> faults = new ArrayDeque<>();
     try (load) {
       for (Instant end = Instant.now().plus(LENGTH); Instant.now().isBefore(end); ) {
@@ -110,6 +143,7 @@ class SoakIT {
         Thread.sleep(random.nextInt(2_000));
         strike(faults.peek());
         recover(load.produced());
+        Iterables.getLast(watches).awaitLiveRows();
         System.out.printf(
             "%s, at %,d events: %s%n",
             faults.remove(),
@@ -118,6 +152,7 @@ class SoakIT {
       }
     }
     checkTotals(load.produced());
+    checkHandOffs();
     footprints.assertFlat();
   }
 
@@ -141,21 +176,29 @@ class SoakIT {
     }
   }
 
+  /** What befalls a stage befalls the realtime service too. */
   private void strike(Fault fault) throws Exception {
-    List<Replica> stage = replicas.get(STAGES.get(random.nextInt(STAGES.size())));
+    List<String> services = List.of(STAGES.get(random.nextInt(STAGES.size())), REALTIME);
     long millis = 5_000 + random.nextInt(20_000);
     switch (fault) {
       case KILL -> {
-        stage.get(1).kill();
+        List<Replica> victims = services.stream().map(each -> replicas.get(each).get(1)).toList();
+        Replica.killAll(victims);
         Thread.sleep(millis);
-        stage.get(1).start();
+        victims.forEach(Replica::start);
       }
-      case FREEZE -> {
-        Process sleeper = stage.get(random.nextInt(2)).process();
-        Checkout.signal(sleeper, "STOP");
+      case FREEZE ->
+          freeze(
+              services.stream().map(each -> replicas.get(each).get(random.nextInt(2))).toList(),
+              millis);
+      case SCALE -> {
+        List<Replica> added = services.stream().map(this::add).toList();
+        added.forEach(replica -> replica.api().awaitReady());
         Thread.sleep(millis);
-        Checkout.signal(sleeper, "CONT");
+        added.forEach(Replica::stop);
+        replicas.values().removeAll(added);
       }
+      case NO_REALTIME -> freeze(replicas.get(REALTIME), millis);
       case BROKER_RESTART -> {
         broker.close();
         Thread.sleep(millis);
@@ -176,24 +219,52 @@ class SoakIT {
     }
   }
 
-  private void recover(long produced) throws Exception {
-    for (String stream : STREAMS) {
-      Checkout.eventually(stream + " to catch up")
-          .pollInterval(Duration.ofSeconds(2))
-          .until(() -> api.ledger(stream), ledger -> ledger.read() - ledger.inFlight() >= produced);
+  private static void freeze(List<Replica> sleepers, long millis) throws Exception {
+    for (Replica sleeper : sleepers) {
+      Checkout.signal(sleeper.process(), "STOP");
     }
+    Thread.sleep(millis);
+    for (Replica sleeper : sleepers) {
+      Checkout.signal(sleeper.process(), "CONT");
+    }
+  }
+
+  /** The lasting stream is not waited for, so that the next fault finds its segments open. */
+  private void recover(long produced) throws Exception {
+    awaitPublished("rolled", produced);
+    awaitPublished("plain", produced);
+    watches.forEach(SqlWatch::awaitAll);
     Checkout.eventually("the tasks to end")
         .pollInterval(Duration.ofSeconds(2))
         .until(() -> api.json("GET", "/druid/indexer/v1/runningTasks", "").isEmpty());
     assertThat(replicas.values()).allMatch(replica -> replica.process().isAlive());
   }
 
+  private void awaitPublished(String stream, long produced) {
+    Checkout.eventually(stream + " to catch up")
+        .pollInterval(Duration.ofSeconds(2))
+        .until(() -> api.ledger(stream), ledger -> ledger.read() - ledger.inFlight() >= produced);
+  }
+
+  private void checkHandOffs() {
+    for (Feed stream : STREAMS) {
+      long segments = druid.everAnnounced(stream.name);
+      System.out.printf("%s: %d segments were announced%n", stream.name, segments);
+      assertThat(segments > 0).as("whether %s was live", stream.name).isEqualTo(stream.isLive());
+      Checkout.eventually("the hand-offs of " + stream.name)
+          .until(() -> druid.announced(stream.name) == 0);
+    }
+    watches.forEach(SqlWatch::awaitAll);
+    watches.forEach(System.out::println);
+  }
+
   private void checkTotals(long produced) throws Exception {
+    awaitPublished("lasting", produced);
     recover(produced);
     try (DeepStorage storage = s3.open("deep")) {
       long broken = (produced + 999) / 1_000;
       long filtered = (produced + 998) / 1_000;
-      for (String stream : STREAMS) {
+      for (String stream : Lists.transform(STREAMS, Feed::name)) {
         assertThat(api.ledger(stream))
             .extracting(
                 Ledger::read, Ledger::stored, Ledger::filtered, Ledger::rejected, Ledger::lost)
@@ -201,7 +272,7 @@ class SoakIT {
         // Compaction goes on, and may delete a file while it is being read.
         Checkout.eventually("the rows of " + stream)
             .until(() -> Published.read(storage, stream), any -> true)
-            .assertHolds(LongStream.range(0, produced).filter(id -> id % 1_000 > 1));
+            .assertHolds(LongStream.range(0, produced).filter(STORED));
       }
       for (JsonNode failed : api.json("GET", "/druid/indexer/v1/completeTasks", "")) {
         if (failed.hasNonNull("errorMsg")) {
@@ -234,6 +305,11 @@ class SoakIT {
     settings.put("MILLRACE_STATE_DIR", SMALL_DISK.resolve(service + replicas.size()).toString());
     settings.put("MILLRACE_UPKEEP_SETTLE_AFTER", "PT1M");
     settings.put("MILLRACE_UPKEEP_KEEP_COMPACTED", "PT2M");
+    settings.put("MILLRACE_DRUID_METADATA_URL", druid.store().url());
+    settings.put("MILLRACE_DRUID_USER", druid.store().user());
+    settings.put("MILLRACE_DRUID_COORDINATOR_URL", druid.coordinatorUrl());
+    settings.put("MILLRACE_DRUID_ZOOKEEPER", zooKeeper.address());
+    settings.put("MILLRACE_REALTIME_CREDENTIALS_FILE", folder.resolve("login").toString());
     Replica replica = new Replica(service, broker.address(), folder, settings);
     replicas.put(service, replica);
     return replica;
