@@ -1,12 +1,17 @@
 package io.millrace.realtime;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.millrace.druid.query.Brokers;
+import io.millrace.druid.query.QueryEngine;
 import io.millrace.druid.view.RowStore;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
 import io.millrace.fleet.client.RealtimeServers;
+import io.millrace.fleet.druid.DruidCoordinatorClient;
 import io.millrace.fleet.process.Lifecycle;
+import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.realtime.druid.Announcer;
+import io.millrace.realtime.druid.DruidPeon;
 import io.millrace.realtime.druid.LiveSegments;
 import io.millrace.realtime.follow.BlockFeed;
 import io.millrace.realtime.follow.TopicFollower;
@@ -120,6 +125,19 @@ public final class RealtimeService implements Service {
   }
 
   private static Optional<Announcer> peon(Fleet fleet, RealtimeHttp http, LiveSegments segments) {
-    return Optional.empty();
+    FleetSettings settings = fleet.settings();
+    Brokers brokers =
+        DruidCoordinatorClient.of(settings)
+            .map(client -> new Brokers(client::brokers, client.credentials()))
+            .orElse(Brokers.NONE);
+    QueryEngine engine =
+        fleet
+            .lifecycle()
+            .own(
+                new QueryEngine(
+                    settings.stateDir().resolve("live-queries"), brokers, fleet.clock()));
+    return DruidPeon.start(
+            settings, http, engine, segments, fleet.problems(), fleet.metrics(), fleet.clock())
+        .map(fleet.lifecycle()::own);
   }
 }

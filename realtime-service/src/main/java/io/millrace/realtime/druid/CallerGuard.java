@@ -99,8 +99,7 @@ final class CallerGuard {
     if (refusal == Refusal.LOGIN) {
       call.response().putHeader("WWW-Authenticate", "Basic realm=\"millrace\"");
     }
-    Replies.error(
-        call, refusal.status, "Millrace's realtime service refuses the request: " + refusal.reason);
+    Replies.refuse(call, refusal.status, refusal.reason);
   }
 
   Optional<Refusal> refusal(InetAddress sender, UnaryOperator<@Nullable String> headers) {

@@ -46,7 +46,10 @@ public final class RealtimeHttp implements AutoCloseable {
               .formatted(settings.host()));
     }
     HttpServerOptions options =
-        new HttpServerOptions().setIdleTimeout(IDLE_SECONDS).setHttp2ClearTextEnabled(false);
+        new HttpServerOptions()
+            .setIdleTimeout(IDLE_SECONDS)
+            .setHttp2ClearTextEnabled(false)
+            .setHandle100ContinueAutomatically(true);
     keys().ifPresent(keys -> options.setSsl(true).setKeyCertOptions(keys));
     vertx =
         Vertx.vertx(
