@@ -8,6 +8,21 @@ tests:
       - { series: 'millrace_ledger_events{datasource="good",state="lost"}', values: 0+0x32 }
       - { series: 'millrace_freshness_seconds{datasource="bad"}', values: 0+60x32 }
       - { series: 'millrace_freshness_seconds{datasource="good"}', values: 20+0x32 }
+      - { series: 'millrace_freshness_seconds{datasource="open"}', values: 1700+60x32 }
+      - { series: 'millrace_freshness_seconds{datasource="overdue"}', values: 3600+60x32 }
+      - { series: 'millrace_live_open{datasource="bad"}', values: 0+0x32 }
+      - { series: 'millrace_live_open{datasource="open"}', values: 1+0x32 }
+      - { series: 'millrace_live_open{datasource="overdue"}', values: 1+0x32 }
+      - { series: 'millrace_live_replicas{datasource="bad"}', values: 0+0x32 }
+      - { series: 'millrace_live_replicas{datasource="restarting"}', values: 1+0x27 0+0x4 }
+      - { series: 'millrace_realtime_lag_seconds{pod="bad"}', values: 0+10x32 }
+      - { series: 'millrace_realtime_lag_seconds{pod="starting"}', values: 0+0x27 60+0x4 }
+      - { series: 'millrace_realtime_handoff_seconds{datasource="bad"}', values: 0+60x32 }
+      - { series: 'millrace_realtime_handoff_seconds{datasource="good"}', values: 0+0x26 0+60x5 }
+      - { series: 'millrace_realtime_queries_total{namespace="bad",outcome="ok"}', values: 0+100x32 }
+      - { series: 'millrace_realtime_queries_total{namespace="bad",outcome="failed"}', values: 0+20x32 }
+      - { series: 'millrace_realtime_queries_total{namespace="good",outcome="ok"}', values: 0+100x32 }
+      - { series: 'millrace_realtime_queries_total{namespace="good",outcome="failed"}', values: 0+1x32 }
       - { series: 'millrace_lag{datasource="bad",stage="parser"}', values: 200000+1000x32 }
       - { series: 'millrace_lag{datasource="catching-up",stage="parser"}', values: 900000-1000x32 }
       - { series: 'millrace_ledger_events{datasource="bad",state="read"}', values: 0+6000x32 }
@@ -20,9 +35,11 @@ tests:
       - { series: 'up{job="millrace",namespace="good",service="parser"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="good",service="rollup"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="good",service="writer"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="good",service="realtime"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="good",service="control"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="bad",service="connector"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="bad",service="parser"}', values: 1+0x32 }
+      - { series: 'up{job="millrace",namespace="bad",service="rollup"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="bad",service="writer"}', values: 1+0x32 }
       - { series: 'up{job="millrace",namespace="bad",service="control"}', values: 1+0x32 }
     alert_rule_test:
@@ -35,7 +52,29 @@ tests:
         alertname: MillraceNotPublishing
         exp_alerts:
           - exp_labels: { datasource: bad, severity: critical }
-            exp_annotations: { summary: "bad has events in flight, and has published nothing for 15 minutes." }
+            exp_annotations: { summary: "bad has events in flight, and is 15 minutes late in publishing them." }
+          - exp_labels: { datasource: overdue, severity: critical }
+            exp_annotations: { summary: "overdue has events in flight, and is 15 minutes late in publishing them." }
+      - eval_time: 30m
+        alertname: MillraceNoLiveReplica
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: warning }
+            exp_annotations: { summary: "No realtime replica holds bad, so queries see only its published rows." }
+      - eval_time: 30m
+        alertname: MillraceLiveReplicaBehind
+        exp_alerts:
+          - exp_labels: { pod: bad, severity: warning }
+            exp_annotations: { summary: bad has been over 30 seconds behind its topics for 5 minutes. }
+      - eval_time: 30m
+        alertname: MillraceHandOffSlow
+        exp_alerts:
+          - exp_labels: { datasource: bad, severity: warning }
+            exp_annotations: { summary: Druid has not taken over a segment of bad that was published 10 minutes ago. }
+      - eval_time: 30m
+        alertname: MillraceLiveQueriesFailing
+        exp_alerts:
+          - exp_labels: { namespace: bad, severity: critical }
+            exp_annotations: { summary: Over 5% of Druid's queries of live rows fail. }
       - eval_time: 30m
         alertname: MillraceFallingBehind
         exp_alerts:
@@ -55,4 +94,4 @@ tests:
         alertname: MillraceServiceDown
         exp_alerts:
           - exp_labels: { namespace: bad, severity: critical }
-            exp_annotations: { summary: One of the five services has no replica that answers. }
+            exp_annotations: { summary: One of the six services has no replica that answers. }

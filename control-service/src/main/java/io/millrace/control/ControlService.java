@@ -3,18 +3,22 @@ package io.millrace.control;
 import io.millrace.edge.ApiGuard;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
+import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.process.Lifecycle;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * What the control service does besides answering: it applies mounted specs, and keeps its metrics.
  */
 @Singleton
 public final class ControlService implements Service {
+  private static final Duration METRICS_PERIOD = Duration.ofSeconds(10);
+
   private final Rates rates;
   private final History history;
 
@@ -67,7 +71,22 @@ public final class ControlService implements Service {
             fleet.broker());
     lifecycle.every(
         "ledger metrics",
-        Duration.ofSeconds(10),
+        METRICS_PERIOD,
         new LedgerMetrics(fleet.clock(), fleet.client(), lags, fleet.metrics(), rates, history));
+    lifecycle.every(
+        "live metrics",
+        METRICS_PERIOD,
+        new LiveMetrics(
+            () -> liveStreams(fleet.specs()),
+            () -> fleet.realtimeServers().alive().values(),
+            fleet.liveStreams()::values,
+            fleet.metrics()));
+  }
+
+  private static List<String> liveStreams(Specs specs) {
+    return specs.activeStreams(METRICS_PERIOD).stream()
+        .filter(stream -> specs.pipeline(stream).canBeLive())
+        .map(stream -> stream.id().datasource())
+        .toList();
   }
 }
