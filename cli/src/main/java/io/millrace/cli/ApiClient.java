@@ -88,6 +88,11 @@ final class ApiClient {
 
   /** The body of a reply, as it comes. */
   InputStream open(String method, String path, String body) {
+    return call(method, path, body).body();
+  }
+
+  /** The same, with its headers. */
+  HttpResponse<InputStream> call(String method, String path, String body) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url.toString().replaceFirst("/$", "") + path))
             .timeout(Duration.ofMinutes(10))
@@ -102,7 +107,7 @@ final class ApiClient {
       if (reply.statusCode() >= 300) {
         throw new CommandException(explain(reply));
       }
-      return reply.body();
+      return reply;
     } catch (IOException e) {
       throw unreachable(e);
     } catch (InterruptedException e) {

@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import io.millrace.catalog.Catalog;
+import io.millrace.catalog.Recency;
 import io.millrace.catalog.Served;
 import io.millrace.druid.reader.SegmentReader;
 import io.millrace.fleet.stage.Problems;
@@ -30,7 +32,9 @@ final class DumpCommand implements Callable<Integer> {
   }
 
   private void dump(DeepStorage storage) throws IOException {
-    List<Served> visible = dataDir.catalog(storage, datasource).served();
+    Catalog catalog = dataDir.catalog(storage, datasource);
+    Recency.of(catalog).map(Recency::note).ifPresent(Messages::note);
+    List<Served> visible = catalog.served();
     double totalBytes = visible.stream().mapToLong(each -> each.file().bytes()).sum();
     long rows = 0;
     long bytes = 0;

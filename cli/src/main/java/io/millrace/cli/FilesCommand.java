@@ -1,6 +1,7 @@
 package io.millrace.cli;
 
 import io.millrace.catalog.ParquetFiles;
+import io.millrace.catalog.Recency;
 import io.millrace.storage.DeepStorage;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -39,6 +40,9 @@ final class FilesCommand implements Callable<Integer> {
   }
 
   private void print(ParquetFiles list) {
+    if (list.publishedUntil() != null) {
+      Messages.note(new Recency(datasource, list.publishedUntil()).note());
+    }
     if (asSql) {
       System.out.println(list.sql());
     } else if (list.files().stream().anyMatch(file -> file.only() != null)) {

@@ -38,6 +38,10 @@ final class Messages {
     silent = true;
   }
 
+  static void note(String message) {
+    say("note: " + message);
+  }
+
   static void warn(String message) {
     say("warning: " + message);
   }

@@ -23,6 +23,7 @@ import io.millrace.realtime.share.Holdings;
 import io.millrace.realtime.share.Keeper;
 import io.millrace.realtime.share.Presence;
 import io.millrace.realtime.share.Situations;
+import io.millrace.realtime.sql.ScanRoutes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
@@ -59,14 +60,15 @@ public final class RealtimeService implements Service {
         lifecycle.own(new TopicFollower(fleet.broker(), fleet.topics(), fleet.clock()));
     Holdings holdings = lifecycle.own(new Holdings(follower, store, fleet.clock(), bell));
     RealtimeHttp http = lifecycle.own(new RealtimeHttp(fleet.settings().realtime()));
+    ScanRoutes scans = lifecycle.own(new ScanRoutes(http.router(), holdings, fleet.clock()));
+    lifecycle.every("abandoned queries", Duration.ofSeconds(10), scans::expire);
     Optional<Announcer> druid = discovery.apply(http, holdings);
     Announcer announcer = druid.orElseGet(NoDruid::new);
 
     RealtimeServers servers = fleet.realtimeServers();
     Keeper keeper =
         new Keeper(
-            UUID.randomUUID().toString(),
-            http.url(),
+            new Keeper.Identity(UUID.randomUUID().toString(), http.url(), scans.token()),
             holdings,
             catalogReader(fleet, follower, bell),
             announcer,

@@ -174,7 +174,9 @@ final class QueryProcess implements AutoCloseable {
             settings.query().memoryMib() / 2,
             Maps.filterKeys(
                 Maps.fromProperties(System.getProperties()),
-                CLIENT_PROPERTY.asMatchPredicate()::test)));
+                CLIENT_PROPERTY.asMatchPredicate()::test),
+            settings.realtime().tls().caFile().map(Path::toString).orElse(null),
+            settings.query().timeLimit().toMillis()));
     return started;
   }
 

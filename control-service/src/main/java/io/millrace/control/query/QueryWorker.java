@@ -2,9 +2,12 @@ package io.millrace.control.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.catalog.Recency;
 import io.millrace.columns.Json;
+import io.millrace.fleet.protocol.RealtimeServer;
 import io.millrace.fleet.stage.Problems;
 import io.millrace.plugin.Plugins;
+import io.millrace.query.LiveSource;
 import io.millrace.query.Queries;
 import io.millrace.query.QueryException;
 import io.millrace.query.output.OutputFormat;
@@ -19,6 +22,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,9 +44,12 @@ public final class QueryWorker {
       Map<String, String> options,
       @Nullable String pluginsDir,
       long memoryMib,
-      Map<String, String> properties) {}
+      Map<String, String> properties,
+      @Nullable String caFile,
+      long timeLimitMillis) {}
 
-  record Request(String sql, OutputFormat format, long limit) {}
+  /** With no servers, it reads only what is published. */
+  record Request(String sql, OutputFormat format, long limit, List<RealtimeServer> servers) {}
 
   enum Outcome {
     WHOLE,
@@ -52,19 +59,24 @@ public final class QueryWorker {
   }
 
   /** The body is the result, or else the reason. */
-  record Reply(Outcome outcome, byte[] body) {
+  record Reply(Outcome outcome, List<Recency> publishedOnly, byte[] body) {
     static Reply of(Outcome outcome, String reason) {
-      return new Reply(outcome, reason.getBytes(UTF_8));
+      return new Reply(outcome, List.of(), reason.getBytes(UTF_8));
     }
 
     static Reply read(DataInputStream in) throws IOException {
-      return new Reply(Outcome.valueOf(in.readUTF()), IOUtils.toByteArray(in, in.readInt()));
+      return new Reply(
+          Outcome.valueOf(in.readUTF()),
+          List.of(Json.read(IOUtils.toByteArray(in, in.readInt()), Recency[].class)),
+          IOUtils.toByteArray(in, in.readInt()));
     }
 
     void write(DataOutputStream out) throws IOException {
       out.writeUTF(outcome.name());
-      out.writeInt(body.length);
-      out.write(body);
+      for (byte[] part : List.of(Json.write(publishedOnly), body)) {
+        out.writeInt(part.length);
+        out.write(part);
+      }
       out.flush();
     }
   }
@@ -89,12 +101,39 @@ public final class QueryWorker {
     try (DeepStorage storage = StorageProvider.open(setup.deepStorage, setup.options, plugins)) {
       Queries queries = Queries.confined(storage, setup.memoryMib);
       for (String line = in.readLine(); line != null; line = in.readLine()) {
-        answer(queries, Json.read(line.getBytes(UTF_8), Request.class)).write(out);
+        answer(queries, setup, Json.read(line.getBytes(UTF_8), Request.class)).write(out);
       }
     }
   }
 
-  private static Reply answer(Queries queries, Request request) {
+  private static Reply answer(Queries queries, Setup setup, Request request) {
+    try {
+      RealtimeClient live =
+          new RealtimeClient(
+              request.servers,
+              setup.caFile == null ? null : Path.of(setup.caFile),
+              Duration.ofMillis(setup.timeLimitMillis));
+      while (true) {
+        try {
+          return attempt(queries, request, live);
+        } catch (IOException e) {
+          // Each loss leaves one server fewer to ask.
+          if (!live.takeLoss()) {
+            throw e;
+          }
+        }
+      }
+    } catch (IOException | UncheckedIOException e) {
+      return Reply.of(Outcome.UNAVAILABLE, Problems.describe(e));
+    } catch (RuntimeException e) {
+      return Reply.of(
+          Outcome.REFUSED,
+          e instanceof QueryException ? String.valueOf(e.getMessage()) : Problems.describe(e));
+    }
+  }
+
+  private static Reply attempt(Queries queries, Request request, LiveSource live)
+      throws IOException {
     // Unlike the JDK's, it grows without copying.
     UnsynchronizedByteArrayOutputStream result =
         UnsynchronizedByteArrayOutputStream.builder().get();
@@ -108,17 +147,12 @@ public final class QueryWorker {
                       + " MiB; ask for fewer rows, or use `millrace query` without --url");
             },
             stream -> result);
-    try {
-      Printer printer = request.format.open(bounded);
-      boolean truncated = queries.run(request.sql, request.limit, printer);
-      printer.close();
-      return new Reply(truncated ? Outcome.TRUNCATED : Outcome.WHOLE, result.toByteArray());
-    } catch (IOException | UncheckedIOException e) {
-      return Reply.of(Outcome.UNAVAILABLE, Problems.describe(e));
-    } catch (RuntimeException e) {
-      return Reply.of(
-          Outcome.REFUSED,
-          e instanceof QueryException ? String.valueOf(e.getMessage()) : Problems.describe(e));
-    }
+    Printer printer = request.format.open(bounded);
+    Queries.Outcome outcome = queries.run(request.sql, request.limit, printer, live);
+    printer.close();
+    return new Reply(
+        outcome.truncated() ? Outcome.TRUNCATED : Outcome.WHOLE,
+        outcome.publishedOnly(),
+        result.toByteArray());
   }
 }

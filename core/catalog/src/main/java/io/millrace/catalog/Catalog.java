@@ -147,6 +147,11 @@ public final class Catalog {
     return number;
   }
 
+  /** When the last commit was made. */
+  long time() {
+    return latest;
+  }
+
   public Timeline timeline() {
     return timeline;
   }

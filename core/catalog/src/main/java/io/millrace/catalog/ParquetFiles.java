@@ -2,6 +2,7 @@ package io.millrace.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.millrace.columns.Interval;
@@ -17,8 +18,14 @@ import org.jspecify.annotations.Nullable;
  * The Parquet files that hold a datasource's visible rows as of one commit.
  *
  * @param sql a DuckDB query of exactly those rows
+ * @param publishedUntil set if it has a stream: about when that read the last of those rows
  */
-public record ParquetFiles(String datasource, long commit, List<Listed> files, String sql) {
+public record ParquetFiles(
+    String datasource,
+    long commit,
+    List<Listed> files,
+    String sql,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String publishedUntil) {
   /**
    * One file.
    *
@@ -44,7 +51,11 @@ public record ParquetFiles(String datasource, long commit, List<Listed> files, S
                         each.isWhole() ? null : each.intervals()))
             .toList();
     return new ParquetFiles(
-        catalog.datasource(), catalog.number(), files, sql(files, conversions(visible)));
+        catalog.datasource(),
+        catalog.number(),
+        files,
+        sql(files, conversions(visible)),
+        Recency.of(catalog).map(Recency::until).orElse(null));
   }
 
   private static Interval extent(List<Served> files) {

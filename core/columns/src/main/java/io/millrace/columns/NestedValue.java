@@ -162,7 +162,7 @@ public final class NestedValue {
   }
 
   /** A column of longs and doubles is one of doubles, in which 2 and 2.0 roll up together. */
-  static TextColumn withOneNumberType(TextColumn column) {
+  public static TextColumn withOneNumberType(TextColumn column) {
     Texts texts = column.texts();
     if (!shapes(texts).equals(EnumSet.of(Shape.LONG, Shape.DOUBLE))) {
       return column;

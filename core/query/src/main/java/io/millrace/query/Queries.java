@@ -3,12 +3,8 @@ package io.millrace.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Ascii;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
-import io.millrace.catalog.Catalog;
 import io.millrace.catalog.Catalogs;
-import io.millrace.catalog.Manifests;
+import io.millrace.catalog.Recency;
 import io.millrace.columns.Json;
 import io.millrace.query.output.Printer;
 import io.millrace.storage.DeepStorage;
@@ -19,24 +15,29 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBFunctions;
 
 /**
- * Runs each query in a DuckDB of its own, in which datasources are views of their latest commits.
+ * Runs each query in a DuckDB of its own, in which datasources are views of their latest commits
+ * and their live rows.
  */
 public final class Queries {
   private final DeepStorage storage;
   private final Catalogs catalogs;
   private final Properties settings = new Properties();
   private boolean onlySelect;
+
+  /**
+   * What a result lacks.
+   *
+   * @param truncated whether there were more rows than the limit
+   * @param publishedOnly the streams that it read without their live rows
+   */
+  public record Outcome(boolean truncated, List<Recency> publishedOnly) {}
 
   private Queries(DeepStorage storage) {
     this.storage = storage;
@@ -69,16 +70,13 @@ public final class Queries {
     return queries;
   }
 
-  /**
-   * Prints at most {@code limit} rows, and returns whether there were more. Throws {@link
-   * QueryException}.
-   */
-  public boolean run(String sql, long limit, Printer printer) throws IOException {
+  /** Prints at most {@code limit} rows. Throws {@link QueryException}. */
+  public Outcome run(String sql, long limit, Printer printer, LiveSource live) throws IOException {
     if (sql.isBlank()) {
       throw new QueryException("the query is empty");
     }
-    Map<String, SqlTable> tables = new ConcurrentHashMap<>();
-    try (SegmentScan scan = new SegmentScan(storage, tables)) {
+    try (SqlTables tables = new SqlTables(storage, catalogs, live);
+        SegmentScan scan = new SegmentScan(storage, tables)) {
       try (Connection database = new DuckDBDriver().connect("jdbc:duckdb:", settings);
           Statement statement = database.createStatement()) {
         DuckDBFunctions.tableFunction()
@@ -94,9 +92,7 @@ public final class Queries {
               "over HTTP, a query is one SELECT, DESCRIBE, SHOW or SUMMARIZE, and a PIVOT must list its values with IN");
         }
         statement.execute("SET TimeZone = 'UTC'; SET lock_configuration = " + onlySelect);
-        for (String name : datasources(syntax)) {
-          SqlTable table = SqlTable.of(name, catalogs.latest(name, Catalog::served), storage);
-          tables.put(name, table);
+        for (SqlTable table : tables.open(syntax)) {
           statement.execute(table.view());
         }
         if (isSelect) {
@@ -106,7 +102,8 @@ public final class Queries {
               TimeBounds.of(
                   ask(database, "SELECT json_serialize_plan(?::VARCHAR, optimize := true)", sql)));
         }
-        return execute(database, sql, limit, printer);
+        boolean truncated = execute(database, sql, limit, printer);
+        return new Outcome(truncated, tables.publishedOnly(scan.scanned()));
       } catch (SQLException e) {
         scan.throwFailure();
         throw new QueryException(
@@ -124,40 +121,6 @@ public final class Queries {
     try (PreparedStatement query = database.prepareStatement(sql)) {
       return query.execute() && Results.print(query.getResultSet(), limit, printer);
     }
-  }
-
-  /**
-   * Those that a statement names or, if it names none, all, so that they can be listed or
-   * suggested.
-   */
-  private List<String> datasources(JsonNode syntax) throws IOException {
-    List<String> named =
-        syntax.findValuesAsText("table_name").stream()
-            .filter(name -> !name.isEmpty())
-            .distinct()
-            .toList();
-    List<String> exact = named.stream().filter(catalogs::has).toList();
-    if (!named.isEmpty() && exact.equals(named)) {
-      return named;
-    }
-    // To DuckDB, names that differ only in letter case are the same.
-    ListMultimap<String, String> all =
-        Multimaps.index(new Manifests(storage).datasources(), Ascii::toLowerCase);
-    List<String> wanted =
-        Stream.concat(
-                exact.stream(),
-                named.stream()
-                    .map(name -> all.get(Ascii.toLowerCase(name)))
-                    .filter(alike -> alike.size() == 1)
-                    .flatMap(List::stream))
-            .distinct()
-            .toList();
-    return wanted.isEmpty()
-        ? all.asMap().values().stream()
-            .filter(alike -> alike.size() == 1)
-            .flatMap(Collection::stream)
-            .toList()
-        : wanted;
   }
 
   private static JsonNode ask(Connection database, String question, String sql)

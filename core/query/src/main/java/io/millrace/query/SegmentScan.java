@@ -16,8 +16,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.LongStream;
 import org.apache.commons.io.IOUtils;
@@ -37,15 +38,16 @@ final class SegmentScan
   static final String NAME = "millrace_segments";
 
   private final DeepStorage storage;
-  private final Map<String, SqlTable> tables;
+  private final SqlTables tables;
+  private final Set<String> scanned = ConcurrentHashMap.newKeySet();
   private final Queue<Lane> lanes = new ConcurrentLinkedQueue<>();
   private volatile TimeBounds bounds = TimeBounds.NONE;
   private volatile @Nullable Exception failure;
 
-  /** What one mention of a table needs, and the files that no thread has taken yet. */
-  record Work(List<Wanted> columns, Queue<Served> files) {}
+  /** What one mention of a table needs, and the rows that no thread has taken yet. */
+  record Work(List<Wanted> columns, Queue<Served> files, @Nullable LiveBatches live) {}
 
-  SegmentScan(DeepStorage storage, Map<String, SqlTable> tables) {
+  SegmentScan(DeepStorage storage, SqlTables tables) {
     this.storage = storage;
     this.tables = tables;
   }
@@ -57,6 +59,11 @@ final class SegmentScan
   /** DuckDB tells a table function of no filters, so they are found in its plan beforehand. */
   void skipAllBut(TimeBounds wanted) {
     bounds = wanted;
+  }
+
+  /** The tables that the query has read from. */
+  Set<String> scanned() {
+    return scanned;
   }
 
   /** DuckDB would pass it on as the text of a stack trace. */
@@ -84,8 +91,7 @@ final class SegmentScan
             default -> DuckDBColumnType.VARCHAR;
           });
     }
-    info.setCardinality(
-        table.files().stream().mapToLong(each -> Math.max(1, each.file().rows())).sum(), false);
+    info.setCardinality(table.estimatedRows(), false);
     return table;
   }
 
@@ -93,12 +99,18 @@ final class SegmentScan
   public Work init(DuckDBTableFunctionInitInfo info) {
     SqlTable table = info.getBindData();
     List<Served> files = bounds.cut(table);
-    info.setMaxThreads(Math.max(1, files.size()));
-    return new Work(
+    List<Wanted> columns =
         LongStream.range(0, info.getColumnCount())
             .mapToObj(i -> table.columns().get((int) info.getColumnIndex(i)))
-            .toList(),
-        new ConcurrentLinkedQueue<>(files));
+            .toList();
+    LiveSource.Snapshot rows = table.live();
+    LiveBatches live =
+        rows == null || rows.rows() == 0
+            ? null
+            : new LiveBatches(rows.read(Lists.transform(columns, Wanted::name), bounds.of(table)));
+    scanned.add(table.name());
+    info.setMaxThreads(Math.max(1, files.size() + (live == null ? 0 : LiveBatches.AT_ONCE)));
+    return new Work(columns, new ConcurrentLinkedQueue<>(files), live);
   }
 
   @Override
@@ -153,19 +165,27 @@ final class SegmentScan
         if (count > 0) {
           return count;
         }
-        if (!intervals.hasNext()) {
-          closeSegment();
-          Served next = work.files.poll();
-          if (next == null) {
-            return 0;
-          }
-          path = next.path();
-          segment = next.file().open(storage, Lists.transform(work.columns, Wanted::name));
-          intervals = next.intervals().iterator();
+        if (!intervals.hasNext() && !openNext(work)) {
+          return 0;
         }
         closeRows();
         rows = new StoredColumns(requireNonNull(segment), intervals.next(), work.columns, most);
       }
+    }
+
+    private boolean openNext(Work work) throws IOException {
+      closeSegment();
+      Served next = work.files.poll();
+      if (next != null) {
+        path = next.path();
+        segment = next.file().open(storage, Lists.transform(work.columns, Wanted::name));
+        intervals = next.intervals().iterator();
+      } else if (work.live != null) {
+        path = "the live rows";
+        segment = work.live.next();
+        intervals = (segment == null ? List.<Interval>of() : List.of(Interval.ETERNITY)).iterator();
+      }
+      return segment != null;
     }
 
     private void closeRows() {

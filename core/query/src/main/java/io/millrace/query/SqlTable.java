@@ -19,14 +19,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A datasource as of one commit, with every column that a visible segment has. The time comes
- * first.
+ * A datasource as of one commit, with every column that a visible segment or a live row has. The
+ * time comes first.
  */
-record SqlTable(String name, List<Wanted> columns, List<Served> files) {
-  static SqlTable of(String name, List<Served> files, DeepStorage storage) throws IOException {
+record SqlTable(
+    String name, List<Wanted> columns, List<Served> files, LiveSource.@Nullable Snapshot live) {
+  static SqlTable of(
+      String name, List<Served> files, LiveSource.@Nullable Snapshot live, DeepStorage storage)
+      throws IOException {
     Map<String, StoredType> types = new LinkedHashMap<>(Map.of(Schema.TIME_NAME, StoredType.LONG));
+    if (live != null) {
+      types.putAll(live.types());
+    }
     Set<List<?>> seen = new HashSet<>();
     for (Served served : Lists.reverse(files)) {
       SegmentFile file = served.file();
@@ -38,7 +45,14 @@ record SqlTable(String name, List<Wanted> columns, List<Served> files) {
     return new SqlTable(
         name,
         types.entrySet().stream().map(each -> new Wanted(each.getKey(), each.getValue())).toList(),
-        files);
+        files,
+        live);
+  }
+
+  /** For the planner. */
+  long estimatedRows() {
+    return files.stream().mapToLong(each -> Math.max(1, each.file().rows())).sum()
+        + (live == null ? 0 : live.rows());
   }
 
   /** The statement that gives the columns of a {@link SegmentScan} their names and last types. */

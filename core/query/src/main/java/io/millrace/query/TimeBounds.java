@@ -7,6 +7,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import io.millrace.catalog.Served;
+import io.millrace.columns.Interval;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,12 @@ record TimeBounds(Map<String, RangeSet<Long>> byTable) {
     return bounds;
   }
 
-  /** The table's rows that lie within these bounds. */
+  List<Interval> of(SqlTable table) {
+    return Interval.listOf(
+        byTable.getOrDefault(table.name(), ALWAYS).subRangeSet(Interval.ETERNITY.range()));
+  }
+
+  /** The table's files that have rows within these bounds. */
   List<Served> cut(SqlTable table) {
     RangeSet<Long> wanted = byTable.getOrDefault(table.name(), ALWAYS);
     return table.files().stream()

@@ -46,6 +46,15 @@ final class Store implements AutoCloseable {
 
   /** A file for each day of some JSON events, in which single quotes stand for double ones. */
   List<SegmentFile> upload(String schema, String... events) throws IOException {
+    ListMultimap<Interval, Rows> parts = blocks(schema, events);
+    List<SegmentFile> files = new ArrayList<>();
+    for (Interval day : parts.keySet()) {
+      files.add(upload(day, new Concatenation(parts.get(day))));
+    }
+    return files;
+  }
+
+  static ListMultimap<Interval, Rows> blocks(String schema, String... events) throws IOException {
     Pipeline pipeline =
         Ingested.pipeline(
             Ingested.JSON, "'timestampSpec':{'column':'ts','format':'millis'}," + schema);
@@ -59,11 +68,7 @@ final class Store implements AutoCloseable {
                     Chunk.Place.START, Ingested.json(String.join("\n", events)).getBytes(UTF_8)),
                 parts::put);
     assertThat(outcome.rejections()).isEmpty();
-    List<SegmentFile> files = new ArrayList<>();
-    for (Interval day : parts.keySet()) {
-      files.add(upload(day, new Concatenation(parts.get(day))));
-    }
-    return files;
+    return parts;
   }
 
   void append(List<SegmentFile> files) throws IOException {
@@ -91,7 +96,7 @@ final class Store implements AutoCloseable {
   static String print(Queries queries, String sql, OutputFormat format) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (Printer printer = format.open(out)) {
-      queries.run(sql, Long.MAX_VALUE, printer);
+      queries.run(sql, Long.MAX_VALUE, printer, LiveSource.NONE);
     }
     return out.toString(UTF_8);
   }

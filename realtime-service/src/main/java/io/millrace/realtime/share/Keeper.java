@@ -16,14 +16,21 @@ import java.util.TreeMap;
 
 /** Keeps a replica's share of the datasources. One thread calls it, and it waits for nothing. */
 public final class Keeper {
-  private final String name;
-  private final URI url;
+  private final Identity self;
   private final Holdings holdings;
   private final CatalogReader catalogs;
   private final Announcer announcer;
   private final Problems problems;
   private final Clock clock;
   private final Map<String, Tenancy> tenancies = new HashMap<>();
+
+  /** Who the replica is, and how the fleet's own SQL gets in. */
+  public record Identity(String name, URI url, String token) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
 
   /**
    * What the replica knows of the fleet.
@@ -49,15 +56,13 @@ public final class Keeper {
       RealtimeServer heartbeat, boolean caughtUp, boolean announcing, boolean needed) {}
 
   public Keeper(
-      String name,
-      URI url,
+      Identity self,
       Holdings holdings,
       CatalogReader catalogs,
       Announcer announcer,
       Problems problems,
       Clock clock) {
-    this.name = name;
-    this.url = url;
+    this.self = self;
     this.holdings = holdings;
     this.catalogs = catalogs;
     this.announcer = announcer;
@@ -66,11 +71,11 @@ public final class Keeper {
   }
 
   public String name() {
-    return name;
+    return self.name;
   }
 
   public Outcome step(Situation now) {
-    Shares shares = new Shares(name, now.leaving, now.alive);
+    Shares shares = new Shares(self.name, now.leaving, now.alive);
     Set<String> share =
         Set.copyOf(Sets.filter(Sets.union(now.live, now.revisions.keySet()), shares::isMine));
     share.forEach(datasource -> tenancies.computeIfAbsent(datasource, this::tenancy));
@@ -127,7 +132,7 @@ public final class Keeper {
                               new RealtimeServer.Held(commit, summary.unpublishedEvents())));
             });
     return new RealtimeServer(
-        clock.millis(), url, announcer.isDiscoverable(), leaving, held, keepFrom);
+        clock.millis(), self.url, announcer.isDiscoverable(), leaving, held, keepFrom, self.token);
   }
 
   private Tenancy tenancy(String datasource) {

@@ -59,6 +59,7 @@ class AliasesTest {
         announced,
         false,
         Map.of(datasource, new RealtimeServer.Held(commit, 0)),
-        Map.of());
+        Map.of(),
+        "token");
   }
 }

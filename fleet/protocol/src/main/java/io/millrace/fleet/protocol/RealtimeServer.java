@@ -14,6 +14,7 @@ import java.util.Map;
  * @param datasources those of which it has every unpublished row
  * @param keepFrom the oldest offset, by partition of the rolled-up topic, of a segment that it
  *     announces or a block that is not published
+ * @param token what the fleet's own SQL must show it. Whoever can read this can read the blocks too
  */
 public record RealtimeServer(
     long time,
@@ -21,7 +22,8 @@ public record RealtimeServer(
     boolean announced,
     boolean leaving,
     Map<String, Held> datasources,
-    Map<Integer, Long> keepFrom) {
+    Map<Integer, Long> keepFrom,
+    String token) {
   public static final Duration PERIOD = Duration.ofSeconds(2);
 
   /**
@@ -31,4 +33,10 @@ public record RealtimeServer(
    * @param events those that it can answer for, and that are not published
    */
   public record Held(long commit, long events) {}
+
+  /** Without the token. */
+  @Override
+  public String toString() {
+    return "the realtime server at " + url;
+  }
 }
