@@ -38,7 +38,8 @@ class LiveMetricsTest {
         true,
         false,
         Map.of(datasource, new RealtimeServer.Held(1, 10)),
-        Map.of(), "token");
+        Map.of(),
+        "token");
   }
 
   private Map<String, Double> values(String name) {
