@@ -14,6 +14,7 @@ import io.millrace.storage.DeepStorage;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.BrokerProcess;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.EmbeddedZooKeeper;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.Load;
 import io.millrace.system.fixtures.Published;
