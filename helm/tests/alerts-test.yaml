@@ -8,11 +8,7 @@ tests:
       - { series: 'millrace_ledger_events{datasource="good",state="lost"}', values: 0+0x32 }
       - { series: 'millrace_freshness_seconds{datasource="bad"}', values: 0+60x32 }
       - { series: 'millrace_freshness_seconds{datasource="good"}', values: 20+0x32 }
-      - { series: 'millrace_freshness_seconds{datasource="open"}', values: 1700+60x32 }
-      - { series: 'millrace_freshness_seconds{datasource="overdue"}', values: 3600+60x32 }
-      - { series: 'millrace_live_open{datasource="bad"}', values: 0+0x32 }
-      - { series: 'millrace_live_open{datasource="open"}', values: 1+0x32 }
-      - { series: 'millrace_live_open{datasource="overdue"}', values: 1+0x32 }
+      - { series: 'millrace_freshness_seconds{datasource="overdue"}', values: 0+60x32 }
       - { series: 'millrace_live_replicas{datasource="bad"}', values: 0+0x32 }
       - { series: 'millrace_live_replicas{datasource="restarting"}', values: 1+0x27 0+0x4 }
       - { series: 'millrace_realtime_lag_seconds{pod="bad"}', values: 0+10x32 }

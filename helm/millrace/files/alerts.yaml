@@ -8,11 +8,7 @@ groups:
         annotations:
           summary: The ledger of {{ $labels.datasource }} does not balance.
       - alert: MillraceNotPublishing
-        # Open segments are published within an hour.
-        expr: >-
-          max by (namespace, datasource) (millrace_freshness_seconds) > 4500
-          or (max by (namespace, datasource) (millrace_freshness_seconds) > 900
-          unless max by (namespace, datasource) (millrace_live_open) == 1)
+        expr: max by (namespace, datasource) (millrace_freshness_seconds) > 900
         for: 2m
         labels: { severity: critical }
         annotations:

@@ -71,13 +71,14 @@ export const Figures = ({ figures }) => html`
 export function Ledger({ ledger }) {
   const parts = [["stored", "stored"], ["filtered", "filtered"], ["rejected", "rejected"], ["inFlight", "in flight"]]
     .concat([["discarded", "discarded"], ["lost", "lost"]].filter(([key]) => ledger[key]));
+  const live = ledger.queryable ? [["queryable in flight", count(ledger.queryable)]] : [];
   const notes = [
     ...ledger.notNumbers.map((each) => `${each.column} is null for ${count(each.count)} values that are not numbers, such as "${each.example}".`),
     ...ledger.fractionsCut.map((each) => `${each.column} is long, and cut the fraction off ${count(each.count)} values, such as ${each.example}.`),
     ...ledger.neverValued.map((each) => `${each.column} never had a value${each.similarField ? `; the input has a field "${each.similarField}"` : ""}.`),
   ];
   return html`
-    <${Figures} figures=${[["read", count(ledger.read)], ...parts.map(([key, name]) => [name, count(ledger[key]), `part ${key}`])]} />
+    <${Figures} figures=${[["read", count(ledger.read)], ...parts.map(([key, name]) => [name, count(ledger[key]), `part ${key}`]), ...live]} />
     <div class="shares" aria-hidden="true">
       ${parts.map(([key]) => ledger[key] > 0 && html`<span class="part ${key}" style=${{ flexGrow: ledger[key] }}></span>`)}
     </div>

@@ -31,7 +31,7 @@ function Charts({ name }) {
   return html`
     <div class="pair">
       ${panel("Throughput, in events a second", counts, counts.map((key) => rates(points, key)))}
-      ${panel("Freshness, in seconds unpublished", ["waiting"], [points.map((point) => point.waitingSeconds)])}
+      ${panel("Freshness, in seconds waiting to publish", ["waiting"], [points.map((point) => point.waitingSeconds)])}
     </div>`;
 }
 
@@ -41,6 +41,12 @@ const STRETCH_COLUMNS = [
   ["segments", (each) => count(each.segments), "number"],
   ["rows", (each) => count(each.rows), "number"],
   ["size", (each) => bytes(each.bytes), "number"],
+];
+
+const OPEN_COLUMNS = [
+  ["open segment (UTC)", (each) => interval(each.interval)],
+  ["since", (each) => time(each.since)],
+  ["state", (each) => (each.published ? "being handed off" : "taking rows")],
 ];
 
 /** A bar for each stretch of time. The higher its version, the deeper its colour. */
@@ -95,7 +101,8 @@ function Segments({ name }) {
   return html`
     <${Panel} title="Segments" actions=${size}>
       <${Loaded} answer=${timeline}>${(stretches) =>
-        stretches.length ? html`<${Timeline} stretches=${stretches} />` : html`<${Empty}>None is visible. A stream's rows show once its publish period ends.<//>`}<//>
+        stretches.length ? html`<${Timeline} stretches=${stretches} />` : html`<${Empty}>None is published. A stream's rows show here once it publishes.<//>`}<//>
+      ${catalog?.open?.length > 0 && html`<${Table} label="Open segments" columns=${OPEN_COLUMNS} rows=${catalog.open.slice(-ROWS_LISTED).reverse()} />`}
     <//>
     <${Changes} name=${name} changes=${catalog?.changes ?? []} />`;
 }

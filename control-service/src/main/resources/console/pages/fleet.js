@@ -22,6 +22,17 @@ const Stage = ({ stage, needsMore }) => html`
     </dl>
   </li>`;
 
+/** It stands beside the flow, which never waits for it. */
+const Realtime = ({ live, queryable }) => html`
+  <section class="stage beside ${live.replicas && live.unheld.length ? "slow" : ""}" aria-label="realtime">
+    <div><h3>realtime</h3><p class="muted">answers for rows that are not published</p></div>
+    <dl>
+      <dt>replicas</dt><dd>${live.replicas}</dd>
+      <dt>known to Druid</dt><dd>${live.announced}</dd>
+      <dt>queryable</dt><dd>${short(queryable)} events</dd>
+    </dl>
+  </section>`;
+
 function Flow({ status }) {
   const total = (key) => status.datasources.reduce((sum, each) => sum + each.ledger[key], 0);
   return html`
@@ -34,6 +45,7 @@ function Flow({ status }) {
         <dl><dt>stored</dt><dd>${short(total("stored"))} events</dd><dt>written</dt><dd>${plural(total("segments"), "segment")}</dd></dl>
       </li>
     </ol>
+    <${Realtime} live=${status.realtime} queryable=${total("queryable")} />
     ${status.problems.map((problem) => html`<p class="notice bad">${problem}</p>`)}
     <p class="notice ${status.advice.scale || status.problems.length ? "warn" : ""}" role="status">${status.advice.text}</p>`;
 }
@@ -46,6 +58,7 @@ const COLUMNS = [
   ["read", (each) => count(each.ledger.read), "number detail"],
   ["stored", (each) => count(each.ledger.stored), "number"],
   ["in flight", (each) => count(each.ledger.inFlight), "number detail"],
+  ["queryable", (each) => count(each.ledger.queryable), "number detail"],
   ["rejected", ({ name, ledger }) => (ledger.rejected ? html`<a class="bad" href=${path`#/rejects/${name}`}>${count(ledger.rejected)}</a>` : 0), "number"],
 ];
 

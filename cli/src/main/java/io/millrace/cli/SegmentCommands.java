@@ -148,7 +148,7 @@ final class SegmentCommands {
   @Command(
       name = "show",
       description =
-          "Shows a datasource's size, rules, offsets, and the changes that can be rolled back.")
+          "Shows a datasource's size, rules, offsets, open segments, and the changes that can be rolled back.")
   static final class Show extends OfOne {
     @Override
     void run(ApiClient api) throws IOException {

@@ -2,12 +2,18 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
+import io.millrace.columns.Json;
+import io.millrace.control.FleetStatus;
+import io.millrace.control.query.PublishedOnlyHeader;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.settings.FleetSettings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,13 +33,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "smoke-test",
     description = {
-      "Produces events to a running fleet, and checks its ledger. This is what `helm test` runs.",
+      "Produces events to a running fleet, and checks its ledger and any realtime service. This is what `helm test` runs.",
       "It finds Kafka by the MILLRACE_* variables, and stores into the datasource millrace-test."
     })
 final class SmokeTestCommand implements Callable<Integer> {
   private static final String DATASOURCE = "millrace-test";
   private static final int GOOD_EVENTS = 1_000;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration LIVE_PATIENCE = Duration.ofMinutes(1);
 
   @Option(names = "--url", description = "The API. Default: ${DEFAULT-VALUE}.")
   private URI url = URI.create("http://127.0.0.1:8081");
@@ -63,7 +70,12 @@ final class SmokeTestCommand implements Callable<Integer> {
       }
       submit(api, topic, false);
       try {
-        return check(api, produce(broker, topic));
+        long time = LocalFleet.CLOCK.millis();
+        check(api, produce(broker, topic, time));
+        if (api.get("/millrace/v1/status", FleetStatus.class).realtime().replicas() > 0) {
+          checkLive(api, time);
+        }
+        return 0;
       } finally {
         submit(api, topic, true);
       }
@@ -71,11 +83,11 @@ final class SmokeTestCommand implements Callable<Integer> {
   }
 
   /** Returns how many events the topic has had, those of earlier tests included. */
-  private static long produce(Broker broker, String topic) {
+  private static long produce(Broker broker, String topic, long time) {
     try (Producer<byte[], byte[]> producer =
         new KafkaProducer<>(
             broker.clientConfig(), new ByteArraySerializer(), new ByteArraySerializer())) {
-      String good = "{\"timestamp\":" + LocalFleet.CLOCK.millis() + ",\"site\":\"weir\"}";
+      String good = "{\"timestamp\":" + time + ",\"site\":\"weir\"}";
       var sent =
           Stream.concat(
                   Collections.nCopies(GOOD_EVENTS, good).stream(),
@@ -86,7 +98,7 @@ final class SmokeTestCommand implements Callable<Integer> {
     }
   }
 
-  private static int check(ApiClient api, long events) throws InterruptedException {
+  private static void check(ApiClient api, long events) throws InterruptedException {
     Stopwatch waited = Stopwatch.createStarted();
     Ledger ledger;
     do {
@@ -105,7 +117,29 @@ final class SmokeTestCommand implements Callable<Integer> {
           found + "; " + rejects + " should be rejected, and the rest stored");
     }
     Messages.say(found + ", as they should be");
-    return 0;
+  }
+
+  /** A query must reach a realtime server, and count each event once. */
+  private static void checkLive(ApiClient api, long time) throws IOException, InterruptedException {
+    String sql =
+        "SELECT sum(count) AS n FROM \"%s\" WHERE __time = epoch_ms(%d)"
+            .formatted(DATASOURCE, time);
+    Stopwatch waited = Stopwatch.createStarted();
+    while (waited.elapsed().compareTo(LIVE_PATIENCE) < 0) {
+      HttpResponse<InputStream> reply = api.call("POST", "/millrace/v1/query", sql);
+      long counted = Json.read(reply.body(), JsonNode.class).path("n").asLong();
+      if (counted != GOOD_EVENTS) {
+        throw new CommandException(
+            "a query counts %,d of %,d events".formatted(counted, GOOD_EVENTS));
+      }
+      if (reply.headers().firstValue(PublishedOnlyHeader.NAME).isEmpty()) {
+        Messages.say("a query reaches the realtime service, and counts each event once");
+        return;
+      }
+      Thread.sleep(1_000);
+    }
+    throw new CommandException(
+        "a query gets no live rows from the realtime service; the control service's log says why");
   }
 
   private static void submit(ApiClient api, String topic, boolean suspended) {

@@ -46,6 +46,7 @@ final class StatusCommand extends ApiCommand {
             "filtered",
             "rejected",
             "in flight",
+            "queryable",
             "lost"),
         status.datasources(),
         each ->
@@ -58,8 +59,12 @@ final class StatusCommand extends ApiCommand {
               each.ledger().filtered(),
               each.ledger().rejected(),
               each.ledger().inFlight(),
+              each.ledger().queryable(),
               each.ledger().lost()
             });
+    System.out.printf(
+        "realtime replicas: %d, of which Druid knows %d%n",
+        status.realtime().replicas(), status.realtime().announced());
     status
         .problems()
         .forEach(problem -> System.out.println("problem: " + TablePrinter.printable(problem)));

@@ -3,14 +3,12 @@ package io.millrace.control;
 import io.millrace.edge.ApiGuard;
 import io.millrace.fleet.Fleet;
 import io.millrace.fleet.Service;
-import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.process.Lifecycle;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.List;
 
 /**
  * What the control service does besides answering: it applies mounted specs, and keeps its metrics.
@@ -62,6 +60,7 @@ public final class ControlService implements Service {
             fleet.offsetWriter(),
             fleet.rejectsUpgrade());
     lifecycle.every("offset moves", OffsetMoves.PERIOD, moves::finishAbandoned);
+    Ledgers ledgers = new Ledgers(fleet.client(), fleet.realtimeServers(), fleet.specs());
     Lags lags =
         new Lags(
             fleet.client(),
@@ -72,21 +71,14 @@ public final class ControlService implements Service {
     lifecycle.every(
         "ledger metrics",
         METRICS_PERIOD,
-        new LedgerMetrics(fleet.clock(), fleet.client(), lags, fleet.metrics(), rates, history));
+        new LedgerMetrics(fleet.clock(), ledgers, lags, fleet.metrics(), rates, history));
     lifecycle.every(
         "live metrics",
         METRICS_PERIOD,
         new LiveMetrics(
-            () -> liveStreams(fleet.specs()),
+            ledgers::liveStreams,
             () -> fleet.realtimeServers().alive().values(),
             fleet.liveStreams()::values,
             fleet.metrics()));
-  }
-
-  private static List<String> liveStreams(Specs specs) {
-    return specs.activeStreams(METRICS_PERIOD).stream()
-        .filter(stream -> specs.pipeline(stream).canBeLive())
-        .map(stream -> stream.id().datasource())
-        .toList();
   }
 }

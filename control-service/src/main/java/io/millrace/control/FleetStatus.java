@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FleetStatus(
     List<Stage> stages,
+    LiveStatus realtime,
     double storedRate,
     List<Datasource> datasources,
     List<String> problems,
@@ -51,6 +52,11 @@ public record FleetStatus(
    * @param scale the stage that needs another replica, if one does
    */
   public record Advice(@Nullable String scale, String text) {
+    /** Ingestion needs no realtime service, so what is said of that comes second. */
+    Advice with(LiveStatus live) {
+      return new Advice(scale, text + live.advice());
+    }
+
     /** No stage can use more replicas than its topics have partitions. */
     static Advice of(List<Stage> stages, int partitions, boolean hasProblems) {
       Stage absent = stages.stream().filter(stage -> stage.replicas == 0).findFirst().orElse(null);

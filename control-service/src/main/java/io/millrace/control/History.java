@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Recent readings of the ledger. Each replica keeps its own, from when it started. */
 @Singleton
@@ -30,7 +29,8 @@ public final class History {
   /**
    * A datasource's counts so far.
    *
-   * @param waitingSeconds how long its stream has had events in flight without publishing
+   * @param waitingSeconds how long its stream has had events in flight without publishing, but for
+   *     those in open segments
    */
   public record Point(long time, long read, long stored, long rejected, long waitingSeconds) {}
 
@@ -84,12 +84,7 @@ public final class History {
   }
 
   static long waitingSeconds(Collection<PipelineState> states, long now) {
-    return (now
-            - states.stream()
-                .map(PipelineState::waitingSince)
-                .filter(Objects::nonNull)
-                .reduce(now, Math::min))
-        / 1_000;
+    return states.stream().mapToLong(state -> state.waitingMillis(now)).max().orElse(0) / 1_000;
   }
 
   private void add(String datasource, Collection<PipelineState> states, long now) {

@@ -1,6 +1,5 @@
 package io.millrace.control;
 
-import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.ledger.Ledger;
@@ -18,20 +17,20 @@ public final class LedgerApi {
   private final Tasks tasks;
   private final Lags lags;
   private final SharedStatus sharedStatus;
-  private final FleetClient client;
+  private final Ledgers ledgers;
 
-  LedgerApi(Tasks tasks, Lags lags, SharedStatus sharedStatus, FleetClient client) {
+  LedgerApi(Tasks tasks, Lags lags, SharedStatus sharedStatus, Ledgers ledgers) {
     this.tasks = tasks;
     this.lags = lags;
     this.sharedStatus = sharedStatus;
-    this.client = client;
+    this.ledgers = ledgers;
   }
 
   @GET
   @Path("datasources/{name}/ledger")
   public Ledger ofDatasource(String name) {
-    return client
-        .ledger(name)
+    return ledgers
+        .of(name)
         .orElseThrow(() -> new NotFoundException("no datasource is named " + name));
   }
 

@@ -4,7 +4,6 @@ import com.google.common.collect.Multimaps;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.PipelineState;
 import java.time.Clock;
@@ -15,7 +14,7 @@ import java.util.Map;
 /** The ledger, lag and freshness of each datasource, as gauges. Every replica shows the same. */
 final class LedgerMetrics implements Runnable {
   private final Clock clock;
-  private final FleetClient client;
+  private final Ledgers ledgers;
   private final Lags lags;
   private final MeterRegistry metrics;
   private final Rates rates;
@@ -26,7 +25,7 @@ final class LedgerMetrics implements Runnable {
 
   LedgerMetrics(
       Clock clock,
-      FleetClient client,
+      Ledgers ledgers,
       Lags lags,
       MeterRegistry metrics,
       Rates rates,
@@ -34,7 +33,7 @@ final class LedgerMetrics implements Runnable {
     this.history = history;
     this.rates = rates;
     this.clock = clock;
-    this.client = client;
+    this.ledgers = ledgers;
     this.lags = lags;
     this.metrics = metrics;
     events = gauge("millrace.ledger.events", "Events by what became of them");
@@ -42,7 +41,7 @@ final class LedgerMetrics implements Runnable {
     waiting =
         gauge(
             "millrace.freshness.seconds",
-            "How long a stream has had events in flight without publishing");
+            "How long a stream has had events in flight without publishing, but for open segments");
   }
 
   @Override
@@ -50,7 +49,7 @@ final class LedgerMetrics implements Runnable {
     List<MultiGauge.Row<?>> eventRows = new ArrayList<>();
     List<MultiGauge.Row<?>> waitingRows = new ArrayList<>();
     long now = clock.millis();
-    List<PipelineState> all = client.ledgerStates();
+    List<PipelineState> all = ledgers.states();
     history.add(all, now);
     Multimaps.index(all, state -> state.id().datasource())
         .asMap()
@@ -59,14 +58,22 @@ final class LedgerMetrics implements Runnable {
               states.stream()
                   .filter(state -> !state.id().isJob())
                   .forEach(stream -> rates.update(stream, now));
-              Ledger ledger = Ledger.ofDatasource(states);
+              Ledger ledger = ledgers.of(datasource, states);
               Map.of(
-                      "read", ledger.read(),
-                      "stored", ledger.stored(),
-                      "filtered", ledger.filtered(),
-                      "rejected", ledger.rejected(),
-                      "in_flight", ledger.inFlight(),
-                      "lost", ledger.lost())
+                      "read",
+                      ledger.read(),
+                      "stored",
+                      ledger.stored(),
+                      "filtered",
+                      ledger.filtered(),
+                      "rejected",
+                      ledger.rejected(),
+                      "in_flight",
+                      ledger.inFlight(),
+                      "queryable",
+                      ledger.queryable(),
+                      "lost",
+                      ledger.lost())
                   .forEach((state, count) -> eventRows.add(row(datasource, count, "state", state)));
               waitingRows.add(row(datasource, History.waitingSeconds(states, now)));
             });

@@ -3,11 +3,9 @@ package io.millrace.control;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Multimaps;
-import io.millrace.fleet.client.FleetClient;
 import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.ledger.Lag;
-import io.millrace.fleet.ledger.Ledger;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Job;
 import io.millrace.fleet.protocol.PipelineState;
@@ -26,7 +24,7 @@ import java.util.TreeMap;
 /** Puts together how the whole fleet stands. */
 @Singleton
 public final class StatusReader {
-  private final FleetClient client;
+  private final Ledgers ledgers;
   private final Clock clock;
   private final Lags lags;
   private final Specs specs;
@@ -35,14 +33,14 @@ public final class StatusReader {
   private final StageGroups groups;
 
   StatusReader(
-      FleetClient client,
+      Ledgers ledgers,
       Clock clock,
       Lags lags,
       Specs specs,
       SharedStatus sharedStatus,
       History history,
       StageGroups groups) {
-    this.client = client;
+    this.ledgers = ledgers;
     this.clock = clock;
     this.lags = lags;
     this.specs = specs;
@@ -52,7 +50,7 @@ public final class StatusReader {
   }
 
   FleetStatus read() {
-    List<PipelineState> states = client.ledgerStates();
+    List<PipelineState> states = ledgers.states();
     history.add(states, clock.millis());
     Map<String, Lag> behind = lags.byDatasource();
     List<FleetStatus.Datasource> datasources = new ArrayList<>();
@@ -65,17 +63,19 @@ public final class StatusReader {
                         state(specs.knownStream(name), own),
                         history.rate(name),
                         behind.getOrDefault(name, Lag.NONE).parser(),
-                        Ledger.ofDatasource(own))));
+                        ledgers.of(name, own))));
     List<FleetStatus.Stage> stages =
         new StageMeter(groups::replicas, history, states)
             .stages(behind.values().stream().mapToLong(Lag::parser).sum());
     List<String> problems = sharedStatus.current(subject -> true);
+    LiveStatus live = ledgers.live();
     return new FleetStatus(
         stages,
+        live,
         history.rate(Counter.STORED),
         datasources,
         problems,
-        FleetStatus.Advice.of(stages, groups.mostReplicas(), !problems.isEmpty()));
+        FleetStatus.Advice.of(stages, groups.mostReplicas(), !problems.isEmpty()).with(live));
   }
 
   /** A datasource's state in a word. */

@@ -11,6 +11,8 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
   /**
    * Offsets are by partition or, for a pattern, by {@code topic:partition}. Only a stream that
    * pulls has a watermark.
+   *
+   * @param liveReplicas the realtime servers that hold its unpublished rows
    */
   public record Payload(
       String dataSource,
@@ -28,7 +30,8 @@ public record SupervisorStatus(String id, String generationTime, Payload payload
       String state,
       String detailedState,
       List<RecentError> recentErrors,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String watermark) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String watermark,
+      int liveReplicas) {}
 
   /** Its starting offsets are those that have been published. */
   public record ActiveTask(

@@ -1,7 +1,6 @@
 package io.millrace.control;
 
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Positions;
 import io.millrace.catalog.Watermark;
@@ -9,13 +8,9 @@ import io.millrace.columns.Interval;
 import io.millrace.control.SupervisorStatus.ActiveTask;
 import io.millrace.control.SupervisorStatus.Payload;
 import io.millrace.control.SupervisorStatus.RecentError;
-import io.millrace.fleet.client.SharedStatus;
 import io.millrace.fleet.client.Specs;
 import io.millrace.fleet.inputs.StreamOffsets;
-import io.millrace.fleet.inputs.StreamTopics;
 import io.millrace.fleet.protocol.StreamSpec;
-import io.millrace.fleet.storage.FleetStorage;
-import io.millrace.fleet.streams.AppSpec;
 import io.millrace.pipeline.Source;
 import jakarta.inject.Singleton;
 import java.io.UncheckedIOException;
@@ -23,7 +18,6 @@ import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
@@ -34,8 +28,8 @@ public final class SupervisorStatuses {
   private final Clock clock;
   private final Rates rates;
   private final StreamOffsets offsets;
-  private final StreamTopics streamTopics;
-  private final SharedStatus sharedStatus;
+  private final StreamProblems problems;
+  private final Ledgers ledgers;
   private final Catalogs catalogs;
 
   public SupervisorStatuses(
@@ -43,15 +37,15 @@ public final class SupervisorStatuses {
       Clock clock,
       Rates rates,
       StreamOffsets offsets,
-      StreamTopics streamTopics,
-      SharedStatus sharedStatus,
+      StreamProblems problems,
+      Ledgers ledgers,
       Catalogs catalogs) {
     this.specs = specs;
     this.clock = clock;
     this.rates = rates;
     this.offsets = offsets;
-    this.streamTopics = streamTopics;
-    this.sharedStatus = sharedStatus;
+    this.problems = problems;
+    this.ledgers = ledgers;
     this.catalogs = catalogs;
   }
 
@@ -64,7 +58,7 @@ public final class SupervisorStatuses {
     found.forEach((partition, place) -> places.put(key(source, partition), place));
     Map<String, Long> lag = Maps.transformValues(places, StreamOffsets.Place::lag);
     List<RecentError> errors =
-        problems(stream).stream().map(problem -> new RecentError(now, problem)).toList();
+        problems.of(stream).stream().map(problem -> new RecentError(now, problem)).toList();
     String state =
         stream.suspended() ? "SUSPENDED" : errors.isEmpty() ? "RUNNING" : "UNHEALTHY_SUPERVISOR";
     Standpoint published = published(datasource);
@@ -110,7 +104,8 @@ public final class SupervisorStatuses {
             state,
             state,
             errors,
-            published.watermark.mark()));
+            published.watermark.mark(),
+            ledgers.liveReplicas(datasource)));
   }
 
   Map<String, Rates.PerSecond> rates(StreamSpec stream) {
@@ -135,20 +130,6 @@ public final class SupervisorStatuses {
       }
       throw e;
     }
-  }
-
-  private List<String> problems(StreamSpec stream) {
-    String datasource = stream.id().datasource();
-    Set<String> subjects = Sets.newHashSet("publishing", "datasource " + datasource);
-    streamTopics
-        .parsed(List.of(stream))
-        .values()
-        .forEach(topic -> subjects.add(AppSpec.streamName(datasource, topic.name())));
-    return sharedStatus.current(
-        subject ->
-            subjects.contains(subject)
-                || subject.equals(FleetStorage.SUBJECT)
-                || subject.endsWith(" of " + datasource));
   }
 
   /** The same goes for deep storage. */

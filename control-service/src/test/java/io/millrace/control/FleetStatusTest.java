@@ -2,7 +2,15 @@ package io.millrace.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.Counter;
+import io.millrace.fleet.protocol.Counts;
+import io.millrace.fleet.protocol.PipelineState;
+import io.millrace.fleet.protocol.RealtimeServer;
+import java.net.URI;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,6 +32,36 @@ class FleetStatusTest {
 
     assertThat(FleetStatus.Advice.of(stages, 3, problems))
         .isEqualTo(new FleetStatus.Advice(scale, text));
+  }
+
+  @Test
+  void theAdviceSaysWhichStreamsHaveNoLiveRows() {
+    RealtimeServer server =
+        new RealtimeServer(
+            0,
+            URI.create("http://127.0.0.1"),
+            false,
+            false,
+            Map.of("weir", new RealtimeServer.Held(1, 5)),
+            Map.of(),
+            "secret");
+
+    assertThat(LiveStatus.of(List.of(), List.of()).advice()).isEmpty();
+    assertThat(LiveStatus.of(List.of(server), List.of("weir")).advice()).isEmpty();
+    assertThat(LiveStatus.of(List.of(), List.of("weir")).advice()).contains("No realtime service");
+    assertThat(LiveStatus.of(List.of(server), List.of("weir", "mill")).advice())
+        .contains("holds mill yet");
+    assertThat(server.toString()).doesNotContain("secret");
+  }
+
+  @Test
+  void noMoreIsQueryableThanIsInFlight() {
+    List<PipelineState> states =
+        List.of(
+            States.stream("weir", Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10)));
+
+    assertThat(Ledger.ofDatasource(states, 7).queryable()).isEqualTo(7);
+    assertThat(Ledger.ofDatasource(states, 12).queryable()).isEqualTo(10);
   }
 
   private static FleetStatus.Stage stage(String name, int replicas, long behind) {

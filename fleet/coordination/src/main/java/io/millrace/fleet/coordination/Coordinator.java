@@ -18,6 +18,7 @@ import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.stage.StreamPolicies;
 import io.millrace.ingest.Findings;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -113,9 +114,13 @@ public final class Coordinator implements Stage {
         context.commitLater();
       }
     }
-    save(
-        state,
-        report.counts().get(Counter.STORED) + report.counts().get(Counter.REJECTS_ENDED) > 0);
+    save(state, isProgress(report, state));
+  }
+
+  /** An open epoch's rejects are listed even while an earlier epoch is stuck. */
+  private static boolean isProgress(Report report, PipelineState state) {
+    return report.counts().get(Counter.STORED) > 0
+        || (report.counts().get(Counter.REJECTS_ENDED) > 0 && state.open() == null);
   }
 
   /** Deep storage can be older than the topics. */
@@ -164,6 +169,11 @@ public final class Coordinator implements Stage {
   private void tick(long offset) {
     committer.resume();
     streams.work();
+    // The rows of an epoch that has just ended begin to wait.
+    epochs.streams().stream()
+        .map(states::get)
+        .filter(state -> !Objects.equals(state.open(), streams.openRows(state.id())))
+        .forEach(state -> save(state, false));
     if (auditor.isDue()) {
 
       auditor.start(offset);
@@ -174,7 +184,10 @@ public final class Coordinator implements Stage {
     if (changed.job() == null) {
       streams.commit(changed);
     }
-    PipelineState state = jobs.advance(changed).timed(context.clock().millis(), published);
+    PipelineState state =
+        jobs.advance(changed)
+            .keeping(streams.openRows(changed.id()))
+            .timed(context.clock().millis(), published);
     long lost = Ledger.of(List.of(state)).lost();
     if (lost != 0) {
       problems.report(

@@ -6,6 +6,7 @@ import io.millrace.fleet.protocol.Deadline;
 import io.millrace.fleet.protocol.EpochId;
 import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
@@ -55,6 +56,17 @@ final class OpenEpochs {
   boolean isOpen(EpochId id) {
     Current current = streams.get(id.stream());
     return current != null && current.until != null && current.epoch == id.epoch();
+  }
+
+  /** What a stream has in its open epoch, if anything. */
+  PipelineState.@Nullable Open rows(PipelineId stream, UncommittedOffsets uncommitted) {
+    Current current = streams.get(stream);
+    UncommittedOffsets.Epoch epoch =
+        current == null ? null : uncommitted.epochs().get(current.epoch);
+    return current == null || current.until == null || epoch == null || epoch.inFlight() <= 0
+        ? null
+        : new PipelineState.Open(
+            epoch.inFlight(), uncommitted.open(current.epoch).inRollup(), current.until);
   }
 
   /** When a stream's parsers were last told of another epoch. */

@@ -11,6 +11,7 @@ import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.stage.StreamPolicies;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Moves streams on: opens and ends their epochs, and commits those that are complete. */
 final class StreamCommits {
@@ -71,6 +72,10 @@ final class StreamCommits {
 
   boolean isOpen(EpochId epoch) {
     return open.isOpen(epoch);
+  }
+
+  PipelineState.@Nullable Open openRows(PipelineId stream) {
+    return open.rows(stream, epochs.uncommitted(stream));
   }
 
   boolean hasWork() {

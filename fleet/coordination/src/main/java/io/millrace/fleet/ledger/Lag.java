@@ -11,18 +11,21 @@ import io.millrace.fleet.protocol.PipelineState;
  * @param connector files that jobs have yet to read
  * @param parser records of streams' topics that are unread
  * @param rollup events on their way to, or held by, the roll-up
- * @param writer events on their way to, or held by, the writers
+ * @param writer events on their way to, or held by, the writers, but for those that they hold in
+ *     open segments
  */
 public record Lag(long connector, long parser, long rollup, long writer) {
   public static final Lag NONE = new Lag(0, 0, 0, 0);
 
   public static Lag of(PipelineState state) {
     Counts counts = state.counts();
+    PipelineState.Open open = state.open();
+    long kept = open == null ? 0 : open.events() - open.inRollup();
     return new Lag(
         counts.get(Counter.SPLITS_PLANNED) - counts.get(Counter.SPLITS_FINISHED),
         0,
         state.pending(Hop.PARSED),
-        state.pending(Hop.ROLLED_UP));
+        Math.max(counts.inTransit(Hop.ROLLED_UP), state.pending(Hop.ROLLED_UP) - kept));
   }
 
   public Lag plus(Lag other) {

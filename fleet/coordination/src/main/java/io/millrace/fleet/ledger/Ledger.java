@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every figure but {@code lost} is counted where it happens. {@code lost} is what they leave
  * unexplained, so it is zero when the ledger balances.
  *
+ * @param queryable those in flight that a realtime server answers for
  * @param discarded read by a job that then failed
  * @param missed rows that appeared behind the look-back of a pull, and so were never read
  * @param rowsHidden by replacing or dropping; null if some are in adopted segments, which are not
@@ -30,6 +31,7 @@ public record Ledger(
     long filtered,
     long rejected,
     long inFlight,
+    long queryable,
     long discarded,
     long lost,
     long missed,
@@ -50,12 +52,17 @@ public record Ledger(
    * counts once.
    */
   public static Ledger ofDatasource(Collection<PipelineState> states) {
+    return ofDatasource(states, 0);
+  }
+
+  /** The same, where a realtime server holds some events. It may be seconds ahead of the ledger. */
+  public static Ledger ofDatasource(Collection<PipelineState> states, long live) {
     List<PipelineState> counted =
         states.stream().filter(each -> !each.hasFailed() && !isUndoneReplay(each)).toList();
     Counts counts = sum(counted);
     // After a rebuild, the ledger has not seen the first reading.
     long again = Math.min(counts.get(Counter.READ_AGAIN), counts.get(Counter.REJECTED));
-    return of(counted, counts.plus(Counter.READ, -again).plus(Counter.REJECTED, -again));
+    return of(counted, counts.plus(Counter.READ, -again).plus(Counter.REJECTED, -again), live);
   }
 
   /** What a task did to its datasource, in words. */
@@ -92,14 +99,14 @@ public record Ledger(
   }
 
   public static Ledger of(Collection<PipelineState> states) {
-    return of(states, sum(states));
+    return of(states, sum(states), 0);
   }
 
   private static Counts sum(Collection<PipelineState> states) {
     return states.stream().map(PipelineState::counts).reduce(Counts.NONE, Counts::plus);
   }
 
-  private static Ledger of(Collection<PipelineState> states, Counts counts) {
+  private static Ledger of(Collection<PipelineState> states, Counts counts, long live) {
     Findings findings =
         states.stream().map(PipelineState::findings).reduce(Findings.NONE, Findings::plus);
     long inFlight = states.stream().mapToLong(PipelineState::inFlight).sum();
@@ -125,6 +132,7 @@ public record Ledger(
         filtered,
         rejected,
         inFlight,
+        Math.max(0, Math.min(live, inFlight)),
         discarded,
         read - stored - filtered - rejected - inFlight - discarded,
         counts.get(Counter.ROWS_MISSED),

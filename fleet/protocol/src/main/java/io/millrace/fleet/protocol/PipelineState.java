@@ -1,5 +1,7 @@
 package io.millrace.fleet.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.millrace.ingest.Findings;
 import io.millrace.pipeline.Tuning;
 import java.util.ArrayList;
@@ -13,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * All that the stages have reported about one pipeline.
  *
  * @param holdings the events that each task last said it had staged
- * @param waitingSince since when a stream has had events in flight without publishing any
+ * @param waitingSince since when a stream has had events in flight without publishing any, leaving
+ *     out those that are {@code open}
+ * @param open set while a stream has events in segments that it keeps open
  */
 public record PipelineState(
     PipelineId id,
@@ -21,7 +25,8 @@ public record PipelineState(
     List<Holding> holdings,
     Findings findings,
     @Nullable Job job,
-    @Nullable Long waitingSince) {
+    @Nullable Long waitingSince,
+    @Nullable Open open) {
 
   /** How much of a job is building and publishing, after all is parsed. */
   private static final double WRITING_SHARE = 0.25;
@@ -32,15 +37,29 @@ public record PipelineState(
   /** Events staged by the task that reads one partition of a hop. */
   public record Holding(Hop hop, int partition, long events) {}
 
+  /**
+   * Events that are in flight by design, and so not late.
+   *
+   * @param inRollup those that have yet to be sent to a writer
+   * @param until when they are due to be published, at the latest
+   */
+  public record Open(long events, long inRollup, long until) {}
+
   public static PipelineState empty(PipelineId id) {
     return new PipelineState(
-        id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null, null);
+        id, Counts.NONE, List.of(), Findings.NONE, id.isJob() ? Job.SUBMITTED : null, null, null);
   }
 
   /** Holds the counts of a datasource's forgotten tasks. It has no {@link #job}, and no spec. */
   public static PipelineState ofForgotten(String datasource) {
     return new PipelineState(
-        new PipelineId(datasource, FORGOTTEN), Counts.NONE, List.of(), Findings.NONE, null, null);
+        new PipelineId(datasource, FORGOTTEN),
+        Counts.NONE,
+        List.of(),
+        Findings.NONE,
+        null,
+        null,
+        null);
   }
 
   /** The account of a job's latest attempt. */
@@ -53,11 +72,15 @@ public record PipelineState(
 
   public PipelineState plus(Counts more, Findings found) {
     return new PipelineState(
-        id, counts.plus(more), holdings, findings.plus(found), job, waitingSince);
+        id, counts.plus(more), holdings, findings.plus(found), job, waitingSince, open);
   }
 
   public PipelineState with(Job changed) {
-    return new PipelineState(id, counts, holdings, findings, changed, waitingSince);
+    return new PipelineState(id, counts, holdings, findings, changed, waitingSince, open);
+  }
+
+  public PipelineState keeping(@Nullable Open rows) {
+    return new PipelineState(id, counts, holdings, findings, job, waitingSince, rows);
   }
 
   public PipelineState holding(Hop hop, int partition, long events) {
@@ -67,7 +90,7 @@ public record PipelineState(
       changed.add(new Holding(hop, partition, events));
     }
     changed.sort(Comparator.comparing(Holding::hop).thenComparingInt(Holding::partition));
-    return new PipelineState(id, counts, changed, findings, job, waitingSince);
+    return new PipelineState(id, counts, changed, findings, job, waitingSince, open);
   }
 
   /** What is on a hop's topic, or staged by its readers. */
@@ -84,8 +107,14 @@ public record PipelineState(
   /** Starts a stream's wait, starts it again because something was published, or ends it. */
   public PipelineState timed(long now, boolean published) {
     Long since = published || waitingSince == null ? Long.valueOf(now) : waitingSince;
-    return new PipelineState(
-        id, counts, holdings, findings, job, job != null || inFlight() == 0 ? null : since);
+    boolean waits = job == null && inFlight() != (open == null ? 0 : open.events);
+    return new PipelineState(id, counts, holdings, findings, job, waits ? since : null, open);
+  }
+
+  /** How long it has had events that it should publish. Its coordinator may have stopped since. */
+  public long waitingMillis(long now) {
+    long since = Math.min(requireNonNullElse(waitingSince, now), open == null ? now : open.until);
+    return Math.max(0, now - since);
   }
 
   public long inFlight() {

@@ -14,6 +14,7 @@ import io.millrace.columns.Json;
 import io.millrace.fleet.coordination.CatalogStorage;
 import io.millrace.fleet.coordination.Coordinator;
 import io.millrace.fleet.coordination.PendingWrite;
+import io.millrace.fleet.ledger.Lag;
 import io.millrace.fleet.protocol.Counter;
 import io.millrace.fleet.protocol.Counts;
 import io.millrace.fleet.protocol.Hop;
@@ -21,6 +22,7 @@ import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.OffsetRange;
 import io.millrace.fleet.protocol.PipelineId;
+import io.millrace.fleet.protocol.PipelineState;
 import io.millrace.fleet.protocol.Report;
 import io.millrace.fleet.protocol.Topic;
 import io.millrace.fleet.testing.SetPolicies;
@@ -178,6 +180,40 @@ class OpenEpochsTopologyTest {
   }
 
   @Test
+  void rowsInAnOpenSegmentAreNeitherLateNorLagUntilTheirEpochEnds() {
+    fill(PAST, Hop.ROLLED_UP);
+    assertThat(Lag.of(state()).writer()).isEqualTo(10);
+    Counts received = Counts.of(Counter.ROLLED_UP_RECEIVED, 10);
+    driver.send(
+        new Report.Held(STREAM, received, Hop.ROLLED_UP, 0, 10, List.of(), List.of(), first, null));
+    driver.advance(Duration.ofMinutes(30));
+
+    assertThat(Lag.of(state()).writer()).isZero();
+    assertThat(state().waitingMillis(driver.clock.millis())).isZero();
+    // Should its coordinator stop, the last state still shows that they are overdue.
+    assertThat(state().waitingMillis(state().open().until() + 5)).isEqualTo(5);
+
+    policies.live.clear();
+    driver.advance(SECOND);
+    assertThat(Lag.of(state()).writer()).isEqualTo(10);
+    assertThat(state().waitingMillis(driver.clock.millis() + 5)).isEqualTo(5);
+  }
+
+  @Test
+  void aStuckEpochIsLateHoweverManyOpenOnesFollowIt() {
+    fill(PAST, Hop.ROLLED_UP);
+    long ended = driver.clock.millis();
+    for (int i = 0; i < 3; i++) {
+      driver.send(new Report.Publish(STREAM, Counts.NONE, openEpoch()));
+      first = openEpoch();
+      fill(PAST, Hop.ROLLED_UP);
+      driver.advance(Duration.ofMinutes(1));
+    }
+
+    assertThat(state().waitingSince()).isEqualTo(ended);
+  }
+
+  @Test
   void aSuspendedStreamPublishesWhatWaitsForItsPeriod() {
     Counts counts = Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10);
     driver.send(
@@ -252,6 +288,10 @@ class OpenEpochsTopologyTest {
   private List<LiveStream> told() {
     return Lists.transform(
         driver.records(Topic.LIVE), record -> Json.read(record.value(), LiveStream.class));
+  }
+
+  private PipelineState state() {
+    return Json.read(Iterables.getLast(driver.records(Topic.LEDGER)).value(), PipelineState.class);
   }
 
   private LiveStream.Requests requests() {
