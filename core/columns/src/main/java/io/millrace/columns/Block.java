@@ -2,7 +2,6 @@ package io.millrace.columns;
 
 import com.google.common.collect.Maps;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,10 +63,7 @@ public record Block(Schema schema, int count, List<Column> columns) implements R
 
   /** A view of the rows in order of time. Those of one time keep their order. */
   public Rows inTimeOrder() {
-    long[] times = ((NumberColumn) column(Schema.TIME)).values();
-    int[] order = IntStream.range(0, count).toArray();
-    IntArrays.stableSort(order, (a, b) -> Long.compare(times[a], times[b]));
-    return select(order);
+    return select(((NumberColumn) column(Schema.TIME)).order());
   }
 
   /** Deals the rows into parts. The result has a view for each part, which may be empty. */

@@ -95,6 +95,11 @@ public final class EncodedBlock implements Rows {
     return offsets[offsets.length - 1];
   }
 
+  /** The same for one column. */
+  public int size(int column) {
+    return offsets[column + 1] - offsets[column];
+  }
+
   @Override
   public Schema schema() {
     return schema;
@@ -107,7 +112,7 @@ public final class EncodedBlock implements Rows {
 
   @Override
   public Column column(int index) {
-    ByteBuffer bytes = source.read(offsets[index], offsets[index + 1] - offsets[index]);
+    ByteBuffer bytes = source.read(offsets[index], size(index));
     return ColumnCodec.decode(bytes, schema.type(index), count);
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A list of strings as one dictionary entry, built from bytes that UTF-8 never uses. */
@@ -41,6 +42,11 @@ public final class MultiValue {
       ids.add(isNull ? Texts.NULL : dictionary.intern(bytes, from, to - from));
       from = to + 1;
     }
+  }
+
+  /** Whether an element of an entry is null. */
+  public static boolean hasNull(byte[] bytes, int start, int length) {
+    return IntStream.range(start, start + length).anyMatch(at -> bytes[at] == NULL_ELEMENT);
   }
 
   static List<@Nullable Object> decode(byte[] bytes, int start, int length) {

@@ -161,6 +161,12 @@ public final class NestedValue {
         texts.bytes(), texts.starts()[id] + 1, texts.lengths()[id] - 1);
   }
 
+  /** Whether a double can hold the long that an entry holds. */
+  public static boolean fitsDouble(Texts texts, int id) {
+    long whole = longValue(texts, id);
+    return whole <= EXACT_IN_DOUBLE && whole >= -EXACT_IN_DOUBLE;
+  }
+
   /** A column of longs and doubles is one of doubles, in which 2 and 2.0 roll up together. */
   public static TextColumn withOneNumberType(TextColumn column) {
     Texts texts = column.texts();
@@ -175,17 +181,16 @@ public final class NestedValue {
         newIds[id] = doubles.intern(texts.bytes(), texts.starts()[id], texts.lengths()[id]);
         continue;
       }
-      long whole = longValue(texts, id);
-      if (whole > EXACT_IN_DOUBLE || whole < -EXACT_IN_DOUBLE) {
+      if (!fitsDouble(texts, id)) {
         return column;
       }
-      newIds[id] = doubles.intern(entry, 0, encode((double) whole, entry));
+      newIds[id] = doubles.intern(entry, 0, encode((double) longValue(texts, id), entry));
     }
     return new TextColumn(
         doubles.texts(), Arrays.stream(column.ids()).map(id -> newIds[id]).toArray());
   }
 
-  private static Shape shape(Texts texts, int id) {
+  public static Shape shape(Texts texts, int id) {
     byte[] bytes = texts.bytes();
     int start = texts.starts()[id];
     if (texts.lengths()[id] == 0 || bytes[start] != MARKER) {

@@ -1,7 +1,9 @@
 package io.millrace.columns;
 
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.LongSummaryStatistics;
 
 /**
  * Longs, or the bits of doubles.
@@ -10,7 +12,7 @@ import java.util.BitSet;
  * @param nulls the rows that have no value
  */
 public record NumberColumn(long[] values, BitSet nulls) implements Column {
-  static NumberColumn allNull(int rows) {
+  public static NumberColumn allNull(int rows) {
     BitSet nulls = new BitSet(rows);
     nulls.set(0, rows);
     return new NumberColumn(new long[rows], nulls);
@@ -29,6 +31,28 @@ public record NumberColumn(long[] values, BitSet nulls) implements Column {
       }
     }
     return new NumberColumn(selected, selectedNulls);
+  }
+
+  /** The rows of a column of longs, by rising value. Those of one value keep their order. */
+  public int[] order() {
+    int[] order = new int[values.length];
+    Arrays.setAll(order, row -> row);
+    LongSummaryStatistics range = Arrays.stream(values).summaryStatistics();
+    int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(values.length);
+    if (Long.numberOfLeadingZeros(range.getMax() - range.getMin()) <= rowBits) {
+      IntArrays.stableSort(order, (a, b) -> Long.compare(values[a], values[b]));
+      return order;
+    }
+    // Times come in long rising runs, which the JDK's sort finds and merges.
+    long[] keys = new long[values.length];
+    for (int row = 0; row < keys.length; row++) {
+      keys[row] = (values[row] - range.getMin()) << rowBits | row;
+    }
+    Arrays.sort(keys);
+    for (int at = 0; at < keys.length; at++) {
+      order[at] = (int) (keys[at] & ((1L << rowBits) - 1));
+    }
+    return order;
   }
 
   @Override

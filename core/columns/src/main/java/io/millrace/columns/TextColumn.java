@@ -10,7 +10,7 @@ import java.util.BitSet;
  * groups, sorts or moves rows needs to know about lists.
  */
 public record TextColumn(Texts texts, int[] ids) implements Column {
-  static TextColumn allNull(int rows) {
+  public static TextColumn allNull(int rows) {
     return new TextColumn(new TextDictionary().texts(), new int[rows]);
   }
 

@@ -148,7 +148,7 @@ record ColumnFile(
     return described(ValueType.STRING, "stringDictionary", offsets != null, data);
   }
 
-  private static SegmentPart index(int[] ids, int cardinality, int @Nullable [] offsets) {
+  static SegmentPart index(int[] ids, int cardinality, int @Nullable [] offsets) {
     if (offsets == null) {
       return Bitmaps.index(ids, cardinality);
     }

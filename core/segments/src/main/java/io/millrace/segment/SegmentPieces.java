@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Single pieces of what {@link SegmentZip} writes, for a reader that wants no whole file. */
 public final class SegmentPieces {
@@ -23,6 +24,15 @@ public final class SegmentPieces {
         bytes(file.data()),
         Map.copyOf(Maps.transformValues(file.extras(), SegmentPieces::bytes)),
         file.type());
+  }
+
+  /**
+   * For each id of a string column, the bitmap of its rows, as a {@code GenericIndexed}.
+   *
+   * @param offsets those of {@link MultiValueStrings}, or null if each row has one id
+   */
+  public static byte[] bitmaps(int[] ids, int cardinality, int @Nullable [] offsets) {
+    return bytes(ColumnFile.index(ids, cardinality, offsets));
   }
 
   /** The {@code metadata.drd} of rows that are sorted by time alone. */

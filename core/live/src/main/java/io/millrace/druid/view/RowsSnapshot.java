@@ -1,44 +1,26 @@
 package io.millrace.druid.view;
 
-import com.google.common.base.Supplier;
-import com.google.common.base.Suppliers;
-import io.millrace.columns.Concatenation;
-import io.millrace.columns.Dimension;
+import com.google.common.base.Preconditions;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
-import io.millrace.columns.Schema;
-import io.millrace.columns.SortedRows;
-import io.millrace.columns.StoredColumn;
-import io.millrace.druid.expression.DruidLibrary;
-import io.millrace.segment.SegmentPieces;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.apache.druid.collections.bitmap.RoaringBitmapFactory;
-import org.apache.druid.java.util.common.Intervals;
-import org.apache.druid.segment.Metadata;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.druid.segment.QueryableIndex;
-import org.apache.druid.segment.SimpleQueryableIndex;
-import org.apache.druid.segment.column.BaseColumnHolder;
-import org.apache.druid.segment.column.ColumnConfig;
-import org.apache.druid.segment.column.ColumnDescriptor;
-import org.apache.druid.segment.data.ListIndexed;
-import org.apache.druid.segment.file.SegmentFileMapper;
-import org.jspecify.annotations.Nullable;
 
 /** The rows that a segment had at one moment. They stay as they are until this is closed. */
 public final class RowsSnapshot implements AutoCloseable {
   private final Interval interval;
-  private final List<Rows> blocks;
+  private final Contents contents;
+  private final Runnable afterwards;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
-  RowsSnapshot(Interval interval, List<Rows> blocks) {
+  /** It takes over one use of the contents. */
+  RowsSnapshot(Interval interval, Contents contents, Runnable afterwards) {
     this.interval = interval;
-    this.blocks = blocks;
+    this.contents = contents;
+    this.afterwards = afterwards;
   }
 
   public Interval interval() {
@@ -46,75 +28,42 @@ public final class RowsSnapshot implements AutoCloseable {
   }
 
   public long events() {
-    return blocks.stream().mapToLong(Rows::events).sum();
+    return contents.events;
   }
 
   /** The rows as blocks, which are in no order and may be rolled up further. */
   public List<Rows> rows() {
-    return blocks;
+    return parts().flatMap(part -> part.sources.stream()).map(StoredBlock::open).toList();
   }
 
   /** The same rows for Druid's engines. There are none if there are no rows. */
   public List<QueryableIndex> indexes() {
-    return blocks.isEmpty() ? List.of() : List.of(index());
+    return indexes(Interval.ETERNITY);
   }
 
-  /** Leaves out indexes that have no rows in an interval. */
+  /** Leaves out the indexes whose rows are all before or after an interval. */
   public List<QueryableIndex> indexes(Interval wanted) {
-    return wanted.overlaps(interval) ? indexes() : List.of();
+    return parts()
+        .filter(part -> part.times.overlaps(wanted))
+        .<QueryableIndex>map(part -> new PartIndex(interval, contents.columns, part))
+        .toList();
   }
 
-  private QueryableIndex index() {
-    Rows rows = new SortedRows(new Concatenation(blocks), 0);
-    Schema schema = rows.schema();
-    Map<String, Supplier<BaseColumnHolder>> columns = new LinkedHashMap<>();
-    IntStream.range(0, schema.columnCount())
-        .filter(index -> index != Schema.EVENTS)
-        .forEach(
-            index ->
-                columns.put(
-                    schema.name(index),
-                    Suppliers.memoize(
-                        () -> read(SegmentPieces.column(schema, index, rows.column(index))))));
-    return new SimpleQueryableIndex(
-        Intervals.utc(interval.start(), interval.end()),
-        new ListIndexed<>(schema.dimensions().stream().map(Dimension::name).toList()),
-        RoaringBitmapFactory.INSTANCE,
-        columns,
-        null) {
-      @Override
-      public @Nullable Metadata getMetadata() {
-        return null;
-      }
-    };
-  }
-
-  private static BaseColumnHolder read(StoredColumn.Serialized column) {
-    SegmentFileMapper extras =
-        new SegmentFileMapper() {
-          @Override
-          public Set<String> getInternalFilenames() {
-            return column.extras().keySet();
-          }
-
-          @Override
-          public @Nullable ByteBuffer mapFile(String name) {
-            byte[] bytes = column.extras().get(name);
-            return bytes == null ? null : ByteBuffer.wrap(bytes);
-          }
-
-          @Override
-          public void close() {}
-        };
-    try {
-      return DruidLibrary.mapper()
-          .readValue(column.descriptor(), ColumnDescriptor.class)
-          .read(ByteBuffer.wrap(column.data()), ColumnConfig.DEFAULT, extras, null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** As {@link LiveRows#types}. */
+  public Map<String, String> types() {
+    return contents.columns.types();
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      contents.release();
+      afterwards.run();
+    }
+  }
+
+  private Stream<Part> parts() {
+    Preconditions.checkState(!closed.get(), Shared.CLOSED);
+    return contents.parts().stream();
+  }
 }
