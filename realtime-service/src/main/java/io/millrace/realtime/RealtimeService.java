@@ -57,7 +57,8 @@ public final class RealtimeService implements Service {
             new RowStore(
                 fleet.settings().stateDir().resolve("live"), Runtime.getRuntime().maxMemory() / 3));
     TopicFollower follower =
-        lifecycle.own(new TopicFollower(fleet.broker(), fleet.topics(), fleet.clock()));
+        lifecycle.own(
+            new TopicFollower(fleet.broker(), fleet.topics(), fleet.checkpoints(), fleet.clock()));
     Holdings holdings = lifecycle.own(new Holdings(follower, store, fleet.clock(), bell));
     RealtimeHttp http = lifecycle.own(new RealtimeHttp(fleet.settings().realtime()));
     ScanRoutes scans = lifecycle.own(new ScanRoutes(http.router(), holdings, fleet.clock()));

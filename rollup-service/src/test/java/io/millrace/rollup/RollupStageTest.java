@@ -67,6 +67,20 @@ class RollupStageTest {
   }
 
   @Test
+  void tellsInItsCheckpointsWhereNoBlockIsLive() {
+    LiveOrigin origin = new LiveOrigin(new Inputs.Partition("weirs", "id", 0), 40, 0, null);
+    Frame block = Readings.blocks(STREAM, endOfPeriod, event(0, "a", 1)).get(0);
+    send(JOB, event(0, "a", 1));
+    driver.send(((Message.Run) block.message()).from(origin), block.payloadBytes());
+    send(JOB, event(0, "a", 1));
+    send(STREAM, event(0, "a", 1));
+
+    assertThat(driver.records(Topic.CHECKPOINTS))
+        .extracting(each -> Json.read(each.value(), Checkpoint.class).bulkFrom())
+        .containsExactly(0L, null, 2L, 2L);
+  }
+
+  @Test
   void keepsLiveBlocksInTheTopicUntilItSaysWhichMergedBlockTakesTheirPlace() {
     send(JOB, event(0, "a", 1));
     LiveOrigin origin = new LiveOrigin(new Inputs.Partition("weirs", "id", 0), 40, 0, null);

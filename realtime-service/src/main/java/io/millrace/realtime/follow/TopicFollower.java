@@ -1,10 +1,13 @@
 package io.millrace.realtime.follow;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.fleet.kafka.Broker;
+import io.millrace.fleet.kafka.Table;
 import io.millrace.fleet.kafka.Topics;
+import io.millrace.fleet.protocol.Checkpoint;
 import io.millrace.fleet.protocol.RealtimeServer;
 import io.millrace.fleet.stage.Backoff;
 import java.time.Clock;
@@ -38,29 +41,35 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
   private static final Duration REST = RealtimeServer.PERIOD;
 
-  /** While a backlog passes, rests are short, so that a query finds little of it in its way. */
-  private static final Duration SHORT_REST = Duration.ofMillis(200);
+  /** While bulk passes, rests are shorter, so that a query finds little of it in its way. */
+  private static final Duration SHORT_REST = Duration.ofSeconds(1);
 
-  private static final long BACKLOG_BYTES_PER_SECOND = 8 << 20;
+  /** When a round has fetched this much for nothing, the checkpoints are worth reading. */
+  private static final long BULK_BYTES = 4 << 20;
 
   private final Broker broker;
   private final Topics topics;
+  private final Table<Checkpoint> checkpoints;
   private final Clock clock;
   private final CatchUp catchUp;
   private final List<Thread> threads;
   private final Map<Subscriber, Subscription> all = new ConcurrentHashMap<>();
   private final Queue<CatchUp.Arrival> arrivals = new ConcurrentLinkedQueue<>();
   private final Semaphore wakeUps = new Semaphore(0);
-  private final AtomicReference<CountDownLatch> nextRound =
-      new AtomicReference<>(new CountDownLatch(1));
+
+  /** It exists once a query waits for it. */
+  private final AtomicReference<@Nullable CountDownLatch> nextRound = new AtomicReference<>();
+
   private volatile Instant readUpTo;
 
   // These are the following thread's own.
   private final Subscriptions subscriptions = new Subscriptions();
   private final List<Subscription> newcomers = new ArrayList<>();
   private @Nullable TopicReader reader;
+  private boolean inBulk;
 
-  public TopicFollower(Broker broker, Topics topics, Clock clock) {
+  public TopicFollower(Broker broker, Topics topics, Table<Checkpoint> checkpoints, Clock clock) {
+    this.checkpoints = checkpoints;
     this.broker = broker;
     this.topics = topics;
     this.clock = clock;
@@ -98,7 +107,9 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
 
   @Override
   public void awaitEnds() {
-    CountDownLatch round = requireNonNull(nextRound.get());
+    CountDownLatch round =
+        requireNonNull(
+            nextRound.updateAndGet(known -> known == null ? new CountDownLatch(1) : known));
     wakeUps.release();
     if (!isStuck() && !Uninterruptibles.awaitUninterruptibly(round, LONGEST_WAIT)) {
       LOG.debug("answering without having read the topics to their ends");
@@ -122,9 +133,11 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
       while (true) {
         var unused = wakeUps.tryAcquire(rest.toMillis(), TimeUnit.MILLISECONDS);
         wakeUps.drainPermits();
-        CountDownLatch round = requireNonNull(nextRound.getAndSet(new CountDownLatch(1)));
-        rest = tryRound();
-        round.countDown();
+        CountDownLatch round = nextRound.getAndSet(null);
+        rest = tryRound(round != null);
+        if (round != null) {
+          round.countDown();
+        }
       }
     } catch (InterruptedException | InterruptException e) {
       LOG.debug("stopped", e);
@@ -134,13 +147,12 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
   }
 
   /** Returns how long it may rest. */
-  private Duration tryRound() {
+  private Duration tryRound(boolean awaited) {
     try {
       Instant began = clock.instant();
-      double seconds = Math.max(SHORT_REST.toMillis(), behind().toMillis()) / 1000.0;
-      long bytes = round();
+      round(awaited);
       readUpTo = began;
-      return bytes > seconds * BACKLOG_BYTES_PER_SECOND ? SHORT_REST : REST;
+      return inBulk ? SHORT_REST : REST;
     } catch (InterruptException e) {
       throw e;
     } catch (RetriableException e) {
@@ -153,26 +165,37 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
     return Backoff.after(1);
   }
 
-  private long round() {
+  private void round(boolean awaited) {
     for (CatchUp.Arrival arrival = arrivals.peek(); arrival != null; arrival = arrivals.peek()) {
       admit(arrival);
       arrivals.remove();
     }
     if (reader == null || subscriptions.active().isEmpty()) {
       disconnect();
-      return 0;
+      return;
     }
-    long bytes = 0;
     TopicReader.Pass pass;
     do {
-      Map<TopicPartition, Long> ends = reader.ends();
-      reader.requireWithin(ends);
-      pass = reader.readTo(ends, subscriptions);
-      bytes += pass.bytes();
+      pass = pass(reader, awaited || !newcomers.isEmpty());
     } while (pass.skipped());
     newcomers.forEach(each -> each.subscriber().caughtUp());
     newcomers.clear();
-    return bytes;
+  }
+
+  private TopicReader.Pass pass(TopicReader from, boolean whole) {
+    Map<TopicPartition, Long> positions = from.positions();
+    Bulk bulk = inBulk ? Bulk.at(positions, checkpoints.refresh().values()) : Bulk.NONE;
+    from.seek(bulk.ends());
+    Map<TopicPartition, Long> ends = from.ends();
+    positions.forEach(
+        (partition, position) ->
+            checkState(
+                position <= ends.getOrDefault(partition, position),
+                "%s has lost records that were read from it",
+                partition));
+    TopicReader.Pass pass = from.readTo(whole ? ends : bulk.worthReading(ends), subscriptions);
+    inBulk = pass.bulkBytes() > BULK_BYTES || bulk.liesAhead(positions, ends);
+    return pass;
   }
 
   /** Goes back to where the newcomers stand, where it has got further. */
@@ -189,6 +212,7 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
   }
 
   private void disconnect() {
+    inBulk = false;
     newcomers.clear();
     if (reader != null) {
       reader.close();

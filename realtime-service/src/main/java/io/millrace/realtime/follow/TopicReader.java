@@ -42,19 +42,11 @@ final class TopicReader implements AutoCloseable {
   /**
    * What reading up to some offsets came to.
    *
+   * @param bulkBytes those of the records that are no live blocks
    * @param skipped whether records were trimmed before they were read. What the roll-up made of
    *     them may then lie beyond those offsets
    */
-  record Pass(long bytes, boolean skipped) {}
-
-  /** The topics have been made anew, so nothing that was read from them holds. */
-  static final class TopicsLostException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    TopicsLostException(TopicPartition partition) {
-      super(partition + " has lost records that were read from it");
-    }
-  }
+  record Pass(long bytes, long bulkBytes, boolean skipped) {}
 
   /** A fetch that finds nothing waits for so long, and holds up the next request. */
   TopicReader(Broker broker, Topics topics, Duration fetchWait, Clock clock) {
@@ -97,6 +89,7 @@ final class TopicReader implements AutoCloseable {
    */
   Pass readTo(Map<TopicPartition, Long> ends, BiConsumer<TopicPartition, LiveBlock> blocks) {
     long bytes = 0;
+    long bulkBytes = 0;
     boolean skipped = false;
     Instant giveUp = clock.instant().plus(PATIENCE);
     while (pauseAllBut(shortOf(ends))) {
@@ -107,7 +100,9 @@ final class TopicReader implements AutoCloseable {
       try {
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
           TopicPartition partition = new TopicPartition(record.topic(), record.partition());
-          live(partition, record).ifPresent(block -> blocks.accept(partition, block));
+          Optional<LiveBlock> live = live(partition, record);
+          live.ifPresent(block -> blocks.accept(partition, block));
+          bulkBytes += live.isPresent() ? 0 : record.serializedValueSize();
           bytes += record.serializedValueSize();
           giveUp = clock.instant().plus(PATIENCE);
         }
@@ -116,17 +111,7 @@ final class TopicReader implements AutoCloseable {
         skipped = true;
       }
     }
-    return new Pass(bytes, skipped);
-  }
-
-  /** Throws {@link TopicsLostException} if it has read beyond these ends. */
-  void requireWithin(Map<TopicPartition, Long> ends) {
-    ends.forEach(
-        (partition, end) -> {
-          if (consumer.position(partition) > end) {
-            throw new TopicsLostException(partition);
-          }
-        });
+    return new Pass(bytes, bulkBytes, skipped);
   }
 
   @Override

@@ -35,7 +35,7 @@ final class Tenancy {
   private final Clock clock;
 
   private Standing standing = Standing.IDLE;
-  private boolean hasIds;
+  private boolean servesRows;
   private @Nullable Long fetchedCommit;
   private @Nullable Instant unwantedSince;
   private @Nullable Throwable failure;
@@ -104,7 +104,7 @@ final class Tenancy {
 
   /** Whether Druid would miss rows if the replica stopped now, or would once it is back. */
   boolean isNeeded() {
-    return hasIds
+    return servesRows
         && (announcer.isDiscoverable()
             || !catalog.view().orElseThrow().open().all().stream()
                 .allMatch(OpenSegment::isPublished));
@@ -180,7 +180,8 @@ final class Tenancy {
   }
 
   private long announce(Map<OpenSegment.Id, LiveRows<?>> ids) {
-    hasIds = !ids.isEmpty();
+    // The rows of a segment that was open when the topics were lost are not waited for.
+    servesRows = ids.values().stream().anyMatch(rows -> rows.events() > 0);
     return announcer.announce(datasource, ids);
   }
 }

@@ -28,6 +28,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
   private final AppSpec.Input input;
   private final String storeName;
   private @Nullable Running running;
+  private @Nullable Long bulkFrom;
 
   private record Running(
       ProcessorContext<byte[], Outgoing> context, StreamsContext task, Stage stage) {}
@@ -43,6 +44,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
   public void init(ProcessorContext<byte[], Outgoing> context) {
     StreamsContext task =
         new StreamsContext(context, host.topics(), host.clock(), host.pace(), storeName);
+    bulkFrom = null;
     running = new Running(context, task, input.stages().apply(task));
   }
 
@@ -63,6 +65,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
       }
       current.stage.handle(frame, at.offset());
       if (frame.message() instanceof Message.Run run) {
+        bulkFrom = run.live() != null ? null : requireNonNullElse(bulkFrom, at.offset());
         host.metrics()
             .counter("millrace.stage.events", "stage", app.name())
             .increment((double) run.events());
@@ -72,7 +75,7 @@ final class StageProcessor implements Processor<byte[], byte[], byte[], Outgoing
     current.task.put(
         Topic.CHECKPOINTS,
         Checkpoint.key(app.checkpointScope(), partition),
-        new Checkpoint(at.topic(), at.partition(), next, keepFrom, 0));
+        new Checkpoint(at.topic(), at.partition(), next, keepFrom, 0, bulkFrom));
     current.task.handled();
   }
 
