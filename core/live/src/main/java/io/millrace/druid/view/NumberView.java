@@ -77,7 +77,7 @@ final class NumberView extends ColumnView {
   }
 
   /** Each cursor has its own. */
-  private abstract static class Reader {
+  abstract static class Reader {
     final PackedNumbers values;
     private long[] bits = new long[0];
 
