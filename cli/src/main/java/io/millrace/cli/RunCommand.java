@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.catalog.Catalog;
 import io.millrace.chunk.BadInputException;
 import io.millrace.connector.ConnectorService;
@@ -201,7 +202,9 @@ final class RunCommand implements Callable<Integer> {
     try (DruidPublisher druid = UpkeepService.druid(fleet).orElse(null)) {
       if (druid != null) {
         fleet.catalogs().latest(datasource, Catalog::number);
-        druid.sync(datasource);
+        while (!druid.sync(datasource)) {
+          Uninterruptibles.sleepUninterruptibly(POLL);
+        }
         Messages.say("Druid's metadata store has the segments");
       }
     } catch (IOException e) {

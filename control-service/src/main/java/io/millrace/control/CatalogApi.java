@@ -142,8 +142,7 @@ public final class CatalogApi {
                         .count(),
                 rows,
                 served.stream().mapToLong(each -> each.file().bytes()).sum(),
-                Compaction.due(catalog.timeline(), Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO)
-                    .size(),
+                Compaction.due(catalog, Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO).size(),
                 catalog.rules(),
                 catalog.positions(),
                 Lists.reverse(catalog.changes()).stream()

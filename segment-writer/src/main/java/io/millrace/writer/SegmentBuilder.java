@@ -26,6 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /** Turns batches into uploaded segments. */
 final class SegmentBuilder {
@@ -35,6 +36,7 @@ final class SegmentBuilder {
   private final Path scratchFolder;
   private final MeterRegistry metrics;
   private final Clock clock;
+  private final Predicate<PipelineId> publishesSeldom;
   private final RejectUploads rejects;
 
   SegmentBuilder(
@@ -42,12 +44,14 @@ final class SegmentBuilder {
       Catalogs catalogs,
       Path scratchFolder,
       MeterRegistry metrics,
-      Clock clock) {
+      Clock clock,
+      Predicate<PipelineId> publishesSeldom) {
     this.storage = storage;
     this.catalogs = catalogs;
     this.scratchFolder = scratchFolder;
     this.metrics = metrics;
     this.clock = clock;
+    this.publishesSeldom = publishesSeldom;
     rejects = new RejectUploads(storage, clock);
   }
 
@@ -156,7 +160,14 @@ final class SegmentBuilder {
     Lineage lineage =
         id.isJob() && (!id.isPull() || context.partitioning() != null)
             ? null
-            : Lineage.fresh(maxRows, blocks.get(0).schema().rollup(), clock.millis());
+            : new Lineage(
+                maxRows,
+                blocks.get(0).schema().rollup(),
+                clock.millis(),
+                0,
+                0,
+                false,
+                context.open() && publishesSeldom.test(id));
     return new BuildAttempt.Built(
         portions, files.stream().map(file -> file.with(lineage, id.job())).toList(), List.of());
   }

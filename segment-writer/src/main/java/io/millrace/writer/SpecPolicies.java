@@ -23,6 +23,9 @@ final class SpecPolicies implements StreamPolicies {
    */
   private static final Duration LONGEST_OPEN = Duration.ofHours(1);
 
+  /** A stream with a shorter period is compacted as though it were not live. */
+  private static final Duration SELDOM = Duration.ofMinutes(10);
+
   private final Specs specs;
   private final RealtimeServers servers;
   private final Predicate<String> druidAllows;
@@ -56,6 +59,13 @@ final class SpecPolicies implements StreamPolicies {
           .ifPresent(pipeline -> found.put(stream, period(pipeline, LONGEST_OPEN)));
     }
     live = Map.copyOf(found);
+  }
+
+  /** Whether it does so while it is live. */
+  boolean publishesSeldom(PipelineId stream) {
+    return pipeline(stream)
+        .filter(pipeline -> period(pipeline, LONGEST_OPEN).compareTo(SELDOM) < 0)
+        .isEmpty();
   }
 
   @Override

@@ -41,15 +41,6 @@ public final class WriterService implements Service {
     Topics topics = fleet.topics();
     Lifecycle lifecycle = fleet.lifecycle();
     Path scratch = fleet.settings().stateDir();
-    BuildThreads builders =
-        lifecycle.own(
-            new BuildThreads(
-                lifecycle.own(
-                    new TopicBlockLog(fleet.broker(), topics.name(Topic.ROLLED_UP), fleet.clock())),
-                scratch,
-                new SegmentBuilder(
-                    fleet.storage(), fleet.catalogs(), scratch, fleet.metrics(), fleet.clock())));
-    Publisher publisher = publisher(fleet);
     Ownership ownership = new Ownership(topics.partitions(Topic.REPORTS), lifecycle::isClosing);
     UpkeepService upkeep = new UpkeepService(fleet, ownership);
     SpecPolicies policies =
@@ -59,6 +50,20 @@ public final class WriterService implements Service {
             upkeep::allowsLive,
             fleet.settings().publishPeriod());
     lifecycle.every("publishing policies", POLICY_AGE, () -> policies.refresh(POLICY_AGE));
+    BuildThreads builders =
+        lifecycle.own(
+            new BuildThreads(
+                lifecycle.own(
+                    new TopicBlockLog(fleet.broker(), topics.name(Topic.ROLLED_UP), fleet.clock())),
+                scratch,
+                new SegmentBuilder(
+                    fleet.storage(),
+                    fleet.catalogs(),
+                    scratch,
+                    fleet.metrics(),
+                    fleet.clock(),
+                    policies::publishesSeldom)));
+    Publisher publisher = publisher(fleet);
     Function<StageContext, Stage> writers =
         context ->
             new WriterStage(context, builders, fleet.settings().commitInterval(), fleet.problems());

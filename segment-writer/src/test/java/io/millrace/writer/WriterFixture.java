@@ -57,7 +57,7 @@ abstract class WriterFixture {
             new Log(),
             folder,
             new SegmentBuilder(
-                storage, new Catalogs(storage), folder, driver.metrics, driver.clock));
+                storage, new Catalogs(storage), folder, driver.metrics, driver.clock, id -> true));
     driver.start(
         Topic.ROLLED_UP,
         context -> new WriterStage(context, threads, Duration.ofSeconds(1), driver.problems));

@@ -189,7 +189,9 @@ record CatalogUpdater(Catalog catalog, Draft draft, long now) {
     if (catalog.adoptedAt() != null) {
       throw new RefusedUpdateException(catalog.datasource() + " has been adopted already");
     }
-    if (!catalog.timeline().segments().isEmpty() || !catalog.positions().isEmpty()) {
+    if (!catalog.timeline().segments().isEmpty()
+        || !catalog.positions().isEmpty()
+        || !catalog.open().all().isEmpty()) {
       throw new RefusedUpdateException(
           "Millrace has already written or started reading "
               + catalog.datasource()

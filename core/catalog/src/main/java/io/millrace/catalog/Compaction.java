@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>While a span is being appended to, files are merged with their equals, so a row is rewritten
  * once for each 32-fold growth. Once it has gone quiet it settles: all of it is merged, so that it
  * rolls up perfectly. Each time that late events reopen it, it must stay quiet four times as long.
+ * A live stream's files are few already, and are left to {@link SparingPolicy}.
  *
  * @param lineage that of the outputs; null if they are to be left alone
  */
@@ -37,19 +38,20 @@ public record Compaction(
    */
   private static final int WORTHWHILE_SHARE = 16;
 
-  private static final int MOST_WAITING = 8 * FAN_IN;
+  static final int MOST_WAITING = 8 * FAN_IN;
 
   /** What is due now, oldest span first. With no quiet time, it is all that will ever be. */
-  public static List<Compaction> due(Timeline timeline, Interval region, long now, Duration quiet) {
-    return timeline.spans(region).stream()
+  public static List<Compaction> due(Catalog catalog, Interval region, long now, Duration quiet) {
+    return catalog.timeline().spans(region).stream()
         .filter(span -> span.segments().size() > 1)
-        .flatMap(span -> of(span, timeline.served(span.interval()), now, quiet.toMillis()).stream())
+        .flatMap(span -> of(catalog, span, now, quiet.toMillis()).stream())
         .toList();
   }
 
   private static Optional<Compaction> of(
-      Timeline.Span span, List<Served> all, long now, long quietMillis) {
+      Catalog catalog, Timeline.Span span, long now, long quietMillis) {
     Interval region = span.interval();
+    List<Served> all = catalog.timeline().served(region);
     List<Served> streamed = all.stream().filter(each -> each.file().lineage() != null).toList();
     if (span.last().partition() > CROWDED && all.size() - streamed.size() > CROWDED / 2) {
       return Optional.of(new Compaction(region, all, DEFAULT_MAX_ROWS, null));
@@ -63,9 +65,18 @@ public record Compaction(
             .max(Comparator.comparingLong(Lineage::appendedAt))
             .orElseThrow();
     int settles = streamed.stream().mapToInt(each -> lineage(each).settles()).max().orElseThrow();
+    long idle = catalog.open().reach(region) ? -1 : now - newest.appendedAt();
+    if (streamed.stream().anyMatch(each -> lineage(each).seldom())) {
+      SparingPolicy policy = new SparingPolicy(streamed, all, newest.maxRows());
+      return Optional.of(policy)
+          .filter(same -> idle >= quietMillis * SparingPolicy.QUIETER)
+          .flatMap(SparingPolicy::toSettle)
+          .map(inputs -> merging(region, inputs, newest, settles + 1, true))
+          .or(() -> policy.crowd().map(inputs -> merging(region, inputs, newest, settles, false)));
+    }
     List<Served> small =
         streamed.stream().filter(each -> each.file().rows() < newest.maxRows()).toList();
-    if (now - newest.appendedAt() >= quietMillis * Math.pow(4, settles)
+    if (idle >= quietMillis * Math.pow(4, settles)
         && !streamed.stream().allMatch(each -> lineage(each).settled())) {
       List<Served> inputs = newest.rollup() ? streamed : small;
       long rows = inputs.stream().mapToLong(each -> each.file().rows()).sum();
@@ -99,14 +110,20 @@ public record Compaction(
         inputs,
         newest.maxRows(),
         new Lineage(
-            newest.maxRows(), newest.rollup(), newest.appendedAt(), level, settles, settled));
+            newest.maxRows(),
+            newest.rollup(),
+            newest.appendedAt(),
+            level,
+            settles,
+            settled,
+            inputs.stream().anyMatch(each -> lineage(each).seldom())));
   }
 
   private static long bytes(Collection<Served> files) {
     return files.stream().mapToLong(each -> each.file().bytes()).sum();
   }
 
-  private static Lineage lineage(Served served) {
+  static Lineage lineage(Served served) {
     return requireNonNull(served.file().lineage());
   }
 }

@@ -33,6 +33,12 @@ public record Served(SegmentFile file, List<Interval> intervals) {
     return intervals.equals(List.of(file.rowTimes()));
   }
 
+  /** Whether these are all of the file's rows in a region, which they overlap. */
+  boolean isWholeIn(Interval region) {
+    return intervals.equals(
+        List.of(Interval.of(file.rowTimes().range().intersection(region.range()))));
+  }
+
   public String path() {
     return file.path();
   }

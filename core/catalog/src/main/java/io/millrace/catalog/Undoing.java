@@ -197,6 +197,7 @@ record Undoing(Catalog catalog, Draft draft, long now) {
     for (Change.Part part : change.parts()) {
       Set<String> served =
           catalog.timeline().served(part.region()).stream()
+              .filter(each -> each.isWholeIn(part.region()))
               .map(Served::path)
               .collect(Collectors.toSet());
       if (!served.containsAll(part.wrote())) {

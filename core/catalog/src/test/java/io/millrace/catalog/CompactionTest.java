@@ -77,7 +77,7 @@ class CompactionTest {
         null,
         0);
 
-    assertThat(Compaction.due(catalog.timeline(), Interval.ETERNITY, 0, QUIET))
+    assertThat(Compaction.due(catalog, Interval.ETERNITY, 0, QUIET))
         .singleElement()
         .satisfies(due -> assertThat(due.inputs()).hasSize(30_002));
   }
@@ -97,7 +97,7 @@ class CompactionTest {
   /** Looking only at the intervals that have something ahead of them keeps the test quick. */
   private void compact(long now, Duration quiet) {
     for (Interval interval : List.copyOf(open)) {
-      for (Compaction due : Compaction.due(catalog.timeline(), interval, now, quiet)) {
+      for (Compaction due : Compaction.due(catalog, interval, now, quiet)) {
         long rows = due.inputs().stream().mapToLong(each -> each.file().rows()).sum();
         int count = segmentsFor(rows);
         List<SegmentFile> outputs =

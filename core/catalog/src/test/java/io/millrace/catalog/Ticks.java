@@ -57,7 +57,7 @@ final class Ticks {
         .toList();
   }
 
-  private static DataSegment toDruid(Segment segment) {
+  static DataSegment toDruid(Segment segment) {
     var interval = Intervals.utc(segment.interval().start(), segment.interval().end());
     return DataSegment.builder(
             SegmentId.of("weir", interval, segment.version(), segment.partition()))

@@ -73,8 +73,7 @@ final class Compactor {
         catalogs.cached(
             datasource,
             catalog ->
-                Compaction.due(
-                    catalog.timeline(), Interval.ETERNITY, began.toEpochMilli(), settleAfter))) {
+                Compaction.due(catalog, Interval.ETERNITY, began.toEpochMilli(), settleAfter))) {
       String key = due.region() + due.inputs().get(0).path();
       Attempt attempt = attempts.getIfPresent(key);
       if (attempt == null || clock.instant().isAfter(attempt.restUntil)) {

@@ -73,8 +73,7 @@ class LifeCycleTest {
           .until(
               () -> {
                 Catalog catalog = fleet.catalog("weir");
-                return Compaction.due(
-                            catalog.timeline(), Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO)
+                return Compaction.due(catalog, Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO)
                         .isEmpty()
                     && SegmentFile.stored(fleet.fleet().storage(), "weir").size()
                         == catalog.served().size();
