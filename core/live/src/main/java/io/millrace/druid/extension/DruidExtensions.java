@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.google.common.base.Suppliers;
 import io.millrace.druid.expression.DruidLibrary;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.druid.guice.BuiltInTypesModule;
+import org.apache.druid.guice.DruidSecondaryModule;
 import org.apache.druid.jackson.DefaultObjectMapper;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.query.aggregation.datasketches.hll.HllSketchModule;
@@ -70,6 +72,8 @@ public final class DruidExtensions {
             new DruidStatsModule())
         .forEach(module -> mapper.registerModules(module.getJacksonModules()));
     mapper.registerSubtypes(new NamedType(Variance.class, "variance"));
+    // Window queries answer in frames, which every Broker reads in their first form.
+    DruidSecondaryModule.attachWireTransferables(mapper, Map.of(), true);
     return mapper;
   }
 }

@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.joda.ser.DateTimeSerializer;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
 import io.millrace.druid.extension.DruidExtensions;
 import io.millrace.druid.query.Targets.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.druid.java.util.common.guava.Sequence;
 import org.apache.druid.java.util.common.guava.Sequences;
@@ -24,6 +26,7 @@ import org.apache.druid.query.QueryPlus;
 import org.apache.druid.query.QueryRunner;
 import org.apache.druid.query.QueryRunnerFactory;
 import org.apache.druid.query.QueryToolChest;
+import org.apache.druid.query.ResourceLimitExceededException;
 import org.apache.druid.query.Result;
 import org.apache.druid.query.SegmentDescriptor;
 import org.apache.druid.query.context.ResponseContext;
@@ -44,6 +47,9 @@ final class Execution<T> implements AutoCloseable {
   /** How many rows a scan holds at a time, in all its blocks together. */
   private static final int SCAN_ROWS = 4096;
 
+  /** Blocks' results wait in the heap until all are there, unless a scan or group-by makes them. */
+  private static final int MAX_WAITING_ROWS = 400_000;
+
   private static final Supplier<ObjectMapper> TIMES_AS_LONGS =
       Suppliers.memoize(
           () ->
@@ -56,6 +62,7 @@ final class Execution<T> implements AutoCloseable {
   private final Targets targets;
   private final Processing processing;
   private final Processing.Lease<T> lease;
+  private final AtomicInteger waiting = new AtomicInteger();
 
   Execution(Query<T> query, Targets targets, Processing processing) {
     this.query = query;
@@ -102,11 +109,12 @@ final class Execution<T> implements AutoCloseable {
     List<SegmentDescriptor> descriptors = new ArrayList<>();
     for (Target target : segments) {
       for (Segment block : Blocks.of(target, asked)) {
+        QueryRunner<T> runner =
+            new SpecificSegmentQueryRunner<>(
+                factory.createRunner(inputs.apply(Optional.of(block)).orElseThrow()),
+                new SpecificSegmentSpec(target.asked()));
         runners.add(
-            targets.keptOpenFor(
-                new SpecificSegmentQueryRunner<>(
-                    factory.createRunner(inputs.apply(Optional.of(block)).orElseThrow()),
-                    new SpecificSegmentSpec(target.asked()))));
+            targets.keptOpenFor((each, context) -> runner.run(each, context).map(this::counted)));
         descriptors.add(target.asked());
       }
     }
@@ -119,6 +127,19 @@ final class Execution<T> implements AutoCloseable {
     return new FinalizeResultsQueryRunner<>(
             tools.mergeResults(factory.mergeRunners(processing.threads(), runners), true), tools)
         .run(QueryPlus.wrap(forBlocks(asked, descriptors)), context);
+  }
+
+  private T counted(T result) {
+    if (result instanceof Result<?> bucket) {
+      int rows = bucket.getValue() instanceof Iterable<?> ranked ? Iterables.size(ranked) : 0;
+      if (waiting.addAndGet(Math.max(1, rows)) > MAX_WAITING_ROWS) {
+        throw new ResourceLimitExceededException(
+            ("Millrace's realtime service holds at most %d rows of a %s query."
+                    + " Use a coarser granularity, or a groupBy.")
+                .formatted(MAX_WAITING_ROWS, query.getType()));
+      }
+    }
+    return result;
   }
 
   /**

@@ -3,7 +3,6 @@ package io.millrace.druid.query;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JacksonException;
-import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import java.util.List;
@@ -42,10 +41,6 @@ final class Failures {
       return ours;
     } else if (function.find()) {
       return QueryFailure.unsupported("the function " + function.group(1) + "()");
-    } else if (cause instanceof InvalidTypeIdException type && type.getTypeId() != null) {
-      return QueryFailure.unsupported(
-          "the %s of type \"%s\""
-              .formatted(type.getBaseType().getRawClass().getSimpleName(), type.getTypeId()));
     } else if (cause instanceof LinkageError) {
       return QueryFailure.unsupported("what needs " + cause.getMessage());
     } else if (cause instanceof JacksonException json) {

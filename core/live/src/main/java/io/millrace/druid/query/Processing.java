@@ -2,10 +2,13 @@ package io.millrace.druid.query;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Suppliers;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.millrace.druid.extension.DruidExtensions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -104,6 +107,9 @@ final class Processing implements AutoCloseable {
 
   Processing(Path scratch) throws IOException {
     alarms.setRemoveOnCancelPolicy(true);
+    if (Files.exists(scratch)) {
+      MoreFiles.deleteDirectoryContents(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
     groupBy = DruidExtensions.mapper().readValue(GROUP_BY, GroupByQueryConfig.class);
     spillMapper = DruidExtensions.mapper(Encoding.SMILE.factory().copy());
     config =

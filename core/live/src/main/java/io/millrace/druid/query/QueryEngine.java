@@ -23,7 +23,7 @@ public final class QueryEngine implements AutoCloseable {
   /**
    * Makes an engine.
    *
-   * @param scratch a folder of its own, for group-bys that outgrow memory
+   * @param scratch a folder of its own, which it empties, for group-bys that outgrow memory
    * @param brokers where lookups come from
    */
   public QueryEngine(Path scratch, Brokers brokers, Clock clock) {

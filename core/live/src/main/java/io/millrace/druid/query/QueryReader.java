@@ -1,31 +1,36 @@
 package io.millrace.druid.query;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.BeanProperty;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.InjectableValues;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
 import io.millrace.druid.expression.DruidLibrary;
 import io.millrace.druid.extension.DruidExtensions;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.druid.js.JavaScriptConfig;
 import org.apache.druid.math.expr.ExprMacroTable;
 import org.apache.druid.query.BaseQuery;
 import org.apache.druid.query.Query;
 import org.apache.druid.query.QueryContexts;
+import org.apache.druid.query.QueryDataSource;
 import org.apache.druid.query.QueryException;
 import org.apache.druid.query.dimension.LookupDimensionSpec;
 import org.apache.druid.query.expression.LookupExprMacro;
 import org.apache.druid.query.lookup.LookupExtractorFactoryContainerProvider;
 import org.apache.druid.query.lookup.RegisteredLookupExtractionFn;
 import org.apache.druid.segment.join.JoinableFactoryWrapper;
+import org.jspecify.annotations.Nullable;
 
 /** Makes Druid's objects of a query's bytes. */
 final class QueryReader {
@@ -53,7 +58,7 @@ final class QueryReader {
     mapper.registerSubtypes(
         new NamedType(LookupDimensionSpec.class, "lookup"),
         new NamedType(RegisteredLookupExtractionFn.class, "registeredLookup"));
-    mapper.addHandler(new UnknownFields(mapper));
+    mapper.setAnnotationIntrospector(new UnknownTypes()).addHandler(new UnknownFields(mapper));
     mapper.setInjectableValues(
         new InjectableValues.Std() {
           @Override
@@ -78,25 +83,28 @@ final class QueryReader {
   }
 
   Read read(byte[] bytes, Encoding encoding) throws IOException {
-    JsonNode tree = encoding.read(bytes);
-    if (!(tree instanceof ObjectNode query)) {
-      throw new QueryFailure(
-          400, QueryException.JSON_PARSE_ERROR_CODE, "a query is an object", null);
+    try (JsonParser parser = encoding.factory().createParser(bytes)) {
+      parser.setCodec(mapper);
+      Query<?> query = mapper.readValue(parser, Query.class);
+      if (query == null) {
+        throw new QueryFailure(
+            400, QueryException.JSON_PARSE_ERROR_CODE, "there is no query", null);
+      }
+      String ownId = UUID.randomUUID().toString();
+      Map<String, @Nullable Object> context = new HashMap<>();
+      NOT_FOR_QUERIES.forEach(key -> context.put(key, null));
+      // Druid makes the name of a folder of a query's id.
+      context.put(BaseQuery.QUERY_ID, ownId);
+      context.put(QueryContexts.QUERY_RESOURCE_ID, ownId);
+      context.put("setProcessingThreadNames", false);
+      return new Read(requireNonNullElse(query.getId(), ownId), overridden(query, context));
     }
-    String ownId = UUID.randomUUID().toString();
-    String id = query.path("context").path(BaseQuery.QUERY_ID).asText(ownId);
-    for (JsonNode each = query;
-        each instanceof ObjectNode level;
-        each = each.at("/dataSource/query")) {
-      ObjectNode context =
-          level.get("context") instanceof ObjectNode given ? given : level.putObject("context");
-      context
-          .remove(NOT_FOR_QUERIES)
-          // Druid makes the name of a folder of this id.
-          .put(BaseQuery.QUERY_ID, ownId)
-          .put(QueryContexts.QUERY_RESOURCE_ID, ownId)
-          .put("setProcessingThreadNames", false);
-    }
-    return new Read(id, mapper.treeToValue(query, Query.class));
+  }
+
+  private static Query<?> overridden(Query<?> query, Map<String, @Nullable Object> context) {
+    Query<?> outer = query.withOverriddenContext(context);
+    return query.getDataSource() instanceof QueryDataSource inner
+        ? outer.withDataSource(new QueryDataSource(overridden(inner.getQuery(), context)))
+        : outer;
   }
 }
