@@ -176,7 +176,7 @@ class AsPublishedTest {
     JsonNode published = table.askFiles(query);
 
     assertThat(published).isNotEmpty();
-    assertThat(table.ask(query).toPrettyString()).isEqualTo(published.toPrettyString());
+    assertThat(table.ask(query)).isEqualTo(published);
   }
 
   @ParameterizedTest

@@ -14,6 +14,8 @@ import io.millrace.columns.SortedRows;
 import io.millrace.druid.extension.DruidExtensions;
 import io.millrace.druid.view.LiveRows;
 import io.millrace.druid.view.RowStore;
+import io.millrace.druid.view.RowsSnapshot;
+import io.millrace.druid.view.UnmergedStore;
 import io.millrace.ingest.Ingested;
 import io.millrace.ingest.Ingester;
 import io.millrace.ingest.Outcome;
@@ -81,7 +83,7 @@ final class LiveTable implements SegmentFinder, AutoCloseable {
     this.folder = folder;
     this.brokers = brokers;
     pipeline = Ingested.pipeline(Ingested.JSON, schema);
-    store = new RowStore(folder.resolve("rows"), 64 << 20);
+    store = UnmergedStore.in(folder.resolve("rows"));
     engine = new QueryEngine(folder.resolve("queries"), brokers, clock);
   }
 
@@ -98,7 +100,10 @@ final class LiveTable implements SegmentFinder, AutoCloseable {
                   blocks
                       .computeIfAbsent(hour, unused -> new ArrayList<>())
                       .add(EncodedBlock.wrap(bytes));
-                  live.computeIfAbsent(hour, store::open).addReplaceable(0, bytes);
+                  live.computeIfAbsent(hour, store::open).add(0, bytes);
+                  try (RowsSnapshot rows = live.get(hour).snapshot()) {
+                    assertThat(rows.indexes()).hasSameSizeAs(blocks.get(hour));
+                  }
                 });
     assertThat(outcome.rejections()).isEmpty();
     return this;
