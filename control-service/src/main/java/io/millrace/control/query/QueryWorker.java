@@ -113,16 +113,7 @@ public final class QueryWorker {
               request.servers,
               setup.caFile == null ? null : Path.of(setup.caFile),
               Duration.ofMillis(setup.timeLimitMillis));
-      while (true) {
-        try {
-          return attempt(queries, request, live);
-        } catch (IOException e) {
-          // Each loss leaves one server fewer to ask.
-          if (!live.takeLoss()) {
-            throw e;
-          }
-        }
-      }
+      return live.retrying(() -> attempt(queries, request, live));
     } catch (IOException | UncheckedIOException e) {
       return Reply.of(Outcome.UNAVAILABLE, Problems.describe(e));
     } catch (RuntimeException e) {

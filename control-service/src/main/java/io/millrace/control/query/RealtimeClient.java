@@ -32,6 +32,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.druid.segment.Cursor;
 import org.jspecify.annotations.Nullable;
 
@@ -91,9 +92,17 @@ public final class RealtimeClient implements LiveSource {
         .flatMap(Function.identity());
   }
 
-  /** Whether a server has failed in the middle of a reading, since this was last asked. */
-  public boolean takeLoss() {
-    return lost.getAndSet(false);
+  /** Runs a query again if a server fails in the middle of it, which leaves one fewer to ask. */
+  public <T> T retrying(IOSupplier<T> query) throws IOException {
+    while (true) {
+      try {
+        return query.get();
+      } catch (IOException e) {
+        if (!lost.getAndSet(false)) {
+          throw e;
+        }
+      }
+    }
   }
 
   private Optional<Snapshot> open(RealtimeServer server, LiveScan.Open request) {

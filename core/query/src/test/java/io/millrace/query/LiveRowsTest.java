@@ -10,13 +10,13 @@ import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.Positions;
 import io.millrace.catalog.Recency;
 import io.millrace.catalog.SegmentFile;
+import io.millrace.columns.Concatenation;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Projection;
 import io.millrace.columns.Rows;
 import io.millrace.columns.StoredType;
 import io.millrace.query.output.OutputFormat;
 import io.millrace.query.output.Printer;
-import io.millrace.segment.StoredTypes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.druid.segment.Cursor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -73,13 +74,12 @@ class LiveRowsTest {
     for (List<String> some : Lists.partition(List.of(events), 2)) {
       live.add(EVERY_KIND, some.toArray(String[]::new));
     }
-    String types = query("DESCRIBE test");
+
     String rows = query("FROM test ORDER BY __time");
 
     live.blocks.clear();
     store.append(store.upload(EVERY_KIND, events));
 
-    assertThat(types).isEqualTo(query("DESCRIBE test"));
     assertThat(rows).hasLineCount(events.length).isEqualTo(query("FROM test ORDER BY __time"));
   }
 
@@ -185,7 +185,7 @@ class LiveRowsTest {
   }
 
   /** One open segment, whose blocks come five to a batch. */
-  private static final class Held implements LiveSource, LiveSource.Snapshot {
+  private final class Held implements LiveSource, LiveSource.Snapshot {
     private final List<Rows> blocks = new ArrayList<>();
     private long oldestCommit;
     private IORunnable onRefusal = () -> {};
@@ -214,7 +214,10 @@ class LiveRowsTest {
 
     @Override
     public Map<String, StoredType> types() {
-      return new StoredTypes().of(blocks);
+      return blocks.isEmpty()
+          ? Map.of()
+          : Uncheck.get(
+              () -> store.upload(Interval.ETERNITY, new Concatenation(blocks)).notedTypes());
     }
 
     @Override

@@ -32,8 +32,15 @@ final class NestedColumnFile {
 
   /** The column's dictionary must be sorted. */
   static ColumnFile of(Dimension dimension, TextColumn column) {
+    Set<NestedValue.Shape> shapes = NestedValue.shapes(column.texts());
+    String type = dimension.castTo();
+    if (type == null) {
+      type =
+          shapes.size() > 1
+              ? ""
+              : shapes.stream().findFirst().orElse(NestedValue.Shape.STRING).name();
+    }
     Texts texts = column.texts();
-    String type = logicalType(dimension, texts);
     return switch (type) {
       case "STRING" ->
           scalars(
@@ -45,31 +52,6 @@ final class NestedColumnFile {
       case "LONG", "DOUBLE" -> numbers(dimension, ValueType.valueOf(type), column);
       default -> ColumnFile.of(DruidColumn.nested(dimension, column));
     };
-  }
-
-  /** The type that a column of these values is stored as. */
-  static StoredType type(Dimension dimension, Texts texts) {
-    String type = logicalType(dimension, texts);
-    return switch (type) {
-      case "STRING", "LONG", "DOUBLE" -> scalarType(dimension, type, texts.size());
-      default -> StoredType.JSON;
-    };
-  }
-
-  private static String logicalType(Dimension dimension, Texts texts) {
-    if (dimension.castTo() != null) {
-      return dimension.castTo();
-    }
-    Set<NestedValue.Shape> shapes = NestedValue.shapes(texts);
-    return shapes.size() > 1
-        ? ""
-        : shapes.stream().findFirst().orElse(NestedValue.Shape.STRING).name();
-  }
-
-  private static StoredType scalarType(Dimension dimension, String type, int cardinality) {
-    return cardinality == 1 && dimension.castTo() == null
-        ? StoredType.NONE
-        : StoredType.of(ValueType.valueOf(type));
   }
 
   private static ColumnFile numbers(Dimension dimension, ValueType type, TextColumn column) {
@@ -131,7 +113,10 @@ final class NestedColumnFile {
     SegmentPart data =
         SegmentPart.concat(
             SegmentPart.of(VERSION), variableLength(name.length), SegmentPart.of(name));
-    StoredType stored = scalarType(dimension, type, cardinality);
+    StoredType stored =
+        cardinality == 1 && dimension.castTo() == null
+            ? StoredType.NONE
+            : StoredType.of(ValueType.valueOf(type));
     return new ColumnFile(descriptor.getBytes(UTF_8), data, extras, type.equals("STRING"), stored);
   }
 

@@ -8,7 +8,6 @@ import io.millrace.columns.Json;
 import io.millrace.fleet.protocol.LiveScan;
 import io.millrace.fleet.settings.Authorization;
 import io.millrace.realtime.hold.UnpublishedRows;
-import io.millrace.segment.StoredTypes;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -35,7 +34,7 @@ public final class ScanRoutes implements AutoCloseable {
   private final UnpublishedRows rows;
   private final Clock clock;
   private final String token;
-  private final StoredTypes types = new StoredTypes();
+
   private final AtomicLong lastId = new AtomicLong();
   private final Map<Long, Lease> leases = new ConcurrentHashMap<>();
 
@@ -89,12 +88,12 @@ public final class ScanRoutes implements AutoCloseable {
 
   private Optional<byte[]> open(LiveScan.Open request) {
     return rows.after(request.datasource(), request.commit(), request.positions())
-        .map(ScannedRows::new)
         .map(
-            scanned -> {
+            segments -> {
               long id = lastId.incrementAndGet();
+              ScannedRows scanned = new ScannedRows(segments);
               leases.put(id, new Lease(scanned, clock.millis() + request.leaseMillis()));
-              return Json.write(new LiveScan.Opened(id, scanned.count(), scanned.types(types)));
+              return Json.write(new LiveScan.Opened(id, scanned.count(), scanned.types()));
             });
   }
 

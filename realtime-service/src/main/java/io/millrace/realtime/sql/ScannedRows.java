@@ -14,7 +14,6 @@ import io.millrace.columns.Schema;
 import io.millrace.columns.StoredType;
 import io.millrace.druid.view.RowsSnapshot;
 import io.millrace.fleet.protocol.LiveScan;
-import io.millrace.segment.StoredTypes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,13 +38,19 @@ final class ScannedRows implements AutoCloseable {
 
   private record Placed(int segment, Rows rows) {}
 
+  /** It takes over the snapshots. */
   ScannedRows(List<RowsSnapshot> segments) {
     this.segments = segments;
-    blocks =
-        IntStream.range(0, segments.size())
-            .boxed()
-            .flatMap(at -> segments.get(at).rows().stream().map(rows -> new Placed(at, rows)))
-            .toList();
+    try {
+      blocks =
+          IntStream.range(0, segments.size())
+              .boxed()
+              .flatMap(at -> segments.get(at).rows().stream().map(rows -> new Placed(at, rows)))
+              .toList();
+    } catch (RuntimeException e) {
+      segments.forEach(RowsSnapshot::close);
+      throw e;
+    }
   }
 
   long count() {
@@ -53,10 +58,12 @@ final class ScannedRows implements AutoCloseable {
   }
 
   /** As a table of files has them, the newest segment's columns come first. */
-  synchronized Map<String, StoredType> types(StoredTypes stored) {
+  Map<String, StoredType> types() {
     Map<String, StoredType> types = new LinkedHashMap<>();
     for (RowsSnapshot segment : Lists.reverse(segments)) {
-      stored.of(segment.rows()).forEach((name, type) -> types.merge(name, type, StoredType::or));
+      if (segment.events() > 0) {
+        segment.storedTypes().forEach((name, type) -> types.merge(name, type, StoredType::or));
+      }
     }
     return types;
   }

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.catalog.CatalogUpdate;
 import io.millrace.druid.time.Times;
 import io.millrace.fleet.ledger.Ledger;
+import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.ingest.Ingested;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
+import io.millrace.system.fixtures.LiveReplica;
 import io.millrace.system.fixtures.Replica;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -179,6 +181,45 @@ class ConsoleIT {
 
   @Test
   @Order(4)
+  void liveRowsAreQueriedAndPublishedOnRequest() throws IOException {
+    String topic = fleet.newTopic(1);
+    try (LiveReplica replica = new LiveReplica(fleet)) {
+      fleet.submitStream(
+          Gauges.streamSpec(
+              "fresh", topic, InProcessFleet.servers(), false, "'publishPeriod':'PT24H'"));
+      Checkout.eventually("an open epoch")
+          .until(
+              () ->
+                  fleet
+                          .fleet()
+                          .liveStreams()
+                          .values()
+                          .getOrDefault("fresh", LiveStream.NONE)
+                          .epoch()
+                      != null);
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(1, 6));
+      browser.press("Fleet");
+      browser.see("section[aria-label=realtime]", "5 events");
+      browser.picture("live-fleet");
+      browser.press("fresh");
+      browser.see("main", "queryable in flight", "taking rows");
+      browser.picture("live-datasource");
+      browser.press("Query");
+      browser.see("section[aria-label=Result]", "1 row");
+      browser.reach("Published rows only").sendKeys(" ");
+      browser.press("Run");
+      browser.see("section[aria-label=Result]", "0 rows", "only the published rows of fresh");
+      browser.picture("live-sql");
+
+      browser.driver.navigate().back();
+      browser.press("Publish now");
+      fleet.awaitPublished("fresh", 5);
+      Checkout.eventually("the hand-off").until(() -> replica.ids("fresh").isEmpty());
+    }
+  }
+
+  @Test
+  @Order(5)
   void aLostControlServiceIsSaid() {
     control.kill();
     browser.press("Jobs");

@@ -157,7 +157,14 @@ class DruidApiTest {
         Gauges.streamSpec("steered", topic, InProcessFleet.servers(), false, "")
             .replaceFirst("\\{", "{\"context\":{\"token\":\"hunter2\"},"));
     Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(0, 10));
-    fleet.awaitPublished("steered", 10);
+    fleet.awaitLedger("steered", ledger -> ledger.read() == 10);
+    assertThat(call("POST", path + "/publish", "").path("commit").asLong()).isPositive();
+    fleet.published("steered").assertHolds(LongStream.range(0, 10));
+    assertThat(
+            api().send("POST", path + "/taskGroups/handoff", "{\"taskGroupIds\":[0]}").statusCode())
+        .isEqualTo(200);
+    assertThat(refusal("POST", path + "/taskGroups/handoff", "{}")).startsWith("400");
+    assertThat(refusal("POST", INDEXER + "/supervisor/nope/publish", "")).startsWith("404");
 
     assertThat(call("POST", path + "/suspend", "").path("suspended").asBoolean()).isTrue();
     assertThat(refusal("POST", path + "/suspend", ""))

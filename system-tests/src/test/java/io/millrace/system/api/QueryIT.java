@@ -2,7 +2,9 @@ package io.millrace.system.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import io.millrace.ingest.Ingested;
+import io.millrace.realtime.RealtimeService;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
@@ -151,9 +153,53 @@ class QueryIT {
       tail.destroyForcibly();
     }
     assertThat(remote("status").out())
-        .anyMatch(line -> line.matches(name + " +streaming +\\d+ +3 +3 +0 +0 +0 +0"))
+        .anyMatch(line -> line.matches(name + " +streaming +\\d+ +3 +3 +0 +0 +0 +0 +0"))
         .anyMatch(line -> line.matches("writer +1 .*"))
-        .contains("Every stage is keeping up.");
+        .anyMatch(line -> line.startsWith("Every stage is keeping up."));
+  }
+
+  @Test
+  void aQueryHasTheLiveRowsOrSaysThatItHasNot() throws Exception {
+    String topic = fleet.newTopic(1);
+    String tuning = "'publishPeriod':'PT24H','parquet':true";
+    fleet.submitStream(Gauges.streamSpec("fresh", topic, InProcessFleet.servers(), false, tuning));
+    Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(0, 10));
+    fleet.awaitLedger("fresh", ledger -> ledger.read() == 10);
+    fleet.fleet().streamPublisher().publish("fresh");
+    String note =
+        "note: this has only the published rows of fresh: what its stream read until about 2";
+    assertThat(remote("query", SUM + "fresh").err()).contains(note, "No realtime server");
+
+    try (InProcessFleet realtime = fleet.peer()) {
+      realtime.restart(new RealtimeService());
+      Gauges.produce(InProcessFleet.servers(), topic, Gauges.events(10, 15));
+      Checkout.eventually("queryable events")
+          .until(
+              () ->
+                  api.get("/millrace/v1/datasources/fresh/ledger")
+                      .body()
+                      .contains("\"queryable\":5"));
+
+      Ran live = remote("query", SUM + "fresh");
+      assertThat(live.out()).containsExactly("{\"events\":15}");
+      assertThat(live.err()).isEmpty();
+      Ran published = remote("query", SUM + "fresh", "--published");
+      assertThat(published.out()).containsExactly("{\"events\":10}");
+      assertThat(published.err()).contains(note).doesNotContain("No realtime server");
+      assertThat(remote("files", "fresh").err()).contains(note);
+      assertThat(Ran.millrace(folder, "dump", "fresh", "--deep-storage", "deep").err())
+          .contains(note);
+      assertThat(Ran.millrace(folder, "query", SUM + "fresh", "--deep-storage", "deep").err())
+          .contains(note);
+
+      String token =
+          Iterables.getOnlyElement(fleet.fleet().realtimeServers().alive().values()).token();
+      assertThat(api.get("/millrace/v1/status").body())
+          .contains("\"realtime\":{\"replicas\":1")
+          .doesNotContain(token);
+      assertThat(api.get("/druid/indexer/v1/supervisor/fresh/status").body())
+          .contains("\"liveReplicas\":1");
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.millrace.druid.view;
 import com.google.common.base.Preconditions;
 import io.millrace.columns.Interval;
 import io.millrace.columns.Rows;
+import io.millrace.columns.StoredType;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -52,6 +53,11 @@ public final class RowsSnapshot implements AutoCloseable {
   /** As {@link LiveRows#types}. */
   public Map<String, String> types() {
     return contents.columns.types();
+  }
+
+  /** What the segment's manifest entry would say of each dimension and metric. */
+  public Map<String, StoredType> storedTypes() {
+    return contents.columns.storedTypes();
   }
 
   @Override

@@ -10,6 +10,7 @@ import com.google.common.collect.Maps;
 import io.millrace.columns.Metric;
 import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
+import io.millrace.columns.StoredType;
 import io.millrace.druid.extension.DruidExtensions;
 import io.millrace.segment.SegmentPieces;
 import java.io.IOException;
@@ -86,6 +87,10 @@ final class SegmentColumns {
         : Maps.toMap(
             Iterables.concat(List.of(Schema.TIME_NAME), names),
             name -> named(name).capabilities().toColumnType().asTypeString());
+  }
+
+  Map<String, StoredType> storedTypes() {
+    return Maps.toMap(names, name -> named(name).stored());
   }
 
   @Nullable Metadata metadata() {
