@@ -26,7 +26,7 @@ public interface Discovery extends AutoCloseable {
       throw new IllegalArgumentException(
           "set only one of millrace.druid.zookeeper and millrace.druid.kubernetes.cluster-identifier, as Druid uses only one");
     }
-    return Optional.of(new ZooKeeperDiscovery(druid, url));
+    return Optional.of(new ZooKeeperDiscovery(druid, url, clock));
   }
 
   /** Sees to it that this replica is listed. */

@@ -9,6 +9,8 @@ import io.millrace.fleet.settings.MountedFiles;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.apache.zookeeper.CreateMode;
@@ -32,10 +34,14 @@ final class ZooKeeperDiscovery implements Discovery {
   private final Optional<Path> credentials;
   private final List<ACL> access;
   private final String path;
+  private final Clock clock;
   private @Nullable ZooKeeper session;
+  private Optional<String> sessionLogin = Optional.empty();
+  private Instant answeredAt = Instant.EPOCH;
   private boolean ownsAddress;
 
-  ZooKeeperDiscovery(FleetSettings.Druid druid, URI url) {
+  ZooKeeperDiscovery(FleetSettings.Druid druid, URI url, Clock clock) {
+    this.clock = clock;
     servers = druid.zookeeper().orElseThrow();
     sessionMillis = Ints.saturatedCast(druid.zookeeperSessionTimeout().toMillis());
     credentials = druid.zookeeperCredentialsFile();
@@ -58,7 +64,7 @@ final class ZooKeeperDiscovery implements Discovery {
   public void register(DruidNode node) throws IOException, InterruptedException {
     try {
       ZooKeeper zooKeeper = session();
-      Stat found = zooKeeper.exists(path, false);
+      Stat found = find(zooKeeper);
       Op create = Op.create(path, node.json().getBytes(UTF_8), access, CreateMode.EPHEMERAL);
       if (found == null) {
         createParents(zooKeeper);
@@ -83,7 +89,7 @@ final class ZooKeeperDiscovery implements Discovery {
   public void deregister() throws IOException, InterruptedException {
     try {
       ZooKeeper zooKeeper = session();
-      Stat found = zooKeeper.exists(path, false);
+      Stat found = find(zooKeeper);
       if (found != null
           && (!ownsAddress || found.getEphemeralOwner() == zooKeeper.getSessionId())) {
         zooKeeper.delete(path, ANY_VERSION);
@@ -107,17 +113,33 @@ final class ZooKeeperDiscovery implements Discovery {
 
   /** The client reconnects by itself for as long as its session may last. */
   private ZooKeeper session() throws IOException {
-    if (session == null || !session.getState().isAlive()) {
+    Optional<String> login = credentials.map(MountedFiles::secret);
+    if (session == null || isOver(session)) {
       close();
-      Optional<String> login = credentials.map(MountedFiles::secret);
       ZKClientConfig config = new ZKClientConfig();
       config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(sessionMillis));
-      ZooKeeper opened = new ZooKeeper(servers, sessionMillis, event -> {}, config);
-      login.ifPresent(each -> opened.addAuthInfo("digest", each.getBytes(UTF_8)));
-      session = opened;
+      session = new ZooKeeper(servers, sessionMillis, event -> {}, config);
+      answeredAt = clock.instant();
       ownsAddress = false;
+      sessionLogin = Optional.empty();
+    }
+    if (login.isPresent() && !login.equals(sessionLogin)) {
+      session.addAuthInfo("digest", login.get().getBytes(UTF_8));
+      sessionLogin = login;
     }
     return session;
+  }
+
+  /** A ZooKeeper that has lost its data turns the client away, and never tells it why. */
+  private boolean isOver(ZooKeeper zooKeeper) {
+    long limit = 2L * Math.max(sessionMillis, zooKeeper.getSessionTimeout());
+    return !zooKeeper.getState().isAlive() || clock.instant().isAfter(answeredAt.plusMillis(limit));
+  }
+
+  private @Nullable Stat find(ZooKeeper zooKeeper) throws KeeperException, InterruptedException {
+    Stat found = zooKeeper.exists(path, false);
+    answeredAt = clock.instant();
+    return found;
   }
 
   private void createParents(ZooKeeper zooKeeper) throws KeeperException, InterruptedException {

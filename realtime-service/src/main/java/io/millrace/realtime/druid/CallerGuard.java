@@ -56,7 +56,9 @@ final class CallerGuard {
     credentials = settings.credentialsFile();
     ownHost = url.getAuthority();
     checkArgument(
-        Loopback.is(settings.host()) || credentials.isPresent() || settings.senders().isPresent(),
+        Loopback.is(settings.host())
+            || credentials.isPresent()
+            || !settings.senders().orElse(List.of()).isEmpty(),
         "Druid's endpoints cannot listen on %s for anyone; set millrace.realtime.credentials-file, or millrace.realtime.senders",
         settings.host());
     reload();

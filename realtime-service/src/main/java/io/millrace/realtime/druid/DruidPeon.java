@@ -8,7 +8,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.millrace.catalog.OpenSegment;
 import io.millrace.druid.query.QueryEngine;
 import io.millrace.druid.view.LiveRows;
-import io.millrace.druid.view.RowsSnapshot;
 import io.millrace.fleet.process.Lifecycle;
 import io.millrace.fleet.settings.FleetSettings;
 import io.millrace.fleet.stage.Problems;
@@ -160,11 +159,6 @@ public final class DruidPeon implements Announcer, AutoCloseable {
   }
 
   private Inventory.Content content(LiveRows<?> rows) {
-    if (!druid.announceSchemas()) {
-      return new Inventory.Content(Map.of(), 0);
-    }
-    try (RowsSnapshot snapshot = rows.snapshot()) {
-      return new Inventory.Content(Map.of(), snapshot.events());
-    }
+    return new Inventory.Content(druid.announceSchemas() ? rows.types() : Map.of(), rows.events());
   }
 }

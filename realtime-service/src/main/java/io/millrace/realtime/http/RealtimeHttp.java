@@ -1,6 +1,7 @@
 package io.millrace.realtime.http;
 
-import io.millrace.fleet.settings.MountedFiles;
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.millrace.fleet.settings.RealtimeSettings;
 import io.millrace.fleet.stage.Problems;
 import io.vertx.core.Future;
@@ -19,6 +20,8 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 
@@ -40,51 +43,25 @@ public final class RealtimeHttp implements AutoCloseable {
   public RealtimeHttp(RealtimeSettings settings) {
     tls = settings.tls();
     InetAddress address = resolve(settings.host());
-    if (address.isAnyLocalAddress() && settings.advertisedHost().isEmpty()) {
-      throw new IllegalArgumentException(
-          "the realtime service listens on %s, so set millrace.realtime.advertised-host to the address by which others reach it"
-              .formatted(settings.host()));
-    }
-    HttpServerOptions options =
-        new HttpServerOptions()
-            .setIdleTimeout(IDLE_SECONDS)
-            .setHttp2ClearTextEnabled(false)
-            .setHandle100ContinueAutomatically(true);
-    keys().ifPresent(keys -> options.setSsl(true).setKeyCertOptions(keys));
+    checkArgument(
+        !address.isAnyLocalAddress() || settings.advertisedHost().isPresent(),
+        "the realtime service listens on %s, so set millrace.realtime.advertised-host to the address by which others reach it",
+        settings.host());
+    FileSystemOptions noCache =
+        new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
     vertx =
         Vertx.vertx(
             new VertxOptions()
                 .setEventLoopPoolSize(1)
                 .setUseDaemonThread(true)
-                .setFileSystemOptions(
-                    new FileSystemOptions()
-                        .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false)));
+                .setFileSystemOptions(noCache));
     router = Router.router(vertx);
     try {
-      server =
-          await(
-              vertx
-                  .createHttpServer(options)
-                  .requestHandler(router)
-                  .listen(
-                      SocketAddress.inetSocketAddress(
-                          new InetSocketAddress(address, settings.port()))));
-      url =
-          new URI(
-              options.isSsl() ? "https" : "http",
-              null,
-              settings.advertisedHost().orElse(settings.host()),
-              server.actualPort(),
-              null,
-              null,
-              null);
-    } catch (CompletionException | URISyntaxException | IllegalArgumentException e) {
+      server = listen(new InetSocketAddress(address, settings.port()));
+      url = urlOf(settings.advertisedHost().orElse(settings.host()), server.actualPort());
+    } catch (RuntimeException e) {
       close();
-      throw new IllegalArgumentException(
-          "the realtime service cannot listen on %s:%d: %s"
-              .formatted(settings.host(), settings.port(), Problems.describe(e)),
-          e);
+      throw e;
     }
   }
 
@@ -110,17 +87,56 @@ public final class RealtimeHttp implements AutoCloseable {
     await(vertx.close());
   }
 
-  private Optional<PemKeyCertOptions> keys() {
-    if (tls.certificateFile().isPresent() != tls.keyFile().isPresent()) {
+  private HttpServer listen(InetSocketAddress address) {
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setIdleTimeout(IDLE_SECONDS)
+            .setHttp2ClearTextEnabled(false)
+            .setHandle100ContinueAutomatically(true);
+    keys().ifPresent(keys -> options.setSsl(true).setKeyCertOptions(keys));
+    try {
+      return await(
+          vertx
+              .createHttpServer(options)
+              .requestHandler(router)
+              .listen(SocketAddress.inetSocketAddress(address)));
+    } catch (CompletionException e) {
       throw new IllegalArgumentException(
-          "millrace.realtime.tls needs both a certificate-file and a key-file");
+          "the realtime service cannot listen on %s:%d: %s"
+              .formatted(address.getHostString(), address.getPort(), Problems.describe(e)),
+          e);
     }
-    return tls.certificateFile()
-        .map(
-            certificate ->
-                new PemKeyCertOptions()
-                    .setCertValue(Buffer.buffer(MountedFiles.secret(certificate)))
-                    .setKeyValue(Buffer.buffer(MountedFiles.secret(tls.keyFile().orElseThrow()))));
+  }
+
+  private URI urlOf(String host, int port) {
+    try {
+      return new URI(
+          tls.keyFile().isPresent() ? "https" : "http", null, host, port, null, null, null);
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(
+          "millrace.realtime.advertised-host: %s is not a host's name or address".formatted(host));
+    }
+  }
+
+  private Optional<PemKeyCertOptions> keys() {
+    checkArgument(
+        tls.certificateFile().isPresent() == tls.keyFile().isPresent(),
+        "millrace.realtime.tls needs both a certificate-file and a key-file");
+    return tls.certificateFile().map(certificate -> read(certificate, tls.keyFile().orElseThrow()));
+  }
+
+  private PemKeyCertOptions read(Path certificate, Path key) {
+    try {
+      PemKeyCertOptions keys =
+          new PemKeyCertOptions()
+              .setCertValue(Buffer.buffer(Files.readAllBytes(certificate)))
+              .setKeyValue(Buffer.buffer(Files.readAllBytes(key)));
+      keys.loadKeyStore(vertx);
+      return keys;
+    } catch (Exception e) {
+      throw new IllegalArgumentException(
+          "millrace.realtime.tls needs a certificate and its key, in PEM: " + Problems.describe(e));
+    }
   }
 
   private static InetAddress resolve(String host) {

@@ -28,7 +28,7 @@ public interface RealtimeSettings {
   Tls tls();
 
   /** How many of Druid's queries run at once. Others wait their turn. */
-  @WithDefault("4")
+  @WithDefault("8")
   int queryThreads();
 
   /** How long a replica that is told to stop goes on serving, for others or Druid to take over. */
