@@ -99,10 +99,9 @@ public final class LiveRows<T> implements AutoCloseable {
 
   /** A snapshot of only some blocks. */
   public synchronized RowsSnapshot snapshot(Predicate<T> picked) {
-    Set<StoredBlock> some = tagged(picked);
-    return some.size() == tags.size()
+    return tags.values().stream().allMatch(picked)
         ? snapshot()
-        : new RowsSnapshot(interval, contents().only(some::contains), this::mergeSoon);
+        : new RowsSnapshot(interval, contents().only(tagged(picked)::contains), this::mergeSoon);
   }
 
   /** Snapshots that are open keep their rows. */

@@ -33,12 +33,7 @@ final class Merges {
     if (rewrites && merged.rows >= Math.max(ROWS_TO_JUDGE_BY, rows(inputs) * 3 / 4)) {
       rollUpPays = false;
     }
-    try {
-      inputs.forEach(merged::prepareLike);
-    } catch (RuntimeException e) {
-      merged.release();
-      throw e;
-    }
+    inputs.forEach(merged::prepareLike);
     return merged;
   }
 

@@ -11,6 +11,7 @@ import io.millrace.columns.Rows;
 import io.millrace.columns.Schema;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -91,9 +92,16 @@ final class Part extends Shared {
             .get();
   }
 
-  /** Prepares all that another part has been asked for. */
+  /** Prepares what it can of all that another part has been asked for. */
   void prepareLike(Part other) {
-    other.recipes.forEach((key, recipe) -> prepared(key, recipe.maker()));
+    other.recipes.forEach(
+        (key, recipe) -> {
+          try {
+            prepared(key, recipe.maker());
+          } catch (RuntimeException ignored) {
+            // A query that needs it will try again, and report the cause.
+          }
+        });
   }
 
   /** Has a column's values, in order of time, made into something. */
@@ -111,6 +119,13 @@ final class Part extends Shared {
     Scratch.Extent extent = resources.scratch.write(bytes);
     cleanUps.add(extent::free);
     return extent;
+  }
+
+  /** The same in a file of its own, which is mapped. */
+  ByteBuffer map(List<byte[]> pieces) {
+    MappedByteBuffer mapped = resources.scratch.map(pieces);
+    cleanUps.add(() -> resources.scratch.unmap(mapped));
+    return mapped;
   }
 
   /** The same on the heap, while there is room. */

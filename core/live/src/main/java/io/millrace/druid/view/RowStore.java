@@ -11,7 +11,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * The disk and memory that all the live rows of a process share. Rows and their prepared columns
  * are in one scratch file. It is read and not mapped, so that the process takes no more memory than
- * it is given, whatever a query reads.
+ * it is given. Only large columns of sketches and nested values are mapped, since Druid needs each
+ * as one buffer.
  */
 public final class RowStore implements AutoCloseable {
   private final Resources resources;

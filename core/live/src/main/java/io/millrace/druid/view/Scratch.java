@@ -6,17 +6,23 @@ import com.google.common.base.Preconditions;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import com.google.common.io.ByteStreams;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.millrace.columns.EncodedBlock;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -24,11 +30,20 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import org.apache.druid.java.util.common.ByteBufferUtils;
 
 /** One file, whose ranges are handed out and taken back. Any number of threads may use it. */
 final class Scratch implements AutoCloseable {
   /** The JDK keeps a direct buffer for each thread, as large as the most that it moved at once. */
   private static final int CHUNK_BYTES = 128 << 10;
+
+  /** Such a file loses its name as it is opened, so a killed process leaves nothing. */
+  private static final Set<StandardOpenOption> NAMELESS =
+      Set.of(
+          StandardOpenOption.CREATE_NEW,
+          StandardOpenOption.READ,
+          StandardOpenOption.WRITE,
+          StandardOpenOption.DELETE_ON_CLOSE);
 
   private final Path folder;
   private final long limit;
@@ -42,16 +57,9 @@ final class Scratch implements AutoCloseable {
     free.add(Range.closedOpen(0L, limit));
     try {
       // Cancelling a query interrupts its threads, and that would close a plain channel for all.
-      // The file has no name from now on, so a killed process leaves nothing.
       file =
           AsynchronousFileChannel.open(
-              Files.createDirectories(folder).resolve(UUID.randomUUID() + ".live"),
-              Set.of(
-                  StandardOpenOption.CREATE_NEW,
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE,
-                  StandardOpenOption.DELETE_ON_CLOSE),
-              MoreExecutors.newDirectExecutorService());
+              newPath(), NAMELESS, MoreExecutors.newDirectExecutorService());
     } catch (IOException e) {
       throw failure("keep", e);
     }
@@ -69,6 +77,26 @@ final class Scratch implements AutoCloseable {
     }
   }
 
+  /** Writes arrays end to end to a file of their own, which lasts until it is unmapped. */
+  MappedByteBuffer map(List<byte[]> pieces) {
+    try (FileChannel own = FileChannel.open(newPath(), NAMELESS)) {
+      for (byte[] piece : pieces) {
+        ByteStreams.copy(new ByteArrayInputStream(piece), Channels.newOutputStream(own));
+      }
+      MappedByteBuffer mapped = own.map(FileChannel.MapMode.READ_ONLY, 0, own.size());
+      count(mapped.capacity());
+      return mapped;
+    } catch (IOException e) {
+      throw failure("keep", e);
+    }
+  }
+
+  /** Nothing may read the buffer again. */
+  void unmap(MappedByteBuffer mapped) {
+    count(-mapped.capacity());
+    ByteBufferUtils.unmap(mapped);
+  }
+
   synchronized long usedBytes() {
     return usedBytes;
   }
@@ -80,6 +108,14 @@ final class Scratch implements AutoCloseable {
     } catch (IOException e) {
       throw failure("release", e);
     }
+  }
+
+  private Path newPath() throws IOException {
+    return Files.createDirectories(folder).resolve(UUID.randomUUID() + ".live");
+  }
+
+  private synchronized void count(int bytes) {
+    usedBytes += bytes;
   }
 
   /** Takes the first gap that fits, which keeps the file short. */

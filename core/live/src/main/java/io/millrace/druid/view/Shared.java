@@ -13,6 +13,10 @@ abstract class Shared {
     Preconditions.checkState(users.getAndUpdate(old -> old == 0 ? 0 : old + 1) > 0, CLOSED);
   }
 
+  final void checkHeld() {
+    Preconditions.checkState(users.get() > 0, CLOSED);
+  }
+
   final void release() {
     if (users.decrementAndGet() == 0) {
       free();

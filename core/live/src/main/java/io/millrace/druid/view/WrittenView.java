@@ -1,16 +1,16 @@
 package io.millrace.druid.view;
 
-import com.google.common.base.Suppliers;
-import com.google.common.collect.Maps;
+import com.google.common.primitives.Bytes;
 import io.millrace.columns.StoredColumn;
-import io.millrace.columns.StoredType;
 import io.millrace.druid.extension.DruidExtensions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.druid.segment.column.BaseColumn;
 import org.apache.druid.segment.column.BaseColumnHolder;
 import org.apache.druid.segment.column.ColumnConfig;
@@ -21,36 +21,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Nested values, points and states: the column is written as for a file, and Druid reads that. */
 final class WrittenView extends ColumnView {
-  /** A cursor holds on to it, in case it is too large to stay in the cache. */
-  private final Supplier<BaseColumnHolder> written;
+  /** A scan in order of time holds the columns of all parts at once, so large ones are mapped. */
+  private static final int MOST_ON_HEAP = 128 << 10;
 
   WrittenView(Part part, ColumnFacts facts) {
     super(part, facts);
-    written = Suppliers.memoize(() -> prepared(part, facts).get());
   }
 
   static BaseColumnHolder read(StoredColumn.Serialized column) {
-    try {
-      return DruidExtensions.mapper()
-          .readValue(column.descriptor(), ColumnDescriptor.class)
-          .read(
-              ByteBuffer.wrap(column.data()),
-              ColumnConfig.DEFAULT,
-              new Extras(column.extras()),
-              null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Layout.of(column).read(joined(pieces(column)));
   }
 
   @Override
   public BaseColumn getColumn() {
-    return written.get().getColumn();
+    return written().getColumn();
   }
 
   @Override
   public ColumnIndexSupplier getIndexSupplier() {
-    return written.get().getIndexSupplier();
+    return written().getIndexSupplier();
+  }
+
+  private BaseColumnHolder written() {
+    part.checkHeld();
+    return prepared(part, facts).get();
   }
 
   private static ReadCache.Slot<BaseColumnHolder> prepared(Part of, ColumnFacts facts) {
@@ -59,37 +53,59 @@ final class WrittenView extends ColumnView {
   }
 
   private static ReadCache.Slot<BaseColumnHolder> keep(Part part, StoredColumn.Serialized column) {
-    byte[] descriptor = column.descriptor();
-    StoredType type = column.type();
-    Scratch.Extent data = part.keep(ByteBuffer.wrap(column.data()));
-    Map<String, Scratch.Extent> extras =
-        Map.copyOf(
-            Maps.transformValues(column.extras(), extra -> part.keep(ByteBuffer.wrap(extra))));
-    return part.cached(
-        data.size() + extras.values().stream().mapToInt(Scratch.Extent::size).sum(),
-        () ->
-            read(
-                new StoredColumn.Serialized(
-                    descriptor,
-                    bytes(data),
-                    Map.copyOf(Maps.transformValues(extras, WrittenView::bytes)),
-                    type)));
+    Layout layout = Layout.of(column);
+    List<byte[]> pieces = pieces(column);
+    if (pieces.stream().mapToLong(piece -> piece.length).sum() > MOST_ON_HEAP) {
+      ByteBuffer mapped = part.map(pieces);
+      return part.cached(0, () -> layout.read(mapped));
+    }
+    Scratch.Extent extent = part.keep(joined(pieces));
+    return part.cached(extent.size(), () -> layout.read(extent.read(0, extent.size())));
   }
 
-  private static byte[] bytes(Scratch.Extent extent) {
-    return extent.read(0, extent.size()).array();
+  private static List<byte[]> pieces(StoredColumn.Serialized column) {
+    return Stream.concat(Stream.of(column.data()), column.extras().values().stream()).toList();
   }
 
-  private record Extras(Map<String, byte[]> byName) implements SegmentFileMapper {
+  private static ByteBuffer joined(List<byte[]> pieces) {
+    return ByteBuffer.wrap(Bytes.concat(pieces.toArray(byte[][]::new)));
+  }
+
+  private record Span(int start, int length) {}
+
+  /** Where the pieces of a column are once they have been joined. */
+  private record Layout(byte[] descriptor, int dataBytes, Map<String, Span> extras) {
+    static Layout of(StoredColumn.Serialized column) {
+      Map<String, Span> extras = new HashMap<>();
+      int start = column.data().length;
+      for (Map.Entry<String, byte[]> extra : column.extras().entrySet()) {
+        extras.put(extra.getKey(), new Span(start, extra.getValue().length));
+        start += extra.getValue().length;
+      }
+      return new Layout(column.descriptor(), column.data().length, extras);
+    }
+
+    BaseColumnHolder read(ByteBuffer bytes) {
+      try {
+        return DruidExtensions.mapper()
+            .readValue(descriptor, ColumnDescriptor.class)
+            .read(bytes.slice(0, dataBytes), ColumnConfig.DEFAULT, new Extras(bytes, extras), null);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private record Extras(ByteBuffer bytes, Map<String, Span> spans) implements SegmentFileMapper {
     @Override
     public Set<String> getInternalFilenames() {
-      return byName.keySet();
+      return spans.keySet();
     }
 
     @Override
     public @Nullable ByteBuffer mapFile(String name) {
-      byte[] bytes = byName.get(name);
-      return bytes == null ? null : ByteBuffer.wrap(bytes);
+      Span span = spans.get(name);
+      return span == null ? null : bytes.slice(span.start(), span.length());
     }
 
     @Override

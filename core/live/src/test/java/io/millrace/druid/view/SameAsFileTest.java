@@ -91,17 +91,18 @@ class SameAsFileTest {
         (live, file, unused) -> assertThat(sums(live, file)).isEqualTo(sums(file, file)));
   }
 
-  @Property(seed = "4", tries = 3)
-  void columnsOfManyPages(@ForAll long seed) throws IOException {
+  @Property(seed = "4", tries = 2)
+  void largeColumns(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
-    RandomBlocks blocks = new RandomBlocks(random, RandomBlocks.SUMS, false, 3_000_000);
+    RandomBlocks blocks = new RandomBlocks(random, RandomBlocks.EVERY_METRIC, false, 3_000_000);
     List<Dimension> dimensions =
         List.of(
             new Dimension("text", ValueType.STRING, true),
             new Dimension("tags", ValueType.STRING, true),
-            new Dimension("long", ValueType.LONG, false));
+            new Dimension("long", ValueType.LONG, false),
+            new Dimension("json", ValueType.NESTED, true));
     List<ByteBuffer> added =
-        Stream.generate(() -> blocks.next(4_000, dimensions)).limit(5).toList();
+        Stream.generate(() -> blocks.next(4_000, dimensions)).limit(4).toList();
 
     try (RowStore store = Stores.of(Long.MAX_VALUE, 40 << 20);
         LiveRows<Integer> rows = store.open(RandomBlocks.HOUR);
