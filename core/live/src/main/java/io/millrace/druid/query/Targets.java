@@ -96,7 +96,7 @@ final class Targets implements AutoCloseable {
     return all.isEmpty() ? "{}" : new String(Encoding.JSON.write(new Context(all)), UTF_8);
   }
 
-  /** A query that has failed does not wait for its threads, which may still read mapped files. */
+  /** A query that has failed does not wait for its threads, which may still be reading. */
   <T> QueryRunner<T> keptOpenFor(QueryRunner<T> runner) {
     return (query, context) ->
         new LazySequence<>(

@@ -190,12 +190,17 @@ final class LiveTable implements SegmentFinder, AutoCloseable {
         JsonNode.class);
   }
 
+  byte[] zip(Interval hour) throws IOException {
+    ByteArrayOutputStream zip = new ByteArrayOutputStream();
+    SegmentZip.write(new SortedRows(new Concatenation(blocks.get(hour)), 0), hour, zip, 0);
+    return zip.toByteArray();
+  }
+
   private QueryableIndex file(Interval hour) throws IOException {
     if (!files.containsKey(hour)) {
-      ByteArrayOutputStream zip = new ByteArrayOutputStream();
-      SegmentZip.write(new SortedRows(new Concatenation(blocks.get(hour)), 0), hour, zip, 0);
+
       File unzipped = Files.createTempDirectory(folder, "file").toFile();
-      CompressionUtils.unzip(new ByteArrayInputStream(zip.toByteArray()), unzipped);
+      CompressionUtils.unzip(new ByteArrayInputStream(zip(hour)), unzipped);
       files.put(
           hour, new IndexIO(DruidExtensions.mapper(), ColumnConfig.DEFAULT).loadIndex(unzipped));
     }

@@ -11,12 +11,15 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.columns.Interval;
 import io.millrace.druid.extension.DruidExtensions;
+import io.millrace.druid.reader.SegmentReader;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -208,6 +211,37 @@ class QueryEngineTest {
     assertThat(spilled).isNotEmpty();
     assertThat(files()).isEmpty();
     assertThat(folder.resolve("elsewhere")).doesNotExist();
+  }
+
+  @Test
+  void sketchesSurviveSpilling() {
+    // Each group takes a quarter of a MiB, so a thousand fill any buffer.
+    JsonNode groups =
+        table.ask(
+            """
+            'queryType':'groupBy','dimensions':['j1.n'],'context':{'resultAsArray':true},'aggregations':[
+              {'type':'thetaSketch','name':'a','fieldName':'theta'},
+              {'type':'HLLSketchMerge','name':'b','fieldName':'hll','round':true},
+              {'type':'quantilesDoublesSketch','name':'c','fieldName':'size'},
+              {'type':'variance','name':'d','fieldName':'j1.n'}],'dataSource':"""
+                + crossJoins(1));
+
+    assertThat(groups)
+        .hasSize(1000)
+        .allSatisfy(
+            row -> assertThat(row).isEqualTo(json("[%s,3.0,3,4,0.0]".formatted(row.get(0)))));
+  }
+
+  @Test
+  void millraceStillReadsStoredSketchesItselfOnceTheExtensionsAreLoaded() throws IOException {
+    table.ask(COUNT);
+    List<Object> values = new ArrayList<>();
+
+    try (SegmentReader file = new SegmentReader(new ByteArrayInputStream(table.zip(SECOND)))) {
+      file.scan(SECOND, (time, names, row) -> values.addAll(Arrays.asList(row)));
+    }
+
+    assertThat(values).containsExactly("a", 10L, 1.0, 1.0, 1L);
   }
 
   private List<Path> files() {
