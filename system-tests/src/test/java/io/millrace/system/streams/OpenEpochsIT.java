@@ -7,11 +7,14 @@ import com.google.common.io.Closer;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.OpenSegment;
 import io.millrace.fleet.protocol.LiveStream;
+import io.millrace.fleet.protocol.StreamSpec;
+import io.millrace.fleet.protocol.Topic;
 import io.millrace.system.fixtures.Gauges;
 import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.LiveReplica;
 import io.millrace.system.fixtures.Load;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -135,6 +140,80 @@ class OpenEpochsIT {
     produce(Gauges.events(600, 700));
     eventually("live rows").until(() -> returned.liveEvents(GAUGES) == 100);
     assertThat(returned.allEvents(GAUGES)).contains(700L);
+  }
+
+  @Test
+  void followsASpecChangeARewindAndTheStreamsEnd() throws IOException {
+    LiveReplica replica = replica();
+    openStream(true, "");
+    produce(Gauges.events(0, 100));
+    eventually("the first rows").until(() -> replica.liveEvents(GAUGES) == 100);
+
+    openStream(false, "");
+    AtomicLong sent = new AtomicLong(100);
+    eventually("segments of the new spec")
+        .until(
+            () -> {
+              produce(Gauges.events(sent.get(), sent.addAndGet(10)));
+              return fleet.catalog(GAUGES).open().all().stream()
+                      .map(each -> each.key().layout())
+                      .distinct()
+                      .count()
+                  == 2;
+            });
+    eventually("rows of both").until(() -> replica.liveEvents(GAUGES) == sent.get());
+
+    fleet.reset(GAUGES, Map.of(0, 0L, 1, 0L));
+    fleet.client().setState(stream(), StreamSpec.RUNNING);
+    eventually("all rows again")
+        .until(() -> replica.allEvents(GAUGES).orElseThrow() == 2 * sent.get());
+
+    fleet.client().setState(stream(), StreamSpec.TERMINATED);
+    fleet.awaitPublished(GAUGES, 2 * sent.get());
+    eventually("the replica to let go").until(() -> replica.allEvents(GAUGES).isEmpty());
+    assertThat(fleet.catalog(GAUGES).open().all()).isEmpty();
+    assertThat(replica.ids(GAUGES)).isEmpty();
+  }
+
+  @Test
+  void segmentsThatWereOpenWhenTheTopicsWereLostMakeWayForTheirRowsReadAgain() throws IOException {
+    LiveReplica before = replica();
+    openStream(false, "");
+    produce(Gauges.events(0, 300));
+    eventually("the rows").until(() -> before.liveEvents(GAUGES) == 300);
+    before.kill();
+    fleet.wipeTopics();
+
+    fleet.startAll();
+    LiveReplica after = replica();
+    openStream(false, "");
+
+    eventually("the rows again").until(() -> after.allEvents(GAUGES).orElseThrow() == 300);
+    assertThat(after.liveEvents(GAUGES)).isLessThanOrEqualTo(300);
+    fleet.fleet().streamPublisher().publish(GAUGES);
+    eventually("no open segment").until(() -> after.ids(GAUGES).isEmpty());
+    fleet.published(GAUGES).assertHolds(LongStream.range(0, 300));
+  }
+
+  @Test
+  void missesNoLiveRowAmongTheBlocksOfAJobOrBehindAnUnreadableRecord() throws IOException {
+    LiveReplica replica = replica();
+    openStream(false, "");
+    Path file = Files.write(folder.resolve("job.json"), Gauges.events(0, 2_000_000));
+    fleet.produce(
+        List.of(
+            new ProducerRecord<>(fleet.fleet().topics().name(Topic.ROLLED_UP), new byte[] {7})));
+    Load load = new Load(InProcessFleet.servers(), topic, 100, id -> Gauges.event(id * 7 + 1));
+    try (load) {
+      fleet.run(Gauges.batchSpec("bulk", file, false, false, ""));
+    }
+
+    eventually("every row").until(() -> replica.liveEvents(GAUGES) == load.produced());
+    assertThat(replica.process().fleet().problems().current()).isEmpty();
+  }
+
+  private StreamSpec stream() {
+    return fleet.fleet().specs().stream(GAUGES).orElseThrow();
   }
 
   private LiveReplica replica() {
