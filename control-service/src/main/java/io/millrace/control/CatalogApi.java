@@ -15,9 +15,11 @@ import io.millrace.catalog.Catalogs;
 import io.millrace.catalog.Change;
 import io.millrace.catalog.Compaction;
 import io.millrace.catalog.Manifests;
+import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.ParquetFiles;
 import io.millrace.catalog.Positions;
 import io.millrace.catalog.Rule;
+import io.millrace.catalog.SegmentFile;
 import io.millrace.catalog.Served;
 import io.millrace.catalog.SpecVersion;
 import io.millrace.catalog.Verification;
@@ -67,6 +69,7 @@ public final class CatalogApi {
    *
    * @param rows null if some are in adopted segments, which are not counted
    * @param mergesAhead the intervals that background compaction has yet to settle
+   * @param open the segments that realtime servers give to Druid, oldest first
    * @param changes those that can be rolled back, newest first
    */
   public record Overview(
@@ -78,7 +81,26 @@ public final class CatalogApi {
       int mergesAhead,
       List<Rule> rules,
       List<Positions> positions,
+      List<Open> open,
       List<Undoable> changes) {}
+
+  /**
+   * A stream's segment that Druid's Historicals do not serve yet.
+   *
+   * @param published whether it has its file, and only waits to be handed off
+   * @param ids Druid's identifiers; it gets another with each version that is listed over it
+   */
+  public record Open(Interval interval, String since, boolean published, List<String> ids) {
+    static Open of(String datasource, OpenSegment segment) {
+      return new Open(
+          segment.key().interval(),
+          Interval.iso(segment.key().epoch()),
+          segment.isPublished(),
+          segment.ids().stream()
+              .map(id -> id.with(SegmentFile.none(id.interval())).id(datasource))
+              .toList());
+    }
+  }
 
   /** A change that can be rolled back. */
   public record Undoable(
@@ -145,6 +167,7 @@ public final class CatalogApi {
                 Compaction.due(catalog, Interval.ETERNITY, Long.MAX_VALUE, Duration.ZERO).size(),
                 catalog.rules(),
                 catalog.positions(),
+                catalog.open().all().stream().map(each -> Open.of(name, each)).toList(),
                 Lists.reverse(catalog.changes()).stream()
                     .filter(change -> change.kind().canBeUndone())
                     .map(change -> Undoable.of(name, change))

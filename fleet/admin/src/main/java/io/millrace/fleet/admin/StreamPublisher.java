@@ -55,9 +55,12 @@ public record StreamPublisher(
     }
   }
 
+  /** It reads deep storage only if the stream has events in flight. */
   public boolean hasOpenSegments(String datasource) {
-    return catalogs.latest(
-        datasource, catalog -> !catalog.open().all().stream().allMatch(OpenSegment::isPublished));
+    return client.state(PipelineId.stream(datasource)).inFlight() > 0
+        && catalogs.latest(
+            datasource,
+            catalog -> !catalog.open().all().stream().allMatch(OpenSegment::isPublished));
   }
 
   private long publish(String datasource, String consequence) {
