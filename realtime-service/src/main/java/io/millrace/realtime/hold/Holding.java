@@ -1,6 +1,5 @@
 package io.millrace.realtime.hold;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.millrace.catalog.OpenSegment;
 import io.millrace.catalog.Positions;
@@ -287,6 +286,6 @@ public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
   }
 
   private CatalogView latest() {
-    return Iterables.getLast(views).view;
+    return views.get(views.size() - 1).view;
   }
 }

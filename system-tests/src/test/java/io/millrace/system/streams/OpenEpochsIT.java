@@ -3,6 +3,7 @@ package io.millrace.system.streams;
 import static io.millrace.system.fixtures.Checkout.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import com.google.common.io.Closer;
 import io.millrace.catalog.Catalog;
 import io.millrace.catalog.OpenSegment;
@@ -17,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,27 +92,30 @@ class OpenEpochsIT {
   void aFullSegmentEndsTheEpochAndNoCountIsWrong(boolean rollup) throws IOException {
     LiveReplica replica = replica();
     openStream(rollup, "'maxRowsPerSegment':2000");
-    Set<OpenSegment.Id> announced = new HashSet<>();
+
     List<Long> counts = new ArrayList<>();
-    Load load = new Load(InProcessFleet.servers(), topic, 100, Gauges::event);
+    Load load = new Load(InProcessFleet.servers(), topic, 500, Gauges::event);
     try (load) {
       eventually("a full segment to be handed off")
           .until(
               () -> {
                 long counted = replica.allEvents(GAUGES).orElse(-1L);
                 counts.add(counted <= load.produced() ? counted : -1);
-                Set<OpenSegment.Id> ids = replica.ids(GAUGES);
-                announced.addAll(ids);
-                return !announced.equals(ids);
+                return !Sets.difference(replica.everAnnounced(), replica.ids(GAUGES)).isEmpty();
               });
     }
     assertThat(counts).isSorted().doesNotContain(-1L);
     eventually("every row").until(() -> replica.allEvents(GAUGES).orElseThrow() == load.produced());
-    announced.addAll(replica.ids(GAUGES));
+    eventually("ids for them")
+        .until(
+            () ->
+                fleet.catalog(GAUGES).open().all().stream()
+                    .allMatch(each -> replica.everAnnounced().containsAll(each.ids())));
 
     replica.stop();
 
-    assertThat(listedIds(fleet.catalog(GAUGES))).containsExactlyInAnyOrderElementsOf(announced);
+    assertThat(listedIds(fleet.catalog(GAUGES)))
+        .containsExactlyInAnyOrderElementsOf(replica.everAnnounced());
     fleet.published(GAUGES).assertHolds(LongStream.range(0, load.produced()));
   }
 
