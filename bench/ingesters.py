@@ -8,8 +8,16 @@ from pathlib import Path
 from fleet import druid_peer
 
 
+def compiler_seconds(thread):
+    try:
+        name, fields = (thread / "stat").read_text().rsplit(")", 1)
+    except OSError:
+        return 0
+    return sum(map(int, fields.split()[11:13])) / druid_peer.TICK if "CompilerThre" in name else 0
+
+
 class Ingester:
-    """A subclass has `bootstrap`, `supervisors`, `cpu` and `has_ended`."""
+    """A subclass has `bootstrap`, `supervisors`, `pids` and `has_ended`."""
 
     def __init__(self, name, peer):
         self.name = name
@@ -20,6 +28,14 @@ class Ingester:
 
     def tell(self, topic, order):
         self.supervisors(f"/{self.datasource(topic)}/{order}", {})
+
+    def cpu(self):
+        return {name: druid_peer.cpu(pid) for name, pid in self.pids().items()}
+
+    def compiling_cpu(self):
+        """The part of it that the JVMs' compilers took, which would end in a far longer run."""
+        threads = (thread for pid in self.pids().values() for thread in Path(f"/proc/{pid}/task").iterdir())
+        return sum(map(compiler_seconds, threads))
 
     def staying(self, topic):
         return self.peer.sql("SELECT segment_id, \"size\" FROM sys.segments WHERE is_active = 1 AND is_published = 1 "
@@ -58,8 +74,8 @@ class Druid(Ingester):
     def supervisors(self, path, body):
         self.peer.overlord("/supervisor" + path, body)
 
-    def cpu(self):
-        return dict(indexer=druid_peer.cpu(self.peer.pid("worker")), kafka=druid_peer.cpu(self.peer.pid("kafka")))
+    def pids(self):
+        return dict(indexer=self.peer.pid("worker"), kafka=self.peer.pid("kafka"))
 
     def has_ended(self, topic, events):
         states = {task["statusCode"] for task in self.peer.overlord("/tasks?datasource=" + self.datasource(topic))}
@@ -73,7 +89,7 @@ class Millrace(Ingester):
         super().__init__(name, peer)
         self.fleet = fleet
         self.bootstrap = fleet.bootstrap
-        self.cpu = fleet.cpu
+        self.pids = fleet.pids
 
     def supervisors(self, path, body):
         self.fleet.http("/druid/indexer/v1/supervisor" + path, body)

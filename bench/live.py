@@ -75,7 +75,8 @@ class Trial:
 
     def run(self, seconds):
         ingester = self.ingester
-        merged, before, began = ingester.rows_merged(), ingester.cpu(), time.time()
+        merged, compiled = ingester.rows_merged(), ingester.compiling_cpu()
+        before, began = ingester.cpu(), time.time()
         self.probe(began, seconds)
         self.stopped.wait()
         streaming = sum(ingester.cpu().values()) - sum(before.values())
@@ -84,7 +85,7 @@ class Trial:
         self.peer.wait(f"{ingester.name} to hand off", lambda: ingester.has_ended(self.topic, self.stream.read()),
                        ["broker"], END_SECONDS, every=2)
         cpu = {name: round(spent - before[name], 2) for name, spent in ingester.cpu().items()}
-        ended = time.time()
+        compiling, ended = ingester.compiling_cpu() - compiled, time.time()
         self.memory.append(ingester.replica_mib())
         if self.totals() != self.stream.totals:
             self.faults.append(f"its segments have {self.totals()}, not {self.stream.totals}")
@@ -92,7 +93,8 @@ class Trial:
         waits = sorted(took for _, _, took in self.answers) or [math.inf]
         return dict(system=ingester.name, p50=percentile(staleness, 50), p99=percentile(staleness, 99),
                     query_p50=percentile(waits, 50), answers=len(self.answers), cpu_s=round(sum(cpu.values()), 1),
-                    streaming_cpu_s=round(streaming, 1), cpu=cpu, ending_s=round(ended - began - seconds),
+                    streaming_cpu_s=round(streaming, 1), compiling_cpu_s=round(compiling, 1), cpu=cpu,
+                    ending_s=round(ended - began - seconds),
                     times_written=ingester.times_written(self.topic, ingester.rows_merged() - merged),
                     replica_mib=self.memory[0] and [max(each) for each in zip(*self.memory)], faults=self.faults)
 

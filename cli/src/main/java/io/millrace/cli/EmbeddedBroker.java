@@ -32,6 +32,11 @@ public final class EmbeddedBroker implements AutoCloseable {
   public static final Map<String, String> UNSYNCED =
       Map.of("log.flush.interval.messages", String.valueOf(Long.MAX_VALUE));
 
+  /**
+   * The overrides for one that runs for long, where a quiet hour matters more than a quick start.
+   */
+  static final Map<String, String> LASTING = Map.of("broker.heartbeat.interval.ms", "1500");
+
   private static final String HOST = "127.0.0.1";
 
   private final KafkaRaftServer server;

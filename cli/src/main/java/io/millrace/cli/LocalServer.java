@@ -38,7 +38,9 @@ record LocalServer(
     try (Closeable lock = dataDir.lock()) {
       URI api = URI.create("http://127.0.0.1:" + EmbeddedBroker.freePort(port));
       try (EmbeddedBroker broker =
-              bootstrapServers == null ? new EmbeddedBroker(dataDir.kafka(), kafkaPort) : null;
+              bootstrapServers == null
+                  ? new EmbeddedBroker(dataDir.kafka(), kafkaPort, EmbeddedBroker.LASTING)
+                  : null;
           Closeable notice = dataDir.announce(api)) {
         LocalSettings here = given.in(dataDir).with("quarkus.http.port", api.getPort());
         String kafka = broker == null ? requireNonNull(bootstrapServers) : broker.address();

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one Streams application running for each topic of each stream that this replica should
@@ -32,9 +33,10 @@ final class StreamSupervisor {
   static final Duration PERIOD = Duration.ofSeconds(1);
 
   /**
-   * While every stream has a topic and no spec changes, only one round in so many asks the broker.
+   * While every stream has a topic and no spec or replica changes, only one round in so many asks
+   * the broker.
    */
-  private static final int ROUNDS_PER_LOOK = 3;
+  private static final int ROUNDS_PER_LOOK = 5;
 
   private final Specs specs;
   private final StreamTopics streamTopics;
@@ -44,8 +46,10 @@ final class StreamSupervisor {
   private final Problems problems;
   private final Map<Plan, Running> running = new HashMap<>();
   private final Map<PipelineId, Backlog> backlogs = new HashMap<>();
-  private List<StreamSpec> settled = List.of();
+  private @Nullable Demand settled;
   private long rounds;
+
+  private record Demand(List<StreamSpec> streams, Replicas.Roster roster) {}
 
   /** All that an application is made from. Any other change of spec needs no restart. */
   private record Plan(PipelineId id, String topic, Uuid topicId, int partitions) {}
@@ -74,7 +78,9 @@ final class StreamSupervisor {
 
   void reconcile() {
     List<StreamSpec> active = specs.activeStreams(PERIOD);
-    if (++rounds % ROUNDS_PER_LOOK != 0 && !active.isEmpty() && active.equals(settled)) {
+    if (++rounds % ROUNDS_PER_LOOK != 0
+        && settled != null
+        && settled.equals(new Demand(active, replicas.roster()))) {
       return;
     }
     Map<Plan, TopicDescription> wanted = new HashMap<>();
@@ -101,7 +107,7 @@ final class StreamSupervisor {
   }
 
   private ListMultimap<PipelineId, TopicDescription> ownStreams(List<StreamSpec> active) {
-    settled = List.of();
+    settled = null;
     Set<PipelineId> ids = active.stream().map(StoredSpec::id).collect(Collectors.toSet());
     Sets.difference(backlogs.keySet(), ids).forEach(gone -> problems.clear(subject(gone)));
     backlogs.keySet().retainAll(ids);
@@ -125,7 +131,7 @@ final class StreamSupervisor {
           .forEach(topic -> own.put(id, topic));
     }
     if (topics.keySet().containsAll(ids)) {
-      settled = active;
+      settled = new Demand(active, roster);
     }
     return own;
   }

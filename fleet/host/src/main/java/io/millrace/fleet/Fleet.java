@@ -164,7 +164,7 @@ public final class Fleet implements AutoCloseable {
     lifecycle.every("disk", WATCH_PERIOD, new DiskWatch(settings, problems, apps));
     metrics.gauge("millrace.problems", problems, each -> each.current().size());
     metrics.gauge("millrace.state.bytes", settings, each -> DiskWatch.bytesUnder(each.stateDir()));
-    lifecycle.every("broker watch", WATCH_PERIOD, brokerHealth::probe);
+    lifecycle.every("broker watch", WATCH_PERIOD.multipliedBy(2), brokerHealth::probe);
     lifecycle.every("notices", WATCH_PERIOD, sharedStatus::share);
     startup.servicesStarted();
   }

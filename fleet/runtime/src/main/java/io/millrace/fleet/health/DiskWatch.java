@@ -28,7 +28,7 @@ public record DiskWatch(FleetSettings settings, Problems problems, StreamsApps a
     boolean full;
     try {
       Path folder = Files.createDirectories(settings.stateDir());
-      full = Files.getFileStore(folder).getUsableSpace() >> 20 < settings.minFreeDiskMib();
+      full = folder.toFile().getUsableSpace() >> 20 < settings.minFreeDiskMib();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,5 +1,7 @@
 package io.millrace.fleet.kafka;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -36,6 +39,12 @@ public final class Replicas implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> member;
   private final Thread poller = new Thread(this::stayInGroup, "millrace-replicas");
 
+  /** How many times the group has changed, and who was in it when that was last asked. */
+  private final AtomicInteger changes = new AtomicInteger();
+
+  private final Cache<Integer, Roster> rosters =
+      CacheBuilder.newBuilder().maximumSize(1).expireAfterWrite(Duration.ofSeconds(30)).build();
+
   public Replicas(Broker broker, Topics topics, String group) {
     this.broker = broker;
     this.group = group;
@@ -55,13 +64,17 @@ public final class Replicas implements AutoCloseable {
                 8_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
                 2_000));
-    member.subscribe(List.of(topics.name(Topic.SPECS)), new ReadNothing());
+    member.subscribe(List.of(topics.name(Topic.SPECS)), new Rebalances());
     poller.setDaemon(true);
     poller.start();
   }
 
-  /** A view of who is alive now. */
+  /** Who is alive. A change is known within a heartbeat. */
   public Roster roster() {
+    return rosters.asMap().computeIfAbsent(changes.get(), any -> describe());
+  }
+
+  private Roster describe() {
     Set<String> alive = Sets.newHashSet(self);
     try {
       Broker.await(broker.admin().describeConsumerGroups(List.of(group)).all())
@@ -98,11 +111,12 @@ public final class Replicas implements AutoCloseable {
     Uninterruptibles.joinUninterruptibly(poller);
   }
 
-  /** A member needs a topic, but none of its records. */
-  private final class ReadNothing implements ConsumerRebalanceListener {
+  /** A member needs a topic, but none of its records. Every member hears of every change. */
+  private final class Rebalances implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
       member.pause(partitions);
+      changes.incrementAndGet();
     }
 
     @Override

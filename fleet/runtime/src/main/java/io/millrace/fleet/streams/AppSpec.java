@@ -43,6 +43,11 @@ public record AppSpec(
     return new AppSpec(name, name, true, List.of(inputs), Map.of(), () -> (polled, lags) -> polled);
   }
 
+  /** Those of the roll-up and the writer, whose stages all keep state and tick. */
+  boolean hasTimers() {
+    return shared && inputs.stream().allMatch(Input::stateful);
+  }
+
   public static String streamName(String datasource, String topic) {
     return "stream." + SafeNames.of(datasource + "/" + topic);
   }

@@ -1,5 +1,6 @@
 package io.millrace.fleet.streams;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Gap;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -32,21 +34,27 @@ final class CheckpointedConsumer extends KafkaConsumer<byte[], byte[]> {
   private final String scope;
   private final boolean shared;
   private final AppSpec.Packer packer;
+  private final UnaryOperator<Duration> waits;
 
   CheckpointedConsumer(
-      Map<String, Object> config, Broker broker, Table<Checkpoint> checkpoints, AppSpec app) {
+      Map<String, Object> config,
+      Broker broker,
+      Table<Checkpoint> checkpoints,
+      AppSpec app,
+      CommitPace pace) {
     super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     this.broker = broker;
     this.checkpoints = checkpoints;
     scope = app.checkpointScope();
     shared = app.shared();
     packer = app.packers().get();
+    waits = asked -> app.hasTimers() ? Comparators.min(asked, pace.pollWait()) : asked;
   }
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
     try {
-      return packer.pack(super.poll(timeout), this::currentLag);
+      return packer.pack(super.poll(waits.apply(timeout)), this::currentLag);
     } catch (NoOffsetForPartitionException e) {
       resume(e.partitions());
       return ConsumerRecords.empty();

@@ -25,11 +25,13 @@ public final class CommitPace {
   private final Duration interval;
   private final Clock clock;
   private long hurriedAt = NEVER;
+  private long busyAt;
   private long bytes;
 
   public CommitPace(Duration interval, Clock clock) {
     this.interval = interval;
     this.clock = clock;
+    busyAt = clock.millis();
   }
 
   /** How long a transaction lasts if nothing waits for it. */
@@ -40,9 +42,14 @@ public final class CommitPace {
 
   /** The transaction now has something that is waited for. */
   void hurry() {
-    if (hurriedAt == NEVER) {
-      hurriedAt = clock.millis();
-    }
+    busyAt = clock.millis();
+    hurriedAt = Math.min(hurriedAt, busyAt);
+  }
+
+  /** Timers fire only between polls. They matter most while one thing is leading to the next. */
+  Duration pollWait() {
+    boolean calm = Math.abs(clock.millis() - busyAt) > lazyInterval().toMillis();
+    return calm ? interval : interval.dividedBy(4);
   }
 
   void sent(int recordBytes) {

@@ -1,5 +1,6 @@
 package io.millrace.fleet.streams;
 
+import com.google.common.primitives.Longs;
 import io.millrace.fleet.kafka.Broker;
 import io.millrace.fleet.kafka.Generation;
 import io.millrace.fleet.kafka.Table;
@@ -38,9 +39,8 @@ record StreamsSettings(
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, settings.name() + "." + app.name());
     config.put(StreamsConfig.CLIENT_ID_CONFIG, Generation.newClientId(app.name()));
     config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    // A stateful stage's timer commits sooner, if something waits for that.
-    boolean timed = app.shared() && app.inputs().stream().allMatch(AppSpec.Input::stateful);
-    long longestMillis = timed ? pace.lazyInterval().toMillis() : commitMillis;
+    // A timer commits sooner, if something waits for that.
+    long longestMillis = app.hasTimers() ? pace.lazyInterval().toMillis() : commitMillis;
     config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, longestMillis);
     config.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDir().toAbsolutePath().toString());
     config.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replicas());
@@ -50,7 +50,7 @@ record StreamsSettings(
         StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG, WallclockTimestampExtractor.class);
     config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     // Both end as soon as a record arrives.
-    config.put(StreamsConfig.POLL_MS_CONFIG, timed ? commitMillis / 4 : commitMillis);
+    config.put(StreamsConfig.POLL_MS_CONFIG, commitMillis);
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) commitMillis);
     config.put(StreamsConfig.LOG_SUMMARY_INTERVAL_MS_CONFIG, 0);
     if (settings.standbyReplicas() > 0 && app.inputs().stream().anyMatch(AppSpec.Input::stateful)) {
@@ -76,6 +76,10 @@ record StreamsSettings(
     config.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
     config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, SESSION_MILLIS);
     config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 2_000);
+    // The heartbeat thread wakes this often.
+    config.put(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG),
+        Longs.constrainToRange(commitMillis / 2, 100, 500));
     // Nothing is read before its commit, which sends what has waited.
     config.put(ProducerConfig.LINGER_MS_CONFIG, longestMillis + commitMillis);
     config.put(ProducerConfig.BATCH_SIZE_CONFIG, CommitPace.BATCH_BYTES);
@@ -101,7 +105,7 @@ record StreamsSettings(
     // Streams would have a stopped member keep its partitions until its session times out. In
     // Kafka 4.1 this setting overrules every public option for leaving.
     leaving.put("internal.leave.group.on.close", true);
-    return new CheckpointedConsumer(leaving, broker, checkpoints, app);
+    return new CheckpointedConsumer(leaving, broker, checkpoints, app, pace);
   }
 
   @Override

@@ -41,6 +41,17 @@ class CommitPaceTest {
     assertThat(pace.isDue()).isTrue();
   }
 
+  @Test
+  void timersFireOftenOnlyForAWhileAfterSomethingWasWaitedFor() {
+    pace.hurry();
+    pace.committed();
+    clock.advance(Duration.ofSeconds(5));
+    assertThat(pace.pollWait()).isEqualTo(Duration.ofMillis(250));
+
+    clock.advance(Duration.ofMillis(1));
+    assertThat(pace.pollWait()).isEqualTo(Duration.ofSeconds(1));
+  }
+
   @ParameterizedTest
   @CsvSource({"PT0.2S,PT1S", "PT1S,PT5S", "PT3S,PT5S", "PT8S,PT8S"})
   void aLazyTransactionStaysInsideItsTimeOut(Duration interval, Duration lazy) {
