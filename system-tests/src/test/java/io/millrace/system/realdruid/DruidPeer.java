@@ -6,16 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.system.fixtures.Api;
 import io.millrace.system.fixtures.Checkout;
+import io.millrace.system.fixtures.InProcessFleet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 
 /** A real Druid and a broker, which {@code bench/peer/druid-peer} runs from a folder. */
 final class DruidPeer implements AutoCloseable {
   static final int PORT_BASE = 19_000;
   static final String KAFKA = "127.0.0.1:" + (PORT_BASE + 92);
+  static final String ZOOKEEPER = "127.0.0.1:" + (PORT_BASE + 181);
 
   final Endpoint coordinator = new Endpoint(new Api(PORT_BASE + 81));
   final Endpoint broker = new Endpoint(new Api(PORT_BASE + 82));
@@ -47,9 +50,24 @@ final class DruidPeer implements AutoCloseable {
     return broker.post("/druid/v2/sql", Map.of("query", sql)).required(0);
   }
 
+  /** How many rows there are. Druid's own count of none in a system table has no row. */
+  long count(String from) {
+    return broker
+        .post("/druid/v2/sql", Map.of("query", "SELECT COUNT(*) AS n FROM " + from))
+        .path(0)
+        .path("n")
+        .asLong();
+  }
+
   /** The datasources that have a used segment. */
   List<String> published() {
     return coordinator.texts("/druid/coordinator/v1/metadata/datasources");
+  }
+
+  void createTopic(String name, int partitions) {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", KAFKA))) {
+      InProcessFleet.createTopic(admin, name, partitions);
+    }
   }
 
   /** Sends a supervisor one of suspend, resume and terminate. */

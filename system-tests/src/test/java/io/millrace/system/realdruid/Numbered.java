@@ -4,13 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.system.fixtures.Checkout;
 import io.millrace.system.fixtures.Gauges;
-import io.millrace.system.fixtures.InProcessFleet;
 import io.millrace.system.fixtures.Load;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.apache.kafka.clients.admin.Admin;
 
 /** A datasource whose events are numbered, and are all in one hour. Its topic has its name. */
 record Numbered(String name) {
@@ -25,6 +24,15 @@ record Numbered(String name) {
 
   /** What Druid has of a stream's events, and how many rows that replace them. */
   record Totals(long count, long low, long high, long sum, long replacing) {
+    /**
+     * A run of consecutive events: from the first, or from a later one beside all replacing rows.
+     */
+    boolean isTrue(int replacingRows) {
+      boolean consecutive =
+          count == 0 || (count == high - low + 1 && sum == count * (low + high) / 2);
+      return consecutive && replacing == (low == 0 ? 0 : replacingRows);
+    }
+
     static Totals ofFirst(long events) {
       return new Totals(events, 0, events - 1, events * (events - 1) / 2, 0);
     }
@@ -32,11 +40,18 @@ record Numbered(String name) {
 
   /** Druid publishes this stream's rows only when it is suspended. */
   String stream() {
-    return stream("");
+    return stream(5_000_000);
   }
 
   String stream(int rowsPerSegment) {
-    return stream(",'tuningConfig':{'type':'kafka','maxRowsPerSegment':" + rowsPerSegment + "}");
+    return stream(
+        ",'tuningConfig':{'type':'kafka','maxRowsPerSegment':%d,'publishPeriod':'%s'}"
+            .formatted(rowsPerSegment, RealDruidFixture.PUBLISH_PERIOD));
+  }
+
+  /** With no period of its own. */
+  String live() {
+    return stream("");
   }
 
   private String stream(String tuning) {
@@ -68,9 +83,12 @@ record Numbered(String name) {
 
   /** Makes the topic, and sends it 50 events a second. */
   Load produce(int partitions, LongConsumer onSend) {
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", DruidPeer.KAFKA))) {
-      InProcessFleet.createTopic(admin, name, partitions);
-    }
+    RealDruidFixture.DRUID.createTopic(name, partitions);
+    return produce(onSend);
+  }
+
+  /** The same, to a topic that is there. */
+  Load produce(LongConsumer onSend) {
     return new Load(
         DruidPeer.KAFKA,
         name,
@@ -82,8 +100,13 @@ record Numbered(String name) {
   }
 
   Totals totals(DruidPeer druid) {
+    return totals(druid::row);
+  }
+
+  /** By an engine that answers SQL with one row. */
+  Totals totals(Function<String, JsonNode> engine) {
     JsonNode row =
-        druid.row(
+        engine.apply(
             """
             SELECT COUNT(*) %1$s AS n, MIN(id) %1$s AS lo, MAX(id) %1$s AS hi, SUM(id) %1$s AS total,
               COUNT(*) FILTER(WHERE id >= %2$d) AS replaced FROM %3$s"""

@@ -26,6 +26,19 @@ abstract class RealDruidFixture {
   static final Path FOLDER = Path.of("target/druid").toAbsolutePath();
   static final Duration PUBLISH_PERIOD = Duration.ofSeconds(5);
   static final DruidPeer DRUID = new DruidPeer(FOLDER);
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "MILLRACE_PARTITIONS",
+          "12",
+          "MILLRACE_DRUID_METADATA_URL",
+          DRUID.metadataUrl(),
+          "MILLRACE_DRUID_COORDINATOR_URL",
+          "http://127.0.0.1:" + DRUID.coordinator.api().port(),
+          "MILLRACE_UPKEEP_SETTLE_AFTER",
+          "PT1M",
+          "MILLRACE_DRUID_ZOOKEEPER",
+          DruidPeer.ZOOKEEPER);
+
   static Endpoint millrace;
 
   /** The root's store closes what it holds after the last test. */
@@ -44,18 +57,6 @@ abstract class RealDruidFixture {
     running.put("druid", DRUID);
     DRUID.command("kafka-up");
     DRUID.command("up");
-    Map<String, String> settings =
-        Map.of(
-            "MILLRACE_PARTITIONS",
-            "12",
-            "MILLRACE_DRUID_METADATA_URL",
-            DRUID.metadataUrl(),
-            "MILLRACE_DRUID_COORDINATOR_URL",
-            "http://127.0.0.1:" + DRUID.coordinator.api().port(),
-            "MILLRACE_PUBLISH_PERIOD",
-            PUBLISH_PERIOD.toString(),
-            "MILLRACE_UPKEEP_SETTLE_AFTER",
-            "PT1M");
     List<Replica> services =
         Stream.of(
                 "control-service",
@@ -63,11 +64,16 @@ abstract class RealDruidFixture {
                 "parser-service",
                 "rollup-service",
                 "segment-writer")
-            .map(service -> new Replica(service, DruidPeer.KAFKA, FOLDER, settings))
+            .map(RealDruidFixture::replica)
             .toList();
     services.forEach(replica -> running.put(replica, replica));
     services.forEach(replica -> replica.api().awaitReady());
     millrace = new Endpoint(services.get(0).api());
+  }
+
+  /** Streams are live only while a test runs replicas of the realtime service. */
+  static Replica replica(String service) {
+    return new Replica(service, DruidPeer.KAFKA, FOLDER, SETTINGS);
   }
 
   /** The path of something of a datasource's, in Millrace's API. */

@@ -45,7 +45,7 @@ class SegmentLifeIT extends RealDruidFixture {
         linger();
       }
       assertThat(answers.looks().stream().map(Watch.Look::seen).distinct())
-          .allMatch(SegmentLifeIT::isTrue);
+          .allMatch(totals -> totals.isTrue(REPLACING_ROWS));
     }
     Checkout.eventually("every event").until(() -> life.totals(DRUID).count() == sent.size());
     assertThat(slowest).as("the p99 to published").isLessThan(MAX_P99_SECONDS);
@@ -83,16 +83,6 @@ class SegmentLifeIT extends RealDruidFixture {
       seconds.add(Duration.between(sent.get(id), look.at()).toMillis() / 1e3);
     }
     return Quantiles.percentiles().indexes(50, 99).compute(seconds);
-  }
-
-  /** A run of consecutive events: from the first, or from a later one beside all replacing rows. */
-  private static boolean isTrue(Numbered.Totals totals) {
-    long count = totals.count();
-    boolean consecutive =
-        count == 0
-            || (count == totals.high() - totals.low() + 1
-                && totals.sum() == count * (totals.low() + totals.high()) / 2);
-    return consecutive && totals.replacing() == (totals.low() == 0 ? 0 : REPLACING_ROWS);
   }
 
   /** Gives a wrong answer time to show. */

@@ -108,7 +108,10 @@ public record DruidCoordinatorClient(URI url, @Nullable Path credentials) {
   /** Where its Brokers listen. If the Coordinator is asked over TLS, so are they. */
   public List<URI> brokers() {
     boolean secure = "https".equalsIgnoreCase(url.getScheme());
-    return list(COORDINATOR + "/cluster/broker")
+    // Druid 33 answers /cluster/broker with an empty list.
+    return read(COORDINATOR + "/cluster")
+        .path("broker")
+        .valueStream()
         .flatMap(
             node -> {
               boolean plain = !secure && node.path("plaintextPort").asInt() > 0;

@@ -14,12 +14,13 @@ class DruidBrokersTest {
   void theCoordinatorTellsWhereBrokersListen() throws IOException {
     byte[] nodes =
         """
-        [{"host":"a","service":"druid/broker","plaintextPort":8082,"tlsPort":8282},
-         {"host":"b","tlsPort":8282},{"host":"::1","plaintextPort":8082},{"host":"c"}]"""
+        {"historical":[{"host":"h","plaintextPort":8083}],
+         "broker":[{"host":"a","service":"druid/broker","plaintextPort":8082,"tlsPort":8282},
+         {"host":"b","tlsPort":8282},{"host":"::1","plaintextPort":8082},{"host":"c"}]}"""
             .getBytes(UTF_8);
     HttpServer coordinator = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     coordinator.createContext(
-        "/druid/coordinator/v1/cluster/broker",
+        "/druid/coordinator/v1/cluster",
         call -> {
           try (call) {
             call.sendResponseHeaders(200, nodes.length);
