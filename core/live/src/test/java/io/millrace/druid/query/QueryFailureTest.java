@@ -161,9 +161,9 @@ class QueryFailureTest {
         Answer waiting = table.open(COUNT + ",'context':{'queryId':'q1'}");
         Answer other = table.open(COUNT + ",'context':{'queryId':'q2'}")) {
       OutputStream cancelling =
-          new OutputStream() {
+          new ByteArrayOutputStream() {
             @Override
-            public void write(int unused) {
+            public synchronized void write(byte[] bytes, int from, int length) {
               table.engine.cancel("q1");
             }
           };
