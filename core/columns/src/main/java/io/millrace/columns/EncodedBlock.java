@@ -6,6 +6,9 @@ import com.google.common.base.Preconditions;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Lists;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,9 +29,10 @@ public final class EncodedBlock implements Rows {
   private static final LoadingCache<Schema, byte[]> SCHEMA_JSON =
       CacheBuilder.newBuilder().maximumSize(256).build(CacheLoader.from(Json::write));
   private static final LoadingCache<String, Schema> SCHEMAS =
-      CacheBuilder.newBuilder()
-          .maximumSize(256)
-          .build(CacheLoader.from(json -> Json.read(json.getBytes(UTF_8), Schema.class)));
+      CacheBuilder.newBuilder().maximumSize(256).build(CacheLoader.from(EncodedBlock::readSchema));
+
+  /** Where dimensions are discovered, thousands of blocks can each have a different few of them. */
+  private static final Interner<Dimension> DIMENSIONS = Interners.newWeakInterner();
 
   /** Where a block's bytes are kept. */
   public interface Source {
@@ -88,6 +92,11 @@ public final class EncodedBlock implements Rows {
     }
     columns.forEach(out::put);
     return out.array();
+  }
+
+  private static Schema readSchema(String json) {
+    Schema read = Json.read(json.getBytes(UTF_8), Schema.class);
+    return read.withDimensions(Lists.transform(read.dimensions(), DIMENSIONS::intern));
   }
 
   /** Its length in bytes. */

@@ -1,5 +1,6 @@
 package io.millrace.druid.view;
 
+import com.google.common.primitives.Doubles;
 import io.millrace.columns.EncodedBlock;
 import io.millrace.columns.Schema;
 import java.util.List;
@@ -13,6 +14,9 @@ final class Resources {
   /** Each takes several times the size of its column. */
   private static final int BUILDS_AT_ONCE = 2;
 
+  /** What a column adds to an opened block, if that has a schema of its own. */
+  private static final int SCHEMA_BYTES_PER_COLUMN = 200;
+
   private static final long MOST_MEMORY_THAT_HELPS = 400 << 20;
 
   final Scratch scratch;
@@ -22,6 +26,7 @@ final class Resources {
   private final double maxRows;
   private final double maxColumnBytes;
   private final double maxCells;
+  private final double maxSchemaColumns;
 
   Resources(Scratch scratch, long memoryBytes, Executor merger) {
     this.scratch = scratch;
@@ -31,13 +36,15 @@ final class Resources {
     maxRows = memory / 400;
     maxColumnBytes = memory / 12;
     maxCells = memory / 50;
+    maxSchemaColumns = memory / 4 / SCHEMA_BYTES_PER_COLUMN;
   }
 
   /** The share that a block takes of the most that a {@link Part} may hold. */
   double load(EncodedBlock block) {
     int columns = block.schema().columnCount();
     int largest = IntStream.range(0, columns).map(block::size).max().orElse(0);
-    double load = Math.max(block.count() / maxRows, largest / maxColumnBytes);
+    double load =
+        Doubles.max(block.count() / maxRows, largest / maxColumnBytes, columns / maxSchemaColumns);
     return block.schema().rollup() ? Math.max(load, wholeLoad(block)) : load;
   }
 

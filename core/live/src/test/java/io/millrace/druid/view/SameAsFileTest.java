@@ -45,7 +45,7 @@ import org.apache.druid.segment.virtual.NestedFieldVirtualColumn;
  */
 class SameAsFileTest {
   /** So little that parts hold a few hundred rows, and pages are read again and again. */
-  private static final int TIGHT_MEMORY = 100_000;
+  private static final int TIGHT_MEMORY = 200_000;
 
   private static final List<String> FILTERS =
       List.of(
@@ -87,7 +87,7 @@ class SameAsFileTest {
     throughAHistory(
         random,
         blocks,
-        4 * TIGHT_MEMORY,
+        2 * TIGHT_MEMORY,
         (live, file, unused) -> assertThat(sums(live, file)).isEqualTo(sums(file, file)));
   }
 
@@ -110,6 +110,24 @@ class SameAsFileTest {
       added.forEach(block -> rows.add(0, block));
       try (RowsSnapshot snapshot = rows.snapshot()) {
         assertThat(snapshot.indexes()).hasSize(1);
+        compareRows(new Readings(snapshot.indexes()), file, random);
+      }
+    }
+  }
+
+  @Property(seed = "5", tries = 150)
+  void eachPartOfAnAutoColumnHasTheTypeOfAllItsValues(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    RandomBlocks blocks = new RandomBlocks(random, List.of(), false, 9);
+    List<Dimension> auto = List.of(new Dimension("auto", ValueType.NESTED, true));
+    List<ByteBuffer> added = Stream.generate(() -> blocks.next(2, auto)).limit(4).toList();
+
+    try (RowStore store = Stores.of(Long.MAX_VALUE, 1_000);
+        LiveRows<Integer> rows = store.open(RandomBlocks.HOUR);
+        Readings file = Readings.ofFile(added)) {
+      added.forEach(block -> rows.add(0, block));
+      try (RowsSnapshot snapshot = rows.snapshot()) {
+        assertThat(snapshot.indexes()).hasSize(4);
         compareRows(new Readings(snapshot.indexes()), file, random);
       }
     }
