@@ -101,7 +101,10 @@ final class DruidQueries implements AutoCloseable {
                 (done, failure) -> {
                   room.release(share);
                   if (failure != null) {
-                    LOG.debug("a query got no answer", failure);
+                    // A client that goes away is no news.
+                    if (!call.response().closed()) {
+                      LOG.warn("a query of Druid's got no answer", failure);
+                    }
                     counter("failed").increment();
                     call.response().reset();
                   }
