@@ -864,7 +864,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
-          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"250m","ephemeral-storage":"2Gi","memory":"1Gi"}}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"250m","ephemeral-storage":"4Gi","memory":"1Gi"}}
           ports:
             - { name: http, containerPort: 8080 }
             - { name: live, containerPort: 8100 }

@@ -77,8 +77,8 @@ writer:
   autoscaling: { lagPerReplica: 20000000 }
 realtime:
   resources:
-    # Rows that do not fit the heap go to files, in an emptyDir.
-    requests: { ephemeral-storage: 2Gi }
+    # Live rows are kept in an emptyDir. A full segment of 20 columns takes up to 850 MiB.
+    requests: { ephemeral-storage: 4Gi }
 control:
   heapMiB: 256
   resources:
