@@ -5,3 +5,4 @@ SELECT SUM(e.added) FROM edits e JOIN (SELECT channel FROM edits GROUP BY 1 HAVI
 SELECT word, SUM(edits) FROM edits, UNNEST(MV_TO_ARRAY(words)) AS u(word) WHERE channel = '#eo.wikipedia' GROUP BY 1 ORDER BY 1
 SELECT channel, RANK() OVER (ORDER BY SUM(added) DESC, channel) FROM edits GROUP BY 1 ORDER BY 1
 SELECT isRobot, namespace, SUM(edits) FROM edits WHERE channel = '#eo.wikipedia' GROUP BY CUBE (isRobot, namespace) ORDER BY 1, 2
+SELECT APPROX_COUNT_DISTINCT_DS_HLL(hll) FROM edits WHERE channel = '#eo.wikipedia'

@@ -1,6 +1,7 @@
 package io.millrace.system.realdruid;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -53,13 +54,13 @@ class LiveAnswersIT extends LiveFixture {
       startLive(OURS, spec(OURS));
       Checkout.eventually("the lookup").until(() -> DRUID.count("lookup.continents") == 3);
 
-      produce(day.subList(0, day.size() / 2));
+      produce(day.subList(day.size() / 2, day.size()));
       assertThat(catalog(OURS).required("segments").asInt()).isZero();
       compare("live", queries);
       softly.check(() -> EditQuery.slowdown(queries, THEIRS, OURS));
 
       handOff(OURS);
-      produce(day.subList(day.size() / 2, day.size()));
+      produce(day.subList(0, day.size() / 2));
       assertThat(liveSegments(OURS)).isPositive();
       compare("mixed", queries);
 
@@ -88,13 +89,20 @@ class LiveAnswersIT extends LiveFixture {
 
   private void compare(String rows, List<EditQuery> queries) {
     for (EditQuery query : queries) {
+      softly.check(() -> compare(rows + ": " + query.text(), query));
+    }
+  }
 
-      softly.check(
-          () ->
-              assertThat(query.ask().apply(OURS))
-                  .as("%s: %s", rows, query.text())
-                  .isNotEmpty()
-                  .isEqualTo(query.ask().apply(THEIRS)));
+  /** A large HLL sketch's estimate depends on how its rows are divided, whoever has them. */
+  private static void compare(String name, EditQuery query) {
+    JsonNode ours = query.ask().apply(OURS);
+    JsonNode theirs = query.ask().apply(THEIRS);
+    if (query.text().endsWith("DS_HLL(hll) FROM edits")) {
+      assertThat(ours.at("/0/0").asLong())
+          .as(name)
+          .isCloseTo(theirs.at("/0/0").asLong(), withinPercentage(3));
+    } else {
+      assertThat(ours).as(name).isNotEmpty().isEqualTo(theirs);
     }
   }
 

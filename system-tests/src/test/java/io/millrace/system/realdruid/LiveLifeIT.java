@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.assertj.core.api.SoftAssertions;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +28,7 @@ class LiveLifeIT extends LiveFixture {
   private static final String NAME = "live_life";
 
   private final Numbered life = new Numbered(NAME);
+  private final SoftAssertions softly = new SoftAssertions();
   private Load load;
 
   /** The totals, or else why there are none. */
@@ -84,6 +86,8 @@ class LiveLifeIT extends LiveFixture {
           });
       killOneOfTwo();
       killTheLast();
+    } finally {
+      softly.assertAll();
     }
     life.awaitServed(DRUID, load.produced());
   }
@@ -100,10 +104,10 @@ class LiveLifeIT extends LiveFixture {
     }
     for (Watch<Answer> watch : List.of(druid, own)) {
       String name = (watch == druid ? "Druid" : "Millrace") + " through " + change;
-      assertThat(failures(watch)).as(name).isEmpty();
-      assertTrue(name, watch);
+      softly.assertThat(failures(watch).stream().limit(3)).as(name).isEmpty();
+      softly.check(() -> assertTrue(name, watch));
     }
-    assertThat(liveSegments(NAME)).as("live after " + change).isPositive();
+    softly.assertThat(liveSegments(NAME)).as("live after " + change).isPositive();
   }
 
   private void killOneOfTwo() throws Exception {
@@ -119,9 +123,9 @@ class LiveLifeIT extends LiveFixture {
       awaitNewEvents(druid);
       awaitNewEvents(own);
     }
-    assertTrue("Druid through a kill", druid);
-    assertTrue("Millrace through a kill", own);
-    assertThat(failures(own)).isEmpty();
+    softly.check(() -> assertTrue("Druid through a kill", druid));
+    softly.check(() -> assertTrue("Millrace through a kill", own));
+    softly.assertThat(failures(own).stream().limit(3)).isEmpty();
     Instant lastFailure =
         failures(druid).stream().map(Watch.Look::at).reduce(killed, Comparators::max);
     System.out.printf(
@@ -165,7 +169,9 @@ class LiveLifeIT extends LiveFixture {
   private static void assertTrue(String name, Watch<Answer> watch) {
     List<Numbered.Totals> all =
         watch.looks().stream().map(look -> look.seen().totals).filter(Objects::nonNull).toList();
-    assertThat(all.stream().filter(totals -> !totals.isTrue(REPLACING_ROWS))).as(name).isEmpty();
+    assertThat(all.stream().filter(totals -> !totals.isTrue(REPLACING_ROWS)).limit(3))
+        .as(name)
+        .isEmpty();
     assertThat(all.stream().filter(totals -> totals.count() > 0).map(Numbered.Totals::high))
         .as(name)
         .isSorted();
