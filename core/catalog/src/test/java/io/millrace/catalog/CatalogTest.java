@@ -41,6 +41,20 @@ class CatalogTest {
   }
 
   @Test
+  void aCompactionIsNotUndoneOnceSomeOfItsFileHasBeenMergedAgain() {
+    commit(append(file("first", 0, 24)));
+    for (Interval region : List.of(new Interval(0, 24), new Interval(0, 12))) {
+      List<SegmentFile> output = List.of(file("merged " + region.end(), 0, region.end()));
+      CatalogUpdate.Swap swap =
+          new CatalogUpdate.Swap(region, catalog.timeline().served(region), output);
+      commit(new CatalogUpdate.Rewrite(List.of(swap), region.end() == 12));
+    }
+
+    assertThatThrownBy(() -> commit(new CatalogUpdate.Rollback(2L)))
+        .hasMessageContaining("merged with others since");
+  }
+
+  @Test
   void aReplacementKeepsWhatWasAppendedWhileItRan() {
     commit(append(file("old", 0, 24), file("meanwhile", 0, 24)));
 
