@@ -26,6 +26,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
@@ -86,6 +88,8 @@ public final class QueryWorker {
   public static void main(String[] args) throws IOException {
     DataOutputStream out = new DataOutputStream(System.out);
     System.setOut(System.err);
+    // At its finer levels, the JDK's HTTP client would log the realtime servers' tokens.
+    Logger.getLogger("").setLevel(Level.OFF);
     // With its parent gone, nothing would hold it to its limits.
     ProcessHandle.current()
         .parent()
