@@ -9,6 +9,7 @@ import io.millrace.realtime.hold.Holding;
 import io.millrace.realtime.share.Holdings;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Keeps the metrics of what a replica holds up to date. */
 final class HoldingGauges implements Runnable {
@@ -20,6 +21,9 @@ final class HoldingGauges implements Runnable {
     metrics.gauge("millrace.realtime.lag.seconds", feed, each -> each.behind().toMillis() / 1000.0);
     metrics.gauge("millrace.realtime.bytes", store, RowStore::diskBytes);
     metrics.gauge("millrace.realtime.cached.bytes", store, RowStore::cachedBytes);
+    // An alert sees a first failure only if its series was there before.
+    Stream.of("ok", "failed")
+        .forEach(outcome -> metrics.counter("millrace.realtime.queries", "outcome", outcome));
     gauges =
         Map.of(
             MultiGauge.builder("millrace.realtime.rows").register(metrics), Holding.Summary::rows,
