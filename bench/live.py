@@ -38,7 +38,7 @@ def running(systems):
         peer = stack.enter_context(open_peer(folder))
         peer.up()
         # Merges are counted too, so they are not left to wait their usual ten minutes.
-        settings = dict(MILLRACE_UPKEEP_SETTLE_AFTER="PT10S", MILLRACE_DRUID_METADATA_URL=peer.jdbc,
+        settings = dict(MILLRACE_UPKEEP_SETTLE_AFTER="PT2S", MILLRACE_DRUID_METADATA_URL=peer.jdbc,
                         MILLRACE_DRUID_ZOOKEEPER=f"127.0.0.1:{peer.port['zookeeper']}",
                         MILLRACE_DRUID_COORDINATOR_URL=f"http://127.0.0.1:{peer.port['coordinator']}")
         ingesters = []
