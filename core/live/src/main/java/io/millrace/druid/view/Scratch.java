@@ -187,7 +187,7 @@ final class Scratch implements AutoCloseable {
 
     @Override
     public ByteBuffer read(int offset, int length) {
-      long position = start + Objects.checkFromIndexSize(offset, length, size);
+      long position = start + Objects.checkFromToIndex(offset, offset + length, size);
       ByteBuffer bytes = ByteBuffer.allocate(length);
       try {
         move(bytes, position, file::read);

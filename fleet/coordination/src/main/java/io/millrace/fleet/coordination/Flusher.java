@@ -7,11 +7,13 @@ import io.millrace.fleet.protocol.Message;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.stage.StageContext;
 import io.millrace.fleet.stage.StreamPolicies;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -74,16 +76,18 @@ final class Flusher {
                         .filter(each -> each.events > 0 && isImpatient(stream))));
   }
 
-  /** A live epoch is its deadline, so rows that were read under a longer period show by it. */
+  /**
+   * An epoch that goes by the clock is its deadline, so rows that were read under a longer period
+   * show by it.
+   */
   private boolean isImpatient(PipelineId stream) {
+    UncommittedOffsets uncommitted = epochs.uncommitted(stream);
+    // Once Druid shows later rows, it should not lack the earlier ones for long.
+    boolean live =
+        uncommitted.opened().stream().anyMatch(epoch -> open.isOpen(new EpochId(stream, epoch)));
+    Optional<Duration> wait = live ? Optional.of(Duration.ZERO) : policies.publishPeriod(stream);
     return policies.isStopped(stream)
-        || policies
-            .publishPeriod(stream)
-            .filter(
-                period ->
-                    epochs
-                        .uncommitted(stream)
-                        .waitsPast(context.clock().millis() + period.toMillis()))
+        || wait.filter(most -> uncommitted.waitsPast(context.clock().millis() + most.toMillis()))
             .isPresent();
   }
 

@@ -228,6 +228,21 @@ class OpenEpochsTopologyTest {
   }
 
   @Test
+  void rowsFromBeforeAStreamWasLiveWaitNoLongerOnceLaterOnesAreOpen() {
+    Counts counts = Counts.of(Counter.READ, 10).plus(Counter.ROLLED_UP_SENT, 10);
+    driver.send(
+        new Report.Counted(STREAM, counts, Findings.NONE, read(driver.clock.millis() + 30_000)));
+    driver.advance(SECOND);
+    assertThat(flushes(Topic.ROLLED_UP)).isEmpty();
+
+    fill(PAST, Hop.ROLLED_UP);
+    driver.advance(SECOND);
+
+    assertThat(driver.messages(Topic.ROLLED_UP, Message.Flush.class))
+        .containsExactly(new Message.Flush(STREAM, false));
+  }
+
+  @Test
   void rejectsAreListedAheadOfTheirEpochAndStayWhenItCommits() {
     OpenSegment.Key key = fill(PAST, Hop.ROLLED_UP);
     Inputs inputs = Inputs.ofOffsets(read(first).source(), 3, 4);
