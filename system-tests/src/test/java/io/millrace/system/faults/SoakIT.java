@@ -37,6 +37,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.apache.commons.io.input.NullInputStream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -102,7 +103,7 @@ class SoakIT {
     druid = new DruidStandIn();
     Files.writeString(folder.resolve("login"), DruidStandIn.LOGIN);
     repeater.every(Duration.ofMillis(500), () -> druid.discovered(zooKeeper.peons()));
-    repeater.every(Duration.ofSeconds(2), () -> watches.forEach(SqlWatch::look));
+    repeater.every(Duration.ofSeconds(5), () -> watches.forEach(SqlWatch::look));
     api = add("control-service").api();
     STAGES.forEach(stage -> List.of(add(stage), add(stage)));
     add(REALTIME);
@@ -151,6 +152,11 @@ class SoakIT {
             load.produced(),
             footprints.take(oldest(), SMALL_DISK, folder.resolve("kafka")));
       }
+    } catch (ConditionTimeoutException e) {
+      System.out.printf(
+          "after %s, at %,d events: %s%n",
+          faults.peek(), load.produced(), api.get("/millrace/v1/status").body());
+      throw e;
     }
     checkTotals(load.produced());
     checkHandOffs();
@@ -242,7 +248,7 @@ class SoakIT {
   }
 
   private void awaitPublished(String stream, long produced) {
-    Checkout.eventually(stream + " to catch up")
+    Checkout.eventually("%s to publish %,d events".formatted(stream, produced))
         .pollInterval(Duration.ofSeconds(2))
         .until(() -> api.ledger(stream), ledger -> ledger.read() - ledger.inFlight() >= produced);
   }
