@@ -110,8 +110,11 @@ public final class Catalog {
   }
 
   private void apply(OpenSegments.Notes notes) {
+    notes.gone().stream()
+        .flatMap(key -> open.get(key).stream())
+        .forEach(segment -> segment.ids().forEach(timeline::release));
     open.apply(notes);
-    notes.changed().forEach(segment -> segment.ids().forEach(timeline::reserve));
+    open.all().forEach(segment -> segment.ids().forEach(timeline::reserve));
   }
 
   /** One manifest that stands for every commit so far. */

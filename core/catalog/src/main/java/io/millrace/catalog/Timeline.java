@@ -2,6 +2,7 @@ package io.millrace.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.RangeSet;
@@ -59,6 +60,15 @@ public final class Timeline {
   /** Keeps an id for an open segment, and has what is appended there share its version. */
   void reserve(OpenSegment.Id id) {
     var unused = chunkOf(id);
+  }
+
+  /** Forgets an id's version if nothing is listed in it, as a snapshot would. */
+  void release(OpenSegment.Id id) {
+    List.copyOf(
+            Maps.filterValues(
+                    within(id.interval()), chunk -> chunk.has(id) && chunk.segments.isEmpty())
+                .keySet())
+        .forEach(chunks::remove);
   }
 
   /** Makes the timeline forget a stretch of time. */

@@ -225,20 +225,38 @@ class OpenHistoryTest {
 
   /** No row is there twice, and none that has been there goes unless a change hides it. */
   private List<Row> ask() {
-    IntFunction<List<String>> broker = druid.broker();
+    IntFunction<List<Segment>> broker = druid.broker();
     List<Row> rows = new ArrayList<>();
     for (int tick = 0; tick < TICKS; tick++) {
-      for (String path : broker.apply(tick)) {
+      for (Segment segment : broker.apply(tick)) {
         int at = tick;
-        contents.get(path).stream().filter(row -> row.tick == at).forEach(rows::add);
+        List<Row> shown =
+            contents.get(segment.file().path()).stream().filter(row -> row.tick == at).toList();
+        rows.addAll(shown);
+        if (!seen.containsAll(shown) && versionsOver(segment, tick) < 2) {
+          seen.addAll(shown);
+        }
       }
     }
     assertThat(rows).doesNotHaveDuplicates();
     assertThat(Sets.difference(Sets.intersection(seen, kept), Set.copyOf(rows)))
         .as("missing")
         .isEmpty();
-    seen.addAll(rows);
     return rows;
+  }
+
+  /**
+   * While Druid is two versions behind, a new row may show early, through a wider version below
+   * both. The one between does not list it, and hides it until Druid has the latest.
+   */
+  private long versionsOver(Segment shown, int tick) {
+    return commits.stream()
+        .flatMap(commit -> commit.segments().stream())
+        .filter(each -> each.interval().contains(tick))
+        .map(Segment::version)
+        .filter(version -> version.compareTo(shown.version()) > 0)
+        .distinct()
+        .count();
   }
 
   private void reload() {

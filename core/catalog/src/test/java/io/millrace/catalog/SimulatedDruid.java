@@ -92,16 +92,11 @@ final class SimulatedDruid {
     return shown.containsAll(byId(awaited).keySet());
   }
 
-  /** The paths that a Broker asks for at each tick. */
-  IntFunction<List<String>> broker() {
+  /** The segments that a Broker asks for at each tick. */
+  IntFunction<List<Segment>> broker() {
     Map<String, Segment> servers = servers();
     SegmentTimeline timeline = timeline(servers.values());
-    return tick ->
-        ids(timeline.lookup(Intervals.utc(tick, tick + 1)))
-            .map(servers::get)
-            .filter(segment -> !segment.isTombstone())
-            .map(segment -> segment.file().path())
-            .toList();
+    return tick -> ids(timeline.lookup(Intervals.utc(tick, tick + 1))).map(servers::get).toList();
   }
 
   /** A Broker prefers a Historical. No two open segments may have one id. */
