@@ -44,9 +44,9 @@ sealed interface Change {
       JsonNode shardSpec,
       int binaryVersion,
       long size) {
-    static DataSegment of(String datasource, OpenSegment.Id id) {
+    static DataSegment of(String table, OpenSegment.Id id) {
       return new DataSegment(
-          datasource,
+          table,
           id.interval(),
           id.version(),
           Shard.numbered(id.partition(), Math.max(0, id.corePartitions())),
