@@ -22,6 +22,7 @@ MAX_P50, MAX_P99 = 1, 2
 MAX_TIMES_WRITTEN = 1.5
 MAX_LOADED_RATIO = 2
 MAX_REPLICA_MIB = 1024
+MAX_PRODUCER_BEHIND = 3
 SYSTEMS = ["druid", "services", "serve"]
 QUERY_SECONDS = 3
 START_SECONDS = 15
@@ -170,6 +171,8 @@ def table(results):
 
 def misses(name, runs, run):
     yield from run["faults"]
+    if run["producer_behind_s"] > MAX_PRODUCER_BEHIND:
+        yield f"the stream ended {run['producer_behind_s']} s late, so the machine did not carry it; leave a system out"
     if run["system"] == "druid":
         return
     if run["p50"] > MAX_P50 or run["p99"] > MAX_P99:
