@@ -28,7 +28,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * blocks. None may ever be written again.
  *
  * <p>In each, the job {@code batch} has loaded the bundled sample twice. The stream {@code gauges}
- * has read all of it, and was stopped with its last 180 events unpublished.
+ * has read all of it, and was stopped with its last 180 events unpublished. In format 5 they are in
+ * an open segment.
  */
 @Execution(ExecutionMode.SAME_THREAD)
 class StoredDataIT {
