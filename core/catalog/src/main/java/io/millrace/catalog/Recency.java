@@ -20,7 +20,7 @@ public record Recency(String datasource, String until) {
             .map(segment -> segment.key().epoch())
             .min(Comparator.naturalOrder());
     SpecVersion spec = Iterables.getLast(catalog.specs(), null);
-    boolean streams = !catalog.positions().isEmpty() && (spec == null || !spec.terminated());
+    boolean streams = spec == null ? !catalog.positions().isEmpty() : !spec.terminated();
     return opened
         .or(() -> streams ? Optional.of(catalog.time()) : Optional.empty())
         .map(time -> new Recency(catalog.datasource(), Interval.iso(time)));

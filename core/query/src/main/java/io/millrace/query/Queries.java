@@ -103,6 +103,10 @@ public final class Queries {
                   ask(database, "SELECT json_serialize_plan(?::VARCHAR, optimize := true)", sql)));
         }
         boolean truncated = execute(database, sql, limit, printer);
+        if (!truncated) {
+          scan.throwFailure();
+          requireWhole(statement);
+        }
         return new Outcome(truncated, tables.publishedOnly(scan.scanned()));
       } catch (SQLException e) {
         scan.throwFailure();
@@ -120,6 +124,16 @@ public final class Queries {
       throws SQLException, IOException {
     try (PreparedStatement query = database.prepareStatement(sql)) {
       return query.execute() && Results.print(query.getResultSet(), limit, printer);
+    }
+  }
+
+  /** DuckDB's driver ends a streamed result quietly at an error. Only the transaction shows it. */
+  private static void requireWhole(Statement statement) {
+    try {
+      statement.execute("SELECT 1");
+    } catch (SQLException e) {
+      throw new QueryException(
+          "the query failed part of the way through its result, and DuckDB does not say why. With an ORDER BY it does");
     }
   }
 

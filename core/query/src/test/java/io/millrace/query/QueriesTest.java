@@ -60,6 +60,14 @@ class QueriesTest {
   }
 
   @Test
+  void anErrorLateInAResultIsNotTakenForItsEnd() {
+    String late = "SELECT if(i < 400000, i, error('a bad row')) AS n FROM range(500000) t(i)";
+
+    assertThatThrownBy(() -> store.query(late)).hasMessageContaining("part of the way");
+    assertThatThrownBy(() -> store.query(late + " ORDER BY n")).hasMessageContaining("a bad row");
+  }
+
+  @Test
   void aStoredTimeThatSqlCannotHoldIsNull() throws IOException {
     long nanos = 1_709_546_400_000_000_000L;
     Schema schema = new Schema(List.of(), List.of(), false, Tables.SCHEMA.timing());

@@ -26,9 +26,9 @@ public interface BlockFeed {
 
   /**
    * Returns once those that have caught up have every block that was committed before the call, or
-   * when that takes too long.
+   * when that takes too long, and tells whether they have.
    */
-  void awaitEnds();
+  boolean awaitEnds();
 
   /** The age of the latest moment up to which all has been read. */
   Duration behind();

@@ -106,7 +106,8 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
   }
 
   @Override
-  public void awaitEnds() {
+  public boolean awaitEnds() {
+    Instant asked = clock.instant();
     CountDownLatch round =
         requireNonNull(
             nextRound.updateAndGet(known -> known == null ? new CountDownLatch(1) : known));
@@ -114,6 +115,7 @@ public final class TopicFollower implements BlockFeed, AutoCloseable {
     if (!isStuck() && !Uninterruptibles.awaitUninterruptibly(round, LONGEST_WAIT)) {
       LOG.debug("answering without having read the topics to their ends");
     }
+    return !readUpTo.isBefore(asked);
   }
 
   @Override

@@ -24,9 +24,10 @@ public record CatalogReader(
         () -> {
           try {
             CatalogView view = catalogs.apply(datasource);
-            if (known != null && view.commit() > known.commit()) {
-              // A published segment that seemed to lack rows would be withdrawn.
-              feed.awaitEnds();
+            // A published segment that seemed to lack rows would be withdrawn.
+            if (known != null && view.commit() > known.commit() && !feed.awaitEnds()) {
+              throw new IllegalStateException(
+                  "the topics have not been read as far as its last commit");
             }
             result.accept(view);
           } catch (RuntimeException | OutOfMemoryError e) {

@@ -43,7 +43,10 @@ public final class Holdings implements LiveSegments, UnpublishedRows, AutoClosea
   @Override
   public Optional<List<RowsSnapshot>> after(
       String datasource, long commit, List<Positions> positions) {
-    return fresh(datasource).flatMap(holding -> holding.after(commit, positions));
+    // Unlike Druid, the caller can say that its answer lacks the live rows.
+    return fresh(datasource)
+        .filter(any -> !feed.isStuck())
+        .flatMap(holding -> holding.after(commit, positions));
   }
 
   public Map<String, Holding.Summary> summaries() {

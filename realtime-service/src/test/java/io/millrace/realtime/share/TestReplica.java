@@ -87,7 +87,7 @@ final class TestReplica implements BlockFeed, Announcer {
   }
 
   @Override
-  public void awaitEnds() {
+  public boolean awaitEnds() {
     if (catchesUp) {
       positions.replaceAll(
           (subscriber, next) -> {
@@ -99,6 +99,7 @@ final class TestReplica implements BlockFeed, Announcer {
             return topic.size();
           });
     }
+    return catchesUp;
   }
 
   @Override

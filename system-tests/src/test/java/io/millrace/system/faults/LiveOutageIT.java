@@ -41,7 +41,7 @@ class LiveOutageIT {
       broker.start();
       Gauges.produce(broker.address(), topic, Gauges.events(100, 200));
 
-      eventually("all rows").until(() -> replica.allEvents("gauges").orElseThrow() == 200);
+      eventually("all rows").until(() -> replica.allEvents("gauges").orElse(0L) == 200);
       eventually("readiness").until(replica.process().fleet().probes()::isReady);
       eventually("no problem")
           .until(() -> replica.process().fleet().problems().current().isEmpty());
