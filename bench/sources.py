@@ -90,7 +90,7 @@ def load_table(database, rows):
 
 
 def push(peer, events):
-    """From the first request until every event is published, with the CPU of all five services and the broker."""
+    """From the first request until every event is published, with the CPU of all the services and the broker."""
     chance = random.Random(1)
     spec = json.loads((BENCH.parent / "examples/gauges-push.json").read_text())
 

@@ -74,6 +74,17 @@ class WriterStageTest extends WriterFixture {
   }
 
   @Test
+  void theFlushOfAnOpenEpochCoversItsBlocksThatAreInNoOpenSegment() {
+    send(HEALTHY, event(0, "a", 1));
+
+    driver.send(new Message.Flush(HEALTHY, false, 0L));
+
+    awaitUploaded(HEALTHY, 1);
+    assertThat(driver.clock.millis())
+        .isLessThan(((Message.Run) driver.inputAt(0).message()).deadline().at());
+  }
+
+  @Test
   void buildsAJobsRowsWhenItIsFlushedAndDiscardsThoseOfOneThatFailed() {
     PipelineId failed = new PipelineId("healthy", "failed");
     send(JOB, Readings.hours(2));

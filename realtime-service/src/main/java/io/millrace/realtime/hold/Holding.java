@@ -35,6 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
   public static final Duration LINGER = Duration.ofSeconds(15);
 
+  /**
+   * Blocks that are kept for a hand-off keep all later ones of their partition, whoever's they are.
+   */
+  private static final Duration LONGEST_KEPT = Duration.ofMinutes(30);
+
   private final String datasource;
   private final RowStore store;
   private final Clock clock;
@@ -224,7 +229,7 @@ public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
               ? window.totals().events()
               : window.events(block -> !block.isPublished(latest().positions()));
       events += unpublished;
-      if (segment.isPresent() || unpublished > 0) {
+      if (segment.filter(this::isKept).isPresent() || unpublished > 0) {
         window
             .oldestOffsets()
             .forEach((partition, offset) -> keepFrom.merge(partition, offset, Math::min));
@@ -241,6 +246,11 @@ public final class Holding implements BlockFeed.Subscriber, AutoCloseable {
     state = State.CLOSED;
     windows.values().forEach(HeldWindow::close);
     windows.clear();
+  }
+
+  private boolean isKept(OpenSegment segment) {
+    Instant published = publishedAt.get(segment.key());
+    return published == null || published.plus(LONGEST_KEPT).isAfter(clock.instant());
   }
 
   /** After a restart, some blocks of a published segment may have been trimmed. */

@@ -90,6 +90,20 @@ class HoldingTest {
   }
 
   @Test
+  void aHandOffThatNeverEndsDoesNotKeepTheTopicFromBeingTrimmed() {
+    OpenSegment.Id id = weir.allot(1);
+    Holding holding = caughtUp();
+    holding.take(weir.direct(open(1), 0L, 1L));
+    weir.publish(open(1), 0, 2);
+    holding.see(weir.view());
+
+    clock.advance(Duration.ofMinutes(30));
+
+    assertThat(holding.summary().keepFrom()).isEmpty();
+    assertThat(under(holding, id)).containsExactly(0L, 1L);
+  }
+
+  @Test
   void aStragglerIsNotInItsPublishedSegmentButIsUnpublished() {
     OpenSegment.Id id = weir.allot(1);
     Holding holding = caughtUp();

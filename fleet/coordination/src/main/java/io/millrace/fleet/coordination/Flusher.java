@@ -31,6 +31,9 @@ final class Flusher {
    */
   private static final long ROLLUP_PATIENCE_MILLIS = 300_000;
 
+  /** A parser's clock may be this far ahead. */
+  private static final Duration CLOCK_SKEW = Duration.ofSeconds(10);
+
   private static final long REPEAT_MILLIS = 60_000;
 
   private final StageContext context;
@@ -85,7 +88,8 @@ final class Flusher {
     // Once Druid shows later rows, it should not lack the earlier ones for long.
     boolean live =
         uncommitted.opened().stream().anyMatch(epoch -> open.isOpen(new EpochId(stream, epoch)));
-    Optional<Duration> wait = live ? Optional.of(Duration.ZERO) : policies.publishPeriod(stream);
+    Optional<Duration> wait =
+        live ? Optional.of(Duration.ZERO) : policies.publishPeriod(stream).map(CLOCK_SKEW::plus);
     return policies.isStopped(stream)
         || wait.filter(most -> uncommitted.waitsPast(context.clock().millis() + most.toMillis()))
             .isPresent();

@@ -1,14 +1,14 @@
 package io.millrace.fleet.coordination;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.millrace.fleet.protocol.LiveStream;
 import io.millrace.fleet.protocol.PipelineId;
 import io.millrace.fleet.stage.PrefixedStore;
 import io.millrace.fleet.stage.StageContext;
 import java.time.Clock;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -23,14 +23,18 @@ final class PublishRequests {
   private final OpenEpochs open;
   private final Flusher flusher;
   private final PrefixedStore<Request> store;
-  private final Map<PipelineId, Request> waiting = new HashMap<>();
+  private final ListMultimap<PipelineId, Request> waiting = LinkedListMultimap.create();
 
   /**
-   * A stream's latest request, which stands for the earlier ones too.
+   * A request, whose answer stands for those with lower tickets too.
    *
    * @param epochs those that were not committed when it came
    */
-  record Request(PipelineId id, long ticket, Set<Long> epochs, long flushedAt, long pause) {}
+  record Request(PipelineId id, long ticket, Set<Long> epochs, long flushedAt, long pause) {
+    String key() {
+      return id.key() + "/" + ticket;
+    }
+  }
 
   PublishRequests(
       StageContext context, Committer committer, Epochs epochs, OpenEpochs open, Flusher flusher) {
@@ -47,10 +51,13 @@ final class PublishRequests {
     open.cut(stream);
     open.update(
         stream, last -> new LiveStream.Requests(last.taken() + 1, last.answered(), last.commit()));
-    Request earlier = waiting.get(stream);
+    // Tickets may come out of order, and none may be answered for by an earlier request.
+    List<Request> overtaken =
+        waiting.get(stream).stream().filter(each -> each.ticket >= ticket).toList();
+    overtaken.forEach(this::forget);
     flush(
         stream,
-        earlier == null ? ticket : Math.max(ticket, earlier.ticket),
+        overtaken.stream().mapToLong(Request::ticket).max().orElse(ticket),
         Set.copyOf(epochs.uncommitted(stream).epochs().keySet()),
         FIRST_REPEAT_MILLIS);
   }
@@ -69,6 +76,7 @@ final class PublishRequests {
       if (commit.isPresent()) {
         answer(request, commit.getAsLong());
       } else if (isDue(request)) {
+        forget(request);
         flush(request.id, request.ticket, request.epochs, 2 * request.pause);
       }
     }
@@ -88,12 +96,16 @@ final class PublishRequests {
     flusher.hurry(stream);
     Request request = new Request(stream, ticket, awaited, clock.millis(), pause);
     waiting.put(stream, request);
-    store.put(stream.key(), request);
+    store.put(request.key(), request);
+  }
+
+  private void forget(Request request) {
+    waiting.remove(request.id, request);
+    store.delete(request.key());
   }
 
   private void answer(Request request, long commit) {
-    waiting.remove(request.id);
-    store.delete(request.id.key());
+    forget(request);
     open.update(
         request.id,
         last ->

@@ -8,7 +8,6 @@ import io.millrace.chunk.Split;
 import io.millrace.columns.Interval;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -112,8 +111,8 @@ public sealed interface Message
   /**
    * Pass a pipeline's blocks on now, as when all of a job's have arrived, or throw them away.
    *
-   * @param openEpoch set if it is for the open segments of this epoch, and null if for all other
-   *     blocks
+   * @param openEpoch set if it is for an epoch with open segments, and null if for all but such
+   *     segments' blocks
    */
   record Flush(PipelineId id, boolean discard, @Nullable Long openEpoch) implements Message {
     public Flush(PipelineId id, boolean discard) {
@@ -121,7 +120,7 @@ public sealed interface Message
     }
 
     public boolean covers(BlockContext blocks) {
-      return Objects.equals(openEpoch, blocks.open() ? Long.valueOf(blocks.epoch()) : null);
+      return openEpoch == null ? !blocks.open() : blocks.epoch() == openEpoch;
     }
   }
 

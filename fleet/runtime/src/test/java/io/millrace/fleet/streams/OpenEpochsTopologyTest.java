@@ -243,6 +243,21 @@ class OpenEpochsTopologyTest {
   }
 
   @Test
+  void aRequestToPublishIsAnsweredWhileALaterOneStillWaits() {
+    OpenSegment.Key key = fill(PAST, Hop.ROLLED_UP);
+    driver.send(new Report.Publish(STREAM, Counts.NONE, null, 1L));
+    first = openEpoch();
+    fill(PAST, Hop.ROLLED_UP);
+    driver.send(new Report.Publish(STREAM, Counts.NONE, null, 2L));
+
+    first = key.epoch();
+    upload(key, 10);
+    driver.advance(SECOND);
+
+    assertThat(Iterables.getLast(told()).requests().answered()).isEqualTo(1);
+  }
+
+  @Test
   void rejectsAreListedAheadOfTheirEpochAndStayWhenItCommits() {
     OpenSegment.Key key = fill(PAST, Hop.ROLLED_UP);
     Inputs inputs = Inputs.ofOffsets(read(first).source(), 3, 4);
